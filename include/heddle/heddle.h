@@ -1,0 +1,11 @@
+/* The whole public interface. No call prints or aborts: each returns a status. */
+#ifndef HEDDLE_H
+#define HEDDLE_H
+
+#include <heddle/dlpack.h>
+#include <heddle/runtime.h>
+#include <heddle/status.h>
+#include <heddle/system.h>
+#include <heddle/tensor.h>
+
+#endif

@@ -1,0 +1,15 @@
+/* Front header of the base layer: what every other layer builds on. */
+#ifndef BASE_BASE_H
+#define BASE_BASE_H
+
+#include "base/arena.h"
+#include "base/containers.h"
+#include "base/diagnostics.h"
+#include "base/element.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/matrix.h"
+#include "base/text.h"
+#include "base/thread_pool.h"
+
+#endif

@@ -1,0 +1,37 @@
+/* Files and paths. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/text.h"
+
+/* `data[size]` is always a zero byte, so text can be used as a string. */
+typedef struct blob {
+    const char *data;
+    size_t size;
+} blob;
+
+/* A file compiled into the library. Tables of them end with a NULL name. */
+typedef struct embedded_file {
+    const char *name; /* relative to src/, as in #include: "device/kernel.h" */
+    const char *text;
+} embedded_file;
+
+/* NULL when the table lacks it. */
+const char *embedded_text(const embedded_file *files, const char *name);
+
+/* Regular files only. Fails with HEDDLE_ERROR_NOT_FOUND or HEDDLE_ERROR_IO. */
+MUST_CHECK heddle_status file_read(arena *memory, const char *path, blob *contents);
+/* Like file_read, but drops a UTF-8 byte-order mark and refuses UTF-16 and binary data. */
+MUST_CHECK heddle_status file_read_text(arena *memory, const char *path, blob *contents);
+/* Makes missing folders, and replaces the file in one step, so readers never see half of it. */
+MUST_CHECK heddle_status file_write(const char *path, const void *data, size_t size);
+bool file_exists(const char *path);
+
+/* "." for a bare file name. */
+char *path_folder(arena *memory, const char *path);
+/* The text after the last slash. */
+const char *path_name(const char *path);
+/* `path` if it is absolute, or else `path` inside `folder`; without needless "." elements. */
+char *path_resolve(arena *memory, const char *folder, const char *path);
+
+#endif

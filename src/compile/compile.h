@@ -1,0 +1,8 @@
+/* Front header of the compile layer: engine kernels and users' CUDA, through a disk cache. */
+#ifndef COMPILE_COMPILE_H
+#define COMPILE_COMPILE_H
+
+#include "compile/engine.h"
+#include "compile/plan.h"
+
+#endif

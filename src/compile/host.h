@@ -1,0 +1,31 @@
+/* Users' CUDA compiled for the CPU, by the host's C++ compiler. */
+#ifndef COMPILE_HOST_H
+#define COMPILE_HOST_H
+
+#include "base/base.h"
+
+typedef struct host_compiler {
+    const char *program;     /* the executable's path */
+    const char *description; /* for people: path and version */
+    const char *identity;    /* changes whenever the same source could give different output */
+} host_compiler;
+
+/* Fails with HEDDLE_ERROR_UNAVAILABLE, and the cure, if there is none. */
+MUST_CHECK heddle_status host_compiler_find(arena *memory, host_compiler *compiler);
+
+typedef struct host_request {
+    const char *source;         /* starts with #include "compile/prelude/host/cuda.hpp" */
+    const char *include_folder; /* the user's: searched for "" and <> includes; may be NULL */
+    bool quick;                 /* only probed, never run: spend no time on speed */
+} host_request;
+
+typedef struct host_output {
+    blob library;             /* a shared object for device_module_load */
+    bool has_mutable_globals; /* the code may write a __device__ variable of the user's */
+} host_output;
+
+/* Fails with HEDDLE_ERROR_COMPILE and the compiler's errors, which follow #line directives. */
+MUST_CHECK heddle_status host_compile(arena *memory, const host_compiler *compiler,
+                                      const host_request *request, host_output *output);
+
+#endif

@@ -1,0 +1,133 @@
+/* Front header of the device layer: memory, kernels and ordered work, on the CPU or a CUDA GPU.
+ *
+ * Work on the CPU is done when its call returns; work on a GPU is queued on a stream. */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include <stdatomic.h>
+
+#include "base/base.h"
+#include "device/kernel.h"
+
+typedef struct device device;
+typedef struct device_module device_module;
+typedef struct device_graph device_graph;
+typedef struct device_event device_event;
+/* A CUstream; the CPU ignores it. */
+typedef void *device_stream;
+
+typedef enum device_kind { DEVICE_CPU, DEVICE_CUDA } device_kind;
+
+enum { DEVICE_ALIGNMENT = 256, DEVICE_NAME_CAPACITY = 128, LAUNCH_PARAMETER_CAPACITY = 4096 };
+
+typedef struct device_facts {
+    device_kind kind;
+    int ordinal;
+    char label[DEVICE_NAME_CAPACITY]; /* "cpu" or "cuda:N" */
+    char name[DEVICE_NAME_CAPACITY];  /* for people */
+    int architecture;                 /* compute capability, 90 for sm_90; 0 on the CPU */
+    int processors;                   /* multiprocessors, or threads */
+    uint32_t max_shared_bytes;        /* per block */
+} device_facts;
+
+/* `request` is "cpu", "cuda", "cuda:N" or "cuda:GPU-<uuid>". Never falls back to another. */
+MUST_CHECK heddle_status device_open(const char *request, device **opened);
+/* The device lives on until its last buffer is released. Accepts NULL. */
+void device_close(device *target);
+const device_facts *device_describe(const device *target);
+/* Lists the GPUs without creating a context on any. Fails, with the cure, if there is none. */
+MUST_CHECK heddle_status device_list_gpus(arena *memory, string_list *descriptions);
+
+/* ---- Memory ---- */
+
+/* Reference-counted; any thread may release it. */
+typedef struct device_buffer {
+    void *address; /* aligned to DEVICE_ALIGNMENT */
+    size_t bytes;
+    device *owner;
+    atomic_int references;
+} device_buffer;
+
+/* The contents are undefined. Fails with HEDDLE_ERROR_OUT_OF_MEMORY. */
+MUST_CHECK heddle_status device_allocate(device *target, size_t bytes, device_buffer **buffer);
+void device_buffer_retain(device_buffer *buffer);
+/* The last release waits for work that may still use the memory. Accepts NULL. */
+void device_buffer_release(device_buffer *buffer);
+size_t device_available_bytes(device *target);
+size_t device_allocated_bytes(const device *target);
+
+/* A zeroed word that kernels write and the host polls, at one address and without waiting. It
+ * lives as long as the device. */
+MUST_CHECK heddle_status device_allocate_flag(device *target, volatile uint32_t **flag);
+
+typedef enum copy_direction { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } copy_direction;
+
+/* Copies to or from the host return when they are complete. */
+MUST_CHECK heddle_status device_copy(device *target, void *destination, const void *source,
+                                     size_t bytes, copy_direction direction, device_stream stream);
+MUST_CHECK heddle_status device_zero(device *target, void *address, size_t bytes,
+                                     device_stream stream);
+
+/* ---- Kernels ---- */
+
+/* A cpu_kernel or a CUfunction. Each takes one parameter: a struct, by value. */
+typedef struct device_kernel {
+    cpu_kernel host;
+    void *cuda;
+} device_kernel;
+
+/* `binary` is a shared object for the CPU, and a cubin or PTX for CUDA. Each load has its own
+ * global variables. */
+MUST_CHECK heddle_status device_module_load(device *target, blob binary, device_module **module);
+/* Waits for work that may still use it. Accepts NULL. */
+void device_module_unload(device *target, device_module *module);
+MUST_CHECK heddle_status device_module_kernel(device *target, device_module *module,
+                                              const char *name, device_kernel *kernel);
+/* The device address of a global variable with C linkage. */
+MUST_CHECK heddle_status device_module_variable(device *target, device_module *module,
+                                                const char *name, void **address);
+/* Checks that the kernel can have this much dynamic shared memory, and arranges for it. */
+MUST_CHECK heddle_status device_kernel_reserve_shared(device *target, device_kernel kernel,
+                                                      uint32_t bytes);
+
+typedef struct device_launch {
+    device_kernel kernel;
+    launch_shape shape;
+    const void *parameters;
+    size_t parameter_bytes; /* at most LAUNCH_PARAMETER_CAPACITY */
+    const char *label;      /* names the work when it faults */
+} device_launch;
+
+MUST_CHECK heddle_status device_run(device *target, const device_launch *launch,
+                                    device_stream stream);
+
+/* ---- Graphs: launches that run one after another, queued by one call. GPUs only. ---- */
+
+MUST_CHECK heddle_status device_graph_create(device *target, const device_launch *launches,
+                                             size_t count, device_graph **graph);
+/* Changes one launch's shape or parameters for later runs; its kernel must stay the same. */
+MUST_CHECK heddle_status device_graph_patch(device *target, device_graph *graph, size_t index,
+                                            const device_launch *launch);
+MUST_CHECK heddle_status device_graph_run(device *target, device_graph *graph,
+                                          device_stream stream);
+void device_graph_destroy(device *target, device_graph *graph);
+
+/* ---- Ordering. All of it is a no-op on the CPU. ---- */
+
+/* Blocks the host. A fault in earlier work fails with HEDDLE_ERROR_DEVICE. */
+MUST_CHECK heddle_status device_wait(device *target, device_stream stream);
+/* Makes later work on `waiting` follow the work now queued on `earlier`. */
+MUST_CHECK heddle_status device_order(device *target, device_stream earlier, device_stream waiting);
+/* Whether the caller is recording the stream into a CUDA graph of their own. */
+bool device_is_capturing(device *target, device_stream stream);
+
+/* Marks the present end of a stream. The event is NULL on the CPU, and NULL counts as done. */
+MUST_CHECK heddle_status device_event_record(device *target, device_stream stream,
+                                             device_event **event);
+bool device_event_is_done(device *target, device_event *event);
+void device_event_destroy(device *target, device_event *event);
+
+/* The text of device/kernel.h, for compiling engine kernels at run time. */
+extern const embedded_file device_embedded_files[];
+
+#endif

@@ -1,0 +1,134 @@
+/* Front header of the frame layer: named tensors, the passes between them, and their replay.
+ *
+ * Makers of passes declare tensors and passes. On each step the frame asks the passes that are
+ * needed to emit their launches, and replays its recording if the list has not changed. */
+#ifndef FRAME_FRAME_H
+#define FRAME_FRAME_H
+
+#include "compile/compile.h"
+#include "device/device.h"
+
+typedef struct frame frame;
+
+typedef struct frame_desc {
+    device *device; /* borrowed, like `report` */
+    diagnostics *report;
+    int64_t envs;
+    device_stream stream; /* the runtime's own */
+} frame_desc;
+
+frame *frame_create(const frame_desc *desc);
+void frame_destroy(frame *owner);
+const frame_desc *frame_describe(const frame *owner);
+/* For whatever must live as long as the frame. */
+arena *frame_memory(frame *owner);
+
+/* ---- Tensors ---- */
+
+enum { TENSOR_MAX_RANK = LAYOUT_MAX_RANK + 2 }; /* with the environment and lane axes */
+
+/* Strings and arrays are borrowed, and must live as long as the frame. */
+typedef struct tensor_desc {
+    const char *name;
+    layout form;         /* of one environment */
+    const void *initial; /* one environment's bytes, given to all; NULL for zeros */
+    bool published;      /* users can see it */
+    bool writable;       /* users may change it */
+    bool feedable;       /* users may replace what its pass computes */
+    const char *product; /* the RenderProduct that lists it, or NULL */
+    const char *const *labels; /* [form.shape[0]] prim paths, or NULL */
+} tensor_desc;
+
+typedef struct tensor {
+    tensor_desc desc;
+    device_buffer *buffer; /* [envs] of desc.form; NULL until frame_allocate */
+    uint64_t generation;
+    bool fed;    /* holds the user's data, which passes must leave alone */
+    bool needed; /* the step being planned uses it */
+    int rank;    /* as users see it: [envs, ...shape, lanes] */
+    int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
+} tensor;
+
+/* Declares a tensor; frame_allocate gives it memory. */
+tensor *frame_add_tensor(frame *owner, const tensor_desc *desc);
+/* Allocates every declared tensor, or says how much they need and how many environments fit. */
+MUST_CHECK heddle_status frame_allocate(frame *owner);
+/* Changes a tensor's layout. During a step this reallocates it, and is undone if the step fails. */
+MUST_CHECK heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form);
+
+size_t frame_tensor_count(const frame *owner);
+tensor *frame_tensor_at(const frame *owner, size_t index);
+/* A published tensor, by full name or unique last path element. */
+MUST_CHECK heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found);
+
+static inline void *tensor_address(const tensor *source) {
+    return source->buffer->address;
+}
+
+/* Whether a pass that writes this tensor has to compute it in the step being planned. */
+static inline bool tensor_is_wanted(const tensor *output) {
+    return output->needed && !output->fed;
+}
+
+/* Uploads data that all environments share and no pass changes. */
+MUST_CHECK heddle_status frame_add_constant(frame *owner, const void *data, size_t bytes,
+                                            const void **address);
+
+/* ---- Exchange with other frameworks ---- */
+
+DLTensor tensor_view(tensor *source);
+DLManagedTensorVersioned *tensor_export(tensor *source);
+/* Checks `source` against the tensor and copies it in, honouring strides and offset. */
+MUST_CHECK heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *source,
+                                       device_stream stream);
+
+/* ---- Passes ---- */
+
+typedef enum frame_stage {
+    STAGE_BEFORE_PHYSICS,
+    STAGE_PHYSICS,
+    STAGE_AFTER_PHYSICS,
+    STAGE_SENSORS,
+    STAGE_NODES,
+    STAGE_AFTER_SENSORS
+} frame_stage;
+
+typedef ARRAY(tensor *) tensor_list;
+
+/* Passes run by stage, and within a stage in the order they were added. A pass runs only in steps
+ * that want something it writes. */
+typedef struct pass_desc {
+    const char *name; /* borrowed */
+    frame_stage stage;
+    tensor *const *reads; /* the two lists are copied */
+    size_t read_count;
+    tensor *const *writes;
+    size_t write_count;
+    /* Runs on the host in every such step and calls frame_emit, so it has to be quick. */
+    heddle_status (*plan)(void *state, frame *owner);
+    void *state;
+} pass_desc;
+
+void frame_add_pass(frame *owner, const pass_desc *desc);
+
+/* Appends a launch to the step being planned; the parameters are copied. Launches are compared
+ * byte for byte with the recording, so leave no padding in a parameter struct. */
+void frame_emit(frame *owner, const device_launch *launch);
+/* The same for an engine kernel over `item_count` items. */
+MUST_CHECK heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item_count,
+                                          const void *parameters, size_t parameter_bytes);
+
+/* Compiles an engine kernel for the frame's device. Kernels of one file and one set of
+ * definitions share a module, which lives as long as the frame. */
+MUST_CHECK heddle_status frame_load_kernel(frame *owner, const engine_kernel *wanted,
+                                           device_kernel *kernel);
+
+/* Plans and queues the passes that lead to `wanted`. If planning fails, nothing is queued. */
+MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream);
+
+/* The names of the passes in the latest step, for reporting a fault. */
+const char *frame_latest_passes(const frame *owner, arena *memory);
+
+extern const embedded_file frame_embedded_files[];
+
+#endif

@@ -1,0 +1,30 @@
+/* Front header of the sensors layer: passes that cast rays into each environment's scene. */
+#ifndef SENSORS_SENSORS_H
+#define SENSORS_SENSORS_H
+
+#include "frame/frame.h"
+#include "scene/scene.h"
+
+/* Lives in the frame's memory. The scene must outlive the frame. */
+typedef struct sensors sensors;
+
+/* Uploads the geometry, and declares the transform tensors and the passes that follow them. */
+MUST_CHECK heddle_status sensors_create(frame *owner, const scene *model, sensors **created);
+
+/* The layout of the camera image with this `sourceName`. For a name that the camera does not
+ * render it fails with HEDDLE_ERROR_UNSUPPORTED and lists the ones it does. */
+MUST_CHECK heddle_status camera_image_layout(const scene_product *product, const char *source_name,
+                                             layout *form);
+
+typedef struct camera_image {
+    const char *source_name; /* may repeat within a product */
+    tensor *image;           /* declared with camera_image_layout */
+} camera_image;
+
+/* Adds the pass that renders these images through the product's camera. The list is copied. */
+MUST_CHECK heddle_status sensors_add_camera(sensors *world, const scene_product *product,
+                                            const camera_image *images, size_t image_count);
+
+extern const embedded_file sensors_embedded_files[];
+
+#endif

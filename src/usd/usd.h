@@ -1,0 +1,107 @@
+/* Front header of the USD layer: a composed, read-only stage.
+ *
+ * Everything returned belongs to the stage and lives until it is closed. */
+#ifndef USD_USD_H
+#define USD_USD_H
+
+#include "base/base.h"
+
+typedef struct usd_stage usd_stage;
+typedef struct usd_prim usd_prim;
+typedef struct usd_property usd_property;
+
+/* Where the strongest opinion is written, for messages. */
+typedef struct usd_place {
+    const char *file;
+    int line;
+} usd_place;
+
+/* ---- Stages ---- */
+
+/* Reads and composes. Whatever is authored and not honoured is an error or a warning. */
+MUST_CHECK heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage);
+void usd_stage_close(usd_stage *stage);
+
+const usd_prim *usd_stage_root(const usd_stage *stage); /* the pseudo-root, "/" */
+const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path); /* or NULL */
+double usd_stage_meters_per_unit(const usd_stage *stage);                 /* 0.01 if unauthored */
+char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */
+
+/* ---- Prims. Inactive prims and their descendants are not on the stage. ---- */
+
+const char *usd_prim_path(const usd_prim *prim);
+const char *usd_prim_name(const usd_prim *prim);
+const char *usd_prim_type(const usd_prim *prim); /* "" if it has none */
+usd_place usd_prim_place(const usd_prim *prim);
+/* Defined and not abstract, like all its ancestors: what a default traversal visits. */
+bool usd_prim_is_concrete(const usd_prim *prim);
+bool usd_prim_is_instanceable(const usd_prim *prim);
+const string_list *usd_prim_api_schemas(const usd_prim *prim);
+
+const usd_prim *usd_prim_parent(const usd_prim *prim); /* NULL for the pseudo-root */
+size_t usd_prim_child_count(const usd_prim *prim);
+const usd_prim *usd_prim_child(const usd_prim *prim, size_t index);
+
+size_t usd_prim_property_count(const usd_prim *prim);
+const usd_property *usd_prim_property_at(const usd_prim *prim, size_t index);
+const usd_property *usd_prim_property(const usd_prim *prim, const char *name); /* or NULL */
+
+/* ---- Properties ---- */
+
+const char *usd_property_name(const usd_property *property);
+/* As declared, such as "color3f[]" or "opaque"; "rel" for a relationship. */
+const char *usd_property_type(const usd_property *property);
+usd_place usd_property_place(const usd_property *property);
+/* A relationship's targets or an attribute's connections, as absolute stage paths such as
+ * "/World/Camera" or "/Render/Node.outputs:Color". Empty for a NULL property. */
+const string_list *usd_property_targets(const usd_property *property);
+/* String or token metadata such as "interpolation"; NULL if unauthored. */
+const char *usd_property_metadata_text(const usd_property *property, const char *key);
+
+/* ---- Values ---- */
+
+typedef enum usd_scalar {
+    USD_SCALAR_BOOL,   /* uint8_t */
+    USD_SCALAR_INT,    /* int32_t: uchar and int */
+    USD_SCALAR_INT64,  /* int64_t: uint and int64 */
+    USD_SCALAR_UINT64, /* uint64_t */
+    USD_SCALAR_FLOAT,  /* float: half and float */
+    USD_SCALAR_DOUBLE, /* double: double and timecode */
+    USD_SCALAR_TEXT,   /* const char *: string and token */
+    USD_SCALAR_ASSET   /* const char *: a path resolved against the layer that names it */
+} usd_scalar;
+
+typedef struct usd_value {
+    usd_scalar scalar;
+    bool is_array;
+    int components;   /* 3 for float3, 16 for matrix4d; quaternions as written: w, x, y, z */
+    size_t count;     /* elements; 1 unless an array */
+    const void *data; /* [count][components] */
+} usd_value;
+
+/* NULL for a NULL property, or one with no value or a blocked one. */
+const usd_value *usd_property_value(const usd_property *property);
+/* Component `index` of any numeric value, counted across elements. */
+double usd_value_number(const usd_value *value, size_t index);
+
+/* The readers leave their output alone when the attribute has no value, so set the fallback
+ * first. A value of the wrong kind or size is an error that names its file and line. */
+MUST_CHECK heddle_status usd_read_numbers(const usd_prim *prim, const char *name, int components,
+                                          double *numbers);
+MUST_CHECK heddle_status usd_read_text(const usd_prim *prim, const char *name, const char **string);
+/* A numeric array whose elements have `components` numbers. */
+MUST_CHECK heddle_status usd_read_array(const usd_prim *prim, const char *name, int components,
+                                        const usd_value **array);
+
+/* The product of the prim's transform ops. `resets` is set by "!resetXformStack!". */
+MUST_CHECK heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform,
+                                             bool *resets);
+
+/* Sets the message "file:line: /prim/path: ..." and evaluates to HEDDLE_ERROR_SCENE. The place is
+ * that of the named property if the prim has it, and else the prim's. `property` may be NULL. */
+#define USD_FAIL(prim, property, ...)                                                              \
+    (usd_error_set((prim), (property), __VA_ARGS__), HEDDLE_ERROR_SCENE)
+void usd_error_set(const usd_prim *prim, const char *property, const char *format, ...)
+    PRINTF_LIKE(3);
+
+#endif

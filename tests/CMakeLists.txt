@@ -1,0 +1,20 @@
+# Each tests/LAYER/test_NAME.c is one cmocka program, LAYER_NAME, linked against that layer.
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC heddle_base "${CMOCKA_LIBRARY}")
+
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.c */tool_*.c)
+foreach(source IN LISTS programs)
+  string(REGEX MATCH "^([a-z]+)/(test|tool)_(.+)\\.c$" matched "${source}")
+  set(program "${CMAKE_MATCH_1}_${CMAKE_MATCH_3}")
+  add_executable(${program} "${source}")
+  target_link_libraries(${program} PRIVATE test_support heddle_${CMAKE_MATCH_1})
+  # A tool_NAME.c is a program that the Python tests drive.
+  if(CMAKE_MATCH_2 STREQUAL "test")
+    add_test(NAME ${program} COMMAND ${program})
+    set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
