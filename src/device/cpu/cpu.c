@@ -1,0 +1,148 @@
+/* The CPU back end: host memory, and a pool of threads that share out a launch's blocks. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "device/backend.h"
+#include "device/cpu/machine.h"
+#include "device/cpu/module.h"
+
+enum { CPU_MAX_SHARED_BYTES = 227 * 1024, PROCESSOR_NAME_CAPACITY = 96 };
+
+/* Blocks this large are mapped, so that releasing them gives the memory back to the system.
+ * AddressSanitizer sees the bounds of heap blocks only. */
+#ifdef __SANITIZE_ADDRESS__
+#define MAPPED_BYTES SIZE_MAX
+#else
+#define MAPPED_BYTES ((size_t)1 << 20)
+#endif
+
+typedef struct cpu_device {
+    device base;
+    thread_pool *pool;
+    arena flags;
+} cpu_device;
+
+static void cpu_close(device *target) {
+    cpu_device *cpu = (cpu_device *)target;
+    thread_pool_destroy(cpu->pool);
+    cpu->pool = NULL;
+}
+
+static void cpu_destroy(device *target) {
+    arena_free(&((cpu_device *)target)->flags);
+    free(target);
+}
+
+static size_t cpu_available_bytes(device *target) {
+    (void)target;
+    return machine_available_bytes("");
+}
+
+static void *allocate_block(size_t bytes) {
+    void *address = NULL;
+    if (bytes < MAPPED_BYTES) {
+        return posix_memalign(&address, DEVICE_ALIGNMENT, bytes) == 0 ? address : NULL;
+    }
+    address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return address == MAP_FAILED ? NULL : address;
+}
+
+static heddle_status cpu_allocate(device *target, size_t bytes, void **address) {
+    /* The system promises memory that it lacks, and kills the process that then touches it.
+     * Asking takes several file reads, which small blocks do not deserve. */
+    bool fits = bytes >> 24 == 0 || bytes <= cpu_available_bytes(target);
+    *address = fits ? allocate_block(bytes) : NULL;
+    if (!*address) {
+        return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY,
+                    "cpu: out of memory: %zu MiB wanted, %zu MiB available", bytes >> 20,
+                    cpu_available_bytes(target) >> 20);
+    }
+    return HEDDLE_OK;
+}
+
+static void cpu_release(device *target, void *address, size_t bytes) {
+    (void)target;
+    if (bytes < MAPPED_BYTES) {
+        free(address);
+    } else {
+        munmap(address, bytes);
+    }
+}
+
+static heddle_status cpu_allocate_flag(device *target, volatile uint32_t **flag) {
+    *flag = ARENA_NEW(&((cpu_device *)target)->flags, uint32_t, 1);
+    return HEDDLE_OK;
+}
+
+static heddle_status cpu_copy(device *target, void *destination, const void *source, size_t bytes,
+                              copy_direction direction, device_stream stream) {
+    (void)target, (void)direction, (void)stream;
+    memmove(destination, source, bytes);
+    return HEDDLE_OK;
+}
+
+static heddle_status cpu_zero(device *target, void *address, size_t bytes, device_stream stream) {
+    (void)target, (void)stream;
+    memset(address, 0, bytes);
+    return HEDDLE_OK;
+}
+
+static heddle_status cpu_reserve_shared(device *target, device_kernel kernel, uint32_t bytes) {
+    (void)kernel;
+    if (bytes > target->facts.max_shared_bytes) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%u bytes of shared memory exceed the limit of %u a block", bytes,
+                    target->facts.max_shared_bytes);
+    }
+    return HEDDLE_OK;
+}
+
+static void run_blocks(void *context, int worker, uint64_t first, uint64_t last) {
+    (void)worker;
+    const device_launch *launch = context;
+    launch->kernel.host(launch->parameters, &(cpu_blocks){launch->shape, first, last, NULL});
+}
+
+static heddle_status cpu_run(device *target, const device_launch *launch, device_stream stream) {
+    (void)stream;
+    const uint32_t *grid = launch->shape.grid;
+    thread_pool_run(((cpu_device *)target)->pool, run_blocks, (void *)launch,
+                    (uint64_t)grid[0] * grid[1] * grid[2]);
+    return HEDDLE_OK;
+}
+
+static const device_backend cpu_backend = {
+    .destroy = cpu_destroy,
+    .close = cpu_close,
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .available_bytes = cpu_available_bytes,
+    .allocate_flag = cpu_allocate_flag,
+    .copy = cpu_copy,
+    .zero = cpu_zero,
+    .module_load = cpu_module_load,
+    .module_unload = cpu_module_unload,
+    .module_kernel = cpu_module_kernel,
+    .module_variable = cpu_module_variable,
+    .reserve_shared = cpu_reserve_shared,
+    .run = cpu_run,
+};
+
+heddle_status cpu_device_open(device **opened) {
+    cpu_device *cpu = heap_allocate(sizeof *cpu);
+    cpu->pool = thread_pool_create(thread_default_count());
+    int threads = thread_pool_size(cpu->pool);
+    cpu->base.backend = &cpu_backend;
+    cpu->base.facts = (device_facts){.kind = DEVICE_CPU,
+                                     .label = "cpu",
+                                     .processors = threads,
+                                     .max_shared_bytes = CPU_MAX_SHARED_BYTES};
+    char processor[PROCESSOR_NAME_CAPACITY];
+    machine_processor_name("", processor, sizeof processor);
+    snprintf(cpu->base.facts.name, sizeof cpu->base.facts.name, "%s, %d thread%s", processor,
+             threads, threads == 1 ? "" : "s");
+    *opened = &cpu->base;
+    return HEDDLE_OK;
+}
