@@ -37,6 +37,8 @@ void device_close(device *target);
 const device_facts *device_describe(const device *target);
 /* Lists the GPUs without creating a context on any. Fails, with the cure, if there is none. */
 MUST_CHECK heddle_status device_list_gpus(arena *memory, string_list *descriptions);
+/* The newest CUDA major version that the driver runs; 0 without a GPU. */
+int device_cuda_major_version(void);
 
 /* ---- Memory ---- */
 

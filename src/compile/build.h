@@ -1,0 +1,34 @@
+/* Compiles source for a device with the right compiler, unless the cache has the result. */
+#ifndef COMPILE_BUILD_H
+#define COMPILE_BUILD_H
+
+#include "device/device.h"
+
+/* In place of a GPU's architecture, such as 90 for sm_90. */
+enum { ARCHITECTURE_HOST = 0 };
+
+typedef struct build_request {
+    int architecture;
+    const char *label; /* names the work in progress reports */
+    const char *source;
+    const embedded_file *headers;
+    const char *include_folder; /* the user's, or NULL */
+    /* The names and text of the user's files that `source` may include. NULL if they are unknown,
+     * and then the cache is bypassed. */
+    const char *included;
+    bool is_engine;
+    bool is_probe; /* will be read, not run: PTX for a GPU, unoptimised for the host */
+} build_request;
+
+typedef struct build_output {
+    blob code;
+    bool has_mutable_globals; /* known here only for the host */
+} build_output;
+
+MUST_CHECK heddle_status build(arena *memory, const build_request *request, diagnostics *report,
+                               build_output *output);
+
+/* The preludes. */
+extern const embedded_file compile_embedded_files[];
+
+#endif

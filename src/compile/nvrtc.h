@@ -1,0 +1,20 @@
+/* One run of NVRTC. */
+#ifndef COMPILE_NVRTC_H
+#define COMPILE_NVRTC_H
+
+#include "compile/nvrtc_library.h"
+
+typedef struct nvrtc_request {
+    const char *source;
+    const embedded_file *headers; /* includable by name */
+    const char *include_folder;   /* the user's, or NULL */
+    int architecture;
+    bool is_engine; /* engine kernels are C, and may contract to fused multiply-add */
+    bool wants_ptx; /* to be read, not loaded */
+} nvrtc_request;
+
+/* Gives a cubin; or PTX, if that is asked for or the GPU is newer than this NVRTC. */
+MUST_CHECK heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
+                                       const nvrtc_request *request, blob *output);
+
+#endif

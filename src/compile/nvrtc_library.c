@@ -1,0 +1,146 @@
+#include "compile/nvrtc_library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "device/device.h"
+
+enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
+
+/* Written once, then only read. */
+static nvrtc_library loaded;
+static arena memory;
+
+/* The first path that matches `pattern` under the literal `folder`, or NULL. */
+static const char *find_under(const char *folder, const char *pattern) {
+    text whole = {.memory = &memory};
+    for (const char *next = folder; *next; next++) {
+        text_append(&whole, strchr("*?[\\", *next) ? "\\%c" : "%c", *next);
+    }
+    text_append(&whole, "/%s", pattern);
+    glob_t matches;
+    bool matched = glob(whole.data, GLOB_BRACE, NULL, &matches) == 0;
+    const char *path = matched ? string_copy(&memory, matches.gl_pathv[0]) : NULL;
+    globfree(&matches);
+    return path;
+}
+
+/* The real path of the shared object that holds `address`. */
+static const char *object_path(const void *address) {
+    Dl_info object;
+    char real[PATH_MAX];
+    bool known = dladdr(address, &object) && realpath(object.dli_fname, real);
+    return string_copy(&memory, known ? real : ".");
+}
+
+static const char *find_header_folder(const char *library_folder) {
+    const char *header = find_under(
+        library_folder, "{..,../../cuda_runtime,../..,../targets/*}/include/cuda_fp16.h");
+    return header ? path_folder(&memory, header) : NULL;
+}
+
+static void describe(nvrtc_library *library, int major, int minor) {
+    const char *path = object_path(*(void **)&library->compile);
+    const char *folder = path_folder(&memory, path);
+    /* NVRTC opens its other half by bare name, which the loader would not find beside it. */
+    const char *builtins =
+        find_under(folder, string_format(&memory, "libnvrtc-builtins.so.%d.%d", major, minor));
+    if (builtins) {
+        dlopen(builtins, RTLD_NOW | RTLD_LOCAL);
+    }
+    struct stat facts = {0};
+    stat(path, &facts);
+    library->header_folder = find_header_folder(folder);
+    library->description = string_format(&memory, "%d.%d at %s", major, minor, path);
+    library->identity = string_format(&memory, "NVRTC %s, %lld bytes, headers %s",
+                                      library->description, (long long)facts.st_size,
+                                      library->header_folder ? library->header_folder : "none");
+}
+
+static bool try_library(const char *path) {
+    void *handle = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (!handle) {
+        return false;
+    }
+    nvrtc_library library = {0};
+    bool usable = true;
+#define FIND(member, symbol, parameters)                                                           \
+    usable &= (*(void **)&library.member = dlsym(handle, #symbol)) != NULL;
+    NVRTC_FUNCTIONS(FIND)
+#undef FIND
+    int major = 0;
+    int minor = 0;
+    int count = 0;
+    usable = usable && library.version(&major, &minor) == 0 && major >= OLDEST_MAJOR &&
+             library.architecture_count(&count) == 0 && count < NVRTC_MAX_ARCHITECTURES &&
+             library.list_architectures(library.architectures) == 0;
+    if (!usable) {
+        dlclose(handle);
+        return false;
+    }
+    describe(&library, major, minor);
+    loaded = library;
+    return true;
+}
+
+static bool try_folder(const char *folder, const char *subfolders, const char *name) {
+    return folder && folder[0] &&
+           try_library(find_under(folder, string_format(&memory, "%s/%s", subfolders, name)));
+}
+
+static bool try_major(int major) {
+    const char *name = string_format(&memory, "libnvrtc.so.%d", major);
+    const char *own_folder = path_folder(&memory, object_path(&loaded));
+    const char *in_environment = "lib{/python3*/site-packages/nvidia/*/lib,}";
+    return try_folder(own_folder, "../../nvidia/*/lib", name) ||
+           try_folder(getenv("VIRTUAL_ENV"), in_environment, name) ||
+           try_folder(getenv("CONDA_PREFIX"), in_environment, name) ||
+           try_folder(getenv("CUDA_HOME"), "lib{64,}", name) ||
+           try_folder(getenv("CUDA_PATH"), "lib{64,}", name) || try_library(name) ||
+           try_folder("/usr/local", "cuda{,-*}/lib64", name);
+}
+
+/* A driver runs no code from a later major version. */
+static int newest_usable_major(void) {
+    int driver = device_cuda_major_version();
+    return driver && driver < NEWEST_MAJOR ? driver : NEWEST_MAJOR;
+}
+
+static const char *chosen_path(void) {
+    const char *chosen = getenv("HEDDLE_NVRTC");
+    return chosen && chosen[0] ? chosen : NULL;
+}
+
+static void load_once(void) {
+    if (chosen_path()) {
+        try_library(chosen_path());
+        return;
+    }
+    int major = newest_usable_major();
+    while (major >= OLDEST_MAJOR && !try_major(major)) {
+        major--;
+    }
+}
+
+heddle_status nvrtc_library_load(const nvrtc_library **library) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_once);
+    if (loaded.identity) {
+        *library = &loaded;
+        return HEDDLE_OK;
+    }
+    if (chosen_path()) {
+        return FAIL(HEDDLE_ERROR_UNAVAILABLE,
+                    "HEDDLE_NVRTC names %s, which is not NVRTC 12 or later; correct or unset it",
+                    chosen_path());
+    }
+    return FAIL(HEDDLE_ERROR_UNAVAILABLE,
+                "NVRTC, which compiles kernels for the GPU, was not found; run "
+                "pip install 'heddle-sim[%s]', or set CUDA_HOME to a CUDA %d toolkit",
+                newest_usable_major() == NEWEST_MAJOR ? "cuda" : "cuda12", newest_usable_major());
+}

@@ -1,0 +1,31 @@
+/* What the files of the CUDA back end share. */
+#ifndef DEVICE_CUDA_CUDA_H
+#define DEVICE_CUDA_CUDA_H
+
+#include "device/backend.h"
+#include "device/cuda/driver.h"
+
+typedef struct cuda_device {
+    device common;
+    const cuda_driver *driver;
+    int handle;
+    void *context;        /* the GPU's primary context, shared with PyTorch and the others */
+    void *ordering_event; /* reused: a wait sees the record that came before it */
+    struct flag_page *flags;
+} cuda_device;
+
+/* Makes the device's context current. The caller's own is back after cuda_leave, so a host that
+ * works on another GPU never notices. */
+cuda_device *cuda_enter(device *target);
+MUST_CHECK heddle_status cuda_leave(cuda_device *gpu, cuda_result result, const char *action);
+/* For clean-up, which has nobody to report to and must keep the thread's last message. */
+void cuda_leave_quietly(cuda_device *gpu);
+
+/* Each fills in its part of the table. */
+void cuda_add_memory_operations(device_backend *backend);
+void cuda_add_kernel_operations(device_backend *backend);
+void cuda_add_stream_operations(device_backend *backend);
+
+void cuda_free_flags(cuda_device *gpu);
+
+#endif

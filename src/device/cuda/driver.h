@@ -1,0 +1,100 @@
+/* The part of the CUDA driver API that Heddle uses, loaded at run time so that building needs no
+ * toolkit. Handles are plain pointers, and the numbers are those of the driver's stable ABI. */
+#ifndef DEVICE_CUDA_DRIVER_H
+#define DEVICE_CUDA_DRIVER_H
+
+#include "base/base.h"
+
+typedef int cuda_result;
+
+enum {
+    DRIVER_SUCCESS = 0,
+    DRIVER_ERROR_OUT_OF_MEMORY = 2,
+    DRIVER_ERROR_NOT_READY = 600,
+    DRIVER_ERROR_FIRST_CAPTURE = 900, /* up to the last: a stream capture was misused */
+    DRIVER_ERROR_LAST_CAPTURE = 908,
+    DRIVER_DEVICE_MULTIPROCESSORS = 16,
+    DRIVER_DEVICE_CAPABILITY_MAJOR = 75,
+    DRIVER_DEVICE_CAPABILITY_MINOR = 76,
+    DRIVER_DEVICE_MAX_SHARED_OPT_IN = 97,
+    DRIVER_FUNCTION_STATIC_SHARED = 1,
+    DRIVER_FUNCTION_MAX_DYNAMIC_SHARED = 8,
+    DRIVER_HOST_ALLOCATE_MAPPED = 2,
+    DRIVER_EVENT_WITHOUT_TIMING = 2,
+    DRIVER_CAPTURE_MODE_RELAXED = 2,
+    DRIVER_UUID_BYTES = 16
+};
+
+/* CUDA_KERNEL_NODE_PARAMS_v2 */
+typedef struct cuda_kernel_node {
+    void *function;
+    unsigned grid[3], block[3], shared_bytes;
+    void **parameters;
+    void **extra;
+    void *kernel;
+    void *context;
+} cuda_kernel_node;
+
+/* X(member, exported symbol, parameters) */
+#define CUDA_DRIVER_FUNCTIONS(X)                                                                   \
+    X(initialise, cuInit, (unsigned))                                                              \
+    X(version, cuDriverGetVersion, (int *))                                                        \
+    X(error_text, cuGetErrorString, (cuda_result, const char **))                                  \
+    X(device_count, cuDeviceGetCount, (int *))                                                     \
+    X(device_get, cuDeviceGet, (int *, int))                                                       \
+    X(device_name, cuDeviceGetName, (char *, int, int))                                            \
+    X(device_uuid, cuDeviceGetUuid_v2, (unsigned char *, int))                                     \
+    X(device_memory, cuDeviceTotalMem_v2, (size_t *, int))                                         \
+    X(device_attribute, cuDeviceGetAttribute, (int *, int, int))                                   \
+    X(context_retain, cuDevicePrimaryCtxRetain, (void **, int))                                    \
+    X(context_release, cuDevicePrimaryCtxRelease_v2, (int))                                        \
+    X(context_push, cuCtxPushCurrent_v2, (void *))                                                 \
+    X(context_pop, cuCtxPopCurrent_v2, (void **))                                                  \
+    X(context_wait, cuCtxSynchronize, (void))                                                      \
+    X(memory_info, cuMemGetInfo_v2, (size_t *, size_t *))                                          \
+    X(allocate, cuMemAlloc_v2, (void **, size_t))                                                  \
+    X(release, cuMemFree_v2, (void *))                                                             \
+    X(host_allocate, cuMemHostAlloc, (void **, size_t, unsigned))                                  \
+    X(host_release, cuMemFreeHost, (void *))                                                       \
+    X(copy, cuMemcpyAsync, (void *, const void *, size_t, void *))                                 \
+    X(fill, cuMemsetD8Async, (void *, unsigned char, size_t, void *))                              \
+    X(module_load, cuModuleLoadData, (void **, const void *))                                      \
+    X(module_unload, cuModuleUnload, (void *))                                                     \
+    X(module_function, cuModuleGetFunction, (void **, void *, const char *))                       \
+    X(module_variable, cuModuleGetGlobal_v2, (void **, size_t *, void *, const char *))            \
+    X(function_get, cuFuncGetAttribute, (int *, int, void *))                                      \
+    X(function_set, cuFuncSetAttribute, (void *, int, int))                                        \
+    X(launch, cuLaunchKernel,                                                                      \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
+       void **, void **))                                                                          \
+    X(graph_create, cuGraphCreate, (void **, unsigned))                                            \
+    X(graph_add_kernel, cuGraphAddKernelNode_v2,                                                   \
+      (void **, void *, void *const *, size_t, const cuda_kernel_node *))                          \
+    X(graph_instantiate, cuGraphInstantiateWithFlags, (void **, void *, unsigned long long))       \
+    X(graph_patch, cuGraphExecKernelNodeSetParams_v2, (void *, void *, const cuda_kernel_node *))  \
+    X(graph_launch, cuGraphLaunch, (void *, void *))                                               \
+    X(graph_destroy, cuGraphDestroy, (void *))                                                     \
+    X(graph_instance_destroy, cuGraphExecDestroy, (void *))                                        \
+    X(stream_wait, cuStreamSynchronize, (void *))                                                  \
+    X(stream_follow, cuStreamWaitEvent, (void *, void *, unsigned))                                \
+    X(stream_is_capturing, cuStreamIsCapturing, (void *, int *))                                   \
+    X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, (int *))                           \
+    X(event_create, cuEventCreate, (void **, unsigned))                                            \
+    X(event_record, cuEventRecord, (void *, void *))                                               \
+    X(event_query, cuEventQuery, (void *))                                                         \
+    X(event_destroy, cuEventDestroy_v2, (void *))
+
+typedef struct cuda_driver {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a name and a parameter list */
+#define DECLARE_MEMBER(member, symbol, parameters) cuda_result(*member) parameters;
+    CUDA_DRIVER_FUNCTIONS(DECLARE_MEMBER)
+#undef DECLARE_MEMBER
+} cuda_driver;
+
+/* Loads and initialises the driver, once per process. Fails, with the cure, without a GPU. */
+MUST_CHECK heddle_status cuda_driver_load(const cuda_driver **driver);
+
+/* Turns a result into a status and the message "`action` failed: reason". */
+MUST_CHECK heddle_status cuda_check(cuda_result result, const char *action);
+
+#endif

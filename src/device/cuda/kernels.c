@@ -1,0 +1,135 @@
+/* Modules, launches and graphs of launches on a GPU. */
+#include "device/cuda/cuda.h"
+
+#include <stdlib.h>
+
+struct device_graph {
+    void *graph; /* kept because patches name its nodes */
+    void *instance;
+    void *nodes[];
+};
+
+static heddle_status module_load(device *target, blob binary, device_module **module) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->module_load((void **)module, binary.data),
+                      "loading a compiled kernel");
+}
+
+static void module_unload(device *target, device_module *module) {
+    cuda_device *gpu = cuda_enter(target);
+    gpu->driver->context_wait();
+    gpu->driver->module_unload(module);
+    cuda_leave_quietly(gpu);
+}
+
+static heddle_status module_kernel(device *target, device_module *module, const char *name,
+                                   device_kernel *kernel) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->module_function(&kernel->cuda, module, name), name);
+}
+
+static heddle_status module_variable(device *target, device_module *module, const char *name,
+                                     void **address) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->module_variable(address, NULL, module, name), name);
+}
+
+static heddle_status reserve_shared(device *target, device_kernel kernel, uint32_t bytes) {
+    cuda_device *gpu = cuda_enter(target);
+    int fixed = 0;
+    cuda_result result =
+        gpu->driver->function_get(&fixed, DRIVER_FUNCTION_STATIC_SHARED, kernel.cuda);
+    uint32_t room = target->facts.max_shared_bytes - (uint32_t)fixed;
+    if (result == DRIVER_SUCCESS && bytes <= room) {
+        result =
+            gpu->driver->function_set(kernel.cuda, DRIVER_FUNCTION_MAX_DYNAMIC_SHARED, (int)bytes);
+    }
+    TRY(cuda_leave(gpu, result, "reserving shared memory"));
+    if (bytes > room) {
+        return FAIL(HEDDLE_ERROR_BINDING,
+                    "sharedMemSize is %u bytes, but %s has room for %u; ask for less", bytes,
+                    target->facts.name, room);
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status run(device *target, const device_launch *launch, device_stream stream) {
+    const launch_shape *shape = &launch->shape;
+    void *parameters[] = {(void *)launch->parameters};
+    cuda_device *gpu = cuda_enter(target);
+    cuda_result result = gpu->driver->launch(
+        launch->kernel.cuda, shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0],
+        shape->block[1], shape->block[2], shape->shared_bytes, stream, parameters, NULL);
+    return cuda_leave(gpu, result, "work on the GPU");
+}
+
+static cuda_kernel_node describe_node(const device_launch *launch) {
+    const launch_shape *shape = &launch->shape;
+    return (cuda_kernel_node){
+        .function = launch->kernel.cuda,
+        .grid = {shape->grid[0], shape->grid[1], shape->grid[2]},
+        .block = {shape->block[0], shape->block[1], shape->block[2]},
+        .shared_bytes = shape->shared_bytes,
+        .parameters = (void **)&launch->parameters,
+    };
+}
+
+static void graph_destroy(device *target, device_graph *graph) {
+    cuda_device *gpu = cuda_enter(target);
+    if (graph->instance) {
+        gpu->driver->graph_instance_destroy(graph->instance); /* runs in flight still finish */
+    }
+    if (graph->graph) {
+        gpu->driver->graph_destroy(graph->graph);
+    }
+    cuda_leave_quietly(gpu);
+    free(graph);
+}
+
+static heddle_status graph_create(device *target, const device_launch *launches, size_t count,
+                                  device_graph **created) {
+    device_graph *graph = heap_allocate(sizeof *graph + count * sizeof(void *));
+    cuda_device *gpu = cuda_enter(target);
+    cuda_result result = gpu->driver->graph_create(&graph->graph, 0);
+    for (size_t index = 0; index < count && result == DRIVER_SUCCESS; index++) {
+        cuda_kernel_node node = describe_node(&launches[index]);
+        void *const *previous = index ? &graph->nodes[index - 1] : NULL;
+        result = gpu->driver->graph_add_kernel(&graph->nodes[index], graph->graph, previous,
+                                               previous ? 1 : 0, &node);
+    }
+    if (result == DRIVER_SUCCESS) {
+        result = gpu->driver->graph_instantiate(&graph->instance, graph->graph, 0);
+    }
+    if (result != DRIVER_SUCCESS) {
+        graph_destroy(target, graph);
+        graph = NULL;
+    }
+    *created = graph;
+    return cuda_leave(gpu, result, "recording the frame");
+}
+
+static heddle_status graph_patch(device *target, device_graph *graph, size_t index,
+                                 const device_launch *launch) {
+    cuda_kernel_node node = describe_node(launch);
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->graph_patch(graph->instance, graph->nodes[index], &node),
+                      "updating the recorded frame");
+}
+
+static heddle_status graph_run(device *target, device_graph *graph, device_stream stream) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->graph_launch(graph->instance, stream), "work on the GPU");
+}
+
+void cuda_add_kernel_operations(device_backend *backend) {
+    backend->module_load = module_load;
+    backend->module_unload = module_unload;
+    backend->module_kernel = module_kernel;
+    backend->module_variable = module_variable;
+    backend->reserve_shared = reserve_shared;
+    backend->run = run;
+    backend->graph_create = graph_create;
+    backend->graph_patch = graph_patch;
+    backend->graph_run = graph_run;
+    backend->graph_destroy = graph_destroy;
+}

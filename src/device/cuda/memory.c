@@ -1,0 +1,92 @@
+/* GPU memory and copies. */
+#include "device/cuda/cuda.h"
+
+#include <string.h>
+
+enum { FLAGS_PER_PAGE = 1000 };
+
+/* Pinned host memory that the GPU sees at the same address. */
+struct flag_page {
+    struct flag_page *older;
+    size_t used;
+    uint32_t flags[FLAGS_PER_PAGE];
+};
+
+static heddle_status allocate(device *target, size_t bytes, void **address) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->allocate(address, bytes), "allocating GPU memory");
+}
+
+static void release(device *target, void *address, size_t bytes) {
+    (void)bytes;
+    cuda_device *gpu = cuda_enter(target);
+    /* A garbage collector may drop an export while its thread captures a graph. In the relaxed
+     * mode that does not spoil the capture. cuMemFree itself waits for work on every stream. */
+    int mode = DRIVER_CAPTURE_MODE_RELAXED;
+    gpu->driver->exchange_capture_mode(&mode);
+    gpu->driver->release(address);
+    gpu->driver->exchange_capture_mode(&mode);
+    cuda_leave_quietly(gpu);
+}
+
+static size_t available_bytes(device *target) {
+    cuda_device *gpu = cuda_enter(target);
+    size_t available = 0;
+    size_t total = 0;
+    gpu->driver->memory_info(&available, &total);
+    cuda_leave_quietly(gpu);
+    return available;
+}
+
+static heddle_status allocate_flag(device *target, volatile uint32_t **flag) {
+    cuda_device *gpu = (cuda_device *)target;
+    if (!gpu->flags || gpu->flags->used == FLAGS_PER_PAGE) {
+        struct flag_page *page = NULL;
+        cuda_enter(target);
+        cuda_result result =
+            gpu->driver->host_allocate((void **)&page, sizeof *page, DRIVER_HOST_ALLOCATE_MAPPED);
+        TRY(cuda_leave(gpu, result, "allocating pinned memory"));
+        *page = (struct flag_page){.older = gpu->flags};
+        gpu->flags = page;
+    }
+    *flag = &gpu->flags->flags[gpu->flags->used++];
+    return HEDDLE_OK;
+}
+
+void cuda_free_flags(cuda_device *gpu) {
+    /* A context that was reset or shut down has already unmapped the pages. */
+    size_t available;
+    size_t total;
+    if (gpu->driver->memory_info(&available, &total) != DRIVER_SUCCESS) {
+        return;
+    }
+    while (gpu->flags) {
+        struct flag_page *page = gpu->flags;
+        gpu->flags = page->older;
+        gpu->driver->host_release(page);
+    }
+}
+
+static heddle_status copy(device *target, void *destination, const void *source, size_t bytes,
+                          copy_direction direction, device_stream stream) {
+    cuda_device *gpu = cuda_enter(target);
+    cuda_result result = gpu->driver->copy(destination, source, bytes, stream);
+    if (result == DRIVER_SUCCESS && direction != COPY_ON_DEVICE) {
+        result = gpu->driver->stream_wait(stream);
+    }
+    return cuda_leave(gpu, result, "a copy on the GPU");
+}
+
+static heddle_status zero(device *target, void *address, size_t bytes, device_stream stream) {
+    cuda_device *gpu = cuda_enter(target);
+    return cuda_leave(gpu, gpu->driver->fill(address, 0, bytes, stream), "clearing GPU memory");
+}
+
+void cuda_add_memory_operations(device_backend *backend) {
+    backend->allocate = allocate;
+    backend->release = release;
+    backend->available_bytes = available_bytes;
+    backend->allocate_flag = allocate_flag;
+    backend->copy = copy;
+    backend->zero = zero;
+}

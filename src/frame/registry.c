@@ -1,0 +1,75 @@
+/* Declaring tensors and finding them by name. */
+#include "frame/state.h"
+
+void tensor_set_layout(tensor *changed, int64_t envs, const layout *form) {
+    changed->desc.form = *form;
+    changed->rank = 0;
+    changed->shape[changed->rank++] = envs;
+    for (int axis = 0; axis < form->rank; axis++) {
+        changed->shape[changed->rank++] = form->shape[axis];
+    }
+    if (form->is_image || form->element.lanes > 1) {
+        changed->shape[changed->rank++] = form->element.lanes;
+    }
+    uint64_t stride = 1; /* may wrap only for a tensor too large to be allocated */
+    for (int axis = changed->rank - 1; axis >= 0; axis--) {
+        changed->strides[axis] = (int64_t)stride;
+        stride *= (uint64_t)changed->shape[axis];
+    }
+}
+
+tensor *frame_add_tensor(frame *owner, const tensor_desc *desc) {
+    tensor *added = ARENA_NEW(&owner->memory, tensor, 1);
+    added->desc = *desc;
+    tensor_set_layout(added, owner->desc.envs, &desc->form);
+    ARRAY_PUSH(&owner->memory, &owner->tensors, added);
+    if (desc->published) {
+        string_map_put(&owner->memory, &owner->tensors_by_name, desc->name, added);
+    }
+    return added;
+}
+
+size_t frame_tensor_count(const frame *owner) {
+    return owner->tensors.count;
+}
+
+tensor *frame_tensor_at(const frame *owner, size_t index) {
+    return owner->tensors.items[index];
+}
+
+static heddle_status find_by_last_element(arena *memory, const frame *owner, const char *name,
+                                          tensor **found) {
+    string_list all = {0};
+    string_list matching = {0};
+    for (size_t index = 0; index < owner->tensors.count; index++) {
+        tensor *candidate = owner->tensors.items[index];
+        if (!candidate->desc.published) {
+            continue;
+        }
+        ARRAY_PUSH(memory, &all, candidate->desc.name);
+        if (string_equal(path_name(candidate->desc.name), name)) {
+            ARRAY_PUSH(memory, &matching, candidate->desc.name);
+            *found = candidate;
+        }
+    }
+    if (matching.count > 1) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "several tensors are named '%s'; use a full name: %s",
+                    name, string_join(memory, matching.items, matching.count));
+    }
+    if (matching.count == 0) {
+        return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; the scene has: %s", name,
+                    string_join(memory, all.items, all.count));
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found) {
+    *found = string_map_get(&owner->tensors_by_name, name);
+    if (*found) {
+        return HEDDLE_OK;
+    }
+    arena scratch = {0};
+    heddle_status status = find_by_last_element(&scratch, owner, name, found);
+    arena_free(&scratch);
+    return status;
+}
