@@ -22,7 +22,7 @@ typedef struct usd_place {
 MUST_CHECK heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage);
 void usd_stage_close(usd_stage *stage);
 
-const usd_prim *usd_stage_root(const usd_stage *stage); /* the pseudo-root, "/" */
+const usd_prim *usd_stage_root(const usd_stage *stage);                   /* the pseudo-root, "/" */
 const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path); /* or NULL */
 double usd_stage_meters_per_unit(const usd_stage *stage);                 /* 0.01 if unauthored */
 char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */

@@ -1,0 +1,86 @@
+/* The fields of composed prims and properties. */
+#include "usd/stage.h"
+#include "usd/value_type.h"
+
+const char *usd_prim_path(const usd_prim *prim) {
+    return prim->path;
+}
+
+const char *usd_prim_name(const usd_prim *prim) {
+    return prim->name;
+}
+
+const char *usd_prim_type(const usd_prim *prim) {
+    return prim->type_name;
+}
+
+usd_place usd_prim_place(const usd_prim *prim) {
+    return prim->place;
+}
+
+bool usd_prim_is_concrete(const usd_prim *prim) {
+    return prim->is_concrete;
+}
+
+bool usd_prim_is_instanceable(const usd_prim *prim) {
+    return prim->is_instanceable;
+}
+
+const string_list *usd_prim_api_schemas(const usd_prim *prim) {
+    return &prim->api_schemas;
+}
+
+const usd_prim *usd_prim_parent(const usd_prim *prim) {
+    return prim->parent;
+}
+
+size_t usd_prim_child_count(const usd_prim *prim) {
+    return prim->children.count;
+}
+
+const usd_prim *usd_prim_child(const usd_prim *prim, size_t index) {
+    return prim->children.items[index];
+}
+
+size_t usd_prim_property_count(const usd_prim *prim) {
+    return prim->properties.count;
+}
+
+const usd_property *usd_prim_property_at(const usd_prim *prim, size_t index) {
+    return prim->properties.items[index];
+}
+
+const usd_property *usd_prim_property(const usd_prim *prim, const char *name) {
+    return name_table_find(&prim->properties, name);
+}
+
+const char *usd_property_name(const usd_property *property) {
+    return property->name;
+}
+
+const char *usd_property_type(const usd_property *property) {
+    return property->strongest.source->type_name;
+}
+
+usd_place usd_property_place(const usd_property *property) {
+    return property->place;
+}
+
+const usd_value *usd_property_value(const usd_property *property) {
+    return property ? property->value : NULL;
+}
+
+const string_list *usd_property_targets(const usd_property *property) {
+    static const string_list none = {0};
+    return property && property->targets ? property->targets : &none;
+}
+
+const char *usd_property_metadata_text(const usd_property *property, const char *key) {
+    for (const opinion *at = property ? &property->strongest : NULL; at; at = at->weaker) {
+        const usd_value *value = spec_value(at->source, key);
+        if (value) {
+            return value_text(value);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+/* Paths of prims and properties, as strings: "/World/Box" and "/World/Box.size". */
+#ifndef USD_SCENE_PATH_H
+#define USD_SCENE_PATH_H
+
+#include "base/base.h"
+
+/* Every character beyond ASCII counts as a letter. */
+static inline bool is_name_start(char character) {
+    unsigned char byte = (unsigned char)character;
+    return (unsigned)((byte | 0x20) - 'a') < 26 || byte == '_' || byte >= 0x80;
+}
+
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+/* The end of the identifier at `start`, which is `start` if there is none. */
+const char *skip_identifier(const char *start);
+/* The same for identifiers joined by colons. */
+const char *skip_namespaced_name(const char *start);
+
+/* `path`, which may be relative to the prim `anchor`, as an absolute path. NULL if it is
+ * malformed, climbs above the root or selects a variant. */
+const char *scene_path_absolute(arena *memory, const char *anchor, const char *path);
+const char *scene_path_child(arena *memory, const char *parent, const char *name);
+/* Whether `path` is the prim `prefix`, or a prim or property beneath it. */
+bool scene_path_has_prefix(const char *path, const char *prefix);
+/* Whether an absolute path names a prim: neither a property nor the pseudo-root. */
+bool scene_path_is_prim(const char *path);
+
+#endif

@@ -1,0 +1,176 @@
+/* Transform ops, as UsdGeomXformable defines them. */
+#include <math.h>
+#include <string.h>
+
+#include "usd/usd.h"
+
+static const char order_name[] = "xformOpOrder";
+static const char op_prefix[] = "xformOp:";
+static const char invert_prefix[] = "!invert!";
+
+typedef enum op_family { OP_TRANSLATE, OP_SCALE, OP_ROTATE, OP_ORIENT, OP_MATRIX } op_family;
+
+typedef struct op_type {
+    const char *name;
+    op_family family;
+    int components;
+    const char *axes; /* in the order they are applied */
+} op_type;
+
+static const op_type op_types[] = {
+    {"translate", OP_TRANSLATE, 3, "XYZ"}, {"translateX", OP_TRANSLATE, 1, "X"},
+    {"translateY", OP_TRANSLATE, 1, "Y"},  {"translateZ", OP_TRANSLATE, 1, "Z"},
+    {"scale", OP_SCALE, 3, "XYZ"},         {"scaleX", OP_SCALE, 1, "X"},
+    {"scaleY", OP_SCALE, 1, "Y"},          {"scaleZ", OP_SCALE, 1, "Z"},
+    {"rotateX", OP_ROTATE, 1, "X"},        {"rotateY", OP_ROTATE, 1, "Y"},
+    {"rotateZ", OP_ROTATE, 1, "Z"},        {"rotateXYZ", OP_ROTATE, 3, "XYZ"},
+    {"rotateXZY", OP_ROTATE, 3, "XZY"},    {"rotateYXZ", OP_ROTATE, 3, "YXZ"},
+    {"rotateYZX", OP_ROTATE, 3, "YZX"},    {"rotateZXY", OP_ROTATE, 3, "ZXY"},
+    {"rotateZYX", OP_ROTATE, 3, "ZYX"},    {"orient", OP_ORIENT, 4, ""},
+    {"transform", OP_MATRIX, 16, ""},
+};
+
+/* From a name such as "xformOp:translate:pivot". NULL if it is not an op's. */
+static const op_type *find_op_type(const char *attribute) {
+    if (!string_starts_with(attribute, op_prefix)) {
+        return NULL;
+    }
+    const char *name = attribute + strlen(op_prefix);
+    size_t length = strcspn(name, ":");
+    for (size_t index = 0; index < COUNT_OF(op_types); index++) {
+        if (strncmp(op_types[index].name, name, length) == 0 && !op_types[index].name[length]) {
+            return &op_types[index];
+        }
+    }
+    return NULL;
+}
+
+static matrix4 axis_step(op_family family, int axis, double amount) {
+    matrix4 step = matrix4_identity();
+    if (family == OP_TRANSLATE) {
+        step.at[3][axis] = amount;
+    } else if (family == OP_SCALE) {
+        step.at[axis][axis] = amount;
+    } else {
+        int next = (axis + 1) % 3;
+        int last = (axis + 2) % 3;
+        double radians = amount * (M_PI / 180);
+        step.at[next][next] = step.at[last][last] = cos(radians);
+        step.at[next][last] = sin(radians);
+        step.at[last][next] = -sin(radians);
+    }
+    return step;
+}
+
+/* As in OpenUSD, the real part alone gives the angle, and the rest only the axis. */
+static matrix4 orientation(const double quaternion[4]) {
+    const double *imaginary = quaternion + 1;
+    double length = hypot(hypot(imaginary[0], imaginary[1]), imaginary[2]);
+    matrix4 result = matrix4_identity();
+    if (length <= 1e-10) {
+        return result;
+    }
+    double angle = 2 * acos(fmax(-1, fmin(1, quaternion[0])));
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            result.at[row][column] =
+                (1 - cos(angle)) * (imaginary[row] / length) * (imaginary[column] / length);
+        }
+        int next = (row + 1) % 3;
+        int last = (row + 2) % 3;
+        result.at[row][row] += cos(angle);
+        result.at[row][next] += sin(angle) * imaginary[last] / length;
+        result.at[row][last] -= sin(angle) * imaginary[next] / length;
+    }
+    return result;
+}
+
+static matrix4 op_matrix(const op_type *type, const double *numbers) {
+    if (type->family == OP_ORIENT) {
+        return orientation(numbers);
+    }
+    matrix4 result = matrix4_identity();
+    if (type->family == OP_MATRIX) {
+        memcpy(result.at, numbers, sizeof result.at);
+    }
+    for (const char *letter = type->axes; *letter; letter++) {
+        int axis = *letter - 'X';
+        matrix4 step = axis_step(type->family, axis, numbers[type->components == 1 ? 0 : axis]);
+        result = matrix4_multiply(&result, &step);
+    }
+    return result;
+}
+
+static const char *attribute_of(const char *entry) {
+    return string_starts_with(entry, invert_prefix) ? entry + strlen(invert_prefix) : entry;
+}
+
+/* `entry` is an element of xformOpOrder. An op with no value does nothing. */
+static heddle_status evaluate_op(const usd_prim *prim, const char *entry, matrix4 *result) {
+    const char *name = attribute_of(entry);
+    const op_type *type = find_op_type(name);
+    if (!type) {
+        return USD_FAIL(prim, order_name,
+                        "xformOpOrder lists \"%s\", which is not a transform op; use a name such "
+                        "as xformOp:translate, xformOp:rotateXYZ or xformOp:scale",
+                        entry);
+    }
+    const usd_property *attribute = usd_prim_property(prim, name);
+    if (!attribute) {
+        return USD_FAIL(prim, order_name,
+                        "xformOpOrder lists %s, which the prim lacks; add that attribute, or "
+                        "remove it from the list",
+                        name);
+    }
+    *result = matrix4_identity();
+    if (!usd_property_value(attribute)) {
+        return HEDDLE_OK;
+    }
+    double numbers[16] = {0};
+    TRY(usd_read_numbers(prim, name, type->components, numbers));
+    for (int index = 0; index < type->components; index++) {
+        if (!isfinite(numbers[index])) {
+            return USD_FAIL(prim, name, "%s holds inf or nan; give it finite numbers", name);
+        }
+    }
+    matrix4 forward = op_matrix(type, numbers);
+    if (name == entry) {
+        *result = forward;
+    } else if (!matrix4_invert(&forward, result)) {
+        return USD_FAIL(prim, name, "xformOpOrder inverts %s, which is singular; change its value",
+                        name);
+    }
+    return HEDDLE_OK;
+}
+
+static bool are_inverses(const char *first, const char *second) {
+    return !string_equal(first, second) && string_equal(attribute_of(first), attribute_of(second));
+}
+
+heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform, bool *resets) {
+    *transform = matrix4_identity();
+    *resets = false;
+    const usd_property *property = usd_prim_property(prim, order_name);
+    const usd_value *order = usd_property_value(property);
+    if (!order) {
+        return HEDDLE_OK;
+    }
+    if (order->scalar != USD_SCALAR_TEXT || !order->is_array) {
+        return USD_FAIL(prim, order_name, "xformOpOrder is declared as %s; declare it as token[]",
+                        usd_property_type(property));
+    }
+    /* The last op is applied first. */
+    const char *const *entries = order->data;
+    for (size_t index = order->count; index-- && !*resets;) {
+        if (string_equal(entries[index], "!resetXformStack!")) {
+            *resets = true;
+        } else if (index && are_inverses(entries[index], entries[index - 1])) {
+            index--;
+        } else {
+            matrix4 step;
+            TRY(evaluate_op(prim, entries[index], &step));
+            *transform = matrix4_multiply(transform, &step);
+        }
+    }
+    return HEDDLE_OK;
+}

@@ -1,0 +1,32 @@
+/* Splits usda text into tokens. */
+#ifndef USD_USDA_LEXER_H
+#define USD_USDA_LEXER_H
+
+#include "base/base.h"
+
+typedef enum token_kind {
+    TOKEN_END,
+    TOKEN_NAME, /* keywords too */
+    TOKEN_NUMBER,
+    TOKEN_STRING,
+    TOKEN_ASSET,
+    TOKEN_PATH,
+    TOKEN_SYMBOL,  /* any other single character */
+    TOKEN_UNCLOSED /* a string, asset path, scene path or comment without its end */
+} token_kind;
+
+typedef struct token {
+    token_kind kind;
+    const char *start, *end; /* with the delimiters */
+    int delimiter_length;
+    int line;
+    bool starts_line;
+} token;
+
+/* The token that follows `previous` in terminated text. */
+token token_next(const token *previous);
+token token_first(const char *source);
+/* The text between the delimiters, with escapes replaced. */
+char *token_text(arena *memory, const token *item);
+
+#endif

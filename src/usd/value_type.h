@@ -1,0 +1,38 @@
+/* The types that an attribute can have. */
+#ifndef USD_VALUE_TYPE_H
+#define USD_VALUE_TYPE_H
+
+#include "usd/usd.h"
+
+typedef enum value_kind {
+    VALUE_BOOL,
+    VALUE_UCHAR,
+    VALUE_INT,
+    VALUE_UINT,
+    VALUE_INT64,
+    VALUE_UINT64,
+    VALUE_HALF,
+    VALUE_FLOAT,
+    VALUE_DOUBLE,
+    VALUE_TEXT,
+    VALUE_ASSET,
+    VALUE_OPAQUE /* never has a value */
+} value_kind;
+
+typedef struct value_type {
+    const char *name; /* without "[]" */
+    value_kind kind;
+    int columns; /* the length of a tuple; 1 for a scalar */
+    int rows;    /* 1 unless a matrix */
+} value_type;
+
+/* NULL for an unknown name. */
+const value_type *value_type_find(const char *name);
+usd_scalar value_kind_scalar(value_kind kind);
+size_t scalar_bytes(usd_scalar scalar);
+
+bool value_is_numeric(const usd_value *value);
+/* The string, token or asset path; NULL for a NULL value, an array or a number. */
+const char *value_text(const usd_value *value);
+
+#endif
