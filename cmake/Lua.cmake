@@ -1,11 +1,40 @@
 # The target heddle_lua: Lua 5.4, linked statically where a static library exists.
 find_path(HEDDLE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
-find_library(HEDDLE_LUA_LIBRARY NAMES liblua5.4.a liblua54.a liblua.a lua5.4 lua54 lua)
+find_library(HEDDLE_LUA_LIBRARY NAMES liblua5.4.a liblua54.a lua5.4 lua54 liblua.a lua)
+set(lua_cure "On Debian or Ubuntu, run:\n  sudo apt-get install liblua5.4-dev libpng-dev")
 if(NOT HEDDLE_LUA_INCLUDE_DIR OR NOT HEDDLE_LUA_LIBRARY)
-  message(FATAL_ERROR "Building Heddle needs Lua 5.4. On Debian or Ubuntu, run:\n"
-    "  sudo apt-get install liblua5.4-dev libpng-dev")
+  message(FATAL_ERROR "Building Heddle needs Lua 5.4. ${lua_cure}")
+endif()
+
+file(STRINGS "${HEDDLE_LUA_INCLUDE_DIR}/lua.h" lua_version
+  REGEX "^#define[ \t]+LUA_VERSION_NUM[ \t]+504")
+if(NOT lua_version)
+  set(lua_header "${HEDDLE_LUA_INCLUDE_DIR}/lua.h")
+  # Forget both, so that the next configuration finds what has been installed since.
+  unset(HEDDLE_LUA_INCLUDE_DIR CACHE)
+  unset(HEDDLE_LUA_LIBRARY CACHE)
+  message(FATAL_ERROR "${lua_header} is not Lua 5.4. Set HEDDLE_LUA_INCLUDE_DIR and "
+    "HEDDLE_LUA_LIBRARY, or install it. ${lua_cure}")
 endif()
 
 add_library(heddle_lua INTERFACE)
 target_include_directories(heddle_lua SYSTEM INTERFACE "${HEDDLE_LUA_INCLUDE_DIR}")
-target_link_libraries(heddle_lua INTERFACE "${HEDDLE_LUA_LIBRARY}")
+
+if(HEDDLE_LUA_LIBRARY MATCHES "\\.a$")
+  # Distributions compile the archive for executables. It fits in a shared library only if all the
+  # data it names is hidden there. So none of it is exported, and in a private copy the standard
+  # streams, which the sandbox never reaches, become a symbol of src/nodes/script/sandbox.c.
+  set(lua_archive "${PROJECT_BINARY_DIR}/libheddle_lua.a")
+  execute_process(
+    COMMAND "${CMAKE_OBJCOPY}" --redefine-sym stdin=sandbox_stdin
+            --redefine-sym stdout=sandbox_stdout --redefine-sym stderr=sandbox_stderr
+            "${HEDDLE_LUA_LIBRARY}" "${lua_archive}.next"
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(COPY_FILE "${lua_archive}.next" "${lua_archive}" ONLY_IF_DIFFERENT)
+  file(REMOVE "${lua_archive}.next")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${HEDDLE_LUA_LIBRARY}")
+  target_link_libraries(heddle_lua INTERFACE "${lua_archive}" m)
+  target_link_options(heddle_lua INTERFACE "LINKER:--exclude-libs,libheddle_lua.a")
+else()
+  target_link_libraries(heddle_lua INTERFACE "${HEDDLE_LUA_LIBRARY}")
+endif()

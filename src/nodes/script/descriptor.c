@@ -1,0 +1,108 @@
+/* Descriptors: the shape and dtype of a port, or of an output about to be made. */
+#include "nodes/script/internal.h"
+
+/* A copy on each read, so that scripts may edit it into another shape. */
+static void push_shape(lua_State *lua, const layout *form) {
+    lua_createtable(lua, form->rank, 0);
+    for (int axis = 0; axis < form->rank; axis++) {
+        lua_pushinteger(lua, form->shape[axis]);
+        lua_rawseti(lua, -2, axis + 1);
+    }
+}
+
+static int get_field(lua_State *lua) {
+    const descriptor *self = lua_touserdata(lua, 1);
+    const char *key = key_at(lua, 2);
+    if (string_equal(key, "shape")) {
+        push_shape(lua, &self->form);
+    } else if (string_equal(key, "dtype")) {
+        dtype_push(lua, self->form.element);
+    } else if (string_equal(key, "rank")) {
+        lua_pushinteger(lua, self->form.rank);
+    } else if (string_equal(key, "bufferType")) {
+        lua_pushstring(lua, self->form.is_image ? "TEXTURE" : "BUFFER");
+    } else if (string_equal(key, "isOutput")) {
+        int port = self->resource.port;
+        lua_pushboolean(lua, port == NO_PORT || port >= script_of(lua)->input_count);
+    } else if (string_equal(key, "isValid")) {
+        lua_pushboolean(lua, true);
+    } else {
+        return object_missing_field(lua);
+    }
+    return 1;
+}
+
+static descriptor *push_descriptor(lua_State *lua, int port, const layout *form) {
+    descriptor *made = object_push(lua, OBJECT_DESCRIPTOR, sizeof *made);
+    made->resource = (resource_name){port, ++script_of(lua)->last_serial};
+    made->form = *form;
+    return made;
+}
+
+void descriptor_push_port(lua_State *lua, int port) {
+    script_port *state = &script_of(lua)->ports[port];
+    if (state->cached && layout_equal(&state->cached->form, &state->form)) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, state->reference);
+        return;
+    }
+    const descriptor *made = push_descriptor(lua, port, &state->form);
+    lua_pushvalue(lua, -1);
+    if (state->cached) {
+        lua_rawseti(lua, LUA_REGISTRYINDEX, state->reference);
+    } else {
+        state->reference = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+    state->cached = made;
+}
+
+static void check_no_more_arguments(lua_State *lua, int count, const char *usage) {
+    for (int index = count + 1; index <= lua_gettop(lua); index++) {
+        if (lua_toboolean(lua, index)) {
+            sandbox_fail(lua, "argument %d, %s, is not supported; write %s", index,
+                         describe(lua, index), usage);
+        }
+    }
+}
+
+static int make_image(lua_State *lua) {
+    layout form = {.is_image = true, .rank = 2};
+    form.shape[1] = check_whole_number(lua, 1, "the image's width", 1, PLAN_MAX_IMAGE_EXTENT);
+    form.shape[0] = check_whole_number(lua, 2, "the image's height", 1, PLAN_MAX_IMAGE_EXTENT);
+    form.element = dtype_check(lua, 3, "cuda.image");
+    check_no_more_arguments(lua, 3, "cuda.image(width, height, dtype)");
+    push_descriptor(lua, NO_PORT, &form);
+    return 1;
+}
+
+static int make_buffer(lua_State *lua) {
+    layout form = {.rank = check_list(lua, 1, "the shape")};
+    if (form.rank > LAYOUT_MAX_RANK) {
+        sandbox_fail(lua, "the shape has %d axes; give at most %d", form.rank, LAYOUT_MAX_RANK);
+    }
+    for (int axis = 0; axis < form.rank; axis++) {
+        lua_rawgeti(lua, 1, axis + 1);
+        form.shape[axis] = check_whole_number(lua, -1, "an axis of the shape", 1, INT32_MAX);
+        lua_pop(lua, 1);
+    }
+    form.element = dtype_check(lua, 2, "cuda.empty");
+    check_no_more_arguments(lua, 2, "cuda.empty(shape, dtype)");
+    if (layout_bytes(&form) > INT64_MAX) {
+        sandbox_fail(lua, "the buffer is larger than any memory; give a smaller shape");
+    }
+    push_descriptor(lua, NO_PORT, &form);
+    return 1;
+}
+
+void descriptor_open(lua_State *lua) {
+    static const luaL_Reg metamethods[] = {{"__index", get_field}, {NULL, NULL}};
+    static const object_class class = {
+        .kind = OBJECT_DESCRIPTOR,
+        .name = "descriptor",
+        .noun = "a descriptor",
+        .fields = {"shape", "rank", "dtype", "bufferType", "isOutput", "isValid"},
+        .metamethods = metamethods};
+    static const luaL_Reg functions[] = {
+        {"image", make_image}, {"empty", make_buffer}, {NULL, NULL}};
+    object_register(lua, &class);
+    luaL_setfuncs(lua, functions, 0);
+}

@@ -1,0 +1,139 @@
+/* Lua numbers to and from the lanes of a kernel's values. Hosts are little-endian, as CUDA is. */
+#include <math.h>
+#include <string.h>
+
+#include "nodes/script/internal.h"
+
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7C00,
+    HALF_NAN = 0x7E00,
+    HALF_FRACTION_BITS = 10,
+    HALF_LEAST_EXPONENT = -14
+};
+
+/* Rounds once, to nearest even; going through float would round twice. */
+static uint16_t half_from_double(double number) {
+    unsigned sign = signbit(number) ? HALF_SIGN : 0;
+    double size = fabs(number);
+    if (!(size < 0x1p16)) {
+        return sign | (isnan(number) ? HALF_NAN : HALF_INFINITY);
+    }
+    int exponent = size < 0x1p-14 ? HALF_LEAST_EXPONENT : ilogb(size);
+    /* The leading one, and any carry from rounding, spill into the exponent field. */
+    unsigned steps = (unsigned)nearbyint(ldexp(size, HALF_FRACTION_BITS - exponent));
+    return sign | (((unsigned)(exponent - HALF_LEAST_EXPONENT) << HALF_FRACTION_BITS) + steps);
+}
+
+static double half_to_double(uint16_t half) {
+    int field = (half & HALF_INFINITY) >> HALF_FRACTION_BITS;
+    int fraction = half & ((1 << HALF_FRACTION_BITS) - 1);
+    double size = ldexp(fraction, HALF_LEAST_EXPONENT - HALF_FRACTION_BITS);
+    if ((half & HALF_INFINITY) == HALF_INFINITY) {
+        size = fraction ? NAN : INFINITY;
+    } else if (field) {
+        size = ldexp(size + 0x1p-14, field - 1);
+    }
+    return half & HALF_SIGN ? -size : size;
+}
+
+/* A long double holds every double, int64 and uint64 exactly. */
+static void store_real(lua_State *lua, long double number, element_type type, void *lane) {
+    bool is_infinite = false;
+    if (type.bits == 64) {
+        memcpy(lane, &(double){(double)number}, sizeof(double));
+    } else if (type.bits == 32) {
+        float single = (float)number;
+        is_infinite = isinf(single);
+        memcpy(lane, &single, sizeof single);
+    } else {
+        uint16_t half = half_from_double((double)number);
+        is_infinite = (half & ~HALF_SIGN) == HALF_INFINITY;
+        memcpy(lane, &half, sizeof half);
+    }
+    if (is_infinite && !isinf(number)) {
+        sandbox_log(lua, HEDDLE_LOG_WARNING,
+                    lua_pushfstring(lua,
+                                    "%s:%d: a number too large for cuda.%s became infinite; use a "
+                                    "wider dtype, or math.huge",
+                                    sandbox_of(lua)->path, sandbox_line(lua),
+                                    element_script_name(type).text));
+        lua_pop(lua, 1);
+    }
+}
+
+static void log_wrap(lua_State *lua, lua_Integer number, element_type type) {
+    script *program = script_of(lua);
+    if (!program->has_logged_wrap) {
+        program->has_logged_wrap = true;
+        sandbox_log(lua, HEDDLE_LOG_INFO,
+                    lua_pushfstring(lua, "%s:%d: %I is outside cuda.%s, and wraps round",
+                                    program->box.path, sandbox_line(lua), number,
+                                    element_script_name(type).text));
+        lua_pop(lua, 1);
+    }
+}
+
+/* `number` is the value at `index`. */
+static uint64_t integer_bits(lua_State *lua, int index, long double number, element_type type) {
+    long double half_span = (long double)(UINT64_C(1) << (type.bits - 1));
+    long double least = type.code == kDLInt ? -half_span : 0;
+    long double most = least + 2 * half_span - 1;
+    bool is_integer = lua_isinteger(lua, index);
+    if (number > least - 1 && number < most + 1) {
+        if (is_integer) {
+            return (uint64_t)lua_tointeger(lua, index);
+        }
+        return number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
+    }
+    if (!is_integer || type.code == kDLInt) {
+        sandbox_fail(lua, "%.20Lg does not fit cuda.%s; give a number from %.0Lf to %.0Lf", number,
+                     element_script_name(type).text, least, most);
+    }
+    /* A negative integer is Lua's only way to write the upper half of uint64. */
+    if (type.bits < 64) {
+        log_wrap(lua, lua_tointeger(lua, index), type);
+    }
+    return (uint64_t)lua_tointeger(lua, index);
+}
+
+void lane_store(lua_State *lua, int index, bool is_unsigned, element_type type, void *lane) {
+    long double number = 0;
+    if (lua_isinteger(lua, index)) {
+        lua_Integer integer = lua_tointeger(lua, index);
+        number = is_unsigned ? (long double)(uint64_t)integer : (long double)integer;
+    } else if (lua_type(lua, index) == LUA_TNUMBER) {
+        number = lua_tonumber(lua, index);
+    } else if (lua_isboolean(lua, index)) {
+        number = lua_toboolean(lua, index);
+    } else {
+        sandbox_fail(lua, "cuda.%s was given %s; give it numbers or booleans",
+                     element_script_name(type).text, describe(lua, index));
+    }
+    if (type.code == kDLFloat) {
+        store_real(lua, number, type, lane);
+        return;
+    }
+    uint64_t bits = type.code == kDLBool ? number != 0 : integer_bits(lua, index, number, type);
+    memcpy(lane, &bits, type.bits / 8);
+}
+
+void lane_push(lua_State *lua, element_type type, const void *lane) {
+    union {
+        uint64_t bits;
+        uint16_t half;
+        float single;
+        double real;
+    } stored = {0};
+    memcpy(&stored, lane, type.bits / 8);
+    if (type.code == kDLBool) {
+        lua_pushboolean(lua, stored.bits != 0);
+    } else if (type.code != kDLFloat) {
+        uint64_t sign = type.code == kDLInt ? UINT64_C(1) << (type.bits - 1) : 0;
+        lua_pushinteger(lua, (lua_Integer)((stored.bits ^ sign) - sign));
+    } else if (type.bits == 16) {
+        lua_pushnumber(lua, half_to_double(stored.half));
+    } else {
+        lua_pushnumber(lua, type.bits == 32 ? stored.single : stored.real);
+    }
+}

@@ -1,0 +1,152 @@
+/* The `inputs` and `outputs` tables. */
+#include "nodes/script/internal.h"
+
+static const char *explain_unknown(arena *memory, const char *side, const char *const *names,
+                                   size_t count) {
+    return string_format(memory, "is not an %s of this node; %s%s", side,
+                         count ? "use one of: " : "declare it on the Shader prim",
+                         count ? string_join(memory, names, count) : "");
+}
+
+void ports_create(script *program) {
+    const script_desc *desc = &program->desc;
+    arena *memory = &program->memory;
+    program->input_count = (int)desc->input_count;
+    program->port_count = (int)(desc->input_count + desc->output_count);
+    program->ports = ARENA_NEW(memory, script_port, program->port_count);
+    string_list inputs = {0};
+    for (size_t index = 0; index < desc->input_count; index++) {
+        program->ports[index].name = desc->input_names[index];
+        ARRAY_PUSH(memory, &inputs, desc->input_names[index]);
+    }
+    for (size_t index = 0; index < desc->value_count; index++) {
+        ARRAY_PUSH(memory, &inputs, desc->values[index].name);
+    }
+    for (size_t index = 0; index < desc->output_count; index++) {
+        program->ports[desc->input_count + index].name = desc->output_names[index];
+    }
+    program->unknown_input = explain_unknown(memory, "input", inputs.items, inputs.count);
+    program->unknown_output =
+        explain_unknown(memory, "output", desc->output_names, desc->output_count);
+}
+
+static int get_unknown_input(lua_State *lua) {
+    return sandbox_missing(lua, 2, script_of(lua)->unknown_input);
+}
+
+static int find_output(const script *program, const char *name) {
+    for (int port = program->input_count; port < program->port_count; port++) {
+        if (string_equal(program->ports[port].name, name)) {
+            return port;
+        }
+    }
+    return NO_PORT;
+}
+
+static int get_output(lua_State *lua) {
+    const script *program = script_of(lua);
+    int port = find_output(program, key_at(lua, 2));
+    if (port == NO_PORT) {
+        return sandbox_missing(lua, 2, program->unknown_output);
+    }
+    if (!program->ports[port].described) {
+        return sandbox_missing(lua, 2, "has no descriptor yet; assign it cuda.image or cuda.empty");
+    }
+    descriptor_push_port(lua, port);
+    return 1;
+}
+
+static int set_output(lua_State *lua) {
+    script *program = script_of(lua);
+    int port = find_output(program, key_at(lua, 2));
+    if (port == NO_PORT) {
+        sandbox_fail(lua, "'%s' %s", luaL_tolstring(lua, 2, NULL), program->unknown_output);
+    }
+    script_port *output = &program->ports[port];
+    const descriptor *given = object_at(lua, 3, OBJECT_DESCRIPTOR);
+    if (!given) {
+        sandbox_fail(lua, "output '%s' was given %s; assign it cuda.image or cuda.empty",
+                     output->name, describe(lua, 3));
+    }
+    output->described = true;
+    output->form = given->form;
+    output->serial = given->resource.serial;
+    return 0;
+}
+
+/* Adds the described ports in [first, last) to the table at the top of the stack. */
+static void add_ports(lua_State *lua, int first, int last) {
+    const script_port *ports = script_of(lua)->ports;
+    for (int port = first; port < last; port++) {
+        if (ports[port].described) {
+            descriptor_push_port(lua, port);
+            lua_setfield(lua, -2, ports[port].name);
+        }
+    }
+}
+
+static int iterate_outputs(lua_State *lua) {
+    const script *program = script_of(lua);
+    lua_newtable(lua);
+    add_ports(lua, program->input_count, program->port_count);
+    return iterate_over_top(lua);
+}
+
+void ports_open(lua_State *lua) {
+    static const luaL_Reg inputs[] = {{"__index", get_unknown_input}, {NULL, NULL}};
+    static const luaL_Reg outputs[] = {{"__index", get_output},
+                                       {"__newindex", set_output},
+                                       {"__pairs", iterate_outputs},
+                                       {NULL, NULL}};
+    script *program = script_of(lua);
+    push_metatable(lua, inputs);
+    program->inputs_metatable = luaL_ref(lua, LUA_REGISTRYINDEX);
+    /* `outputs` stays empty, so each assignment is checked at its own line. */
+    lua_newtable(lua);
+    push_metatable(lua, outputs);
+    lua_setmetatable(lua, -2);
+    program->outputs = luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+/* Pushes a table of the first `port_count` ports and all the value-inputs. */
+static void push_inputs(lua_State *lua, int port_count) {
+    const script *program = script_of(lua);
+    lua_createtable(lua, 0, port_count + (int)program->desc.value_count);
+    add_ports(lua, 0, port_count);
+    for (size_t index = 0; index < program->desc.value_count; index++) {
+        value_input_push(lua, &program->desc.values[index]);
+        lua_setfield(lua, -2, program->desc.values[index].name);
+    }
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, program->inputs_metatable);
+    lua_setmetatable(lua, -2);
+}
+
+int ports_push(lua_State *lua, const layout *inputs) {
+    script *program = script_of(lua);
+    for (int port = 0; port < program->port_count; port++) {
+        program->ports[port].described = port < program->input_count;
+        if (port < program->input_count) {
+            program->ports[port].form = inputs[port];
+        }
+    }
+    push_inputs(lua, program->input_count);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, program->outputs);
+    if (!program->takes_params) {
+        return 2;
+    }
+    push_inputs(lua, 0);
+    return 3;
+}
+
+void ports_check_described(lua_State *lua) {
+    const script *program = script_of(lua);
+    for (int port = program->input_count; port < program->port_count; port++) {
+        const char *name = program->ports[port].name;
+        if (!program->ports[port].described) {
+            sandbox_fail(lua,
+                         "output '%s' was not described; add outputs[\"%s\"] = cuda.image(width, "
+                         "height, dtype), or cuda.empty(shape, dtype)",
+                         name, name);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+/* Loading a launch script, and calling it. */
+#include <stdlib.h>
+
+#include "nodes/script/internal.h"
+
+typedef struct call {
+    const layout *inputs;
+    launch_plan *plan;
+} call;
+
+/* Pushes the names of the functions that the script has defined, joined by commas. */
+static const char *push_function_names(lua_State *lua) {
+    lua_pushliteral(lua, "");
+    int names = lua_gettop(lua);
+    lua_pushglobaltable(lua);
+    for (lua_pushnil(lua); lua_next(lua, names + 1); lua_pop(lua, 1)) {
+        if (lua_isfunction(lua, -1) && !lua_iscfunction(lua, -1)) {
+            const char *separator = lua_rawlen(lua, names) ? ", " : "";
+            lua_pushfstring(lua, "%s%s%s", lua_tostring(lua, names), separator, key_at(lua, -2));
+            lua_replace(lua, names);
+            sandbox_check_time(lua);
+        }
+    }
+    lua_pop(lua, 1);
+    return lua_rawlen(lua, names) ? lua_tostring(lua, names) : "none";
+}
+
+static void find_function(lua_State *lua) {
+    script *program = script_of(lua);
+    const char *name = program->desc.function;
+    if (lua_getglobal(lua, name) != LUA_TFUNCTION) {
+        sandbox_fail(lua,
+                     "there is no global function '%s' (found: %.400s); define function "
+                     "%s(inputs, outputs), or correct info:spg:sourceAsset:subIdentifier",
+                     name, push_function_names(lua), name);
+    }
+    lua_Debug facts;
+    lua_pushvalue(lua, -1);
+    lua_getinfo(lua, ">Su", &facts);
+    program->function_line = facts.linedefined > 0 ? facts.linedefined : 1;
+    program->takes_params = facts.nparams > 2 || facts.isvararg;
+    program->function = luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+static void check_value_inputs(lua_State *lua) {
+    const script_desc *desc = &script_of(lua)->desc;
+    for (size_t index = 0; index < desc->value_count; index++) {
+        const usd_value *value = desc->values[index].value;
+        if (value->is_array && value->scalar == USD_SCALAR_TEXT) {
+            fail_unsupported(lua,
+                             lua_pushfstring(lua, "the array of text in %s.inputs:%s", desc->node,
+                                             desc->values[index].name),
+                             "use one token input for each entry");
+        }
+    }
+}
+
+static int run_top_level(lua_State *lua) {
+    const blob *source = lua_touserdata(lua, 1);
+    sandbox_open_libraries(lua);
+    value_open(lua);
+    ports_open(lua);
+    globals_open(lua);
+    check_value_inputs(lua);
+    sandbox_execute(lua, *source);
+    find_function(lua);
+    return 0;
+}
+
+static heddle_status load(script *program) {
+    const char *path = program->desc.path;
+    blob source;
+    heddle_status status = file_read_text(&program->memory, path, &source);
+    if (status == HEDDLE_ERROR_NOT_FOUND) {
+        return FAIL(status,
+                    "the launch script %s does not exist; write it there, with a function "
+                    "%s(inputs, outputs) that returns cuda.kernel{...}",
+                    path, program->desc.function);
+    }
+    TRY(status);
+    ports_create(program);
+    TRY(sandbox_open(&program->box));
+    return sandbox_run(&program->box, run_top_level, &source);
+}
+
+heddle_status script_load(const script_desc *desc, script **loaded) {
+    script *program = heap_allocate(sizeof *program);
+    program->desc = *desc;
+    program->box = (sandbox){.path = desc->path, .node = desc->node, .report = desc->report};
+    heddle_status status = load(program);
+    if (status != HEDDLE_OK) {
+        script_destroy(program);
+        return status;
+    }
+    *loaded = program;
+    return HEDDLE_OK;
+}
+
+void script_destroy(script *program) {
+    if (program) {
+        sandbox_close(&program->box);
+        arena_free(&program->memory);
+        free(program);
+    }
+}
+
+static int run_function(lua_State *lua) {
+    const call *request = lua_touserdata(lua, 1);
+    globals_renew_self(lua);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, script_of(lua)->function);
+    lua_call(lua, ports_push(lua, request->inputs), 1);
+    launch_to_plan(lua, lua_gettop(lua), request->plan);
+    return 0;
+}
+
+heddle_status script_call(script *program, const layout *inputs, layout *outputs,
+                          launch_plan *plan) {
+    program->box.fallback_line = program->function_line;
+    TRY(sandbox_run(&program->box, run_function, &(call){inputs, plan}));
+    for (int port = program->input_count; port < program->port_count; port++) {
+        outputs[port - program->input_count] = program->ports[port].form;
+    }
+    return HEDDLE_OK;
+}
