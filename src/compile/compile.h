@@ -4,5 +4,7 @@
 
 #include "compile/engine.h"
 #include "compile/plan.h"
+#include "compile/survey.h"
+#include "compile/user/kernel.h"
 
 #endif

@@ -119,8 +119,12 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
     add_headers(memory, &headers, device_embedded_files);
     add_headers(memory, &headers, request->headers);
 
+    /* Quoted includes are first sought beside this name, so it must not lie in the working folder.
+     */
+    const char *name =
+        path_resolve(memory, request->include_folder ? request->include_folder : "/", "heddle");
     void *program = NULL;
-    if (library->create(&program, request->source, "heddle", (int)headers.names.count,
+    if (library->create(&program, request->source, name, (int)headers.names.count,
                         headers.texts.items, headers.names.items) != 0) {
         return FAIL(HEDDLE_ERROR_COMPILE, "NVRTC %s failed to start", library->description);
     }

@@ -35,4 +35,12 @@ typedef struct launch_plan {
     plan_argument arguments[PLAN_MAX_ARGUMENTS];
 } launch_plan;
 
+/* The tensor behind one of a node's ports. */
+typedef struct plan_resource {
+    const char *name;
+    layout form;   /* of one environment */
+    void *address; /* of environment 0 */
+    bool is_output;
+} plan_resource;
+
 #endif

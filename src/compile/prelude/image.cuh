@@ -1,0 +1,79 @@
+// Texture and surface handles over linear memory.
+//
+// A handle is the address of one environment's image, with a slot number in its top byte. The
+// generated source describes each slot in HEDDLE_IMAGES, so the extent and format are constants
+// wherever the compiler can follow the handle, and a lookup wherever it cannot.
+#pragma once
+
+#include "compile/prelude/types.cuh"
+
+#ifdef HEDDLE_HOST
+typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaSurfaceObject_t;
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+#endif
+
+// Points to a word that the host polls.
+HEDDLE_EXPORT volatile unsigned *heddle_misuse = nullptr;
+
+namespace heddle {
+
+// compile/user/kernel.c words a warning for each.
+enum misuse : unsigned { stray_surface_access = 1, bad_handle, mismatched_texture_type };
+
+HEDDLE_INLINE void report(misuse kind) {
+    *heddle_misuse = kind;
+}
+
+struct image_format {
+    int width, height; // zero for a slot that holds no image
+    unsigned char code;
+    int bits, lanes;
+    bool writable;
+
+    HEDDLE_INLINE unsigned row_bytes() const {
+        return unsigned(width) * (bits / 8 * lanes);
+    }
+};
+
+constexpr int slot_shift = 56;
+constexpr word address_mask = (word(1) << slot_shift) - 1;
+
+HEDDLE_INLINE word make_handle(const char *image, unsigned slot) {
+    return (reinterpret_cast<word>(image) & address_mask) | word(slot) << slot_shift;
+}
+
+HEDDLE_INLINE image_format format_of(word handle) {
+#ifdef HEDDLE_IMAGES
+    const unsigned wanted = unsigned(handle >> slot_shift);
+#define HEDDLE_IMAGE(slot, ...)                                                                    \
+    if (wanted == (slot)) {                                                                        \
+        return {__VA_ARGS__};                                                                      \
+    }
+    HEDDLE_IMAGES
+#undef HEDDLE_IMAGE
+    return {};
+#else
+    // A probe is only read, so any format that keeps the accesses in the code will do.
+    return {4096, 4096, uint_code, 32, 4, true};
+#endif
+}
+
+HEDDLE_INLINE char *address_in(word handle, const image_format &format, unsigned byte, unsigned y) {
+    const bool fits_32_bits = word(format.row_bytes()) * unsigned(format.height) >> 32 == 0;
+    const word offset =
+        fits_32_bits ? word(y * format.row_bytes() + byte) : word(y) * format.row_bytes() + byte;
+    return global_pointer(handle & address_mask) + offset;
+}
+
+// Nothing writes an input during the launch. Saying so lets a GPU start its loads early.
+template <class T> HEDDLE_INLINE T load(const char *address, const image_format &format) {
+    const T *typed = reinterpret_cast<const T *>(address);
+    return format.writable ? *typed : __ldg(typed);
+}
+
+HEDDLE_INLINE int clamp_index(int index, int extent) {
+    return index < 0 ? 0 : index < extent ? index : extent - 1;
+}
+
+} // namespace heddle

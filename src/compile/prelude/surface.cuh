@@ -1,0 +1,88 @@
+// Surface reads and writes: raw bytes, with x counted in bytes.
+#pragma once
+
+#include "compile/prelude/image.cuh"
+
+namespace heddle {
+
+// Where an access of `size` bytes lands; false if it is to be dropped.
+template <unsigned size>
+HEDDLE_INLINE bool locate(word handle, int byte, int y, cudaSurfaceBoundaryMode mode,
+                          char **address) {
+    const image_format format = format_of(handle);
+    if (!format.writable || format.row_bytes() < size) {
+        report(format.writable ? stray_surface_access : bad_handle);
+        return false;
+    }
+    if (mode == cudaBoundaryModeClamp) {
+        byte = clamp_index(byte, int(format.row_bytes() - size + 1));
+        y = clamp_index(y, format.height);
+    }
+    const bool inside =
+        unsigned(byte) <= format.row_bytes() - size && unsigned(y) < unsigned(format.height);
+    // A GPU faults on a misaligned access, so those are dropped too.
+    const bool aligned = unsigned(byte) % size == 0 && format.row_bytes() % size == 0;
+    if (!inside || !aligned) {
+        if (inside || mode != cudaBoundaryModeZero) {
+            report(stray_surface_access);
+        }
+        return false;
+    }
+    *address = address_in(handle, format, byte, y);
+    return true;
+}
+
+// Lets an access be one instruction, whatever the alignment of the user's own type.
+template <unsigned size> struct alignas(size & -size & 15 ? size & -size : 16) surface_bytes {
+    unsigned char bytes[size];
+};
+
+template <unsigned size> struct surface_unit {
+    using type = surface_bytes<size>;
+};
+template <> struct surface_unit<2> {
+    using type = unsigned short;
+};
+template <> struct surface_unit<4> {
+    using type = unsigned;
+};
+template <> struct surface_unit<8> {
+    using type = uint2;
+};
+template <> struct surface_unit<16> {
+    using type = uint4;
+};
+
+template <class T> using unit_of = typename surface_unit<sizeof(T)>::type;
+
+} // namespace heddle
+
+template <class T>
+HEDDLE_INLINE void heddle_surf2Dwrite(T value, cudaSurfaceObject_t surface, int x, int y,
+                                      cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    char *address;
+    if (heddle::locate<sizeof(T)>(surface, x, y, mode, &address)) {
+        using unit = heddle::unit_of<T>;
+        *reinterpret_cast<unit *>(address) = heddle::from_bytes<unit>(value);
+    }
+}
+
+template <class T>
+HEDDLE_INLINE T heddle_surf2Dread(cudaSurfaceObject_t surface, int x, int y,
+                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    heddle::unit_of<T> stored = {};
+    char *address;
+    if (heddle::locate<sizeof(T)>(surface, x, y, mode, &address)) {
+        stored = *reinterpret_cast<const heddle::unit_of<T> *>(address);
+    }
+    return heddle::from_bytes<T>(stored);
+}
+
+template <class T>
+HEDDLE_INLINE void heddle_surf2Dread(T *result, cudaSurfaceObject_t surface, int x, int y,
+                                     cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
+    *result = heddle_surf2Dread<T>(surface, x, y, mode);
+}
+
+#define surf2Dwrite heddle_surf2Dwrite
+#define surf2Dread heddle_surf2Dread

@@ -1,0 +1,103 @@
+/* Finding kernels and their parameters in the text of CUDA source. */
+#include "compile/user/source.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char kernel_keyword[] = "__global__";
+
+/* The length of the comment or string literal that starts here, or 0. */
+static size_t measure_non_code(const char *start) {
+    if (string_starts_with(start, "//")) {
+        return strcspn(start, "\n");
+    }
+    if (string_starts_with(start, "/*")) {
+        const char *end = strstr(start + 2, "*/");
+        return end ? (size_t)(end - start) + 2 : strlen(start);
+    }
+    if (*start != '"') {
+        return 0;
+    }
+    size_t length = 1;
+    while (start[length] && start[length] != '"' && start[length] != '\n') {
+        length += start[length] == '\\' && start[length + 1] ? 2 : 1;
+    }
+    return length + (start[length] == '"');
+}
+
+/* In place: drops comments and strings, and makes each run of white space one blank. */
+static void keep_only_code(char *source) {
+    char *kept = source;
+    for (const char *next = source; *next;) {
+        size_t skipped = isspace((unsigned char)*next) ? 1 : measure_non_code(next);
+        if (skipped == 0) {
+            *kept++ = *next++;
+            continue;
+        }
+        next += skipped;
+        if (kept > source && kept[-1] != ' ') {
+            *kept++ = ' ';
+        }
+    }
+    *kept = '\0';
+}
+
+static const char *trimmed(arena *memory, const char *start, const char *end) {
+    start += start < end && *start == ' ';
+    end -= start < end && end[-1] == ' ';
+    return string_copy_length(memory, start, (size_t)(end - start));
+}
+
+/* Splits the list that opens at `open`, and returns where it ends. */
+static const char *split_list(arena *memory, const char *open, string_list *items) {
+    const char *start = open + 1;
+    int depth = 0;
+    const char *next = open;
+    for (; *next; next++) {
+        depth += (strchr("([", *next) != NULL) - (strchr(")]", *next) != NULL);
+        if (depth == 0 || (depth == 1 && *next == ',')) {
+            ARRAY_PUSH(memory, items, trimmed(memory, start, next));
+            start = next + 1;
+        }
+        if (depth == 0) {
+            break;
+        }
+    }
+    return next;
+}
+
+static const char *identifier_before(arena *memory, const char *limit, const char *end) {
+    end -= end > limit && end[-1] == ' ';
+    const char *start = end;
+    while (start > limit && (isalnum((unsigned char)start[-1]) || start[-1] == '_')) {
+        start--;
+    }
+    return string_copy_length(memory, start, (size_t)(end - start));
+}
+
+/* The kernel's name comes before the first parenthesis that is not an attribute's. */
+static void read_declaration(arena *memory, const char *next, const char *wanted,
+                             declarations *found) {
+    for (const char *open = strpbrk(next, "({;"); open && *open == '(';
+         open = strpbrk(next, "({;")) {
+        const char *name = identifier_before(memory, next, open);
+        string_list items = {0};
+        next = split_list(memory, open, &items);
+        if (name[0] && !string_starts_with(name, "__")) {
+            ARRAY_PUSH(memory, &found->kernels, name);
+            found->parameters = string_equal(name, wanted) ? items : found->parameters;
+            return;
+        }
+    }
+}
+
+declarations scan_declarations(arena *memory, const user_source *source) {
+    declarations found = {0};
+    char *code = string_format(memory, "%s%s", source->included, source->text);
+    keep_only_code(code);
+    for (const char *mark = strstr(code, kernel_keyword); mark;
+         mark = strstr(mark + 1, kernel_keyword)) {
+        read_declaration(memory, mark + strlen(kernel_keyword), source->function, &found);
+    }
+    return found;
+}

@@ -1,0 +1,32 @@
+/* The generated entry that runs a user's kernel for many environments. */
+#ifndef COMPILE_USER_ENTRY_H
+#define COMPILE_USER_ENTRY_H
+
+#include "compile/user/probe.h"
+
+/* The entry's one parameter is an array of words: the first environment, then for each argument
+ * in turn a port's address and bytes per environment, or the words of a value that is not baked. */
+enum { ENTRY_MAX_WORDS = 1 + PLAN_MAX_ARGUMENTS * (PLAN_MAX_VALUE_BYTES / 8) };
+
+#define ENTRY_NAME "heddle_entry"
+#define COARSE_ENTRY_NAME "heddle_coarse_entry"
+
+/* A launch, and which parts of it become constants of the code. The block, the grid's depth and
+ * the images' formats always do. */
+typedef struct entry_request {
+    int architecture;
+    batch_tier tier;
+    int envs_per_thread; /* above 1, there is a coarse entry beside the plain one */
+    const kernel_signature *signature;
+    const launch_plan *plan;
+    const plan_resource *resources;
+    const bool *baked; /* [argument] */
+    bool grid_is_baked;
+} entry_request;
+
+build_request entry_generate(arena *memory, const user_source *source, const entry_request *entry);
+
+/* Fills `words`, leaving the first to the caller, and returns how many there are. */
+size_t entry_pack(const entry_request *entry, uint64_t words[ENTRY_MAX_WORDS]);
+
+#endif

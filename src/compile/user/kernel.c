@@ -1,0 +1,223 @@
+#include "compile/user/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compile/user/specialise.h"
+
+/* The kernel compiled for one specialisation. */
+typedef struct variant {
+    uint64_t source_hash;
+    device_module *module;
+    device_kernel plain, coarse;
+    int envs_per_thread;
+    bool is_serial;
+    uint32_t reserved_shared_bytes;
+} variant;
+
+struct user_kernel {
+    user_kernel_desc desc;
+    arena memory;
+    user_source source;
+    kernel_probe probe;
+    volatile uint32_t *misuse; /* written by the prelude */
+    ARRAY(variant) variants;   /* never unloaded early: recorded graphs point into them */
+    size_t current;
+    specialisation made_for, candidate;
+};
+
+static int architecture_of(const user_kernel *kernel) {
+    const device_facts *facts = device_describe(kernel->desc.device);
+    return facts->kind == DEVICE_CPU ? ARCHITECTURE_HOST : facts->architecture;
+}
+
+static heddle_status load(user_kernel *kernel) {
+    const user_kernel_desc *desc = &kernel->desc;
+    TRY(user_source_read(&kernel->memory, desc->path, desc->function, &kernel->source));
+    TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel), desc->report,
+                     &kernel->probe));
+    return device_allocate_flag(desc->device, &kernel->misuse);
+}
+
+heddle_status user_kernel_open(const user_kernel_desc *desc, user_kernel **opened) {
+    user_kernel *kernel = heap_allocate(sizeof *kernel);
+    kernel->desc = *desc;
+    heddle_status status = load(kernel);
+    if (status != HEDDLE_OK) {
+        user_kernel_close(kernel);
+        kernel = NULL;
+    }
+    *opened = kernel;
+    return status;
+}
+
+void user_kernel_close(user_kernel *kernel) {
+    if (!kernel) {
+        return;
+    }
+    for (size_t index = 0; index < kernel->variants.count; index++) {
+        device_module_unload(kernel->desc.device, kernel->variants.items[index].module);
+    }
+    arena_free(&kernel->memory);
+    free(kernel);
+}
+
+static entry_request describe_entry(const user_kernel *kernel, const specialisation *made_for,
+                                    const launch_plan *plan, const plan_resource *resources) {
+    return (entry_request){.architecture = architecture_of(kernel),
+                           .tier = kernel->probe.tier,
+                           .signature = &kernel->probe.signature,
+                           .plan = plan,
+                           .resources = resources,
+                           .baked = made_for->baked,
+                           .grid_is_baked = made_for->grid_is_baked};
+}
+
+static heddle_status connect_module(user_kernel *kernel, variant *loaded) {
+    device *target = kernel->desc.device;
+    TRY(device_module_kernel(target, loaded->module, ENTRY_NAME, &loaded->plain));
+    if (loaded->envs_per_thread > 1) {
+        TRY(device_module_kernel(target, loaded->module, COARSE_ENTRY_NAME, &loaded->coarse));
+    }
+    void *variable;
+    TRY(device_module_variable(target, loaded->module, "heddle_misuse", &variable));
+    return device_copy(target, variable, (const void *)&kernel->misuse, sizeof(void *),
+                       COPY_TO_DEVICE, kernel->desc.stream);
+}
+
+static heddle_status announce(const user_kernel *kernel, const variant *loaded,
+                              bool writes_globals) {
+    const user_kernel_desc *desc = &kernel->desc;
+    if (writes_globals && (desc->envs > 1 || kernel->variants.count > 0)) {
+        return diagnostics_warn(
+            desc->report,
+            "%s: %s may write a __device__ variable. Environments share it and run one at a time, "
+            "and a launch with another shape resets it; make it const, or keep state in an output",
+            desc->name, kernel->source.path);
+    }
+    if (loaded->is_serial) {
+        diagnostics_log(desc->report, HEDDLE_LOG_INFO,
+                        "%s is launched once per environment, which is slow, because %s",
+                        desc->name, kernel->probe.reason);
+    } else {
+        diagnostics_log(desc->report, HEDDLE_LOG_VERBOSE,
+                        "%s is batched, with %d environment(s) per thread", desc->name,
+                        loaded->envs_per_thread);
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status add_variant(arena *scratch, user_kernel *kernel, const build_request *request,
+                                 variant added) {
+    build_output output;
+    TRY(user_source_check_unchanged(scratch, &kernel->source));
+    TRY(build(scratch, request, kernel->desc.report, &output));
+    added.is_serial = kernel->probe.tier == TIER_SERIAL || output.has_mutable_globals;
+    TRY(announce(kernel, &added, kernel->probe.writes_globals || output.has_mutable_globals));
+    TRY(device_module_load(kernel->desc.device, output.code, &added.module));
+    heddle_status status = connect_module(kernel, &added);
+    if (status != HEDDLE_OK) {
+        device_module_unload(kernel->desc.device, added.module);
+        return status;
+    }
+    ARRAY_PUSH(&kernel->memory, &kernel->variants, added);
+    return HEDDLE_OK;
+}
+
+/* Makes the variant for `kernel->candidate` current, compiling it unless it is already loaded. */
+static heddle_status select_variant(arena *scratch, user_kernel *kernel, const launch_plan *plan,
+                                    const plan_resource *resources) {
+    entry_request entry = describe_entry(kernel, &kernel->candidate, plan, resources);
+    entry.envs_per_thread =
+        choose_envs_per_thread(&kernel->probe, &plan->shape, kernel->desc.envs,
+                               device_describe(kernel->desc.device)->processors);
+    build_request request = entry_generate(scratch, &kernel->source, &entry);
+    uint64_t hash = hash_bytes(request.source, strlen(request.source));
+    size_t index = 0;
+    while (index < kernel->variants.count && kernel->variants.items[index].source_hash != hash) {
+        index++;
+    }
+    if (index == kernel->variants.count) {
+        TRY(add_variant(scratch, kernel, &request,
+                        (variant){.source_hash = hash, .envs_per_thread = entry.envs_per_thread}));
+    }
+    kernel->current = index;
+    kernel->made_for = kernel->candidate;
+    return HEDDLE_OK;
+}
+
+static heddle_status blame_script(const user_kernel *kernel, heddle_status status) {
+    return status == HEDDLE_ERROR_BINDING ? FAIL(status, "%s: function %s: %s", kernel->desc.script,
+                                                 kernel->source.function, error_message())
+                                          : status;
+}
+
+static heddle_status reserve_shared(user_kernel *kernel, uint32_t bytes) {
+    variant *chosen = &kernel->variants.items[kernel->current];
+    if (bytes > chosen->reserved_shared_bytes) {
+        TRY(device_kernel_reserve_shared(kernel->desc.device, chosen->plain, bytes));
+        if (chosen->envs_per_thread > 1) {
+            TRY(device_kernel_reserve_shared(kernel->desc.device, chosen->coarse, bytes));
+        }
+        chosen->reserved_shared_bytes = bytes;
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
+                                  const plan_resource *resources, size_t resource_count) {
+    if (!specialisation_fits(&kernel->made_for, plan, resources)) {
+        TRY(blame_script(
+            kernel, signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
+        specialisation_follow(&kernel->made_for, plan, resources, resource_count,
+                              &kernel->candidate);
+        arena scratch = {0};
+        heddle_status status = select_variant(&scratch, kernel, plan, resources);
+        arena_free(&scratch);
+        TRY(status);
+    }
+    return blame_script(kernel, reserve_shared(kernel, plan->shape.shared_bytes));
+}
+
+void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
+                      const plan_resource *resources, launch_sink sink, void *context) {
+    const variant *chosen = &kernel->variants.items[kernel->current];
+    entry_request entry = describe_entry(kernel, &kernel->made_for, plan, resources);
+    uint64_t words[ENTRY_MAX_WORDS];
+    device_launch launch = {.shape = plan->shape,
+                            .parameters = words,
+                            .parameter_bytes = entry_pack(&entry, words) * sizeof words[0]};
+    /* Environments lie along the grid's z axis, as many to a launch as it has room for. */
+    int64_t depth = plan->shape.grid[2];
+    int64_t most_batches = chosen->is_serial ? 1 : PLAN_MAX_GRID_HEIGHT / depth;
+    for (int64_t first = 0; first < kernel->desc.envs;) {
+        int64_t remaining = kernel->desc.envs - first;
+        int64_t batch_envs = remaining >= chosen->envs_per_thread ? chosen->envs_per_thread : 1;
+        int64_t batches = remaining / batch_envs;
+        batches = batches < most_batches ? batches : most_batches;
+        words[0] = (uint64_t)first;
+        launch.kernel = batch_envs > 1 ? chosen->coarse : chosen->plain;
+        launch.shape.grid[2] = (uint32_t)(batches * depth);
+        sink(context, &launch);
+        first += batches * batch_envs;
+    }
+}
+
+heddle_status user_kernel_report_misuse(user_kernel *kernel) {
+    /* In the order of `misuse` in compile/prelude/image.cuh. */
+    static const char *const descriptions[] = {
+        "a surface access lay outside its image or was misaligned, and was dropped; check the "
+        "bounds, and that x is in bytes",
+        "a texture or surface call got a handle that is not one, or a surface call got an "
+        "input; check the order of args",
+        "tex2D was asked for a type that the image does not hold; read it as its own type, or as "
+        "floats if it holds halves or bytes",
+    };
+    uint32_t kind = *kernel->misuse;
+    if (kind == 0 || kind > COUNT_OF(descriptions)) {
+        return HEDDLE_OK;
+    }
+    *kernel->misuse = 0;
+    return diagnostics_warn(kernel->desc.report, "%s: in %s, %s", kernel->desc.name,
+                            kernel->source.path, descriptions[kind - 1]);
+}

@@ -1,0 +1,133 @@
+#include "compile/user/probe.h"
+
+#include <string.h>
+
+#include "compile/user/ptx.h"
+
+/* The file name under which the compiler reports errors in the code that follows the user's. */
+static const char generated_name[] = "heddle-entry";
+
+build_request wrap_user_source(arena *memory, const user_source *source, int architecture,
+                               const char *before, const char *after) {
+    text whole = {.memory = memory};
+    text_append(&whole, "%s#include \"compile/prelude/node.cuh\"\n#line 1 ", before);
+    text_append_quoted(&whole, source->path);
+    text_append(&whole, "\n%s\n\n#line 1 \"%s\"\n%s", source->text, generated_name, after);
+    return (build_request){.architecture = architecture,
+                           .label = source->path,
+                           .source = whole.data,
+                           .headers = compile_embedded_files,
+                           .include_folder = source->folder,
+                           .included = source->includes_are_known ? source->included : NULL};
+}
+
+static heddle_status compile_probe(arena *memory, const user_source *source, int architecture,
+                                   bool batched, diagnostics *report, build_output *output) {
+    const char *name = source->function;
+    const char *after =
+        architecture == ARCHITECTURE_HOST
+            ? string_format(memory, "HEDDLE_SIGNATURE(%s);\n", name)
+            : string_format(memory, "HEDDLE_SIGNATURE(%s);\nHEDDLE_PROBE(%s)\n", name, name);
+    build_request request = wrap_user_source(memory, source, architecture,
+                                             batched ? "#define HEDDLE_GRID_DEPTH 1\n" : "", after);
+    request.is_probe = true;
+    return build(memory, &request, report, output);
+}
+
+static bool is_listed(const string_list *names, const char *wanted) {
+    for (size_t index = 0; index < names->count; index++) {
+        if (string_equal(names->items[index], wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Errors in the generated code are no use to the user, so say what caused them. */
+static heddle_status explain_failure(arena *memory, const user_source *source,
+                                     const declarations *declared) {
+    const char *message = error_message();
+    const char *generated = strstr(message, generated_name);
+    const char *first_error = strstr(message, "error");
+    if (!generated || (first_error && first_error < generated)) {
+        size_t length = generated ? (size_t)(generated - message) : strlen(message);
+        return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile; correct the lines below\n%.*s",
+                    source->path, (int)length - (length && message[length - 1] == '\n'), message);
+    }
+    if (!is_listed(&declared->kernels, source->function)) {
+        return FAIL(HEDDLE_ERROR_COMPILE,
+                    "%s has no kernel named '%s' (it has: %s); make "
+                    "info:spg:sourceAsset:subIdentifier, the kernel and the Lua function agree",
+                    source->path, source->function,
+                    string_join(memory, declared->kernels.items, declared->kernels.count));
+    }
+    return FAIL(HEDDLE_ERROR_COMPILE,
+                "%s: the kernel '%s' cannot be called; close every brace in the file, and declare "
+                "it once, extern \"C\" and outside any namespace or template\n%s",
+                source->path, source->function, message);
+}
+
+static heddle_status refuse_unsupported(const user_source *source, const ptx_facts *facts) {
+    if (facts->uses_real_handles) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%s: the kernel '%s' reads or writes an image in a way that Heddle lacks; use "
+                    "tex2D, surf2Dread and surf2Dwrite, or pass the port as a cuda.array",
+                    source->path, source->function);
+    }
+    if (facts->spans_blocks) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%s: the kernel '%s' synchronises across blocks, which needs a cooperative or "
+                    "cluster launch; split it into two nodes",
+                    source->path, source->function);
+    }
+    return HEDDLE_OK;
+}
+
+static void choose_tier(kernel_probe *probe, const ptx_facts *facts, bool accepts_batching) {
+    probe->writes_globals = facts->writes_globals;
+    probe->instructions = facts->instructions;
+    probe->tier = TIER_SERIAL;
+    if (facts->writes_globals) {
+        probe->reason = "it may write a __device__ variable";
+    } else if (!accepts_batching) {
+        probe->reason = "it reuses the name blockIdx or gridDim";
+    } else if (facts->reads_grid_depth) {
+        probe->reason = "it reads the grid's z axis in inline PTX";
+    } else if (facts->cooperates) {
+        probe->tier = TIER_BATCHED;
+        probe->reason = "its threads cooperate";
+    } else {
+        probe->tier = TIER_COARSENED;
+    }
+}
+
+heddle_status probe_kernel(arena *memory, const user_source *source, int architecture,
+                           diagnostics *report, kernel_probe *probe) {
+    bool on_host = architecture == ARCHITECTURE_HOST;
+    declarations declared = scan_declarations(memory, source);
+    build_output output;
+    heddle_status status = compile_probe(memory, source, architecture, true, report, &output);
+    bool accepts_batching = status == HEDDLE_OK;
+    if (status == HEDDLE_ERROR_COMPILE && !on_host) {
+        status = compile_probe(memory, source, architecture, false, report, &output);
+    }
+    TRY(status == HEDDLE_ERROR_COMPILE ? explain_failure(memory, source, &declared) : status);
+
+    *probe = (kernel_probe){.tier = TIER_BATCHED, .reason = "it runs on the CPU"};
+    blob described = output.code;
+    if (!on_host) {
+        ptx_facts facts = ptx_examine(memory, output.code.data);
+        TRY(refuse_unsupported(source, &facts));
+        choose_tier(probe, &facts, accepts_batching);
+        described = ptx_variable_bytes(memory, output.code.data, "heddle_signature");
+    }
+    if (!signature_find(described, &probe->signature)) {
+        return FAIL(HEDDLE_ERROR_COMPILE,
+                    "%s: the compiler gave no signature for '%s'; try another version of it",
+                    source->path, source->function);
+    }
+    if (declared.parameters.count == (size_t)probe->signature.count) {
+        probe->signature.declared = declared.parameters.items;
+    }
+    return HEDDLE_OK;
+}

@@ -1,0 +1,33 @@
+/* A user's CUDA file, and what can be learnt from its text. */
+#ifndef COMPILE_USER_SOURCE_H
+#define COMPILE_USER_SOURCE_H
+
+#include "base/base.h"
+
+typedef struct user_source {
+    const char *path;
+    const char *function;
+    const char *folder; /* absolute */
+    const char *text;
+    /* The name and text of each file of the user's that it may include, and whether that list is
+     * sure to be complete. */
+    const char *included;
+    bool includes_are_known;
+} user_source;
+
+MUST_CHECK heddle_status user_source_read(arena *memory, const char *path, const char *function,
+                                          user_source *source);
+
+/* Fails if an included file has changed since the source was read. */
+MUST_CHECK heddle_status user_source_check_unchanged(arena *memory, const user_source *source);
+
+/* What the text says of the kernels. Macros can hide any of it, so it only refines what the
+ * compiler reports: parameter names, and which 64-bit integers are textures or surfaces. */
+typedef struct declarations {
+    string_list kernels;    /* every __global__ function */
+    string_list parameters; /* of the wanted one, as written: "const float *weights" */
+} declarations;
+
+declarations scan_declarations(arena *memory, const user_source *source);
+
+#endif

@@ -1,0 +1,94 @@
+#include "compile/user/specialise.h"
+
+#include <string.h>
+
+enum {
+    MAX_ENVS_PER_THREAD = 8,
+    /* A short kernel waits on memory unless several copies overlap; a long one gains nothing. */
+    COARSE_INSTRUCTION_BUDGET = 1200,
+    /* Four times what a multiprocessor holds at once, so that coarsening never idles one. */
+    THREADS_PER_PROCESSOR = 8192
+};
+
+static bool has_same_grid(const launch_shape *left, const launch_shape *right) {
+    return left->grid[0] == right->grid[0] && left->grid[1] == right->grid[1];
+}
+
+static bool argument_fits(const specialisation *current, int index, const plan_argument *argument,
+                          const plan_resource *resources) {
+    const plan_argument *before = &current->plan.arguments[index];
+    if (before->kind != argument->kind || !element_equal(before->type, argument->type)) {
+        return false;
+    }
+    if (argument->kind == ARGUMENT_VALUE) {
+        return !current->baked[index] || before->value[0] == argument->value[0];
+    }
+    return before->resource == argument->resource &&
+           layout_equal(&current->forms[index], &resources[argument->resource].form);
+}
+
+bool specialisation_fits(const specialisation *current, const launch_plan *plan,
+                         const plan_resource *resources) {
+    const launch_shape *before = &current->plan.shape;
+    bool fits = current->is_set && current->plan.argument_count == plan->argument_count &&
+                memcmp(before->block, plan->shape.block, sizeof before->block) == 0 &&
+                before->grid[2] == plan->shape.grid[2] &&
+                (!current->grid_is_baked || has_same_grid(before, &plan->shape));
+    for (int index = 0; fits && index < plan->argument_count; index++) {
+        fits = argument_fits(current, index, &plan->arguments[index], resources);
+    }
+    return fits;
+}
+
+static bool is_extent(uint64_t value, const layout *form) {
+    for (int axis = 0; axis < form->rank; axis++) {
+        if (value == (uint64_t)form->shape[axis]) {
+            return true;
+        }
+    }
+    return value == layout_bytes(form) / element_bytes(form->element);
+}
+
+static bool comes_from_a_shape(const plan_argument *argument, const plan_resource *resources,
+                               size_t resource_count) {
+    bool is_integer = argument->kind == ARGUMENT_VALUE && argument->type.lanes == 1 &&
+                      (argument->type.code == kDLInt || argument->type.code == kDLUInt);
+    for (size_t index = 0; is_integer && index < resource_count; index++) {
+        if (is_extent(argument->value[0], &resources[index].form)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void specialisation_follow(const specialisation *current, const launch_plan *plan,
+                           const plan_resource *resources, size_t resource_count,
+                           specialisation *next) {
+    *next = (specialisation){.is_set = true, .plan = *plan};
+    next->grid_is_baked = !current->is_set || (current->grid_is_baked &&
+                                               has_same_grid(&current->plan.shape, &plan->shape));
+    for (int index = 0; index < plan->argument_count; index++) {
+        const plan_argument *argument = &plan->arguments[index];
+        if (argument->kind != ARGUMENT_VALUE) {
+            next->forms[index] = resources[argument->resource].form;
+        }
+        next->baked[index] =
+            current->is_set
+                ? current->baked[index] && argument_fits(current, index, argument, resources)
+                : comes_from_a_shape(argument, resources, resource_count);
+    }
+}
+
+int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
+                           int processors) {
+    double threads = (double)envs;
+    for (int axis = 0; axis < 3; axis++) {
+        threads *= (double)shape->grid[axis] * shape->block[axis];
+    }
+    int count = probe->tier == TIER_COARSENED ? MAX_ENVS_PER_THREAD : 1;
+    while (count > 1 && (count > envs || probe->instructions * count > COARSE_INSTRUCTION_BUDGET ||
+                         threads / count < (double)processors * THREADS_PER_PROCESSOR)) {
+        count /= 2;
+    }
+    return count;
+}

@@ -1,0 +1,30 @@
+/* Deciding what of a launch to bake into its code, and noticing when that no longer holds. */
+#ifndef COMPILE_USER_SPECIALISE_H
+#define COMPILE_USER_SPECIALISE_H
+
+#include "compile/user/entry.h"
+
+/* The launch that the current code was made for. Zeroed means none yet. */
+typedef struct specialisation {
+    bool is_set;
+    launch_plan plan;
+    layout forms[PLAN_MAX_ARGUMENTS]; /* of each argument that passes a port */
+    bool baked[PLAN_MAX_ARGUMENTS];
+    bool grid_is_baked;
+} specialisation;
+
+/* Whether code made for `current` also serves this launch. Quick enough for every frame. */
+bool specialisation_fits(const specialisation *current, const launch_plan *plan,
+                         const plan_resource *resources);
+
+/* The first launch bakes its grid and the integers that equal a port's extent. Anything seen to
+ * change goes back to being an argument for good, so it costs one more compilation at most. */
+void specialisation_follow(const specialisation *current, const launch_plan *plan,
+                           const plan_resource *resources, size_t resource_count,
+                           specialisation *next);
+
+/* How many environments each thread should run; 1 unless the kernel can be coarsened. */
+int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
+                           int processors);
+
+#endif
