@@ -5,7 +5,20 @@
  *     KERNEL_FUNCTION void fill_item(const fill_parameters *parameters, uint64_t item) { ... }
  *     KERNEL(fill, fill_parameters, fill_item)
  *
- * whose parameter struct has a member `uint64_t item_count`. Items run in any order, at once. */
+ * whose parameter struct has a member `uint64_t item_count`. Items run in any order, at once.
+ *
+ * Beyond plain C, kernels have:
+ *
+ *   KERNEL_ALIGNED             on a struct: aligns it to 16 bytes
+ *   KERNEL_ROLLED              before a loop: keeps a GPU's compiler from unrolling it
+ *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
+ *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
+ *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
+ *   kernel_multiply, kernel_multiply_add
+ *                              round alike wherever they are inlined, whereas a GPU's compiler
+ *                              fuses a plain product with a later sum as it sees fit
+ *   kernel_reciprocal, kernel_sqrt, kernel_rsqrt, kernel_power
+ *                              on a GPU, fast forms that are good to a few last places */
 #ifndef DEVICE_KERNEL_H
 #define DEVICE_KERNEL_H
 
@@ -21,7 +34,6 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 
 #define INFINITY __int_as_float(0x7f800000)
-#define NULL nullptr
 
 #define KERNEL_FUNCTION static __device__ __forceinline__
 #define KERNEL_DECLARE(name) static_assert(true, #name)
@@ -33,6 +45,52 @@ typedef unsigned long long uint64_t;
             item_function(&parameters, item);                                                      \
         }                                                                                          \
     }
+
+#define KERNEL_ALIGNED __align__(16)
+#define KERNEL_ROLLED _Pragma("unroll 1")
+
+template <typename type> KERNEL_FUNCTION type kernel_load(const type *source) {
+    static_assert(alignof(type) == sizeof(float4), "declare the struct KERNEL_ALIGNED");
+    union {
+        float4 pieces[sizeof(type) / sizeof(float4)];
+        type whole;
+    } loaded;
+#pragma unroll
+    for (unsigned piece = 0; piece < sizeof(type) / sizeof(float4); piece++) {
+        loaded.pieces[piece] = __ldg((const float4 *)source + piece);
+    }
+    return loaded.whole;
+}
+
+KERNEL_FUNCTION uint32_t kernel_atomic_xor(uint32_t *word, uint32_t bits) {
+    uint32_t old;
+    asm volatile("atom.acq_rel.gpu.xor.b32 %0, [%1], %2;"
+                 : "=r"(old)
+                 : "l"(word), "r"(bits)
+                 : "memory");
+    return old;
+}
+
+KERNEL_FUNCTION float kernel_reciprocal(float value) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+KERNEL_FUNCTION float kernel_sqrt(float value) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+KERNEL_FUNCTION float kernel_rsqrt(float value) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+#define kernel_min fminf
+#define kernel_max fmaxf
+#define kernel_multiply __fmul_rn
+#define kernel_multiply_add __fmaf_rn
+#define kernel_power __powf
 
 #else
 
@@ -56,7 +114,7 @@ typedef struct cpu_blocks {
 
 typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 
-#define KERNEL_FUNCTION static inline
+#define KERNEL_FUNCTION static inline __attribute__((always_inline))
 #define KERNEL_DECLARE(name) void name(const void *parameters, const cpu_blocks *blocks)
 #define KERNEL(name, parameters_type, item_function)                                               \
     KERNEL_DECLARE(name) {                                                                         \
@@ -67,6 +125,26 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
             item_function(&typed, item);                                                           \
         }                                                                                          \
     }
+
+#define KERNEL_ALIGNED __attribute__((aligned(16)))
+#define KERNEL_ROLLED
+
+#define kernel_load(source) (*(source))
+#define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
+#define kernel_reciprocal(value) (1.0F / (value))
+#define kernel_sqrt sqrtf
+#define kernel_rsqrt(value) (1.0F / sqrtf(value))
+#define kernel_multiply(left, right) ((left) * (right))
+#define kernel_multiply_add(left, right, addend) ((left) * (right) + (addend))
+#define kernel_power powf
+
+KERNEL_FUNCTION float kernel_min(float left, float right) {
+    return left < right ? left : right;
+}
+
+KERNEL_FUNCTION float kernel_max(float left, float right) {
+    return left > right ? left : right;
+}
 
 #endif
 #endif

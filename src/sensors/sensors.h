@@ -22,7 +22,7 @@ typedef struct camera_image {
 } camera_image;
 
 /* Adds the pass that renders these images through the product's camera. The list is copied. */
-MUST_CHECK heddle_status sensors_add_camera(sensors *world, const scene_product *product,
+MUST_CHECK heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
                                             const camera_image *images, size_t image_count);
 
 extern const embedded_file sensors_embedded_files[];

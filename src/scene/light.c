@@ -1,0 +1,78 @@
+/* Dome and distant lights. */
+#include <math.h>
+#include <string.h>
+
+#include "scene/loader.h"
+
+static const unread_attribute unread[] = {
+    {"inputs:texture:file", 0},
+    {"texture:file", 0},
+    {"inputs:angle", 0.53},
+    {"inputs:diffuse", 1},
+    {"inputs:enableColorTemperature", 0},
+    {"inputs:shadow:color", 0},
+    {"inputs:shadow:distance", -1},
+    {"inputs:shaping:cone:angle", 180},
+    {"collection:lightLink:includeRoot", 1},
+    {"collection:shadowLink:includeRoot", 1},
+    {NULL, 0},
+};
+
+/* Older files spell a light's inputs without their prefix. */
+static const char *spelling(const usd_prim *prim, const char *input) {
+    return has_value(prim, input) ? input : input + strlen("inputs:");
+}
+
+static heddle_status read_color(const usd_prim *prim, scene_light *light) {
+    double intensity = light->kind == SCENE_DISTANT_LIGHT ? 50000 : 1;
+    double exposure = 0;
+    TRY(read_finite(prim, spelling(prim, "inputs:color"), 3, light->color));
+    TRY(read_not_negative(prim, spelling(prim, "inputs:intensity"), &intensity));
+    TRY(read_finite(prim, spelling(prim, "inputs:exposure"), 1, &exposure));
+    for (int channel = 0; channel < 3; channel++) {
+        light->color[channel] *= intensity * exp2(exposure);
+        if (!is_in_range(light->color[channel]) || light->color[channel] < 0) {
+            return USD_FAIL(prim, NULL, "color * intensity * 2^exposure must be from 0 to 1e15");
+        }
+    }
+    return HEDDLE_OK;
+}
+
+/* The light shines down its -Z axis. */
+static heddle_status read_direction(const visit *at, scene_light *light) {
+    const double *z = at->transform.at[2];
+    double length = sqrt(z[0] * z[0] + z[1] * z[1] + z[2] * z[2]);
+    if (!isnormal(length)) {
+        return USD_FAIL(at->prim, "xformOpOrder",
+                        "the light has no direction; remove the scale of 0 from its transform");
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        light->direction[axis] = z[axis] / length;
+    }
+    return HEDDLE_OK;
+}
+
+static void omit_links(loader *load, const usd_prim *prim) {
+    static const char *const links[] = {"collection:lightLink:excludes",
+                                        "collection:shadowLink:excludes", "light:filters"};
+    for (size_t index = 0; index < COUNT_OF(links); index++) {
+        if (usd_property_targets(usd_prim_property(prim, links[index]))->count) {
+            omit(load, prim, "%s is ignored", links[index]);
+        }
+    }
+}
+
+heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
+    scene_light light = {.prim = at->prim, .kind = kind, .color = {1, 1, 1}};
+    double shadows = 1;
+    TRY(read_color(at->prim, &light));
+    TRY(read_finite(at->prim, spelling(at->prim, "inputs:shadow:enable"), 1, &shadows));
+    light.casts_shadows = shadows != 0;
+    if (kind == SCENE_DISTANT_LIGHT) {
+        TRY(read_direction(at, &light));
+    }
+    omit_attributes(load, at->prim, unread);
+    omit_links(load, at->prim);
+    ARRAY_PUSH(&load->model->memory, &load->model->lights, light);
+    return HEDDLE_OK;
+}

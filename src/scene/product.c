@@ -1,0 +1,141 @@
+/* RenderProducts: the camera, the size of the image and the variables. */
+#include <math.h>
+
+#include "scene/loader.h"
+
+/* Few occlusion rays leave bands, which only a large image can show. */
+enum { SMALL_IMAGE_PIXELS = 128 * 128, SMALL_IMAGE_DOME_RAYS = 4, LARGE_IMAGE_DOME_RAYS = 16 };
+
+static bool is_whole_between(double number, int least, int most) {
+    return number >= least && number <= most && number == floor(number);
+}
+
+static heddle_status find_target(const loader *load, const usd_prim *prim, const char *name,
+                                 const char *path, const usd_prim **target) {
+    *target = usd_stage_prim(load->stage, path);
+    if (!*target || !usd_prim_is_concrete(*target)) {
+        return USD_FAIL(prim, name, "%s names %s, which is not defined on the stage", name, path);
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status find_sensor(const loader *load, const usd_prim *prim,
+                                 const usd_prim **sensor) {
+    const string_list *targets = usd_property_targets(usd_prim_property(prim, "camera"));
+    if (!targets->count) {
+        return USD_FAIL(prim, "camera",
+                        "the product has no camera; add `rel camera = </path/to/Camera>`");
+    }
+    if (targets->count > 1) {
+        return USD_FAIL(prim, "camera", "the product has %zu cameras; give each its own product",
+                        targets->count);
+    }
+    return find_target(load, prim, "camera", targets->items[0], sensor);
+}
+
+static heddle_status find_camera(const scene *model, const usd_prim *sensor,
+                                 scene_product *product) {
+    for (product->camera = 0; product->camera < model->cameras.count; product->camera++) {
+        if (model->cameras.items[product->camera].prim == sensor) {
+            return HEDDLE_OK;
+        }
+    }
+    return USD_FAIL(product->prim, "camera", "camera names %s, which is not a Camera",
+                    usd_prim_path(sensor));
+}
+
+static heddle_status read_sampling(const usd_prim *prim, scene_product *product) {
+    double resolution[2] = {2048, 1080};
+    TRY(read_finite(prim, "resolution", 2, resolution));
+    if (!is_whole_between(resolution[0], 1, SCENE_MAX_RESOLUTION) ||
+        !is_whole_between(resolution[1], 1, SCENE_MAX_RESOLUTION)) {
+        return USD_FAIL(prim, "resolution",
+                        "resolution is %.0f x %.0f; each side must be a whole number from 1 to %d",
+                        resolution[0], resolution[1], SCENE_MAX_RESOLUTION);
+    }
+    product->width = (int)resolution[0];
+    product->height = (int)resolution[1];
+
+    double rays = product->width * product->height <= SMALL_IMAGE_PIXELS ? SMALL_IMAGE_DOME_RAYS
+                                                                         : LARGE_IMAGE_DOME_RAYS;
+    TRY(read_finite(prim, "heddle:domeRays", 1, &rays));
+    if (!is_whole_between(rays, 0, SCENE_MAX_DOME_RAYS)) {
+        return USD_FAIL(prim, "heddle:domeRays",
+                        "heddle:domeRays must be a whole number from 0 to %d", SCENE_MAX_DOME_RAYS);
+    }
+    product->dome_rays = (int)rays;
+    return HEDDLE_OK;
+}
+
+static heddle_status conform_window(const scene_camera *camera, scene_product *product) {
+    enum { EXPAND, CROP, ADJUST_WIDTH, ADJUST_HEIGHT, ADJUST_PIXELS };
+    static const char *const policies[] = {"expandAperture",         "cropAperture",
+                                           "adjustApertureWidth",    "adjustApertureHeight",
+                                           "adjustPixelAspectRatio", NULL};
+    int policy = EXPAND;
+    double pixel_aspect = 1;
+    TRY(read_choice(product->prim, "aspectRatioConformPolicy", policies, &policy));
+    TRY(read_positive(product->prim, "pixelAspectRatio", &pixel_aspect));
+    double aspect = pixel_aspect * product->width / product->height;
+    double width = camera->window_size[0];
+    double height = camera->window_size[1];
+    if (policy == EXPAND || policy == CROP) {
+        policy = (aspect * height > width) == (policy == EXPAND) ? ADJUST_WIDTH : ADJUST_HEIGHT;
+    }
+    product->window_size[0] = policy == ADJUST_WIDTH ? height * aspect : width;
+    product->window_size[1] = policy == ADJUST_HEIGHT ? width / aspect : height;
+    return HEDDLE_OK;
+}
+
+static heddle_status read_variables(loader *load, scene_product *product) {
+    const usd_prim *prim = product->prim;
+    const string_list *targets = usd_property_targets(usd_prim_property(prim, "orderedVars"));
+    if (!targets->count) {
+        return USD_FAIL(prim, "orderedVars",
+                        "the product has no outputs; list its RenderVars in `rel orderedVars`");
+    }
+    string_map seen = {0};
+    for (size_t index = 0; index < targets->count; index++) {
+        const char *path = targets->items[index];
+        const usd_prim *variable;
+        TRY(find_target(load, prim, "orderedVars", path, &variable));
+        if (!string_equal(usd_prim_type(variable), "RenderVar")) {
+            return USD_FAIL(prim, "orderedVars", "orderedVars names %s, which is not a RenderVar",
+                            path);
+        }
+        if (!string_map_get(&seen, path)) {
+            string_map_put(&load->scratch, &seen, path, product);
+            ARRAY_PUSH(&load->model->memory, &product->variables, variable);
+        }
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status omit_data_window(loader *load, const usd_prim *prim) {
+    double window[4] = {0, 0, 1, 1};
+    TRY(usd_read_numbers(prim, "dataWindowNDC", 4, window));
+    if (window[0] != 0 || window[1] != 0 || window[2] != 1 || window[3] != 1) {
+        omit(load, prim, "dataWindowNDC is ignored");
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status read_product(loader *load, const usd_prim *prim) {
+    static const unread_attribute unread[] = {{"omni:rtx:rendermode", 0}, {NULL, 0}};
+    scene *model = load->model;
+    scene_product product = {.prim = prim};
+    const usd_prim *sensor;
+    TRY(find_sensor(load, prim, &sensor));
+    if (string_equal(usd_prim_type(sensor), "OmniLidar")) {
+        omit(load, prim, "the product of a lidar is not rendered");
+        return HEDDLE_OK;
+    }
+    TRY(find_camera(model, sensor, &product));
+    TRY(read_sampling(prim, &product));
+    TRY(conform_window(&model->cameras.items[product.camera], &product));
+    TRY(read_variables(load, &product));
+    TRY(omit_data_window(load, prim));
+    omit_attributes(load, prim, unread);
+    ARRAY_PUSH(&model->memory, &model->products, product);
+    return HEDDLE_OK;
+}

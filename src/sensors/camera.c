@@ -1,0 +1,170 @@
+/* The pass that renders a product's images. */
+#include "sensors/camera.kernel.h"
+#include "sensors/world.h"
+
+static const struct {
+    const char *source_name;
+    element_type element;
+} image_kinds[IMAGE_KIND_COUNT] = {
+    [IMAGE_COLOR] = {"LdrColor", {kDLUInt, 8, 4}},
+    [IMAGE_DISTANCE] = {"DistanceToCameraSD", {kDLFloat, 32, 1}},
+    [IMAGE_DEPTH] = {"DistanceToImagePlaneSD", {kDLFloat, 32, 1}},
+    [IMAGE_INSTANCE] = {"NonStableInstanceSegmentation", {kDLUInt, 32, 1}},
+};
+
+typedef struct camera_pass {
+    const sensors *shared;
+    tensor_list images[IMAGE_KIND_COUNT];
+    camera_parameters constants; /* all but the tensors' addresses */
+    /* Without and with shading. The other images cost too little to specialise on. */
+    device_kernel kernels[2];
+} camera_pass;
+
+static heddle_status find_image_kind(const char *source_name, int *kind) {
+    const char *names[IMAGE_KIND_COUNT];
+    for (*kind = 0; *kind < IMAGE_KIND_COUNT; ++*kind) {
+        names[*kind] = image_kinds[*kind].source_name;
+        if (string_equal(source_name, names[*kind])) {
+            return HEDDLE_OK;
+        }
+    }
+    arena memory = {0};
+    error_set("the camera does not render \"%s\"; it renders %s", source_name,
+              string_join(&memory, names, IMAGE_KIND_COUNT));
+    arena_free(&memory);
+    return HEDDLE_ERROR_UNSUPPORTED;
+}
+
+heddle_status camera_image_layout(const scene_product *product, const char *source_name,
+                                  layout *form) {
+    int kind;
+    TRY(find_image_kind(source_name, &kind));
+    *form = (layout){.element = image_kinds[kind].element,
+                     .is_image = true,
+                     .rank = 2,
+                     .shape = {product->height, product->width}};
+    return HEDDLE_OK;
+}
+
+static heddle_status load_kernel(camera_pass *pass, bool shades) {
+    device_kernel *loaded = &pass->kernels[shades];
+    if (loaded->host || loaded->cuda) {
+        return HEDDLE_OK;
+    }
+    frame *owner = pass->shared->owner;
+    const camera_parameters *constants = &pass->constants;
+    const char *definitions = string_format(
+        frame_memory(owner),
+        "%s"
+        "#define CAMERA_WIDTH %uU\n"
+        "#define CAMERA_HEIGHT %uU\n"
+        "#define CAMERA_IS_ORTHOGRAPHIC %u\n"
+        "#define CAMERA_SHADES %d\n"
+        "#define LIGHTING_DISTANT_COUNT %u\n"
+        "#define LIGHTING_DOME_RAYS %u\n",
+        pass->shared->definitions, constants->width, constants->height, constants->is_orthographic,
+        shades, constants->lights.distant_count, constants->lights.dome_rays);
+    engine_kernel kernel = {.name = "camera_render",
+                            .host = camera_render,
+                            .file = "sensors/camera.kernel.c",
+                            .files = sensors_embedded_files,
+                            .definitions = definitions};
+    return frame_load_kernel(owner, &kernel, loaded);
+}
+
+/* The address of the next wanted image from `*position` on, or NULL. */
+static void *next_wanted(const tensor_list *images, size_t *position) {
+    while (*position < images->count) {
+        const tensor *image = images->items[(*position)++];
+        if (tensor_is_wanted(image)) {
+            return tensor_address(image);
+        }
+    }
+    return NULL;
+}
+
+/* One launch, unless the product lists a kind of image more than once. */
+static heddle_status plan_camera(void *state, frame *owner) {
+    camera_pass *pass = state;
+    camera_parameters parameters = pass->constants;
+    parameters.view = sensors_world(pass->shared);
+    parameters.transforms = tensor_address(pass->shared->camera_transforms);
+    size_t positions[IMAGE_KIND_COUNT] = {0};
+    for (;;) {
+        bool is_wanted = false;
+        for (int kind = 0; kind < IMAGE_KIND_COUNT; kind++) {
+            parameters.images[kind] = next_wanted(&pass->images[kind], &positions[kind]);
+            is_wanted |= parameters.images[kind] != NULL;
+        }
+        if (!is_wanted) {
+            return HEDDLE_OK;
+        }
+        bool shades = parameters.images[IMAGE_COLOR] != NULL;
+        TRY(load_kernel(pass, shades));
+        TRY(frame_emit_items(owner, pass->kernels[shades], parameters.item_count, &parameters,
+                             sizeof parameters));
+    }
+}
+
+static heddle_status set_constants(camera_pass *pass, const scene_product *product) {
+    const scene *model = pass->shared->model;
+    const scene_camera *camera = &model->cameras.items[product->camera];
+    uint64_t envs = (uint64_t)frame_describe(pass->shared->owner)->envs;
+    uint32_t tiles =
+        tiles_over(product->width, TILE_WIDTH) * tiles_over(product->height, TILE_HEIGHT);
+    if (envs > UINT32_MAX / tiles) {
+        return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY,
+                    "%s: %llu images of %d x %d need more memory than one launch can address; use "
+                    "fewer environments or a lower resolution",
+                    usd_prim_path(product->prim), (unsigned long long)envs, product->width,
+                    product->height);
+    }
+    pass->constants =
+        (camera_parameters){.item_count = envs * tiles * TILE_PIXELS,
+                            .camera = (uint32_t)product->camera,
+                            .camera_count = (uint32_t)model->cameras.count,
+                            .width = (uint32_t)product->width,
+                            .height = (uint32_t)product->height,
+                            .center_x = (float)camera->window_center[0],
+                            .center_y = (float)camera->window_center[1],
+                            .pixel_width = (float)(product->window_size[0] / product->width),
+                            .pixel_height = (float)(product->window_size[1] / product->height),
+                            .near = (float)camera->clipping_range[0],
+                            .far = (float)fmin(camera->clipping_range[1], HUGE_LENGTH),
+                            .exposure = (float)camera->exposure,
+                            .is_orthographic = camera->is_orthographic};
+    return HEDDLE_OK;
+}
+
+heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
+                                 const camera_image *images, size_t image_count) {
+    if (!image_count) {
+        return HEDDLE_OK;
+    }
+    arena *memory = frame_memory(shared->owner);
+    camera_pass *pass = ARENA_NEW(memory, camera_pass, 1);
+    pass->shared = shared;
+    tensor_list writes = {0};
+    for (size_t index = 0; index < image_count; index++) {
+        int kind;
+        TRY(find_image_kind(images[index].source_name, &kind));
+        ARRAY_PUSH(memory, &pass->images[kind], images[index].image);
+        ARRAY_PUSH(memory, &writes, images[index].image);
+    }
+    TRY(set_constants(pass, product));
+    bool shades = pass->images[IMAGE_COLOR].count > 0;
+    if (shades) {
+        TRY(upload_lighting(shared, product, &pass->constants.lights));
+    }
+    TRY(load_kernel(pass, shades));
+    tensor *reads[] = {shared->camera_transforms, shared->placements, shared->top_nodes};
+    frame_add_pass(shared->owner, &(pass_desc){.name = usd_prim_path(product->prim),
+                                               .stage = STAGE_SENSORS,
+                                               .reads = reads,
+                                               .read_count = shared->placements ? 3 : 1,
+                                               .writes = writes.items,
+                                               .write_count = writes.count,
+                                               .plan = plan_camera,
+                                               .state = pass});
+    return HEDDLE_OK;
+}

@@ -1,0 +1,84 @@
+/* Renders one camera's images in every environment. */
+#include "sensors/camera.kernel.h"
+
+#ifndef CAMERA_WIDTH
+#define CAMERA_WIDTH (parameters->width)
+#define CAMERA_HEIGHT (parameters->height)
+#define CAMERA_IS_ORTHOGRAPHIC (parameters->is_orthographic)
+#define CAMERA_SHADES (parameters->images[IMAGE_COLOR] != NULL)
+#endif
+
+/* The ray through (x, y) of the window; t is the distance along the view axis. The camera's frame
+ * is rebuilt from its z and y axes, which drops any scale. */
+KERNEL_FUNCTION ray camera_ray(const camera_parameters *parameters, uint32_t env, float x,
+                               float y) {
+    const affine pose = kernel_load(
+        &parameters->transforms[(uint64_t)env * parameters->camera_count + parameters->camera]);
+    vector3 forward = negate(normalize(affine_column(&pose, 2)));
+    vector3 right = normalize(cross(forward, affine_column(&pose, 1)));
+    vector3 across = add_scaled(scale(right, x), cross(right, forward), y);
+    ray path = {affine_translation(&pose), forward};
+    if (CAMERA_IS_ORTHOGRAPHIC) {
+        path.origin = add(path.origin, across);
+    } else {
+        path.direction = add(path.direction, across);
+    }
+    return path;
+}
+
+KERNEL_FUNCTION void write_measurements(const camera_parameters *parameters, const world *view,
+                                        uint64_t pixel, float x, float y, hit nearest) {
+    bool missed = nearest.slot == BVH_NONE;
+    float *distances = (float *)parameters->images[IMAGE_DISTANCE];
+    float *depths = (float *)parameters->images[IMAGE_DEPTH];
+    uint32_t *instances = (uint32_t *)parameters->images[IMAGE_INSTANCE];
+    if (distances) {
+        vector3 point =
+            CAMERA_IS_ORTHOGRAPHIC ? vector(x, y, nearest.t) : scale(vector(x, y, 1), nearest.t);
+        distances[pixel] = missed ? INFINITY : length(point) * view->meters_per_unit;
+    }
+    if (depths) {
+        depths[pixel] = missed ? INFINITY : nearest.t * view->meters_per_unit;
+    }
+    if (instances) {
+        instances[pixel] =
+            missed ? 0 : view->placements[nearest.slot].solid.instance + FIRST_INSTANCE_ID;
+    }
+}
+
+KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t item) {
+    uint32_t tiles_across = tiles_over(CAMERA_WIDTH, TILE_WIDTH);
+    uint32_t tiles = tiles_across * tiles_over(CAMERA_HEIGHT, TILE_HEIGHT);
+    uint32_t env = (uint32_t)(item / TILE_PIXELS) / tiles;
+    uint32_t tile = (uint32_t)(item / TILE_PIXELS) % tiles;
+    uint32_t lane = (uint32_t)item % TILE_PIXELS;
+    uint32_t column = tile % tiles_across * TILE_WIDTH + lane % TILE_WIDTH;
+    uint32_t row = tile / tiles_across * TILE_HEIGHT + lane / TILE_WIDTH;
+    if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT) {
+        return;
+    }
+    float x = kernel_multiply_add((float)column - 0.5F * (float)(CAMERA_WIDTH - 1),
+                                  parameters->pixel_width, parameters->center_x);
+    float y = kernel_multiply_add(0.5F * (float)(CAMERA_HEIGHT - 1) - (float)row,
+                                  parameters->pixel_height, parameters->center_y);
+
+    const world view = world_of_environment(&parameters->view, env);
+    ray path = camera_ray(parameters, env, x, y);
+    hit nearest = {0, BVH_NONE, 0};
+    if (is_bounded(path.origin) && is_bounded(path.direction)) {
+        nearest = trace(&view, path, parameters->near, parameters->far, BVH_NONE, false);
+    }
+    uint64_t pixel = (uint64_t)env * (CAMERA_WIDTH * CAMERA_HEIGHT) + (row * CAMERA_WIDTH + column);
+    write_measurements(parameters, &view, pixel, x, y, nearest);
+    if (CAMERA_SHADES) {
+        vector3 light = parameters->lights.dome;
+        if (nearest.slot != BVH_NONE) {
+            const surface seen = surface_at(&view, path, nearest);
+            light = shade(&view, &parameters->lights, &seen);
+        }
+        ((uint32_t *)parameters->images[IMAGE_COLOR])[pixel] =
+            encode_color(scale(light, parameters->exposure));
+    }
+}
+
+KERNEL(camera_render, camera_parameters, camera_item)

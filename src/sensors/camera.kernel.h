@@ -1,0 +1,35 @@
+/* The camera kernel's parameters. An item is a pixel, and each warp covers one tile. */
+#ifndef SENSORS_CAMERA_KERNEL_H
+#define SENSORS_CAMERA_KERNEL_H
+
+#include "sensors/lighting.kernel.h"
+
+enum { TILE_WIDTH = 8, TILE_HEIGHT = 4, TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT };
+
+enum { IMAGE_COLOR, IMAGE_DISTANCE, IMAGE_DEPTH, IMAGE_INSTANCE, IMAGE_KIND_COUNT };
+
+/* In an instance image, 0 is the background and 1 is reserved. */
+enum { FIRST_INSTANCE_ID = 2 };
+
+typedef struct camera_parameters {
+    uint64_t item_count; /* envs * tiles * TILE_PIXELS, with fewer than 2^32 tiles in all */
+    world view;
+    lighting lights;
+    const affine *transforms;       /* [env, camera_count] */
+    void *images[IMAGE_KIND_COUNT]; /* each [env, height, width], or NULL if it is not wanted */
+    uint32_t camera, camera_count;
+    uint32_t width, height;
+    float center_x, center_y;        /* of the window; see scene_camera */
+    float pixel_width, pixel_height; /* in the window's units */
+    float near, far;
+    float exposure;
+    uint32_t is_orthographic;
+} camera_parameters;
+
+KERNEL_FUNCTION uint32_t tiles_over(uint32_t pixels, uint32_t tile_size) {
+    return (pixels + tile_size - 1) / tile_size;
+}
+
+KERNEL_DECLARE(camera_render);
+
+#endif

@@ -1,0 +1,88 @@
+/* The scene's lights, in the form that shading reads. */
+#include "sensors/world.h"
+
+#define DEFAULT_DOME_INTENSITY 1000.0F
+/* A white surface with less exposed light than this comes out below 14 of 255. */
+#define DARKNESS 0.01
+
+/* A Fibonacci spiral: evenly spread over the upper hemisphere, however many there are. */
+static heddle_status upload_dome_axes(const sensors *shared, arena *scratch, lighting *lights) {
+    dome_axis *axes = ARENA_NEW(scratch, dome_axis, lights->dome_rays);
+    int up = shared->model->up_axis;
+    for (uint32_t index = 0; index < lights->dome_rays; index++) {
+        double height = 1 - (index + 0.5) / lights->dome_rays;
+        double azimuth = (index + 0.5) * M_PI * (3 - sqrt(5));
+        double direction[3];
+        direction[up] = height;
+        direction[(up + 1) % 3] = sqrt(1 - height * height) * cos(azimuth);
+        direction[(up + 2) % 3] = sqrt(1 - height * height) * sin(azimuth);
+        axes[index].direction = vector_from_doubles(direction);
+    }
+    const void *address;
+    TRY(upload_array(shared->owner, axes, lights->dome_rays, sizeof *axes, &address));
+    lights->dome_axes = address;
+    return HEDDLE_OK;
+}
+
+static heddle_status upload_lights(const sensors *shared, arena *scratch, lighting *lights) {
+    const scene *model = shared->model;
+    distant_light *distant = ARENA_NEW(scratch, distant_light, model->lights.count);
+    if (!model->lights.count) {
+        lights->dome = lights->shadowed_dome = splat(DEFAULT_DOME_INTENSITY);
+    }
+    for (size_t index = 0; index < model->lights.count; index++) {
+        const scene_light *light = &model->lights.items[index];
+        vector3 color = vector_from_doubles(light->color);
+        if (light->kind == SCENE_DISTANT_LIGHT) {
+            distant_light *added = &distant[lights->distant_count++];
+            added->direction = vector_from_doubles(light->direction);
+            added->color = scale(color, (float)M_1_PI);
+            added->casts_shadows = light->casts_shadows;
+        } else {
+            lights->dome = add(lights->dome, color);
+            lights->shadowed_dome = add_scaled(lights->shadowed_dome, color, light->casts_shadows);
+        }
+    }
+    const void *address;
+    TRY(upload_array(shared->owner, distant, lights->distant_count, sizeof *distant, &address));
+    lights->distant = address;
+    if (largest(lights->shadowed_dome) == 0) {
+        lights->dome_rays = 0;
+    }
+    return upload_dome_axes(shared, scratch, lights);
+}
+
+static heddle_status warn_of_darkness(const sensors *shared, const scene_product *product) {
+    const scene *model = shared->model;
+    diagnostics *report = frame_describe(shared->owner)->report;
+    if (!model->instances.count) {
+        return HEDDLE_OK;
+    }
+    if (!model->lights.count) {
+        return diagnostics_warn(report,
+                                "%s: the scene has no DomeLight or DistantLight, so a white dome "
+                                "of intensity %.0f lights it",
+                                usd_prim_path(product->prim), DEFAULT_DOME_INTENSITY);
+    }
+    double total = 0;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        total += largest(vector_from_doubles(model->lights.items[index].color));
+    }
+    if (total * model->cameras.items[product->camera].exposure < DARKNESS) {
+        return diagnostics_warn(report,
+                                "%s: the lights are too dim to show; raise their intensity (1000 "
+                                "suits a dome, 3000 a distant light) or the camera's exposure",
+                                usd_prim_path(product->prim));
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status upload_lighting(const sensors *shared, const scene_product *product,
+                              lighting *lights) {
+    TRY(warn_of_darkness(shared, product));
+    *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays};
+    arena scratch = {0};
+    heddle_status status = upload_lights(shared, &scratch, lights);
+    arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,81 @@
+/* Matte shading under dome and distant lights, and its encoding as a pixel. */
+#ifndef SENSORS_LIGHTING_KERNEL_H
+#define SENSORS_LIGHTING_KERNEL_H
+
+#include "sensors/surface.kernel.h"
+
+#ifndef LIGHTING_DISTANT_COUNT
+#define LIGHTING_DISTANT_COUNT (lights->distant_count)
+#define LIGHTING_DOME_RAYS (lights->dome_rays)
+#endif
+
+/* Whatever hides part of the dome is taken to give back this share of its light. */
+#define DOME_BOUNCE 0.3F
+
+typedef struct KERNEL_ALIGNED distant_light {
+    vector3 direction; /* towards the light */
+    vector3 color;     /* of a white surface that faces it */
+    uint32_t casts_shadows;
+} distant_light;
+
+typedef struct KERNEL_ALIGNED dome_axis {
+    vector3 direction;
+} dome_axis;
+
+typedef struct lighting {
+    const distant_light *distant; /* [distant_count] */
+    const dome_axis *dome_axes;   /* [dome_rays], spread over a hemisphere */
+    uint32_t distant_count, dome_rays;
+    vector3 dome;          /* all domes together */
+    vector3 shadowed_dome; /* those that cast shadows */
+} lighting;
+
+/* The share of the dome's light that does not arrive. Every pixel looks along the same axes, each
+ * in the sense that leaves its surface. That leaves no noise, and a warp's rays stay parallel. */
+KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights,
+                                     const surface *seen) {
+    float total = TINY_DIVISOR;
+    float hidden = 0;
+    KERNEL_ROLLED
+    for (uint32_t index = 0; index != LIGHTING_DOME_RAYS; index++) {
+        vector3 axis = kernel_load(&lights->dome_axes[index]).direction;
+        float cosine = dot(seen->normal, axis);
+        total += fabsf(cosine);
+        if (!surface_sees(view, seen, cosine < 0 ? negate(axis) : axis)) {
+            hidden += fabsf(cosine);
+        }
+    }
+    return (1 - DOME_BOUNCE) * hidden * kernel_reciprocal(total);
+}
+
+KERNEL_FUNCTION vector3 shade(const world *view, const lighting *lights, const surface *seen) {
+    vector3 light =
+        add_scaled(lights->dome, lights->shadowed_dome, -dome_occlusion(view, lights, seen));
+    KERNEL_ROLLED
+    for (uint32_t index = 0; index != LIGHTING_DISTANT_COUNT; index++) {
+        const distant_light sun = kernel_load(&lights->distant[index]);
+        float cosine = dot(seen->normal, sun.direction);
+        if (cosine > 0 && (!sun.casts_shadows || surface_sees(view, seen, sun.direction))) {
+            light = add_scaled(light, sun.color, cosine);
+        }
+    }
+    return multiply_add(seen->color, light, seen->emission);
+}
+
+/* Narkowicz's fit of the ACES film curve, and then the sRGB transfer function. */
+KERNEL_FUNCTION uint32_t encode_channel(float exposed) {
+    float x = clamp(exposed, 0, 16);
+    float curve = x * (2.51F * x + 0.03F) * kernel_reciprocal(x * (2.43F * x + 0.59F) + 0.14F);
+    float linear = kernel_min(curve, 1);
+    float encoded =
+        linear <= 0.0031308F ? 12.92F * linear : 1.055F * kernel_power(linear, 1 / 2.4F) - 0.055F;
+    return (uint32_t)rintf(255 * encoded);
+}
+
+/* The bytes R, G, B, 255. */
+KERNEL_FUNCTION uint32_t encode_color(vector3 exposed) {
+    return encode_channel(exposed.x) | encode_channel(exposed.y) << 8 |
+           encode_channel(exposed.z) << 16 | 0xff000000U;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* What the sensors share: the uploaded geometry, and the tensors that place it. */
+#ifndef SENSORS_WORLD_H
+#define SENSORS_WORLD_H
+
+#include "sensors/lighting.kernel.h"
+#include "sensors/refit.kernel.h"
+#include "sensors/sensors.h"
+
+struct sensors {
+    frame *owner;
+    const scene *model;
+    tensor *camera_transforms;                            /* NULL without cameras */
+    tensor *instance_transforms, *placements, *top_nodes; /* NULL without instances */
+    world constants;                                      /* all but the tensors' addresses */
+    const prototype *prototypes;                          /* on the device */
+    const char *definitions; /* specialise world.kernel.h and surface.kernel.h to the scene */
+    device_kernel refit;
+};
+
+/* For a launch that is being planned, by a pass that reads `placements` and `top_nodes`. */
+world sensors_world(const sensors *shared);
+
+/* Like frame_add_constant, and gives NULL for an empty array. */
+MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
+                                      const void **address);
+
+static inline vector3 vector_from_doubles(const double *numbers) {
+    return vector((float)numbers[0], (float)numbers[1], (float)numbers[2]);
+}
+
+/* Where one of the scene's meshes lies in the arrays that all of them share. */
+typedef struct mesh_entry {
+    uint32_t root;
+    box bounds;
+    uint32_t first_triangle, first_normals, first_colors; /* as in `appearance` */
+} mesh_entry;
+
+typedef struct mesh_table {
+    mesh_entry *entries; /* [mesh] */
+    bool has_normals, has_colors;
+} mesh_table;
+
+/* Builds the bottom level and adds it to the constants. The table lives in `scratch`. */
+MUST_CHECK heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table);
+
+/* The scene's lights, as one product's camera samples them. */
+MUST_CHECK heddle_status upload_lighting(const sensors *shared, const scene_product *product,
+                                         lighting *lights);
+
+#endif
