@@ -1,0 +1,15 @@
+/* The subcommands. Each takes the arguments after its name, ending with NULL, and returns the exit
+ * status. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "options.h"
+
+int command_run(char **arguments);
+int command_demo(char **arguments);
+int command_doctor(char **arguments);
+
+/* What `run` and `demo` share. The subject is the scene's path. */
+int run_scene(const options *chosen);
+
+#endif

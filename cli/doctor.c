@@ -1,0 +1,25 @@
+/* heddle doctor: what was found on this machine, and how to get the rest. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "commands.h"
+
+static void show_component(void *user, const heddle_component *component) {
+    (void)user;
+    printf("%-14s %-10s %s\n", component->name, component->found ? "found" : "not found",
+           component->detail);
+    fflush(stdout);
+}
+
+int command_doctor(char **arguments) {
+    if (*arguments) {
+        console_error("unexpected '%s'; `heddle doctor` takes no arguments", *arguments);
+        return EXIT_USAGE;
+    }
+    printf("heddle %s\n", heddle_version());
+    if (heddle_survey(show_component, NULL) != HEDDLE_OK) {
+        console_error("%s", heddle_last_error());
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}

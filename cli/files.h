@@ -1,0 +1,25 @@
+/* Paths, and files that appear whole or not at all. Failures print the command's error. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "console.h"
+
+typedef struct file_path {
+    char text[PATH_MAX];
+} file_path;
+
+bool path_format(file_path *path, const char *format, ...) PRINTF_LIKE(2);
+
+/* Checks that files could be written under `folder`, and leaves nothing behind. */
+bool folder_check_writable(const char *folder);
+
+/* Returns false, with errno set if it knows why, when it cannot write everything. */
+typedef bool (*file_writer)(FILE *stream, const void *contents);
+
+/* Makes missing folders, and replaces the file in one step. */
+bool file_write(const char *path, file_writer writer, const void *contents);
+
+#endif

@@ -1,0 +1,65 @@
+/* The heddle command. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+
+static const char help[] =
+    "Heddle renders many copies of a USD scene and runs your CUDA kernels on the images.\n"
+    "\n"
+    "Usage:\n"
+    "  heddle run SCENE [options]    Step a scene, and save every RenderVar of every frame\n"
+    "  heddle demo [NAME] [options]  Run an example (default: grayscale, 4 environments)\n"
+    "  heddle doctor                 Show what was found here, and how to get the rest\n"
+    "  heddle --help | --version\n"
+    "\n"
+    "Options:\n"
+    "  --device D   auto (default), cpu, cuda, cuda:N or cuda:GPU-<uuid>\n"
+    "  --envs N     Copies of the scene (default 1)\n"
+    "  --frames N   Frames to step (default 1)\n"
+    "  --dt S       Seconds in a frame (default 1/60)\n"
+    "  --out DIR    Files go to DIR/<product>/<var>.<frame>.<ext> (default ./out)\n"
+    "  --format F   png (default) tiles the environments, npy is exact; or png,npy\n"
+    "  --strict     Make warnings errors\n"
+    "  --verbose    Also show details, and what scripts print()\n"
+    "  --quiet      Show only warnings and errors\n"
+    "\n"
+    "Exit status: 0 success, 1 a fault in the input or the run, 2 wrong usage.\n";
+
+static const struct {
+    const char *name;
+    int (*run)(char **arguments);
+} commands[] = {{"run", command_run}, {"demo", command_demo}, {"doctor", command_doctor}};
+
+static bool asks_for_help(char **arguments) {
+    for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
+        if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int main(int count, char **arguments) {
+    if (count < 2) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    const char *name = arguments[1];
+    if (strcmp(name, "help") == 0 || asks_for_help(arguments + 1)) {
+        fputs(help, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("heddle %s\n", heddle_version());
+        return EXIT_SUCCESS;
+    }
+    for (size_t index = 0; index < COUNT_OF(commands); index++) {
+        if (strcmp(name, commands[index].name) == 0) {
+            return commands[index].run(arguments + 2);
+        }
+    }
+    console_error("unknown command '%s'; use run, demo, doctor or --help", name);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,142 @@
+#include "options.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+options options_default(void) {
+    return (options){.device = "auto",
+                     .envs = 1,
+                     .frames = 1,
+                     .dt = 1.0 / 60,
+                     .folder = "out",
+                     .png = true,
+                     .level = HEDDLE_LOG_INFO};
+}
+
+static bool is_word(const char *text, size_t length, const char *word) {
+    return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+/* Whether `text` is `prefix` followed by one or more of `letters`. */
+static bool has_form(const char *text, const char *prefix, const char *letters) {
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 && text[length] &&
+           !text[length + strspn(text + length, letters)];
+}
+
+static bool read_count(const char *text, int64_t *count) {
+    errno = 0;
+    *count = strtoll(text, NULL, 10);
+    return has_form(text, "", "0123456789") && errno == 0 && *count > 0;
+}
+
+static bool read_envs(const char *text, options *parsed) {
+    return read_count(text, &parsed->envs);
+}
+
+static bool read_frames(const char *text, options *parsed) {
+    return read_count(text, &parsed->frames);
+}
+
+static bool read_device(const char *text, options *parsed) {
+    parsed->device = text;
+    return strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "cuda") == 0 ||
+           has_form(text, "cuda:", "0123456789") ||
+           has_form(text, "cuda:GPU-", "0123456789abcdefABCDEF-");
+}
+
+static bool read_dt(const char *text, options *parsed) {
+    char *end = NULL;
+    parsed->dt = strtod(text, &end);
+    if (*end == '/') {
+        parsed->dt /= strtod(end + 1, &end);
+    }
+    return !*end && isfinite(parsed->dt) && parsed->dt > 0;
+}
+
+static bool read_folder(const char *text, options *parsed) {
+    parsed->folder = text;
+    return *text;
+}
+
+static bool read_formats(const char *text, options *parsed) {
+    parsed->png = parsed->npy = false;
+    do {
+        size_t length = strcspn(text, ",");
+        if (is_word(text, length, "png")) {
+            parsed->png = true;
+        } else if (is_word(text, length, "npy")) {
+            parsed->npy = true;
+        } else {
+            return false;
+        }
+        text += length;
+    } while (*text++);
+    return true;
+}
+
+typedef struct valued_flag {
+    const char *name;
+    bool (*read)(const char *text, options *parsed);
+    const char *wanted;
+} valued_flag;
+
+static const valued_flag valued_flags[] = {
+    {"--device", read_device, "auto, cpu, cuda, cuda:N or cuda:GPU-<uuid>"},
+    {"--envs", read_envs, "a whole number, 1 or more"},
+    {"--frames", read_frames, "a whole number, 1 or more"},
+    {"--dt", read_dt, "a positive number of seconds, such as 0.01 or 1/60"},
+    {"--out", read_folder, "a folder"},
+    {"--format", read_formats, "png, npy or png,npy"}};
+
+static bool read_switch(const char *argument, options *parsed) {
+    if (strcmp(argument, "--strict") == 0) {
+        parsed->strict = true;
+    } else if (strcmp(argument, "--verbose") == 0) {
+        parsed->level = HEDDLE_LOG_VERBOSE;
+    } else if (strcmp(argument, "--quiet") == 0) {
+        parsed->level = HEDDLE_LOG_WARNING;
+    } else {
+        return FAIL("unknown option '%s'; `heddle --help` lists the options", argument);
+    }
+    return true;
+}
+
+/* Leaves `*cursor` at the last argument that it used. */
+static bool read_flag(char ***cursor, options *parsed) {
+    const char *argument = **cursor;
+    size_t length = strcspn(argument, "=");
+    for (size_t index = 0; index < COUNT_OF(valued_flags); index++) {
+        const valued_flag *flag = &valued_flags[index];
+        if (!is_word(argument, length, flag->name)) {
+            continue;
+        }
+        const char *value = argument[length] ? argument + length + 1 : *++*cursor;
+        if (!value || (!argument[length] && strncmp(value, "--", 2) == 0)) {
+            return FAIL("%s has no value; give %s", flag->name, flag->wanted);
+        }
+        return flag->read(value, parsed) ||
+               FAIL("%s cannot be '%s'; give %s", flag->name, value, flag->wanted);
+    }
+    return read_switch(argument, parsed);
+}
+
+bool options_parse(char **arguments, options *parsed) {
+    bool takes_flags = true;
+    for (; *arguments; arguments++) {
+        if (takes_flags && strcmp(*arguments, "--") == 0) {
+            takes_flags = false;
+        } else if (takes_flags && **arguments == '-') {
+            if (!read_flag(&arguments, parsed)) {
+                return false;
+            }
+        } else if (parsed->subject) {
+            return FAIL("unexpected '%s' after '%s'; name one scene", *arguments, parsed->subject);
+        } else {
+            parsed->subject = *arguments;
+        }
+    }
+    return true;
+}

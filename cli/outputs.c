@@ -1,0 +1,228 @@
+#include "outputs.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch.h"
+#include "files.h"
+
+typedef enum file_format { FORMAT_PNG, FORMAT_NPY, FORMAT_COUNT } file_format;
+static const char *const extensions[FORMAT_COUNT] = {"png", "npy"};
+
+typedef struct output {
+    file_path name, product; /* prim paths */
+    file_path stem;          /* DIR/product/var */
+    struct {
+        int64_t count, first_frame, last_frame;
+    } files[FORMAT_COUNT];
+    /* Each is said once in a run. */
+    bool told_of_flaw, told_of_tiles, told_of_format;
+} output;
+
+/* ---- Names ---- */
+
+static const char *last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* Spells a prim's name or path as one file name. Different texts get different spellings: slashes
+ * become dots, and any other punctuation becomes %XX. */
+static bool spell(const char *text, file_path *spelling) {
+    size_t length = 0;
+    for (const char *next = text + (text[0] == '/'); *next; next++) {
+        unsigned char letter = *next;
+        if (length + sizeof "%XX" > sizeof spelling->text) {
+            return FAIL("%s is too long to name a file; shorten it", text);
+        }
+        if (isalnum(letter) || letter == '_' || letter == '/' || letter >= 0x80) {
+            spelling->text[length++] = letter == '/' ? '.' : *next;
+        } else {
+            length += snprintf(spelling->text + length, sizeof "%XX", "%%%02X", letter);
+        }
+    }
+    spelling->text[length] = '\0';
+    return true;
+}
+
+static bool clash(const file_path *left, const file_path *right) {
+    return strcmp(left->text, right->text) != 0 &&
+           strcmp(last_name(left->text), last_name(right->text)) == 0;
+}
+
+/* A product or RenderVar whose name is ambiguous goes by its whole path. */
+static bool choose_stem(const output_set *set, output *item) {
+    const char *product = last_name(item->product.text), *name = last_name(item->name.text);
+    for (const output *other = set->items; other < set->items + set->count; other++) {
+        if (clash(&item->product, &other->product)) {
+            product = item->product.text;
+        }
+        if (strcmp(item->product.text, other->product.text) == 0 &&
+            clash(&item->name, &other->name)) {
+            name = item->name.text;
+        }
+    }
+    const char *folder = set->chosen->folder;
+    file_path product_part, name_part;
+    return spell(product, &product_part) && spell(name, &name_part) &&
+           path_format(&item->stem, "%s%s%s/%s", folder, *last_name(folder) ? "/" : "",
+                       product_part.text, name_part.text);
+}
+
+static bool describe(const output_set *set, const char *name, heddle_tensor_info *info) {
+    *info = (heddle_tensor_info){.struct_size = sizeof *info};
+    return heddle_tensor_describe(set->runtime, name, info) == HEDDLE_OK ||
+           FAIL("%s", heddle_last_error());
+}
+
+bool outputs_find(output_set *set) {
+    size_t tensor_count = 0;
+    while (heddle_tensor_name(set->runtime, tensor_count)) {
+        tensor_count++;
+    }
+    set->items = calloc(tensor_count + 1, sizeof *set->items);
+    if (!set->items) {
+        return FAIL("the host is out of memory; free some, or use fewer --envs");
+    }
+    for (size_t index = 0; index < tensor_count; index++) {
+        heddle_tensor_info info;
+        if (!describe(set, heddle_tensor_name(set->runtime, index), &info)) {
+            return false;
+        }
+        if (info.product) {
+            output *item = &set->items[set->count++];
+            if (!path_format(&item->name, "%s", info.name) ||
+                !path_format(&item->product, "%s", info.product)) {
+                return false;
+            }
+        }
+    }
+    for (size_t index = 0; index < set->count; index++) {
+        if (!choose_stem(set, &set->items[index])) {
+            return false;
+        }
+    }
+    return set->count > 0 ||
+           FAIL("%s has no RenderProduct that lists a RenderVar, so there is nothing to write; "
+                "define a RenderProduct with `rel camera`, `int2 resolution` and `rel "
+                "orderedVars`, and a RenderVar with `string sourceName = \"LdrColor\"`",
+                set->chosen->subject);
+}
+
+void outputs_free(output_set *set) {
+    free(set->items);
+}
+
+/* ---- Writing ---- */
+
+static bool name_file(const output *item, int64_t frame, file_format format, file_path *path) {
+    return path_format(path, "%s.%04" PRId64 ".%s", item->stem.text, frame, extensions[format]);
+}
+
+static void count_file(output_set *set, output *item, int64_t frame, file_format format) {
+    if (item->files[format].count++ == 0) {
+        item->files[format].first_frame = frame;
+    }
+    item->files[format].last_frame = frame;
+    set->files_written++;
+}
+
+static bool is_first_time(bool *told) {
+    bool is_first = !*told;
+    *told = true;
+    return is_first;
+}
+
+static bool review_picture(const output_set *set, output *item, const picture *image,
+                           int64_t frame) {
+    const char *name = item->name.text;
+    if (image->flaw && set->chosen->strict) {
+        return FAIL("%s: frame %" PRId64 " %s (a warning, made an error by --strict)", name, frame,
+                    image->flaw);
+    }
+    if (image->flaw && is_first_time(&item->told_of_flaw)) {
+        console_log(HEDDLE_LOG_WARNING, "%s: frame %" PRId64 " %s", name, frame, image->flaw);
+    }
+    if ((int64_t)image->tiles < set->chosen->envs && is_first_time(&item->told_of_tiles)) {
+        console_log(HEDDLE_LOG_INFO,
+                    "%s: the picture shows the first %zu of %" PRId64 " environments (at most %d "
+                    "tiles and %d pixels); --format npy saves all",
+                    name, image->tiles, set->chosen->envs, PICTURE_MAX_TILES, PICTURE_MAX_PIXELS);
+    }
+    return true;
+}
+
+static bool save(output_set *set, output *item, const batch *values, int64_t frame) {
+    bool as_png = set->chosen->png && picture_is_possible(values);
+    file_path path;
+    if (as_png) {
+        picture image = {0};
+        bool saved = picture_make(values, &image) && review_picture(set, item, &image, frame) &&
+                     name_file(item, frame, FORMAT_PNG, &path) && picture_write(path.text, &image);
+        free(image.pixels);
+        if (!saved) {
+            return false;
+        }
+        count_file(set, item, frame, FORMAT_PNG);
+    } else if (set->chosen->png && is_first_time(&item->told_of_format)) {
+        console_log(HEDDLE_LOG_INFO, "%s is not an image, so it is saved as .npy", item->name.text);
+    }
+    if (set->chosen->npy || !as_png) {
+        if (!name_file(item, frame, FORMAT_NPY, &path) || !npy_write(path.text, values)) {
+            return false;
+        }
+        count_file(set, item, frame, FORMAT_NPY);
+    }
+    return true;
+}
+
+static bool read_and_save(output_set *set, output *item, int64_t frame) {
+    /* A launch script may change the shape on any frame. */
+    batch values;
+    if (!describe(set, item->name.text, &values.info)) {
+        return false;
+    }
+    const DLTensor *view = &values.info.view;
+    size_t bytes = values.info.bytes;
+    if (view->device.device_type == kDLCPU) {
+        values.data = (const unsigned char *)view->data + view->byte_offset;
+        return save(set, item, &values, frame);
+    }
+    unsigned char *copy = malloc(bytes ? bytes : 1);
+    if (!copy) {
+        return FAIL("%s: the host has no memory for a copy of its %zu bytes; use fewer --envs",
+                    item->name.text, bytes);
+    }
+    values.data = copy;
+    bool saved = heddle_tensor_read(set->runtime, item->name.text, copy, bytes, NULL) == HEDDLE_OK
+                     ? save(set, item, &values, frame)
+                     : FAIL("%s", heddle_last_error());
+    free(copy);
+    return saved;
+}
+
+bool outputs_write(output_set *set, int64_t frame) {
+    for (size_t index = 0; index < set->count; index++) {
+        if (!read_and_save(set, &set->items[index], frame)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void outputs_list(const output_set *set) {
+    for (const output *item = set->items; item < set->items + set->count; item++) {
+        for (int format = 0; format < FORMAT_COUNT; format++) {
+            int64_t first = item->files[format].first_frame, last = item->files[format].last_frame;
+            if (item->files[format].count == 1) {
+                console_log(HEDDLE_LOG_INFO, "  %s.%04" PRId64 ".%s", item->stem.text, first,
+                            extensions[format]);
+            } else if (item->files[format].count > 1) {
+                console_log(HEDDLE_LOG_INFO, "  %s.{%04" PRId64 "..%04" PRId64 "}.%s",
+                            item->stem.text, first, last, extensions[format]);
+            }
+        }
+    }
+}

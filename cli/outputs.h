@@ -1,0 +1,25 @@
+/* The RenderVars of a run, and their files. Failures print the command's error. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "options.h"
+
+typedef struct output_set {
+    heddle_runtime *runtime;
+    const options *chosen;
+    struct output *items;
+    size_t count;
+    uint64_t files_written;
+} output_set;
+
+/* Needs `runtime` and `chosen`. Free the set even if this fails. */
+bool outputs_find(output_set *set);
+void outputs_free(output_set *set);
+
+/* Saves every RenderVar as it is. The runtime must have been synchronised. */
+bool outputs_write(output_set *set, int64_t frame);
+
+/* Logs the files that have been written. */
+void outputs_list(const output_set *set);
+
+#endif
