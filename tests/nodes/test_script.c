@@ -203,7 +203,7 @@ static void values_have_the_bytes_of_their_dtype(void **state) {
                  {"cuda.uint2{-1, -0.5}", "uint2", BYTES(uint32_t, UINT32_MAX, 0)},
                  {"cuda.int64(math.mininteger + 1)", "int64", BYTES(int64_t, INT64_MIN + 1)},
                  {"cuda.int64(-2.0^63)", "int64", BYTES(int64_t, INT64_MIN)},
-                 {"cuda.uint64(2.0^63)", "uint64", BYTES(uint64_t, UINT64_C(1) << 63)},
+                 {"cuda.uint64(2.0^63)", "uint64", BYTES(uint64_t, UINT64_C(1) << 63U)},
                  {"cuda.uint64(inputs.address)", "uint64", BYTES(uint64_t, UINT64_MAX)},
                  {"cuda.double(inputs.address)", "double", BYTES(double, 0x1p64)},
                  {"cuda.float((1 << 60) + (1 << 36) + 1)", "float", BYTES(float, 0x1.000002p60f)},
@@ -248,7 +248,7 @@ static void halves_round_once_to_nearest_even(void **state) {
                          "end"));
     for (int field = 0; field <= 30; field++) {
         assert_ok(call(self));
-        assert_int_equal(self->plan.arguments[0].value[0], field ? field << 10 : 0x200);
+        assert_int_equal(self->plan.arguments[0].value[0], field ? field * 0x400 : 0x200);
     }
     assert_int_equal(self->log.length, 0);
 }

@@ -34,7 +34,7 @@ static int make_value(lua_State *lua) {
 }
 
 void dtype_push(lua_State *lua, element_type type) {
-    lua_Integer key = (lua_Integer)type.lanes << 16 | type.bits << 8 | type.code;
+    lua_Integer key = ((lua_Integer)type.lanes * 256 + type.bits) * 256 + type.code;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, script_of(lua)->dtypes);
     if (lua_rawgeti(lua, -1, key) == LUA_TNIL) {
         lua_pop(lua, 1);

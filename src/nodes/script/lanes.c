@@ -8,33 +8,33 @@ enum {
     HALF_SIGN = 0x8000,
     HALF_INFINITY = 0x7C00,
     HALF_NAN = 0x7E00,
+    HALF_BINADE = 0x400, /* values with one exponent */
     HALF_FRACTION_BITS = 10,
     HALF_LEAST_EXPONENT = -14
 };
 
 /* Rounds once, to nearest even; going through float would round twice. */
 static uint16_t half_from_double(double number) {
-    unsigned sign = signbit(number) ? HALF_SIGN : 0;
+    int sign = signbit(number) ? HALF_SIGN : 0;
     double size = fabs(number);
     if (!(size < 0x1p16)) {
-        return sign | (isnan(number) ? HALF_NAN : HALF_INFINITY);
+        return sign + (isnan(number) ? HALF_NAN : HALF_INFINITY);
     }
     int exponent = size < 0x1p-14 ? HALF_LEAST_EXPONENT : ilogb(size);
     /* The leading one, and any carry from rounding, spill into the exponent field. */
-    unsigned steps = (unsigned)nearbyint(ldexp(size, HALF_FRACTION_BITS - exponent));
-    return sign | (((unsigned)(exponent - HALF_LEAST_EXPONENT) << HALF_FRACTION_BITS) + steps);
+    int steps = (int)nearbyint(ldexp(size, HALF_FRACTION_BITS - exponent));
+    return sign + (exponent - HALF_LEAST_EXPONENT) * HALF_BINADE + steps;
 }
 
 static double half_to_double(uint16_t half) {
-    int field = (half & HALF_INFINITY) >> HALF_FRACTION_BITS;
-    int fraction = half & ((1 << HALF_FRACTION_BITS) - 1);
-    double size = ldexp(fraction, HALF_LEAST_EXPONENT - HALF_FRACTION_BITS);
-    if ((half & HALF_INFINITY) == HALF_INFINITY) {
-        size = fraction ? NAN : INFINITY;
+    int magnitude = half % HALF_SIGN, field = magnitude / HALF_BINADE;
+    double size = ldexp(magnitude % HALF_BINADE, HALF_LEAST_EXPONENT - HALF_FRACTION_BITS);
+    if (magnitude >= HALF_INFINITY) {
+        size = magnitude > HALF_INFINITY ? NAN : INFINITY;
     } else if (field) {
         size = ldexp(size + 0x1p-14, field - 1);
     }
-    return half & HALF_SIGN ? -size : size;
+    return half >= HALF_SIGN ? -size : size;
 }
 
 /* A long double holds every double, int64 and uint64 exactly. */
@@ -48,7 +48,7 @@ static void store_real(lua_State *lua, long double number, element_type type, vo
         memcpy(lane, &single, sizeof single);
     } else {
         uint16_t half = half_from_double((double)number);
-        is_infinite = (half & ~HALF_SIGN) == HALF_INFINITY;
+        is_infinite = half % HALF_SIGN == HALF_INFINITY;
         memcpy(lane, &half, sizeof half);
     }
     if (is_infinite && !isinf(number)) {
@@ -76,7 +76,7 @@ static void log_wrap(lua_State *lua, lua_Integer number, element_type type) {
 
 /* `number` is the value at `index`. */
 static uint64_t integer_bits(lua_State *lua, int index, long double number, element_type type) {
-    long double half_span = (long double)(UINT64_C(1) << (type.bits - 1));
+    long double half_span = (long double)(UINT64_C(1) << (type.bits - 1U));
     long double least = type.code == kDLInt ? -half_span : 0;
     long double most = least + 2 * half_span - 1;
     bool is_integer = lua_isinteger(lua, index);
@@ -129,7 +129,7 @@ void lane_push(lua_State *lua, element_type type, const void *lane) {
     if (type.code == kDLBool) {
         lua_pushboolean(lua, stored.bits != 0);
     } else if (type.code != kDLFloat) {
-        uint64_t sign = type.code == kDLInt ? UINT64_C(1) << (type.bits - 1) : 0;
+        uint64_t sign = type.code == kDLInt ? UINT64_C(1) << (type.bits - 1U) : 0;
         lua_pushinteger(lua, (lua_Integer)((stored.bits ^ sign) - sign));
     } else if (type.bits == 16) {
         lua_pushnumber(lua, half_to_double(stored.half));

@@ -139,7 +139,7 @@ void sandbox_log(lua_State *lua, heddle_log_level level, const char *line) {
     box->log_bytes += strlen(line) + 1;
     if (box->log_bytes > SANDBOX_LOG_BYTES) {
         sandbox_fail(lua, "the script logged more than %d KiB at once; log less",
-                     SANDBOX_LOG_BYTES >> 10);
+                     SANDBOX_LOG_BYTES / 1024);
     }
     if (level != HEDDLE_LOG_WARNING) {
         diagnostics_log(box->report, level, "%s: %s", box->node, line);
@@ -180,7 +180,7 @@ static heddle_status explain_failure(sandbox *box, int outcome) {
         return FAIL(HEDDLE_ERROR_SCRIPT,
                     "%s:%d: the script needs more than its %d MiB of memory; look for endless "
                     "recursion, and keep smaller tables and strings",
-                    box->path, line, SANDBOX_MEMORY_BYTES >> 20);
+                    box->path, line, SANDBOX_MEMORY_BYTES / (1024 * 1024));
     }
     heddle_status status = box->status;
     const char *message = box->message, *cure = "";

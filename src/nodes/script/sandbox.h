@@ -10,10 +10,10 @@
 #include "base/base.h"
 
 enum {
-    SANDBOX_MEMORY_BYTES = 10 << 20,
+    SANDBOX_MEMORY_BYTES = 10 * 1024 * 1024,
     /* These three are per run: the load, or one call. */
     SANDBOX_INSTRUCTIONS = 1000000,
-    SANDBOX_LOG_BYTES = 64 << 10,
+    SANDBOX_LOG_BYTES = 64 * 1024,
     SANDBOX_SECONDS = 2 /* of processor time, since one instruction can copy megabytes */
 };
 
