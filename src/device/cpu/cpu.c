@@ -7,8 +7,10 @@
 #include "device/backend.h"
 #include "device/cpu/machine.h"
 #include "device/cpu/module.h"
+#include "device/cpu/worker.h"
+#include "device/cpu/worker_abi.h"
 
-enum { CPU_MAX_SHARED_BYTES = 227 * 1024, PROCESSOR_NAME_CAPACITY = 96 };
+enum { PROCESSOR_NAME_CAPACITY = 96, UNCHECKED_BYTES = 16 << 20 };
 
 /* Blocks this large are mapped, so that releasing them gives the memory back to the system.
  * AddressSanitizer sees the bounds of heap blocks only. */
@@ -21,17 +23,21 @@ enum { CPU_MAX_SHARED_BYTES = 227 * 1024, PROCESSOR_NAME_CAPACITY = 96 };
 typedef struct cpu_device {
     device base;
     thread_pool *pool;
-    arena flags;
+    worker **workers; /* [pool thread] */
+    worker_job job;
+    arena memory; /* holds the flags */
 } cpu_device;
 
 static void cpu_close(device *target) {
     cpu_device *cpu = (cpu_device *)target;
     thread_pool_destroy(cpu->pool);
-    cpu->pool = NULL;
+    for (int index = 0; index < target->facts.processors; index++) {
+        worker_destroy(cpu->workers[index]);
+    }
 }
 
 static void cpu_destroy(device *target) {
-    arena_free(&((cpu_device *)target)->flags);
+    arena_free(&((cpu_device *)target)->memory);
     free(target);
 }
 
@@ -52,7 +58,7 @@ static void *allocate_block(size_t bytes) {
 static heddle_status cpu_allocate(device *target, size_t bytes, void **address) {
     /* The system promises memory that it lacks, and kills the process that then touches it.
      * Asking takes several file reads, which small blocks do not deserve. */
-    bool fits = bytes >> 24 == 0 || bytes <= cpu_available_bytes(target);
+    bool fits = bytes < UNCHECKED_BYTES || bytes <= cpu_available_bytes(target);
     *address = fits ? allocate_block(bytes) : NULL;
     if (!*address) {
         return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY,
@@ -72,7 +78,7 @@ static void cpu_release(device *target, void *address, size_t bytes) {
 }
 
 static heddle_status cpu_allocate_flag(device *target, volatile uint32_t **flag) {
-    *flag = ARENA_NEW(&((cpu_device *)target)->flags, uint32_t, 1);
+    *flag = ARENA_NEW(&((cpu_device *)target)->memory, uint32_t, 1);
     return HEDDLE_OK;
 }
 
@@ -92,25 +98,36 @@ static heddle_status cpu_zero(device *target, void *address, size_t bytes, devic
 static heddle_status cpu_reserve_shared(device *target, device_kernel kernel, uint32_t bytes) {
     (void)kernel;
     if (bytes > target->facts.max_shared_bytes) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%u bytes of shared memory exceed the limit of %u a block", bytes,
+        return FAIL(HEDDLE_ERROR_BINDING,
+                    "sharedMemSize is %u bytes, but the CPU has room for %u; ask for less", bytes,
                     target->facts.max_shared_bytes);
     }
     return HEDDLE_OK;
 }
 
-static void run_blocks(void *context, int worker, uint64_t first, uint64_t last) {
-    (void)worker;
-    const device_launch *launch = context;
-    launch->kernel.host(launch->parameters, &(cpu_blocks){launch->shape, first, last, NULL});
+static void run_blocks(void *context, int thread, uint64_t first, uint64_t last) {
+    cpu_device *cpu = context;
+    worker_run(cpu->workers[thread], &cpu->job, first, last);
 }
 
 static heddle_status cpu_run(device *target, const device_launch *launch, device_stream stream) {
     (void)stream;
+    cpu_device *cpu = (cpu_device *)target;
+    const char *label = launch->label ? launch->label : "kernel";
     const uint32_t *grid = launch->shape.grid;
-    thread_pool_run(((cpu_device *)target)->pool, run_blocks, (void *)launch,
-                    (uint64_t)grid[0] * grid[1] * grid[2]);
-    return HEDDLE_OK;
+    const uint32_t *block = launch->shape.block;
+    double threads = (double)block[0] * block[1] * block[2];
+    if (threads < 1 || threads > CPU_MAX_BLOCK_THREADS) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s: a block has 1 to %d threads, not %u x %u x %u",
+                    label, CPU_MAX_BLOCK_THREADS, block[0], block[1], block[2]);
+    }
+    TRY_AT(label, cpu_reserve_shared(target, launch->kernel, launch->shape.shared_bytes));
+    cpu->job.launch = launch;
+    atomic_store(&cpu->job.has_faulted, false);
+    thread_pool_run(cpu->pool, run_blocks, cpu, (uint64_t)grid[0] * grid[1] * grid[2]);
+    return atomic_load(&cpu->job.has_faulted)
+               ? FAIL(HEDDLE_ERROR_DEVICE, "%s: %s", label, cpu->job.fault)
+               : HEDDLE_OK;
 }
 
 static const device_backend cpu_backend = {
@@ -134,6 +151,10 @@ heddle_status cpu_device_open(device **opened) {
     cpu_device *cpu = heap_allocate(sizeof *cpu);
     cpu->pool = thread_pool_create(thread_default_count());
     int threads = thread_pool_size(cpu->pool);
+    cpu->workers = ARENA_NEW(&cpu->memory, worker *, (size_t)threads);
+    for (int index = 0; index < threads; index++) {
+        cpu->workers[index] = worker_create();
+    }
     cpu->base.backend = &cpu_backend;
     cpu->base.facts = (device_facts){.kind = DEVICE_CPU,
                                      .label = "cpu",
