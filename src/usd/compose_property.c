@@ -32,6 +32,13 @@ static heddle_status resolve_value(composer *state, const usd_prim *prim, usd_pr
         property->value = earliest_sample(sampled);
         property->place = sampled->place;
     }
+    const spec *chosen = with_default ? with_default : sampled;
+    if (chosen && chosen->property.has_unknown_type) {
+        return composer_warn(state, chosen->place, prim->path,
+                             "the value of %s is ignored, because '%s' is not a known type; use "
+                             "one such as float, double3 or token[]",
+                             property->name, chosen->type_name);
+    }
     if (!sampled) {
         return HEDDLE_OK;
     }
@@ -48,11 +55,11 @@ static heddle_status map_targets(composer *state, const usd_prim *prim, const op
     for (int operation = 0; operation < LIST_OPERATION_COUNT; operation++) {
         for (size_t index = 0; index < edit->items[operation].count; index++) {
             const list_item *item = edit->items[operation].items[index];
-            const char *path = index_map_to_stage(state->memory, written->node, item->text);
+            const char *path = index_map_to_stage(state->working, written->node, item->text);
             if (path && !name_table_find(&mapped->items[operation], path)) {
-                list_item *moved = arena_copy(state->memory, item, sizeof *item);
+                list_item *moved = arena_copy(state->working, item, sizeof *item);
                 moved->text = path;
-                name_table_add(state->memory, &mapped->items[operation], moved);
+                name_table_add(state->working, &mapped->items[operation], moved);
             } else if (!path && operation != LIST_DELETE) {
                 TRY(composer_warn(state, item->place, prim->path,
                                   "the target <%s> of %s is outside the referenced prim and is "
@@ -70,7 +77,7 @@ static heddle_status resolve_targets(composer *state, const usd_prim *prim,
     ARRAY(const opinion *) edits = {0};
     for (const opinion *at = &property->strongest; at; at = at->weaker) {
         if (at->source->property.targets) {
-            ARRAY_PUSH(state->memory, &edits, at);
+            ARRAY_PUSH(state->working, &edits, at);
             if (at->source->property.targets->is_explicit) {
                 break;
             }
@@ -80,7 +87,7 @@ static heddle_status resolve_targets(composer *state, const usd_prim *prim,
     while (edits.count) {
         list_edit mapped;
         TRY(map_targets(state, prim, edits.items[--edits.count], &mapped));
-        list_edit_apply(state->memory, &mapped, &targets);
+        list_edit_apply(state->working, &mapped, &targets);
     }
     if (targets.count) {
         string_list paths = list_texts(state->memory, &targets);

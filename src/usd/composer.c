@@ -2,7 +2,24 @@
 
 #include <stdio.h>
 
-enum { WARNING_CAPACITY = 2048 };
+enum { PRIM_LIMIT = 2000000, OPINION_LIMIT = 30000000, WARNING_CAPACITY = 2048 };
+
+void composer_free(composer *state) {
+    arena_free(&state->scratch);
+    for (size_t depth = 0; depth < COUNT_OF(state->levels); depth++) {
+        arena_free(&state->levels[depth]);
+    }
+}
+
+heddle_status composer_check_size(const composer *state, usd_place place, const char *path) {
+    if (state->prims <= PRIM_LIMIT && state->opinions <= OPINION_LIMIT) {
+        return HEDDLE_OK;
+    }
+    return FAIL_AT(HEDDLE_ERROR_SCENE, place,
+                   "%s: the stage exceeds the limit of %d prims or %d opinions; look for "
+                   "references that multiply, and make copies with environments",
+                   path, PRIM_LIMIT, OPINION_LIMIT);
+}
 
 heddle_status composer_warn(composer *state, usd_place place, const char *path, const char *format,
                             ...) {

@@ -6,17 +6,30 @@
 
 #define FLATTEN_CURE "flatten the scene with `usdcat --flatten SCENE -o flat.usda`"
 
+enum { PRIM_DEPTH_LIMIT = 256 };
+
 typedef struct composer {
     arena *memory; /* the stage's */
     arena scratch; /* emptied after each file is read */
+    /* [depth]: a prim's index and lists, which are freed once its descendants are composed */
+    arena levels[PRIM_DEPTH_LIMIT + 1];
+    arena *working; /* the level of the prim being composed */
     diagnostics *report;
     string_map layers; /* by file, so that each is parsed once */
     string_map stacks; /* by the root layer's file */
     string_map warned;
+    bool ignored_arcs;   /* whether an arc has been left out, with a warning */
     size_t arcs_in_prim; /* followed for the prim being indexed */
     size_t prims;
-    size_t opinions; /* index nodes and specs used so far */
+    size_t opinions; /* index nodes, specs and list items visited so far */
 } composer;
+
+/* Frees all that the stage does not refer to. */
+void composer_free(composer *state);
+
+/* Fails once the stage has too many prims or opinions, which stops references that multiply. */
+MUST_CHECK heddle_status composer_check_size(const composer *state, usd_place place,
+                                             const char *path);
 
 /* Warns "file:line: path: problem", once for a place and problem however many prims share it. */
 MUST_CHECK heddle_status composer_warn(composer *state, usd_place place, const char *path,

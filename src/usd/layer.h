@@ -50,6 +50,7 @@ typedef struct spec {
             name_table variant_sets;
         } prim;
         struct {
+            bool has_unknown_type; /* then its values are NULL */
             bool has_default;
             const usd_value *default_value; /* NULL if blocked */
             ARRAY(time_sample) samples;     /* as written */

@@ -41,7 +41,7 @@ string_list list_texts(arena *memory, const name_table *list) {
     string_list texts = {0};
     for (size_t index = 0; index < list->count; index++) {
         const list_item *item = list->items[index];
-        ARRAY_PUSH(memory, &texts, item->text);
+        ARRAY_PUSH(memory, &texts, string_copy(memory, item->text));
     }
     return texts;
 }

@@ -34,6 +34,7 @@ typedef struct list_edit {
 name_table *list_edit_begin(list_edit *edit, list_operation operation);
 /* `list` holds list_item. */
 void list_edit_apply(arena *memory, const list_edit *edit, name_table *list);
+/* Copies of the items' texts. */
 string_list list_texts(arena *memory, const name_table *list);
 
 #endif

@@ -26,7 +26,7 @@ typedef struct arc_request {
 static heddle_status add_arcs(composer *state, index_node *node);
 
 index_node *index_create(composer *state, const layer_stack *stack) {
-    index_node *node = ARENA_NEW(state->memory, index_node, 1);
+    index_node *node = ARENA_NEW(state->working, index_node, 1);
     *node = (index_node){.stack = stack,
                          .path = "/",
                          .pending = "",
@@ -55,7 +55,8 @@ static index_node *descend(composer *state, const index_node *node, const char *
     copy.is_ancestral = !is_top;
     copy.pending = pending;
     copy.first_child = copy.next_sibling = NULL;
-    find_child_specs(state->memory, node, name, &copy);
+    find_child_specs(state->working, node, name, &copy);
+    state->opinions += 1 + node->spec_count;
     index_node **link = &copy.first_child;
     for (const index_node *child = node->first_child; child; child = child->next_sibling) {
         *link = descend(state, child, name, pending, false);
@@ -65,9 +66,8 @@ static index_node *descend(composer *state, const index_node *node, const char *
         return NULL;
     }
     copy.path = copy.spec_count ? copy.specs[0]->prim.path
-                                : scene_path_child(state->memory, node->path, name);
-    state->opinions += 1 + copy.spec_count;
-    index_node *kept = arena_copy(state->memory, &copy, sizeof copy);
+                                : scene_path_child(state->working, node->path, name);
+    index_node *kept = arena_copy(state->working, &copy, sizeof copy);
     for (index_node *child = kept->first_child; child; child = child->next_sibling) {
         child->parent = kept;
     }
@@ -103,11 +103,11 @@ static heddle_status resolve_target(composer *state, arc_request *arc) {
         TRY(layer_stack_open(state, arc->item->asset, !arc->path, &arc->stack));
     }
     if (!arc->path) {
-        TRY(layer_default_prim(state->memory, arc->stack->root, &arc->path));
+        TRY(layer_default_prim(state->working, arc->stack->root, &arc->path));
     }
     int depth = 0;
     for (const index_node *ancestor = arc->owner; ancestor; ancestor = ancestor->parent) {
-        if (closes_cycle(state->memory, arc, ancestor)) {
+        if (closes_cycle(state->working, arc, ancestor)) {
             return FAIL(HEDDLE_ERROR_SCENE,
                         "%s in %s leads back to %s, which makes a cycle; remove one of its arcs",
                         arc->path, arc->stack->root->file, ancestor->path);
@@ -131,24 +131,29 @@ static heddle_status index_target(composer *state, const arc_request *arc, index
     const char *rest = arc->path;
     do {
         size_t length = strcspn(rest + 1, "/");
-        const char *name = string_copy_length(state->memory, rest + 1, length);
+        const char *name = string_copy_length(state->working, rest + 1, length);
         rest += 1 + length;
-        node = descend(state, node, name, joined(state->memory, rest, arc->owner->pending), true);
+        TRY(index_apply_instancing(state, node));
+        node = descend(state, node, name, joined(state->working, rest, arc->owner->pending), true);
+        TRY(composer_check_size(state, arc->item->place, arc->owner->path));
         TRY(add_arcs(state, node));
     } while (*rest && (node->spec_count || node->first_child));
     *result = node;
     return HEDDLE_OK;
 }
 
-static heddle_status fail_missing_prim(arena *memory, const arc_request *arc) {
+static heddle_status fail_missing_prim(composer *state, const arc_request *arc) {
+    arena *memory = state->working;
     const name_table *prims = &arc->stack->root->root->prim.children;
     string_list paths = {0};
     for (size_t index = 0; index < prims->count; index++) {
         ARRAY_PUSH(memory, &paths, ((const spec *)prims->items[index])->prim.path);
     }
-    return FAIL(HEDDLE_ERROR_SCENE, "%s has no prim %s; correct %s (its root prims: %s)",
+    return FAIL(HEDDLE_ERROR_SCENE, "%s has no prim %s; correct %s (its root prims: %s)%s",
                 arc->stack->root->file, arc->path, arc->item->prim ? "the path" : "its defaultPrim",
-                string_join(memory, paths.items, paths.count));
+                string_join(memory, paths.items, paths.count),
+                state->ignored_arcs ? ", or, if it comes from a variant or a class, " FLATTEN_CURE
+                                    : "");
 }
 
 /* Among arcs of one kind, those written nearer the prim are stronger, then the earlier ones. */
@@ -171,7 +176,7 @@ static heddle_status follow_arc(composer *state, arc_request *arc) {
             attach(target);
             return HEDDLE_OK;
         }
-        status = fail_missing_prim(state->memory, arc);
+        status = fail_missing_prim(state, arc);
     }
     return FAIL_AT(status, arc->item->place, "%s: cannot follow its %s: %s", arc->owner->path,
                    arc_names[arc->kind].noun, error_message());
@@ -182,7 +187,7 @@ static heddle_status add_arcs_of_kind(composer *state, index_node *node, arc_kin
     for (size_t index = node->spec_count; index--;) {
         const list_edit *edit = spec_list(node->specs[index], arc_names[kind].field);
         if (edit) {
-            list_edit_apply(state->memory, edit, &items);
+            list_edit_apply(state->working, edit, &items);
         }
     }
     for (size_t index = 0; index < items.count; index++) {
@@ -213,7 +218,8 @@ static heddle_status warn_of_ignored_arcs(composer *state, const index_node *nod
     for (size_t index = 0; prim->fields.count && index < COUNT_OF(ignored); index++) {
         const field *metadata = spec_field(prim, ignored[index].field);
         if (metadata && has_contents(metadata)) {
-            const char *path = index_map_to_stage(state->memory, node, node->path);
+            state->ignored_arcs = true;
+            const char *path = index_map_to_stage(state->working, node, node->path);
             TRY(composer_warn(state, metadata->place, path ? path : node->path,
                               "%s are ignored; to apply them, " FLATTEN_CURE, ignored[index].noun));
         }
@@ -238,6 +244,37 @@ heddle_status index_add_arcs(composer *state, index_node *root) {
     return add_arcs(state, root);
 }
 
+static bool has_own_arc(const index_node *node) {
+    for (const index_node *child = node->first_child; child; child = child->next_sibling) {
+        if (!child->is_ancestral || has_own_arc(child)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static heddle_status drop_unshared_opinions(composer *state, index_node *node, const char *path) {
+    while (node->spec_count) {
+        const name_table *children = &node->specs[--node->spec_count]->prim.children;
+        if (children->count) {
+            TRY(composer_warn(state, ((const spec *)children->items[0])->place, path,
+                              "prims written beneath an instance are ignored; to apply them, "
+                              "set `instanceable = false`"));
+        }
+    }
+    for (index_node *child = node->first_child; child; child = child->next_sibling) {
+        if (child->is_ancestral) {
+            TRY(drop_unshared_opinions(state, child, path));
+        }
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status index_apply_instancing(composer *state, index_node *top) {
+    bool is_instance = has_own_arc(top) && index_flag(top, "instanceable", false);
+    return is_instance ? drop_unshared_opinions(state, top, top->path) : HEDDLE_OK;
+}
+
 index_node *index_next(const index_node *node) {
     if (node->first_child) {
         return node->first_child;
@@ -248,11 +285,21 @@ index_node *index_next(const index_node *node) {
     return node ? node->next_sibling : NULL;
 }
 
-bool index_is_direct(const index_node *node) {
-    while (node->parent && node->is_ancestral) {
-        node = node->parent;
+static const usd_value *strongest_value(const index_node *node, const char *name) {
+    const usd_value *value = NULL;
+    for (size_t index = 0; !value && index < node->spec_count; index++) {
+        value = spec_value(node->specs[index], name);
     }
-    return node->parent != NULL;
+    for (const index_node *child = node->first_child; !value && child;
+         child = child->next_sibling) {
+        value = strongest_value(child, name);
+    }
+    return value;
+}
+
+bool index_flag(const index_node *node, const char *name, bool fallback) {
+    const usd_value *value = strongest_value(node, name);
+    return value ? usd_value_number(value, 0) != 0 : fallback;
 }
 
 const char *index_map_to_stage(arena *memory, const index_node *node, const char *path) {

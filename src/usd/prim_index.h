@@ -2,7 +2,8 @@
  *
  * A site is a path in a layer stack. The root is the prim's own path in the stage's stack, and
  * each other node is reached by an arc. A node is stronger than its children, and they are kept
- * strongest first, so a depth-first walk meets opinions in order of strength. */
+ * strongest first, so a depth-first walk meets opinions in order of strength. Nodes live
+ * in the composer's working memory. */
 #ifndef USD_PRIM_INDEX_H
 #define USD_PRIM_INDEX_H
 
@@ -36,11 +37,14 @@ index_node *index_create(composer *state, const layer_stack *stack);
 index_node *index_descend(composer *state, const index_node *parent, const char *name);
 /* Follows the arcs written on the prim itself. */
 MUST_CHECK heddle_status index_add_arcs(composer *state, index_node *root);
+/* Prepares an index for its prim's children. Beneath an instance, only what the instance's own
+ * arcs bring in counts, so this drops its other opinions. */
+MUST_CHECK heddle_status index_apply_instancing(composer *state, index_node *top);
 
 /* The next weaker node, or NULL. */
 index_node *index_next(const index_node *node);
-/* Whether an arc written on the prim itself leads to the node. Instances share such nodes. */
-bool index_is_direct(const index_node *node);
+/* The strongest opinion on a boolean field, in the node or beneath it. */
+bool index_flag(const index_node *node, const char *name, bool fallback);
 /* A path in the node's stack as a path on the stage; NULL if an arc does not reach it. */
 const char *index_map_to_stage(arena *memory, const index_node *node, const char *path);
 

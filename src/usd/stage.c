@@ -44,7 +44,7 @@ heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **
 
 void usd_stage_close(usd_stage *stage) {
     if (stage) {
-        arena_free(&stage->state.scratch);
+        composer_free(&stage->state);
         arena_free(&stage->memory);
         free(stage);
     }

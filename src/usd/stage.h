@@ -7,7 +7,7 @@
 /* A spec, and the node that says how its paths reach the stage. */
 typedef struct opinion {
     const spec *source;
-    const index_node *node;
+    const index_node *node; /* valid only while its prim is being composed */
     const struct opinion *weaker;
 } opinion;
 
@@ -33,7 +33,7 @@ struct usd_prim {
 
 struct usd_stage {
     arena memory;
-    composer state; /* here so that closing frees its scratch, however opening ended */
+    composer state; /* here so that closing frees it, however opening ended */
     usd_prim root;
     double meters_per_unit;
     char up_axis;

@@ -18,7 +18,8 @@ typedef struct usd_place {
 
 /* ---- Stages ---- */
 
-/* Reads and composes. Whatever is authored and not honoured is an error or a warning. */
+/* Reads and composes. Whatever is authored and not honoured is an error or a warning. `*stage` is
+ * NULL after a failure, and can be closed after a jump to the memory guard. */
 MUST_CHECK heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage);
 void usd_stage_close(usd_stage *stage);
 
@@ -42,6 +43,7 @@ const usd_prim *usd_prim_parent(const usd_prim *prim); /* NULL for the pseudo-ro
 size_t usd_prim_child_count(const usd_prim *prim);
 const usd_prim *usd_prim_child(const usd_prim *prim, size_t index);
 
+/* Authored properties, in the order they are first written, from the weakest layer up. */
 size_t usd_prim_property_count(const usd_prim *prim);
 const usd_property *usd_prim_property_at(const usd_prim *prim, size_t index);
 const usd_property *usd_prim_property(const usd_prim *prim, const char *name); /* or NULL */

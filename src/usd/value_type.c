@@ -62,10 +62,32 @@ static const value_type value_types[] = {
     {"frame4d", VALUE_DOUBLE, 4, 4},
 };
 
+/* Spellings from before USD 1.0, which OpenUSD still reads. */
+static const struct {
+    const char *name, *meaning;
+} old_names[] = {
+    {"Vec2i", "int2"},           {"Vec3i", "int3"},         {"Vec4i", "int4"},
+    {"Vec2h", "half2"},          {"Vec3h", "half3"},        {"Vec4h", "half4"},
+    {"Vec2f", "float2"},         {"Vec3f", "float3"},       {"Vec4f", "float4"},
+    {"Vec2d", "double2"},        {"Vec3d", "double3"},      {"Vec4d", "double4"},
+    {"Point", "point3d"},        {"PointFloat", "point3f"}, {"Normal", "normal3d"},
+    {"NormalFloat", "normal3f"}, {"Vector", "vector3d"},    {"VectorFloat", "vector3f"},
+    {"Color", "color3d"},        {"ColorFloat", "color3f"}, {"Quath", "quath"},
+    {"Quatf", "quatf"},          {"Quatd", "quatd"},        {"Matrix2d", "matrix2d"},
+    {"Matrix3d", "matrix3d"},    {"Matrix4d", "matrix4d"},  {"Frame", "frame4d"},
+    {"Transform", "matrix4d"},   {"PointIndex", "int"},     {"EdgeIndex", "int"},
+    {"FaceIndex", "int"},
+};
+
 const value_type *value_type_find(const char *name) {
     for (size_t index = 0; index < COUNT_OF(value_types); index++) {
         if (value_types[index].name[0] == name[0] && string_equal(value_types[index].name, name)) {
             return &value_types[index];
+        }
+    }
+    for (size_t index = 0; index < COUNT_OF(old_names); index++) {
+        if (string_equal(old_names[index].name, name)) {
+            return value_type_find(old_names[index].meaning);
         }
     }
     return NULL;

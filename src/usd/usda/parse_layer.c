@@ -42,7 +42,7 @@ static heddle_status parse_new_spec(parser *reader, spec_kind kind, name_table *
     return HEDDLE_OK;
 }
 
-/* Such as "Mesh" or "Studio.Rig"; "" if there is none. */
+/* Such as "Mesh" or "Studio.Rig"; "" if there is none, which "__AnyType__" also means. */
 static const char *parse_prim_type(parser *reader) {
     text type_name = {.memory = reader->memory};
     while (reader->current.kind == TOKEN_NAME) {
@@ -54,7 +54,7 @@ static const char *parse_prim_type(parser *reader) {
         }
         text_append(&type_name, ".");
     }
-    return type_name.data ? type_name.data : "";
+    return type_name.data && !string_equal(type_name.data, "__AnyType__") ? type_name.data : "";
 }
 
 static heddle_status parse_prim(parser *reader, specifier keyword, spec *parent) {

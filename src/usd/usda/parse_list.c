@@ -117,13 +117,17 @@ static heddle_status parse_item(parser *reader, const list_target *list, list_it
     }
 }
 
-/* Adds one item, or all those of a nested construct. Repeats are dropped. */
+/* Adds one item, or all those of a nested construct. A repeated target is an error, as in OpenUSD;
+ * other repeats are dropped. */
 static heddle_status parse_items(parser *reader, const list_target *list) {
     list_item *item = ARENA_NEW(reader->memory, list_item, 1);
     item->place = parser_place(reader);
+    token start = reader->current;
     TRY(parse_item(reader, list, item));
     if (item->text && !name_table_find(list->items, item->text)) {
         name_table_add(reader->memory, list->items, item);
+    } else if (list->kind == LIST_OF_TARGETS) {
+        return PARSER_FAIL(reader, &start, "<%s> is listed twice; remove one", item->text);
     }
     return HEDDLE_OK;
 }

@@ -61,6 +61,18 @@ static heddle_status parse_targets(parser *reader, list_operation operation, con
 static heddle_status parse_relationship(parser *reader, list_operation operation, spec *prim) {
     spec *relationship;
     TRY(declare(reader, prim, "rel", &relationship));
+    /* Two obsolete forms, which have no effect on the targets. */
+    if (parser_at(reader, '[')) {
+        return parse_list(reader, LIST_OF_TARGETS, operation, prim->prim.path,
+                          &(list_edit *){NULL});
+    }
+    if (parser_accept(reader, '.')) {
+        if (!parser_accept_word(reader, "default") || !parser_accept(reader, '=')) {
+            return PARSER_EXPECTED(reader, "'=' straight after the relationship's name");
+        }
+        return parse_list(reader, LIST_OF_TARGETS, operation, prim->prim.path,
+                          &(list_edit *){NULL});
+    }
     if (parser_accept(reader, '=')) {
         return parse_targets(reader, operation, prim, relationship);
     }
@@ -90,6 +102,7 @@ static heddle_status parse_attribute(parser *reader, list_operation operation, s
     spec *attribute;
     TRY(parse_type(reader, &type));
     TRY(declare(reader, prim, type.name, &attribute));
+    attribute->property.has_unknown_type = !type.element;
     if (operation != LIST_EXPLICIT) {
         if (!parser_accept(reader, '.') || !parser_accept_word(reader, "connect")) {
             return PARSER_EXPECTED(reader, "'.connect' (only connections can be list-edited)");

@@ -18,6 +18,7 @@ typedef union component {
 heddle_status parse_type(parser *reader, declared_type *type) {
     TRY(parser_expect_text(reader, TOKEN_NAME, "a type such as 'float'", &type->name));
     type->element = value_type_find(type->name);
+    type->name = type->element ? type->element->name : type->name;
     type->is_array = parser_accept(reader, '[');
     if (type->is_array) {
         type->name = string_format(reader->memory, "%s[]", type->name);
@@ -26,12 +27,21 @@ heddle_status parse_type(parser *reader, declared_type *type) {
     return HEDDLE_OK;
 }
 
+/* Bare or quoted. */
+static bool at_special_number(const parser *reader, const char *name) {
+    return parser_at_word(reader, name) ||
+           (reader->current.kind == TOKEN_STRING &&
+            string_equal(token_text(reader->memory, &reader->current), name));
+}
+
 heddle_status parse_number(parser *reader, double *number) {
     if (reader->current.kind == TOKEN_NUMBER) {
         *number = number_to_double(reader->current.start, reader->current.end);
-    } else if (parser_at_word(reader, "inf")) {
+    } else if (at_special_number(reader, "inf")) {
         *number = INFINITY;
-    } else if (parser_at_word(reader, "nan")) {
+    } else if (at_special_number(reader, "-inf")) {
+        *number = -INFINITY;
+    } else if (at_special_number(reader, "nan")) {
         *number = NAN;
     } else {
         return PARSER_EXPECTED(reader, "a number");
@@ -116,9 +126,10 @@ static heddle_status parse_component(parser *reader, value_kind kind, component 
     case VALUE_TEXT:
         return parser_expect_text(reader, TOKEN_STRING, "a quoted string", &result->string);
     case VALUE_ASSET:
-        TRY(parser_expect_text(reader, TOKEN_ASSET, "an asset path such as @file@",
-                               &result->string));
-        result->string = asset_path_anchor(reader->memory, reader->file, result->string);
+        if (reader->current.kind != TOKEN_ASSET && reader->current.kind != TOKEN_STRING) {
+            return PARSER_EXPECTED(reader, "an asset path such as @file@");
+        }
+        result->string = asset_path_anchor(reader->memory, reader->file, parser_take(reader));
         return HEDDLE_OK;
     case VALUE_OPAQUE:
         return PARSER_FAIL(reader, &reader->current,
@@ -179,9 +190,8 @@ heddle_status parse_value(parser *reader, const declared_type *type, const usd_v
         return HEDDLE_OK;
     }
     if (!type->element) {
-        return PARSER_FAIL(reader, &reader->current,
-                           "'%s' is not a value type; use one such as float, double3 or token[]",
-                           type->name);
+        *value = NULL;
+        return parse_list(reader, LIST_OF_ANYTHING, LIST_EXPLICIT, "/", &(list_edit *){NULL});
     }
     usd_value *parsed = ARENA_NEW(reader->memory, usd_value, 1);
     reader->components.length = 0;

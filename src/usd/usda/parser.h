@@ -65,13 +65,13 @@ void parser_expected_set(const parser *reader, const char *format, ...) PRINTF_L
 
 typedef struct declared_type {
     const char *name;          /* with "[]" */
-    const value_type *element; /* NULL if unknown, which is an error once it is given a value */
+    const value_type *element; /* NULL if unknown */
     bool is_array;
 } declared_type;
 
 MUST_CHECK heddle_status parse_type(parser *reader, declared_type *type);
 MUST_CHECK heddle_status parse_number(parser *reader, double *number);
-/* "None" gives NULL. */
+/* "None" gives NULL, and so does any value of an unknown type. */
 MUST_CHECK heddle_status parse_value(parser *reader, const declared_type *type,
                                      const usd_value **value);
 

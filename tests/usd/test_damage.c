@@ -1,0 +1,78 @@
+/* Damaged files either open or fail with a place. The sanitizers catch everything else. */
+#include "stage_helpers.h"
+
+enum { MUTATIONS = 1500 };
+
+static const char *const samples[] = {"syntax.usda", "composition.usda"};
+
+static blob read_sample(const char *name) {
+    blob contents;
+    assert_ok(file_read(test_memory(), sample_path(name), &contents));
+    return contents;
+}
+
+static int copy_dependencies(void **state) {
+    (void)state;
+    test_file("parts/arm.usda", read_sample("parts/arm.usda").data);
+    test_file("parts/base.usda", read_sample("parts/base.usda").data);
+    return 0;
+}
+
+static bool opens(const char *data, size_t size) {
+    const char *path = test_path("damaged.usda");
+    assert_ok(file_write(path, data, size));
+    if (try_file(path) == HEDDLE_OK) {
+        return true;
+    }
+    assert_contains(error_message(), ".usda:");
+    return false;
+}
+
+static void every_truncation_is_survived(void **state) {
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(samples); index++) {
+        blob whole = read_sample(samples[index]);
+        size_t refused = 0;
+        for (size_t size = 0; size < whole.size; size++) {
+            refused += !opens(whole.data, size);
+        }
+        assert_true(refused > whole.size / 2);
+        assert_true(opens(whole.data, whole.size));
+    }
+}
+
+static size_t next_random(uint64_t *seed, size_t bound) {
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(*seed >> 33) % bound;
+}
+
+static void mutations_are_survived(void **state) {
+    (void)state;
+    static const char replacements[] = "(){}[]<>@\"'\\/.,:;=#*-e09 \n\r\x01\xff";
+    uint64_t seed = 1;
+    for (size_t index = 0; index < COUNT_OF(samples); index++) {
+        blob whole = read_sample(samples[index]);
+        char *changed = arena_copy(test_memory(), whole.data, whole.size);
+        int accepted = 0;
+        for (int round = 0; round < MUTATIONS; round++) {
+            memcpy(changed, whole.data, whole.size);
+            char *at = changed + next_random(&seed, whole.size - 8);
+            if (round % 3) {
+                *at = replacements[next_random(&seed, sizeof replacements - 1)];
+            } else {
+                const char *splice = whole.data + next_random(&seed, whole.size - 8);
+                memcpy(at, splice, 1 + next_random(&seed, 8));
+            }
+            accepted += opens(changed, whole.size);
+        }
+        assert_in_range(accepted, 1, MUTATIONS - 1);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_truncation_is_survived),
+        cmocka_unit_test(mutations_are_survived),
+    };
+    return cmocka_run_group_tests(tests, copy_dependencies, NULL);
+}
