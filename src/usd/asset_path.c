@@ -23,8 +23,8 @@ static void fold_dots(char *path) {
         bool is_needless = !length || (length == 1 && *input == '.') || (is_parent && is_absolute);
         if (is_parent && foldable) {
             foldable--;
-            while (output > start && *--output != '/') {
-            }
+            char *slash = memrchr(start, '/', (size_t)(output - start));
+            output = slash ? slash : start;
         } else if (!is_needless) {
             if (output > start) {
                 *output++ = '/';

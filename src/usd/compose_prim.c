@@ -1,6 +1,9 @@
 /* Turns prim indexes into the stage's tree of prims. */
 #include "usd/stage.h"
 
+/* A fresh arena block for every prim would cost more than composing it. */
+enum { PRIMS_BETWEEN_FREES = 32 };
+
 static heddle_status compose_children(composer *state, const index_node *index, usd_prim *prim,
                                       int depth);
 
@@ -91,9 +94,12 @@ static heddle_status compose_children(composer *state, const index_node *index, 
                         PRIM_DEPTH_LIMIT);
     }
     for (size_t child = 0; child < named.count; child++) {
-        state->working = &state->levels[depth + 1];
+        working_level *level = &state->levels[depth + 1];
+        state->working = &level->memory;
         TRY(compose_child(state, index, prim, named.items[child], depth + 1));
-        arena_free(&state->levels[depth + 1]);
+        if (++level->prims % PRIMS_BETWEEN_FREES == 0) {
+            arena_free(&level->memory);
+        }
     }
     return HEDDLE_OK;
 }
@@ -104,6 +110,6 @@ heddle_status compose_prims(composer *state, const layer_stack *stack, usd_prim 
                        .type_name = "",
                        .place = stack->root->root->place,
                        .is_concrete = true};
-    state->working = &state->levels[0];
+    state->working = &state->levels[0].memory;
     return compose_children(state, index_create(state, stack), root, 0);
 }

@@ -7,7 +7,7 @@ enum { PRIM_LIMIT = 2000000, OPINION_LIMIT = 30000000, WARNING_CAPACITY = 2048 }
 void composer_free(composer *state) {
     arena_free(&state->scratch);
     for (size_t depth = 0; depth < COUNT_OF(state->levels); depth++) {
-        arena_free(&state->levels[depth]);
+        arena_free(&state->levels[depth].memory);
     }
 }
 

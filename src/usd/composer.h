@@ -8,12 +8,17 @@
 
 enum { PRIM_DEPTH_LIMIT = 256 };
 
+/* Holds the indexes and lists of prims at one depth, each needed until its subtree is composed. */
+typedef struct working_level {
+    arena memory;
+    size_t prims;
+} working_level;
+
 typedef struct composer {
-    arena *memory; /* the stage's */
-    arena scratch; /* emptied after each file is read */
-    /* [depth]: a prim's index and lists, which are freed once its descendants are composed */
-    arena levels[PRIM_DEPTH_LIMIT + 1];
-    arena *working; /* the level of the prim being composed */
+    arena *memory;                              /* the stage's */
+    arena scratch;                              /* emptied after each file is read */
+    working_level levels[PRIM_DEPTH_LIMIT + 1]; /* [depth] */
+    arena *working;                             /* the level of the prim being composed */
     diagnostics *report;
     string_map layers; /* by file, so that each is parsed once */
     string_map stacks; /* by the root layer's file */

@@ -7,7 +7,8 @@
 /* Every character beyond ASCII counts as a letter. */
 static inline bool is_name_start(char character) {
     unsigned char byte = (unsigned char)character;
-    return (unsigned)((byte | 0x20) - 'a') < 26 || byte == '_' || byte >= 0x80;
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte == '_' ||
+           byte >= 0x80;
 }
 
 static inline bool is_digit(char character) {

@@ -35,6 +35,7 @@ heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **
     /* Set first, so that the caller can close it after a jump to the memory guard. */
     *stage = heap_allocate(sizeof **stage);
     heddle_status status = compose(*stage, path, report);
+    composer_free(&(*stage)->state);
     if (status != HEDDLE_OK) {
         usd_stage_close(*stage);
         *stage = NULL;

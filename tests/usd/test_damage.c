@@ -43,7 +43,7 @@ static void every_truncation_is_survived(void **state) {
 
 static size_t next_random(uint64_t *seed, size_t bound) {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
+    return (size_t)(*seed >> 33U) % bound;
 }
 
 static void mutations_are_survived(void **state) {

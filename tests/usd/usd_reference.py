@@ -77,7 +77,7 @@ def compare_property(ours, theirs):
         targets = theirs.GetTargets()
     else:
         strongest = theirs.GetPropertyStack()[0]
-        assert ours["type"] == strongest.GetInfo("typeName"), theirs
+        assert Sdf.ValueTypeNames.Find(ours["type"]) == strongest.typeName, theirs
         compare_value(ours["value"], theirs)
         authored = theirs.HasAuthoredMetadata("interpolation")
         assert ours["interpolation"] == (

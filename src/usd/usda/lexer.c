@@ -127,7 +127,7 @@ token token_first(const char *source) {
 }
 
 static int digit_value(char character) {
-    int lower = character | 0x20;
+    int lower = character >= 'A' && character <= 'F' ? character - 'A' + 'a' : character;
     if (lower >= 'a' && lower <= 'f') {
         return lower - 'a' + 10;
     }

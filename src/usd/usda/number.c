@@ -32,7 +32,7 @@ static void read_decimal(const char *at, const char *end, decimal *number) {
     bool in_fraction = false;
     number->length = 0;
     number->exponent = 0;
-    for (; at < end && (*at | 0x20) != 'e'; at++) {
+    for (; at < end && *at != 'e' && *at != 'E'; at++) {
         if (*at == '.') {
             in_fraction = true;
             continue;

@@ -88,8 +88,8 @@ static heddle_status parse_integer(parser *reader, value_kind kind, component *r
     static const struct {
         uint64_t below, above; /* how far the range reaches on each side of zero */
     } ranges[] = {
-        [VALUE_UCHAR] = {0, UINT8_MAX},   [VALUE_INT] = {1ULL << 31, INT32_MAX},
-        [VALUE_UINT] = {0, UINT32_MAX},   [VALUE_INT64] = {1ULL << 63, INT64_MAX},
+        [VALUE_UCHAR] = {0, UINT8_MAX},   [VALUE_INT] = {1ULL << 31U, INT32_MAX},
+        [VALUE_UINT] = {0, UINT32_MAX},   [VALUE_INT64] = {1ULL << 63U, INT64_MAX},
         [VALUE_UINT64] = {0, UINT64_MAX},
     };
     bool is_negative = *reader->current.start == '-';

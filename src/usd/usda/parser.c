@@ -79,7 +79,7 @@ heddle_status parser_enter(parser *reader, char open) {
 }
 
 static bool is_utf8_continuation(char byte) {
-    return ((unsigned char)byte & 0xC0) == 0x80;
+    return ((unsigned char)byte & 0xC0U) == 0x80;
 }
 
 /* In characters, from 1. */
