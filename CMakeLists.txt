@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(heddle VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Runs your own GPU code inside the simulation frame")
 
+option(HEDDLE_PYTHON "Build the Python package" OFF)
 option(HEDDLE_TESTS "Build the C tests" OFF)
 option(HEDDLE_SANITIZE "Build with ASan and UBSan" OFF)
 option(HEDDLE_WERROR "Treat compiler warnings as errors" OFF)
@@ -15,6 +16,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_definitions(_GNU_SOURCE)
 # Without contraction, results do not depend on whether the processor has fused multiply-add.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -43,6 +45,30 @@ heddle_layer(nodes USES frame scene)
 target_link_libraries(heddle_base PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(heddle_nodes PUBLIC heddle_lua)
 
+# The build folder is laid out like an installation, so the command finds its examples in both.
+file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
+add_library(heddle SHARED ${runtime_sources})
+target_compile_definitions(heddle PRIVATE "HEDDLE_VERSION=\"${PROJECT_VERSION}\"")
+target_include_directories(heddle PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(heddle PRIVATE heddle_nodes heddle_sensors)
+# An export's deleter may be called after the host has closed the library.
+target_link_options(heddle PRIVATE "LINKER:-z,nodelete")
+set_target_properties(heddle PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+if(NOT SKBUILD) # a wheel cannot hold the links
+  set_target_properties(heddle PROPERTIES VERSION "${PROJECT_VERSION}" SOVERSION 0)
+endif()
+
+add_subdirectory(cli)
+set_target_properties(heddle_cli PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/heddle")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/examples" "${PROJECT_BINARY_DIR}/share/heddle/examples"
+  SYMBOLIC)
+
+include(cmake/Install.cmake)
+if(HEDDLE_PYTHON)
+  add_subdirectory(python)
+endif()
 if(HEDDLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

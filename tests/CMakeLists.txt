@@ -6,6 +6,9 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC heddle_base "${CMOCKA_LIBRARY}")
 
+# The runtime's tests see only the public interface.
+add_library(heddle_runtime ALIAS heddle)
+
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.c */tool_*.c)
 foreach(source IN LISTS programs)
   string(REGEX MATCH "^([a-z]+)/(test|tool)_(.+)\\.c$" matched "${source}")

@@ -13,9 +13,7 @@ CORPUS = Path(__file__).parents[3] / "shared" / "usd-corpus"
 UNSUPPORTED = 11
 
 
-@pytest.mark.skipif(
-    not CORPUS.is_dir(), reason="there is no corpus beside the repository"
-)
+@pytest.mark.skipif(not CORPUS.is_dir(), reason="there is no corpus beside the repository")
 def test_corpus_matches_or_says_what_it_ignores(build_folder):
     figures = Counter()
     for name in (CORPUS / "roots.txt").read_text().splitlines():
@@ -29,9 +27,7 @@ def test_corpus_matches_or_says_what_it_ignores(build_folder):
             figures["roots with binary dependencies"] += 1
         elif any("usdcat --flatten" in warning for warning in ours["warnings"]):
             assert "usdcat --flatten" in ours.get("error", "usdcat --flatten"), name
-            figures[
-                "roots with ignored arcs" + (", refused" if ours["status"] else "")
-            ] += 1
+            figures["roots with ignored arcs" + (", refused" if ours["status"] else "")] += 1
         else:
             figures["equal prims"] += compare_stage(ours, path)
             figures["equal roots"] += 1

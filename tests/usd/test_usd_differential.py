@@ -63,11 +63,7 @@ def test_every_value_type(check):
     for name in dir(Sdf.ValueTypeNames):
         type_name = getattr(Sdf.ValueTypeNames, name)
         valueless = name in ("Opaque", "Group", "PathExpression")
-        if (
-            isinstance(type_name, Sdf.ValueTypeName)
-            and type_name.isScalar
-            and not valueless
-        ):
+        if isinstance(type_name, Sdf.ValueTypeName) and type_name.isScalar and not valueless:
             value = literal(type_name)
             lines.append(f"{type_name} one{name} = {value}")
             lines.append(f"{type_name}[] two{name} = [{value}, {value}]")
@@ -75,23 +71,15 @@ def test_every_value_type(check):
     assert len(ours["prims"][1]["properties"]) > 100
 
 
-DECIMALS = st.from_regex(
-    r"-?[0-9]{1,22}(\.[0-9]{0,22})?([eE][-+]?[0-9]{1,2})?", fullmatch=True
-)
+DECIMALS = st.from_regex(r"-?[0-9]{1,22}(\.[0-9]{0,22})?([eE][-+]?[0-9]{1,2})?", fullmatch=True)
 HALVES = st.floats(-70000, 70000) | st.floats(-1e-4, 1e-4)
 
 
 @REPEATABLE
-@given(
-    st.lists(
-        DECIMALS | st.floats().map(repr) | HALVES.map(repr), min_size=8, max_size=24
-    )
-)
+@given(st.lists(DECIMALS | st.floats().map(repr) | HALVES.map(repr), min_size=8, max_size=24))
 def test_numbers_round_alike(check, numbers):
     array = f"[{', '.join(numbers)}]"
-    check(
-        f'def "A" {{\n double[] d = {array}\n float[] f = {array}\n half[] h = {array}\n}}'
-    )
+    check(f'def "A" {{\n double[] d = {array}\n float[] f = {array}\n half[] h = {array}\n}}')
 
 
 @pytest.mark.parametrize(
@@ -167,9 +155,7 @@ OPS = {
 @st.composite
 def transform_ops(draw):
     lines, order = [], []
-    for index, op in enumerate(
-        draw(st.lists(st.sampled_from(sorted(OPS)), max_size=6))
-    ):
+    for index, op in enumerate(draw(st.lists(st.sampled_from(sorted(OPS)), max_size=6))):
         pattern, values = OPS[op]
         type_name = pattern.format(draw(st.sampled_from(["double", "float", "half"])))
         name = f"xformOp:{op}:step{index}" if index else f"xformOp:{op}"
@@ -178,20 +164,13 @@ def transform_ops(draw):
         # OpenUSD negates a single-axis scale instead of inverting it; test_transform.c covers it.
         order += draw(st.sampled_from(uses[:1] if op[:-1] == "scale" else uses))
     order += ["!resetXformStack!"] * draw(st.sampled_from([0, 0, 1]))
-    return "\n".join(
-        [*lines, f"uniform token[] xformOpOrder = {draw(st.permutations(order))}"]
-    )
+    return "\n".join([*lines, f"uniform token[] xformOpOrder = {draw(st.permutations(order))}"])
 
 
 @REPEATABLE
 @given(st.lists(transform_ops(), min_size=3, max_size=3))
 def test_transform_ops(check, bodies):
-    check(
-        "".join(
-            f'def Xform "X{index}" {{\n{body}\n}}\n'
-            for index, body in enumerate(bodies)
-        )
-    )
+    check("".join(f'def Xform "X{index}" {{\n{body}\n}}\n' for index, body in enumerate(bodies)))
 
 
 # ---- Random composition ----
@@ -224,9 +203,7 @@ class RandomScene:
         random = self.random
         lines = self.edits("apiSchemas", ['"P"', '"Q"', '"R"'], EDITS)
         if arcs and random.random() < 0.5:
-            lines += self.edits(
-                random.choice(["references", "payload"]), arcs, EDITS + OLD_EDITS
-            )
+            lines += self.edits(random.choice(["references", "payload"]), arcs, EDITS + OLD_EDITS)
         for flag, chance in (
             ("active", 0.05),
             ("instanceable", 0.15 * self.has_instances),
@@ -239,51 +216,29 @@ class RandomScene:
         """With `complete`, a root prim has every child, so that arcs find their targets."""
         random, depth = self.random, path.count("/")
         targets = ["<A>", "<B.x>", f"<{path}>", "</A/C.y>", "</B.z>"]
-        body = (
-            []
-            if self.has_instances
-            else self.edits("rel link", targets, EDITS + OLD_EDITS)
-        )
+        body = [] if self.has_instances else self.edits("rel link", targets, EDITS + OLD_EDITS)
         for name in random.sample("xyz", random.randint(0, 2)):
-            body.append(
-                f"int {name} = {random.choice([random.randrange(9999)] * 4 + ['None'])}"
-            )
+            body.append(f"int {name} = {random.choice([random.randrange(9999)] * 4 + ['None'])}")
         if random.random() < 0.3:
             body.append(f"reorder nameChildren = {random.sample(NAMES, 2)}")
         count = 3 if complete and depth == 1 else random.randint(0, max(0, 3 - depth))
-        body += [
-            self.prim(f"{path}/{name}", arcs, False)
-            for name in random.sample(NAMES, count)
-        ]
-        head = random.choice(
-            ["def", "def Scope", "def Xform", "over", "over Cube", "class"]
-        )
-        return "\n".join(
-            [f'{head} "{path[-1]}" (', *self.metadata(arcs), ") {", *body, "}"]
-        )
+        body += [self.prim(f"{path}/{name}", arcs, False) for name in random.sample(NAMES, count)]
+        head = random.choice(["def", "def Scope", "def Xform", "over", "over Cube", "class"])
+        return "\n".join([f'{head} "{path[-1]}" (', *self.metadata(arcs), ") {", *body, "}"])
 
     def layer(self, weaker_files, metadata, complete=True):
         prims = []
         for name in self.random.sample(NAMES, 3 if complete else 2):
-            arcs = [
-                f"@{file}.usda@{to}"
-                for file in weaker_files
-                for to in ("", "</B>", "</A/C>")
-            ]
+            arcs = [f"@{file}.usda@{to}" for file in weaker_files for to in ("", "</B>", "</A/C>")]
             arcs += [
-                f"</{later}{child}>"
-                for later in NAMES
-                if later > name
-                for child in ("", "/B")
+                f"</{later}{child}>" for later in NAMES if later > name for child in ("", "/B")
             ]
             prims.append(self.prim(f"/{name}", arcs, complete))
         return "\n".join([f"({metadata})", *prims, ""])
 
     def layers(self):
         return {
-            "root": self.layer(
-                ["middle", "leaf"], "subLayers = [@under.usda@]", complete=False
-            ),
+            "root": self.layer(["middle", "leaf"], "subLayers = [@under.usda@]", complete=False),
             "under": self.layer(["middle", "leaf"], ""),
             "middle": self.layer(["leaf"], 'defaultPrim = "A"'),
             "leaf": self.layer([], 'defaultPrim = "C"'),

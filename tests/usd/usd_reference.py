@@ -60,13 +60,9 @@ def compare_value(ours, attribute):
                 got, path = os.path.abspath(got), os.path.abspath(path)
             assert got == path, attribute
         elif spec.typeName.scalarType == Sdf.ValueTypeNames.PathExpression:
-            assert isinstance(got, str), (
-                attribute
-            )  # kept as written, where OpenUSD maps it
+            assert isinstance(got, str), attribute  # kept as written, where OpenUSD maps it
         elif isinstance(wanted, float):
-            assert float(got) == wanted or (math.isnan(got) and math.isnan(wanted)), (
-                attribute
-            )
+            assert float(got) == wanted or (math.isnan(got) and math.isnan(wanted)), attribute
         else:
             assert got == wanted, attribute
 
@@ -80,9 +76,7 @@ def compare_property(ours, theirs):
         assert Sdf.ValueTypeNames.Find(ours["type"]) == strongest.typeName, theirs
         compare_value(ours["value"], theirs)
         authored = theirs.HasAuthoredMetadata("interpolation")
-        assert ours["interpolation"] == (
-            theirs.GetMetadata("interpolation") if authored else None
-        )
+        assert ours["interpolation"] == (theirs.GetMetadata("interpolation") if authored else None)
         targets = theirs.GetConnections()
     assert ours["targets"] == [str(path) for path in targets], theirs
 
@@ -127,9 +121,7 @@ def compare_stage(ours, path):
     assert ours["up_axis"] == UsdGeom.GetStageUpAxis(stage)
     prims = list(stage.Traverse(Usd.TraverseInstanceProxies(Usd.PrimIsActive)))
     described = ours["prims"][1:]
-    assert [prim["path"] for prim in described] == [
-        str(prim.GetPath()) for prim in prims
-    ]
+    assert [prim["path"] for prim in described] == [str(prim.GetPath()) for prim in prims]
     for description, prim in zip(described, prims, strict=True):
         compare_prim(description, prim)
     return len(prims)

@@ -1,0 +1,57 @@
+/* The extension module heddle._core: the C interface, one method per call. */
+#ifndef EXTENSION_H
+#define EXTENSION_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <pthread.h>
+
+#include <heddle/heddle.h>
+
+typedef struct session {
+    PyObject ob_base;
+    heddle_runtime *runtime; /* NULL once closed */
+    PyObject *log;           /* called with (level, message) */
+    /* Calls run without the GIL, so this keeps one thread at a time in the runtime. */
+    pthread_mutex_t lock;
+} session;
+
+extern PyType_Spec session_spec;
+
+/* Locks the session. False, with an exception set, if it is closed or this thread is in a call. */
+bool session_enter(session *self);
+/* Unlocks it. False, with an exception set, unless the call succeeded. */
+bool session_leave(session *self, heddle_status status);
+
+/* Runs a statement with the GIL released. */
+#define WITHOUT_GIL(statement)                                                                     \
+    do {                                                                                           \
+        PyThreadState *thread_state = PyEval_SaveThread();                                         \
+        statement;                                                                                 \
+        PyEval_RestoreThread(thread_state);                                                        \
+    } while (0)
+
+/* Raises heddle.Error, unless a callback has already raised something. Returns NULL. */
+PyObject *raise_error(heddle_status status, const char *message);
+/* Text from the library; a file name in it need not be UTF-8. */
+PyObject *decode_text(const char *text);
+/* The strings that `item` gives for the indices from 0 until NULL. */
+PyObject *session_list(session *self, const char *(*item)(heddle_runtime *, size_t));
+
+/* An "O&" converter from an integer to a heddle_stream. */
+int convert_stream(PyObject *number, void *stream);
+
+PyObject *session_tensor_names(session *self, PyObject *unused);
+PyObject *session_describe_tensor(session *self, PyObject *arguments);
+PyObject *session_export(session *self, PyObject *arguments);
+PyObject *session_read(session *self, PyObject *arguments);
+PyObject *session_write(session *self, PyObject *arguments);
+PyObject *session_feed(session *self, PyObject *arguments);
+
+/* Takes over `managed`, even on failure. */
+PyObject *capsule_wrap(DLManagedTensorVersioned *managed, bool versioned);
+/* Consumes a DLPack capsule, filling `data`, `release` and `owner`. */
+bool capsule_consume(PyObject *capsule, heddle_source_desc *source);
+
+#endif

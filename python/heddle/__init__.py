@@ -1,0 +1,10 @@
+"""Heddle runs your own GPU code inside the simulation frame."""
+
+from heddle._core import VERSION
+from heddle._error import Error
+from heddle._runtime import Runtime
+from heddle._system import Component, example, survey
+from heddle._tensor import Tensor
+
+__all__ = ["Component", "Error", "Runtime", "Tensor", "example", "survey"]
+__version__: str = VERSION

@@ -1,0 +1,43 @@
+from collections.abc import Callable
+from typing import TypedDict
+
+VERSION: str
+
+class TensorDescription(TypedDict):
+    name: str
+    product: str | None
+    shape: tuple[int, ...]
+    dtype: tuple[int, int]  # DLPack's type code, and bits
+    device: tuple[int, int]  # DLPack's device type, and ordinal
+    address: int
+    generation: int
+    writable: bool
+    is_image: bool
+    labels: tuple[str, ...]
+
+class Session:
+    def __new__(
+        cls,
+        path: bytes,
+        device: str,
+        envs: int,
+        first_env: int,
+        seed: int,
+        stream: int,
+        strict: bool,
+        log: Callable[[int, str], None],
+        /,
+    ) -> Session: ...
+    def close(self) -> None: ...
+    def describe(self) -> tuple[str, str, int]: ...  # device, its name, bytes held
+    def step(self, dt: float, products: tuple[str, ...] | None, stream: int, /) -> None: ...
+    def sync(self) -> None: ...
+    def diagnostics(self) -> list[str]: ...
+    def tensor_names(self) -> list[str]: ...
+    def describe_tensor(self, name: str, with_labels: bool = False, /) -> TensorDescription: ...
+    def export(self, name: str, consumer: int, versioned: bool, /) -> object: ...
+    def read(self, name: str, address: int, size: int, stream: int, /) -> None: ...
+    def write(self, name: str, capsule: object, stream: int, /) -> None: ...
+    def feed(self, name: str, capsule: object, stream: int, /) -> None: ...
+
+def survey() -> list[tuple[str, bool, str]]: ...

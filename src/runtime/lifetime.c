@@ -1,0 +1,181 @@
+/* Creating, describing and destroying a runtime. */
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+
+static heddle_status read_runtime_desc(const heddle_runtime_desc *given,
+                                       heddle_runtime_desc *desc) {
+    TRY(read_descriptor(given, desc, sizeof *desc, "heddle_runtime_desc"));
+    if (!desc->path || !desc->path[0]) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "no scene was named; give the path of a .usda file");
+    }
+    desc->device = desc->device ? desc->device : "auto";
+    desc->envs = desc->envs ? desc->envs : 1;
+    desc->stream = desc->stream ? desc->stream : HEDDLE_STREAM_LEGACY;
+    if (desc->envs < 1 || desc->envs > HEDDLE_MAX_ENVS) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "envs is %lld; use 1 to %d environments",
+                    (long long)desc->envs, HEDDLE_MAX_ENVS);
+    }
+    if (desc->first_env < 0 || desc->first_env > INT64_MAX - desc->envs) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "first_env is %lld; use 0 or a later index",
+                    (long long)desc->first_env);
+    }
+    if (desc->stream == HEDDLE_STREAM_UNORDERED) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "-1 is not a stream; pass a CUDA stream, or none");
+    }
+    return HEDDLE_OK;
+}
+
+/* The first GPU, if there is one and kernels can be compiled for it. */
+static heddle_status choose_device(heddle_runtime *runtime, const char **request) {
+    string_list gpus = {0};
+    const char *compiler;
+    *request = "cpu";
+    if (device_list_gpus(&runtime->memory, &gpus) != HEDDLE_OK || gpus.count == 0) {
+        return HEDDLE_OK;
+    }
+    if (survey_nvrtc(&runtime->memory, &compiler) != HEDDLE_OK) {
+        return diagnostics_warn(&runtime->report, "the GPU is not used: %s", error_message());
+    }
+    *request = "cuda";
+    return HEDDLE_OK;
+}
+
+static heddle_status open_device(heddle_runtime *runtime) {
+    const char *request = runtime->desc.device;
+    bool is_automatic = string_equal(request, "auto");
+    if (is_automatic) {
+        TRY(choose_device(runtime, &request));
+    }
+    TRY(device_open(request, &runtime->device));
+    const device_facts *facts = device_describe(runtime->device);
+    diagnostics_log(&runtime->report, is_automatic ? HEDDLE_LOG_INFO : HEDDLE_LOG_VERBOSE,
+                    "running on %s (%s)", facts->label, facts->name);
+    return HEDDLE_OK;
+}
+
+static heddle_status add_camera(heddle_runtime *runtime, sensors **world,
+                                const scene_product *product, const node_graph *graph) {
+    if (graph->rendered.count == 0) {
+        return HEDDLE_OK;
+    }
+    if (!*world) {
+        TRY(sensors_create(runtime->frame, runtime->model, world));
+    }
+    camera_image *images = ARENA_NEW(&runtime->memory, camera_image, graph->rendered.count);
+    for (size_t index = 0; index < graph->rendered.count; index++) {
+        const rendered_image *wanted = &graph->rendered.items[index];
+        images[index] = (camera_image){wanted->source_name, wanted->image};
+    }
+    return sensors_add_camera(*world, product, images, graph->rendered.count);
+}
+
+static heddle_status add_products(heddle_runtime *runtime) {
+    const scene *model = runtime->model;
+    sensors *world = NULL;
+    runtime->graphs = ARENA_NEW(&runtime->memory, node_graph, model->products.count);
+    runtime->graph_count = model->products.count;
+    for (size_t index = 0; index < model->products.count; index++) {
+        node_graph_desc desc = {.owner = runtime->frame,
+                                .stage = runtime->stage,
+                                .model = model,
+                                .product = &model->products.items[index],
+                                .rendered_layout = camera_image_layout};
+        TRY(node_graph_build(&desc, &runtime->graphs[index]));
+        TRY(add_camera(runtime, &world, desc.product, &runtime->graphs[index]));
+    }
+    return HEDDLE_OK;
+}
+
+static void list_tensor_names(heddle_runtime *runtime) {
+    for (size_t index = 0; index < frame_tensor_count(runtime->frame); index++) {
+        const tensor_desc *desc = &frame_tensor_at(runtime->frame, index)->desc;
+        if (desc->published) {
+            ARRAY_PUSH(&runtime->memory, &runtime->tensor_names, desc->name);
+        }
+    }
+}
+
+static heddle_status start(heddle_runtime *runtime) {
+    const heddle_runtime_desc *desc = &runtime->desc;
+    runtime->report = (diagnostics){
+        .log = desc->log, .progress = desc->progress, .user = desc->user, .strict = desc->strict};
+    TRY(diagnostics_progress(&runtime->report, "loading %s", desc->path));
+    TRY(usd_stage_open(desc->path, &runtime->report, &runtime->stage));
+    TRY(scene_load(runtime->stage, &runtime->report, &runtime->model));
+    TRY(open_device(runtime));
+    runtime->frame = frame_create(&(frame_desc){.device = runtime->device,
+                                                .report = &runtime->report,
+                                                .envs = desc->envs,
+                                                .stream = desc->stream});
+    TRY(add_products(runtime));
+    TRY(frame_allocate(runtime->frame));
+    for (size_t index = 0; index < runtime->graph_count; index++) {
+        TRY(node_graph_compile(&runtime->graphs[index]));
+    }
+    list_tensor_names(runtime);
+    return HEDDLE_OK;
+}
+
+/* Leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
+static heddle_status create(const heddle_runtime_desc *given, heddle_runtime **runtime) {
+    heddle_runtime_desc desc;
+    TRY(read_runtime_desc(given, &desc));
+    *runtime = heap_allocate(sizeof **runtime);
+    (*runtime)->desc = desc;
+    return start(*runtime);
+}
+
+static heddle_status create_guarded(const heddle_runtime_desc *desc, heddle_runtime **runtime) {
+    RETURN_GUARDED(NULL, create(desc, runtime));
+}
+
+heddle_status heddle_runtime_create(const heddle_runtime_desc *desc, heddle_runtime **runtime) {
+    TRY(check_pointer(runtime, "runtime"));
+    *runtime = NULL;
+    heddle_status status = create_guarded(desc, runtime);
+    if (status != HEDDLE_OK) {
+        heddle_runtime_destroy(*runtime);
+        *runtime = NULL;
+    }
+    return status;
+}
+
+void heddle_runtime_destroy(heddle_runtime *runtime) {
+    if (!runtime) {
+        return;
+    }
+    for (size_t index = 0; index < runtime->graph_count; index++) {
+        node_graph_destroy(&runtime->graphs[index]);
+    }
+    frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */
+    release_sources(runtime, true);
+    device_close(runtime->device);
+    if (runtime->model) {
+        scene_destroy(runtime->model);
+    }
+    if (runtime->stage) {
+        usd_stage_close(runtime->stage);
+    }
+    diagnostics_free(&runtime->report);
+    arena_free(&runtime->memory);
+    free(runtime);
+}
+
+heddle_status heddle_runtime_describe(heddle_runtime *runtime, heddle_runtime_info *info) {
+    TRY(check_pointer(runtime, "runtime"));
+    const device_facts *facts = device_describe(runtime->device);
+    heddle_runtime_info known = {.device = facts->label,
+                                 .device_name = facts->name,
+                                 .envs = runtime->desc.envs,
+                                 .first_env = runtime->desc.first_env,
+                                 .seed = runtime->desc.seed,
+                                 .stream = runtime->desc.stream,
+                                 .memory_bytes = device_allocated_bytes(runtime->device)};
+    return write_descriptor(info, &known, sizeof known, "heddle_runtime_info");
+}
+
+const char *heddle_diagnostic(heddle_runtime *runtime, size_t index) {
+    return runtime && index < runtime->report.warnings.count ? runtime->report.warnings.items[index]
+                                                             : NULL;
+}

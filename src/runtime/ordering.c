@@ -1,0 +1,52 @@
+/* Callers' streams, and the data that queued copies still need. */
+#include "runtime/runtime.h"
+
+/* A capturing stream may not wait on work outside the capture; replays are the caller's to order.
+ */
+static bool needs_ordering(heddle_runtime *runtime, device_stream stream) {
+    return stream != runtime->desc.stream && !device_is_capturing(runtime->device, stream);
+}
+
+heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
+                           device_stream *stream) {
+    if (requested == HEDDLE_STREAM_UNORDERED) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "-1 is not a stream; pass a CUDA stream, or none");
+    }
+    *stream = requested ? requested : runtime->desc.stream;
+    return needs_ordering(runtime, *stream)
+               ? device_order(runtime->device, runtime->desc.stream, *stream)
+               : HEDDLE_OK;
+}
+
+heddle_status stream_leave(heddle_runtime *runtime, device_stream stream) {
+    return needs_ordering(runtime, stream)
+               ? device_order(runtime->device, stream, runtime->desc.stream)
+               : HEDDLE_OK;
+}
+
+heddle_status hold_source(heddle_runtime *runtime, const heddle_source_desc *source,
+                          device_stream stream) {
+    held_source held = {.release = source->release,
+                        .owner = source->owner,
+                        .is_captured = device_is_capturing(runtime->device, stream)};
+    heddle_status status =
+        held.is_captured ? HEDDLE_OK : device_event_record(runtime->device, stream, &held.copied);
+    ARRAY_PUSH(&runtime->memory, &runtime->held, held);
+    return status;
+}
+
+void release_sources(heddle_runtime *runtime, bool all) {
+    size_t kept = 0;
+    bool is_done = true; /* the copies finish in order, so stop asking at the first that has not */
+    for (size_t index = 0; index < runtime->held.count; index++) {
+        held_source held = runtime->held.items[index];
+        is_done = is_done && device_event_is_done(runtime->device, held.copied);
+        if (all || (is_done && !held.is_captured)) {
+            device_event_destroy(runtime->device, held.copied);
+            held.release(held.owner);
+        } else {
+            runtime->held.items[kept++] = held;
+        }
+    }
+    runtime->held.count = kept;
+}

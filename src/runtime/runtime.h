@@ -1,0 +1,82 @@
+/* What the files behind the public interface share. */
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include <heddle/heddle.h>
+
+#include "nodes/nodes.h"
+#include "sensors/sensors.h"
+
+/* Data that a queued copy may still be reading. */
+typedef struct held_source {
+    void (*release)(void *owner);
+    void *owner;
+    device_event *copied;
+    bool is_captured; /* the caller's own graph may replay the copy at any time */
+} held_source;
+
+struct heddle_runtime {
+    heddle_runtime_desc desc; /* with its defaults filled in; the strings are not kept */
+    arena memory;
+    diagnostics report;
+    device *device;
+    usd_stage *stage;
+    scene *model;
+    frame *frame;
+    node_graph *graphs; /* one per product of the model */
+    size_t graph_count;
+
+    string_list tensor_names;
+    tensor_list wanted; /* by the step being planned */
+    ARRAY(held_source) held;
+
+    heddle_status fatal_status; /* once set, every call fails with it */
+    const char *fatal_message;
+};
+
+/* ---- call.c: what every public call does ---- */
+
+/* Makes the body of a public function: runs `call` under a memory guard, and ends the runtime's
+ * life on a failure that it cannot survive. `runtime` may be NULL. */
+#define RETURN_GUARDED(runtime, call)                                                              \
+    jmp_buf guard;                                                                                 \
+    jmp_buf *const outer_guard = memory_guard_exchange(&guard);                                    \
+    if (setjmp(guard) != 0) {                                                                      \
+        return call_abandon((runtime), outer_guard);                                               \
+    }                                                                                              \
+    return call_finish((runtime), outer_guard, (call))
+
+heddle_status call_finish(heddle_runtime *runtime, jmp_buf *outer_guard, heddle_status status);
+heddle_status call_abandon(heddle_runtime *runtime, jmp_buf *outer_guard);
+
+/* Fails for a NULL runtime, or one that has had a fatal failure. */
+MUST_CHECK heddle_status check_runtime(const heddle_runtime *runtime);
+MUST_CHECK heddle_status check_pointer(const void *pointer, const char *name);
+
+/* Copies a caller's descriptor, which may come from an older or a newer header. */
+MUST_CHECK heddle_status read_descriptor(const void *given, void *known, size_t known_size,
+                                         const char *type);
+/* Fills as much of a caller's struct as its struct_size says that it has. */
+MUST_CHECK heddle_status write_descriptor(void *given, const void *known, size_t known_size,
+                                          const char *type);
+
+/* ---- ordering.c ---- */
+
+/* Work on another stream is ordered after the runtime's own stream, and that after it in turn, so
+ * the runtime's stream is the one timeline and no other stream has to outlive a call. */
+MUST_CHECK heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
+                                      device_stream *stream);
+MUST_CHECK heddle_status stream_leave(heddle_runtime *runtime, device_stream stream);
+
+/* Keeps a source until the work now on `stream` is done. */
+MUST_CHECK heddle_status hold_source(heddle_runtime *runtime, const heddle_source_desc *source,
+                                     device_stream stream);
+/* Releases the sources whose copies are done, or with `all` every one. */
+void release_sources(heddle_runtime *runtime, bool all);
+
+/* ---- step.c ---- */
+
+/* Turns what finished kernels have flagged into warnings. */
+MUST_CHECK heddle_status report_misuse(heddle_runtime *runtime);
+
+#endif

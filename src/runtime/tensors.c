@@ -1,0 +1,153 @@
+/* Tensors going out to the caller, and data coming in. */
+#include "runtime/runtime.h"
+
+const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
+    return runtime && index < runtime->tensor_names.count ? runtime->tensor_names.items[index]
+                                                          : NULL;
+}
+
+static heddle_status find(heddle_runtime *runtime, const char *name, tensor **found) {
+    TRY(check_runtime(runtime));
+    TRY(check_pointer(name, "the tensor's name"));
+    return frame_find_tensor(runtime->frame, name, found);
+}
+
+static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_tensor_info *info) {
+    tensor *found;
+    TRY(find(runtime, name, &found));
+    const tensor_desc *desc = &found->desc;
+    heddle_tensor_info known = {.name = desc->name,
+                                .product = desc->product,
+                                .view = tensor_view(found),
+                                .bytes = found->buffer->bytes,
+                                .generation = found->generation,
+                                .labels = desc->labels,
+                                .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
+                                .writable = desc->writable,
+                                .is_image = desc->form.is_image};
+    return write_descriptor(info, &known, sizeof known, "heddle_tensor_info");
+}
+
+heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,
+                                     heddle_tensor_info *info) {
+    RETURN_GUARDED(runtime, describe(runtime, name, info));
+}
+
+heddle_status heddle_tensor_view(heddle_runtime *runtime, const char *name, DLTensor *view) {
+    TRY(check_pointer(view, "view"));
+    heddle_tensor_info info = {.struct_size = sizeof info};
+    TRY(heddle_tensor_describe(runtime, name, &info));
+    *view = info.view;
+    return HEDDLE_OK;
+}
+
+static heddle_status share(heddle_runtime *runtime, const char *name, heddle_stream consumer,
+                           DLManagedTensorVersioned **exported) {
+    tensor *found;
+    TRY(find(runtime, name, &found));
+    TRY(check_pointer((const void *)exported, "exported"));
+    if (consumer != HEDDLE_STREAM_UNORDERED) {
+        device_stream stream;
+        TRY(stream_enter(runtime, consumer, &stream));
+    }
+    *exported = tensor_export(found);
+    return HEDDLE_OK;
+}
+
+heddle_status heddle_tensor_export(heddle_runtime *runtime, const char *name,
+                                   heddle_stream consumer, DLManagedTensorVersioned **exported) {
+    RETURN_GUARDED(runtime, share(runtime, name, consumer, exported));
+}
+
+static heddle_status copy_out(heddle_runtime *runtime, const char *name, void *destination,
+                              size_t bytes, heddle_stream requested) {
+    tensor *found;
+    TRY(find(runtime, name, &found));
+    if (bytes != found->buffer->bytes) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s has %zu bytes, not %zu; pass that much room",
+                    found->desc.name, found->buffer->bytes, bytes);
+    }
+    TRY(bytes ? check_pointer(destination, "destination") : HEDDLE_OK);
+    device_stream stream;
+    TRY(stream_enter(runtime, requested, &stream));
+    TRY(device_copy(runtime->device, destination, tensor_address(found), bytes, COPY_TO_HOST,
+                    stream));
+    return report_misuse(runtime);
+}
+
+heddle_status heddle_tensor_read(heddle_runtime *runtime, const char *name, void *destination,
+                                 size_t bytes, heddle_stream stream) {
+    RETURN_GUARDED(runtime, copy_out(runtime, name, destination, bytes, stream));
+}
+
+static heddle_status find_destination(heddle_runtime *runtime, const char *name, bool feeding,
+                                      tensor **found) {
+    TRY(find(runtime, name, found));
+    const tensor_desc *desc = &(*found)->desc;
+    if (feeding ? desc->feedable : desc->writable) {
+        return HEDDLE_OK;
+    }
+    const char *cure = "a node computes it, so feed that node's input";
+    if (desc->feedable) {
+        cure = "the renderer computes it, so feed it instead";
+    } else if (desc->writable) {
+        cure = "it is not one of the renderer's images, so write to it instead";
+    }
+    return FAIL(HEDDLE_ERROR_ARGUMENT, "%s cannot be %s: %s", desc->name,
+                feeding ? "fed" : "written", cure);
+}
+
+/* Clears `source->release` once the runtime has taken over the duty to call it. */
+static heddle_status copy_in(heddle_runtime *runtime, const char *name, bool feeding,
+                             heddle_source_desc *source) {
+    tensor *found;
+    TRY(find_destination(runtime, name, feeding, &found));
+    TRY(check_pointer(source->data, "the source's data"));
+    device_stream stream;
+    TRY(stream_enter(runtime, source->stream, &stream));
+    TRY_AT(found->desc.name, frame_copy_in(runtime->frame, found, source->data, stream));
+    found->fed = feeding;
+    if (source->release) {
+        heddle_status status = hold_source(runtime, source, stream);
+        source->release = NULL;
+        TRY(status);
+    }
+    release_sources(runtime, false);
+    return stream_leave(runtime, stream);
+}
+
+static heddle_status copy_in_guarded(heddle_runtime *runtime, const char *name, bool feeding,
+                                     heddle_source_desc *source) {
+    RETURN_GUARDED(runtime, copy_in(runtime, name, feeding, source));
+}
+
+static heddle_status take_source(heddle_runtime *runtime, const char *name, bool feeding,
+                                 const heddle_source_desc *given) {
+    heddle_source_desc source;
+    TRY(read_descriptor(given, &source, sizeof source, "heddle_source_desc"));
+    heddle_status status = copy_in_guarded(runtime, name, feeding, &source);
+    if (source.release) {
+        source.release(source.owner);
+    }
+    return status;
+}
+
+heddle_status heddle_tensor_write(heddle_runtime *runtime, const char *name,
+                                  const heddle_source_desc *source) {
+    return take_source(runtime, name, false, source);
+}
+
+static heddle_status stop_feeding(heddle_runtime *runtime, const char *name) {
+    tensor *found;
+    TRY(find_destination(runtime, name, true, &found));
+    found->fed = false;
+    return HEDDLE_OK;
+}
+
+heddle_status heddle_feed(heddle_runtime *runtime, const char *name,
+                          const heddle_source_desc *source) {
+    if (source) {
+        return take_source(runtime, name, true, source);
+    }
+    RETURN_GUARDED(runtime, stop_feeding(runtime, name));
+}
