@@ -34,8 +34,9 @@ struct worker {
 static void abandon(worker *self) {
     if (self->services.is_on_fiber) {
         fiber_suspend(&self->stack);
+    } else {
+        longjmp(self->escape, 1);
     }
-    longjmp(self->escape, 1);
 }
 
 static void fault(struct cpu_worker *services, const struct cpu_call *call, const char *reason) {

@@ -66,24 +66,24 @@ template <class T> inline T swap(T *address, T value) {
     HEDDLE_COMPARE_AND_SWAP(atomicCAS_block, T)                                                    \
     HEDDLE_COMPARE_AND_SWAP(atomicCAS_system, T)
 
-HEDDLE_INTEGER_ATOMICS(int)
-HEDDLE_INTEGER_ATOMICS(unsigned)
-HEDDLE_INTEGER_ATOMICS(unsigned long long)
-HEDDLE_ORDERED_ATOMICS(long long)
-HEDDLE_COMPARE_AND_SWAP(atomicCAS, unsigned short)
-HEDDLE_ATOMIC(atomicSub, int, HEDDLE_FETCH(sub))
-HEDDLE_ATOMIC(atomicSub, unsigned, HEDDLE_FETCH(sub))
-HEDDLE_ATOMIC(atomicInc, unsigned, HEDDLE_UPDATE(old >= value ? 0 : old + 1))
-HEDDLE_ATOMIC(atomicDec, unsigned, HEDDLE_UPDATE(old == 0 || old > value ? value : old - 1))
-HEDDLE_ATOMIC(atomicExch, float, heddle::host::swap(address, value))
-HEDDLE_ATOMIC(atomicAdd, float, HEDDLE_UPDATE(old + value))
-HEDDLE_ATOMIC(atomicAdd, double, HEDDLE_UPDATE(old + value))
+HEDDLE_INTEGER_ATOMICS(int);
+HEDDLE_INTEGER_ATOMICS(unsigned);
+HEDDLE_INTEGER_ATOMICS(unsigned long long);
+HEDDLE_ORDERED_ATOMICS(long long);
+HEDDLE_COMPARE_AND_SWAP(atomicCAS, unsigned short);
+HEDDLE_ATOMIC(atomicSub, int, HEDDLE_FETCH(sub));
+HEDDLE_ATOMIC(atomicSub, unsigned, HEDDLE_FETCH(sub));
+HEDDLE_ATOMIC(atomicInc, unsigned, HEDDLE_UPDATE(old >= value ? 0 : old + 1));
+HEDDLE_ATOMIC(atomicDec, unsigned, HEDDLE_UPDATE(old == 0 || old > value ? value : old - 1));
+HEDDLE_ATOMIC(atomicExch, float, heddle::host::swap(address, value));
+HEDDLE_ATOMIC(atomicAdd, float, HEDDLE_UPDATE(old + value));
+HEDDLE_ATOMIC(atomicAdd, double, HEDDLE_UPDATE(old + value));
 // A GPU too makes each lane atomic, not the whole vector.
 HEDDLE_ATOMIC(atomicAdd, float2,
-              (float2{atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}))
+              (float2{atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)}));
 HEDDLE_ATOMIC(atomicAdd, float4,
               (float4{atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
-                      atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)}))
+                      atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)}));
 
 inline void __threadfence_block() {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -107,17 +107,17 @@ template <class T> inline T __ldg(const T *address) {
         __threadfence_block();                                                                     \
         return *address;                                                                           \
     }
-HEDDLE_HINTED_LOAD(__ldca)
-HEDDLE_HINTED_LOAD(__ldcg)
-HEDDLE_HINTED_LOAD(__ldcs)
-HEDDLE_HINTED_LOAD(__ldcv)
-HEDDLE_HINTED_LOAD(__ldlu)
+HEDDLE_HINTED_LOAD(__ldca);
+HEDDLE_HINTED_LOAD(__ldcg);
+HEDDLE_HINTED_LOAD(__ldcs);
+HEDDLE_HINTED_LOAD(__ldcv);
+HEDDLE_HINTED_LOAD(__ldlu);
 
 #define HEDDLE_HINTED_STORE(name)                                                                  \
     template <class T> inline void name(T *address, heddle::host::same<T> value) {                 \
         *address = value;                                                                          \
     }
-HEDDLE_HINTED_STORE(__stcg)
-HEDDLE_HINTED_STORE(__stcs)
-HEDDLE_HINTED_STORE(__stwb)
-HEDDLE_HINTED_STORE(__stwt)
+HEDDLE_HINTED_STORE(__stcg);
+HEDDLE_HINTED_STORE(__stcs);
+HEDDLE_HINTED_STORE(__stwb);
+HEDDLE_HINTED_STORE(__stwt);

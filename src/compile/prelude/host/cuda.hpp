@@ -16,6 +16,9 @@
 #include "compile/prelude/host/vectors.hpp"
 #include "compile/prelude/host/waiting.hpp"
 
+// CUDA allows `__shared__ alignas(16) float x`, where C++ allows only a GNU attribute.
+#define alignas(...) __attribute__((aligned(::heddle::host::alignment<__VA_ARGS__>())))
+
 // Last, because the prelude names C library functions with assembler labels.
 // clang-format off
 #define asm \

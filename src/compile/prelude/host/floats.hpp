@@ -13,16 +13,20 @@ enum class rounding { rn = 0, rd = 0x400, ru = 0x800, rz = 0xc00 };
 #endif
 int set_rounding(rounding mode) __asm__("fesetround");
 
-// Volatile operands and result hold the operation between the two changes of mode.
+// Keeps the compiler from moving work on `value` across this point.
+template <class T> inline void pin(T &value) {
+    __asm__ volatile("" : "+m"(value) : : "memory");
+}
+
 template <rounding mode, class Operation, class... T>
 inline auto rounded(Operation operation, T... operands) {
     if constexpr (mode == rounding::rn) {
         return operation(operands...);
     } else {
         set_rounding(mode);
-        const volatile auto result = [&](volatile T... held) {
-            return operation(held...);
-        }(operands...);
+        (pin(operands), ...);
+        auto result = operation(operands...);
+        pin(result);
         set_rounding(rounding::rn);
         return result;
     }
@@ -62,11 +66,11 @@ template <class Integer, rounding mode, class Real> inline Integer to_integer(Re
     HEDDLE_EACH_MODE(HEDDLE_TO_INTEGER, __double2##name, Integer, double)                          \
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __##name##2float, float, (Integer x), x, x)                   \
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __##name##2double, double, (Integer x), x, x)
-HEDDLE_CONVERSIONS(int, int)
-HEDDLE_CONVERSIONS(uint, unsigned)
-HEDDLE_CONVERSIONS(ll, long long)
-HEDDLE_CONVERSIONS(ull, unsigned long long)
-HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __double2float, float, (double x), x, x)
+HEDDLE_CONVERSIONS(int, int);
+HEDDLE_CONVERSIONS(uint, unsigned);
+HEDDLE_CONVERSIONS(ll, long long);
+HEDDLE_CONVERSIONS(ull, unsigned long long);
+HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __double2float, float, (double x), x, x);
 
 #define HEDDLE_ARITHMETIC(prefix, T)                                                               \
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, prefix##add, T, (T x, T y), x + y, x, y)                      \
@@ -75,22 +79,23 @@ HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __double2float, float, (double x), x, x)
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, prefix##div, T, (T x, T y), x / y, x, y)                      \
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, prefix##rcp, T, (T x), 1 / x, x)                              \
     HEDDLE_EACH_MODE(HEDDLE_ROUNDED, prefix##sqrt, T, (T x), sqrt(x), x)
-HEDDLE_ARITHMETIC(__f, float)
-HEDDLE_ARITHMETIC(__d, double)
-HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __fmaf, float, (float x, float y, float z), fmaf(x, y, z), x, y, z)
+HEDDLE_ARITHMETIC(__f, float);
+HEDDLE_ARITHMETIC(__d, double);
+HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __fmaf, float, (float x, float y, float z), fmaf(x, y, z), x, y,
+                 z);
 HEDDLE_EACH_MODE(HEDDLE_ROUNDED, __fma, double, (double x, double y, double z), fma(x, y, z), x, y,
-                 z)
-HEDDLE_FUNCTION(float __frsqrt_rn(float x), rsqrt(double(x)))
+                 z);
+HEDDLE_FUNCTION(float __frsqrt_rn(float x), rsqrt(double(x)));
 
 #define HEDDLE_BIT_CAST(name, To, From)                                                            \
     HEDDLE_FUNCTION(To name(From x), heddle::host::bit_cast<To>(x))
-HEDDLE_BIT_CAST(__float_as_int, int, float)
-HEDDLE_BIT_CAST(__float_as_uint, unsigned, float)
-HEDDLE_BIT_CAST(__int_as_float, float, int)
-HEDDLE_BIT_CAST(__uint_as_float, float, unsigned)
-HEDDLE_BIT_CAST(__double_as_longlong, long long, double)
-HEDDLE_BIT_CAST(__longlong_as_double, double, long long)
-HEDDLE_FUNCTION(int __double2hiint(double x), int(__double_as_longlong(x) >> 32))
-HEDDLE_FUNCTION(int __double2loint(double x), int(__double_as_longlong(x)))
+HEDDLE_BIT_CAST(__float_as_int, int, float);
+HEDDLE_BIT_CAST(__float_as_uint, unsigned, float);
+HEDDLE_BIT_CAST(__int_as_float, float, int);
+HEDDLE_BIT_CAST(__uint_as_float, float, unsigned);
+HEDDLE_BIT_CAST(__double_as_longlong, long long, double);
+HEDDLE_BIT_CAST(__longlong_as_double, double, long long);
+HEDDLE_FUNCTION(int __double2hiint(double x), int(__double_as_longlong(x) >> 32));
+HEDDLE_FUNCTION(int __double2loint(double x), int(__double_as_longlong(x)));
 HEDDLE_FUNCTION(double __hiloint2double(int high, int low),
-                __longlong_as_double((unsigned long long)high << 32 | unsigned(low)))
+                __longlong_as_double((unsigned long long)high << 32 | unsigned(low)));

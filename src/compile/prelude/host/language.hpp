@@ -60,4 +60,11 @@ template <class T> struct identity {
 };
 template <class T> using same = typename identity<T>::type;
 
+template <size_t bytes> constexpr size_t alignment() {
+    return bytes;
+}
+template <class T> constexpr size_t alignment() {
+    return alignof(T);
+}
+
 } // namespace heddle::host

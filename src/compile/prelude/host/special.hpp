@@ -64,10 +64,10 @@ inline double bessel_i(int order, double x) {
 
 } // namespace heddle::host
 
-HEDDLE_MATH(erfcx, HEDDLE_X, heddle::host::scaled_erfc(x))
-HEDDLE_MATH(erfinv, HEDDLE_X, heddle::host::inverse_erf(x))
-HEDDLE_MATH(erfcinv, HEDDLE_X, heddle::host::inverse_erfc(x))
-HEDDLE_MATH(normcdf, HEDDLE_X, erfc(-x / heddle::host::ROOT_TWO) / 2)
-HEDDLE_MATH(normcdfinv, HEDDLE_X, -heddle::host::ROOT_TWO *heddle::host::inverse_erfc(2.0 * x))
-HEDDLE_MATH(cyl_bessel_i0, HEDDLE_X, heddle::host::bessel_i(0, x))
-HEDDLE_MATH(cyl_bessel_i1, HEDDLE_X, heddle::host::bessel_i(1, x))
+HEDDLE_MATH(erfcx, HEDDLE_X, heddle::host::scaled_erfc(x));
+HEDDLE_MATH(erfinv, HEDDLE_X, heddle::host::inverse_erf(x));
+HEDDLE_MATH(erfcinv, HEDDLE_X, heddle::host::inverse_erfc(x));
+HEDDLE_MATH(normcdf, HEDDLE_X, erfc(-x / heddle::host::ROOT_TWO) / 2);
+HEDDLE_MATH(normcdfinv, HEDDLE_X, -heddle::host::ROOT_TWO *heddle::host::inverse_erfc(2.0 * x));
+HEDDLE_MATH(cyl_bessel_i0, HEDDLE_X, heddle::host::bessel_i(0, x));
+HEDDLE_MATH(cyl_bessel_i1, HEDDLE_X, heddle::host::bessel_i(1, x));

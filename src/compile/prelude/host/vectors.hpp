@@ -23,18 +23,18 @@
     HEDDLE_VECTOR4(name##4_32a, T, 32)
 // clang-format on
 
-HEDDLE_VECTORS(char, signed char)
-HEDDLE_VECTORS(uchar, unsigned char)
-HEDDLE_VECTORS(short, short)
-HEDDLE_VECTORS(ushort, unsigned short)
-HEDDLE_VECTORS(int, int)
-HEDDLE_VECTORS(uint, unsigned)
-HEDDLE_VECTORS(float, float)
-HEDDLE_WIDE_VECTORS(long, long)
-HEDDLE_WIDE_VECTORS(ulong, unsigned long)
-HEDDLE_WIDE_VECTORS(longlong, long long)
-HEDDLE_WIDE_VECTORS(ulonglong, unsigned long long)
-HEDDLE_WIDE_VECTORS(double, double)
+HEDDLE_VECTORS(char, signed char);
+HEDDLE_VECTORS(uchar, unsigned char);
+HEDDLE_VECTORS(short, short);
+HEDDLE_VECTORS(ushort, unsigned short);
+HEDDLE_VECTORS(int, int);
+HEDDLE_VECTORS(uint, unsigned);
+HEDDLE_VECTORS(float, float);
+HEDDLE_WIDE_VECTORS(long, long);
+HEDDLE_WIDE_VECTORS(ulong, unsigned long);
+HEDDLE_WIDE_VECTORS(longlong, long long);
+HEDDLE_WIDE_VECTORS(ulonglong, unsigned long long);
+HEDDLE_WIDE_VECTORS(double, double);
 
 struct dim3 {
     unsigned x, y, z;

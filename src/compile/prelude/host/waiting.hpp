@@ -170,12 +170,12 @@ inline unsigned __match_all_sync(unsigned mask, T value, int *are_equal, HEDDLE_
         return heddle::host::reduce(__func__, caller, mask, value,                                 \
                                     [](T a, T b) { return combined; });                            \
     }
-HEDDLE_REDUCE(add, int, a + b)
-HEDDLE_REDUCE(min, int, a < b ? a : b)
-HEDDLE_REDUCE(max, int, a > b ? a : b)
-HEDDLE_REDUCE(add, unsigned, a + b)
-HEDDLE_REDUCE(min, unsigned, a < b ? a : b)
-HEDDLE_REDUCE(max, unsigned, a > b ? a : b)
-HEDDLE_REDUCE(and, unsigned, (a & b))
-HEDDLE_REDUCE(or, unsigned, a | b)
-HEDDLE_REDUCE(xor, unsigned, a ^ b)
+HEDDLE_REDUCE(add, int, a + b);
+HEDDLE_REDUCE(min, int, a < b ? a : b);
+HEDDLE_REDUCE(max, int, a > b ? a : b);
+HEDDLE_REDUCE(add, unsigned, a + b);
+HEDDLE_REDUCE(min, unsigned, a < b ? a : b);
+HEDDLE_REDUCE(max, unsigned, a > b ? a : b);
+HEDDLE_REDUCE(and, unsigned, (a & b));
+HEDDLE_REDUCE(or, unsigned, a | b);
+HEDDLE_REDUCE(xor, unsigned, a ^ b);
