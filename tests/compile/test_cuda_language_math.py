@@ -133,6 +133,7 @@ def test_rounding_and_special_values(check):
         "roundf(x)": np.trunc(x + np.copysign(0.5, x)),
         "abs(x)": np.abs(x),
         "isnan(x) != 0": np.isnan(x),
+        "__isinff(x) != 0": np.isinf(x),
         "isfinite(x) != 0": np.isfinite(x),
         "sinpif(truncf(y)) + cospif(truncf(y) + 0.5f)": 0,
         "__hiloint2double(__double2hiint(x), __double2loint(x))": x,

@@ -41,7 +41,7 @@ __asm__(".pushsection .text\n"
         "mov %rsp, (%rdi)\n"
         "1: mov %rsi, %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "ret\n"
+        "pop %rax; jmp *%rax\n" /* ret would always be mispredicted */
         ".popsection\n");
 #elif defined(__aarch64__)
 #define MOVE_REGISTERS(pair)                                                                       \

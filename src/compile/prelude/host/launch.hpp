@@ -45,7 +45,7 @@ inline unsigned thread_number() {
     __builtin_unreachable();
 }
 
-inline uint3 unflatten(unsigned long long number, unsigned width, unsigned height) {
+template <class Number> inline uint3 unflatten(Number number, unsigned width, unsigned height) {
     return {unsigned(number % width), unsigned(number / width % height),
             unsigned(number / width / height)};
 }

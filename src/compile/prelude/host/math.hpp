@@ -161,6 +161,11 @@ HEDDLE_MATH_OF(sincospi, HEDDLE_VOID, HEDDLE_X_TO_PAIR, *sine = sinpi(x), *cosin
 HEDDLE_REAL_OVERLOADS(float);
 HEDDLE_REAL_OVERLOADS(double);
 
+HEDDLE_MATH_OF(__isnan, HEDDLE_INT, HEDDLE_X, return isnan(x));
+HEDDLE_MATH_OF(__isinf, HEDDLE_INT, HEDDLE_X, return isinf(x));
+HEDDLE_MATH_OF(__finite, HEDDLE_INT, HEDDLE_X, return isfinite(x));
+HEDDLE_MATH_OF(__signbit, HEDDLE_INT, HEDDLE_X, return signbit(x));
+
 #define HEDDLE_REAL_PAIR(Result, X, Y)                                                             \
     HEDDLE_FUNCTION(Result min(X x, Y y), heddle::host::least<Result>(x, y))                       \
     HEDDLE_FUNCTION(Result max(X x, Y y), heddle::host::greatest<Result>(x, y))
