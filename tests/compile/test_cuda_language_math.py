@@ -98,10 +98,8 @@ def test_math_functions(check, precision):
     calls = math_cases(x, y, z)
     if precision == "double":
         # An immediately called lambda gives the same names to doubles.
-        cases = {
-            f"[](double x, double y, double z) {{ return {call.replace('~', '')}; }}(x, y, z)": value
-            for call, value in calls.items()
-        }
+        widened = "[](double x, double y, double z) {{ return {}; }}(x, y, z)"
+        cases = {widened.format(call.replace("~", "")): value for call, value in calls.items()}
         check(cases, columns, rtol=1e-12, atol=1e-14)
         return
     cases = {call.replace("~", "f"): value for call, value in calls.items()}

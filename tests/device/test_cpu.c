@@ -47,7 +47,7 @@ static void it_describes_itself(void **state) {
 static void buffers_are_aligned_and_outlive_the_device(void **state) {
     (void)state;
     device *cpu = open_cpu();
-    static const size_t sizes[] = {1, 1000, (20 << 20) + 1};
+    static const size_t sizes[] = {1, 1000, 20000001};
     device_buffer *buffers[COUNT_OF(sizes)];
     assert_fails(device_allocate(cpu, SIZE_MAX - 9, buffers), HEDDLE_ERROR_OUT_OF_MEMORY,
                  "available");
@@ -75,7 +75,7 @@ static void every_item_runs_once_even_after_a_fault(void **state) {
         .kernel.host = always_fault, .shape = {{BLOCKS, 1, 1}, {2, 3, 4}, 0}, .label = "pass"};
     assert_fails(device_run(cpu, &launch, NULL), HEDDLE_ERROR_DEVICE,
                  "pass: on purpose (environment 0, block [0, 0, 0], thread [1, 2, 3])");
-    launch.shape.block[0] = 1U << 30;
+    launch.shape.block[0] = 1U << 30U;
     assert_fails(device_run(cpu, &launch, NULL), HEDDLE_ERROR_ARGUMENT, "1 to 1024 threads");
 
     count_parameters parameters = {ITEMS, ARENA_NEW(test_memory(), uint32_t, ITEMS + 1)};

@@ -5,10 +5,10 @@
 enum { REPORTED_LINES = 40 };
 
 static bool is_noise(const char *line) {
-    static const char *const fragments[] = {"compilation terminated", " error generated.",
-                                            " errors generated.",     "too many errors emitted",
-                                            "ld returned 1 exit",     "linker command failed",
-                                            ": in function `",        ": At global scope:"};
+    static const char *const fragments[] = {
+        "compilation terminated",  " error generated.",  " errors generated.",
+        "too many errors emitted", "ld returned 1 exit", "linker command failed",
+        ": in function `",         ": At global scope:", "more undefined references"};
     for (size_t index = 0; index < COUNT_OF(fragments); index++) {
         if (strstr(line, fragments[index])) {
             return true;
@@ -40,12 +40,15 @@ const char *messages_trim(arena *memory, const char *log, const char *folder) {
     for (char *line = strtok_r(string_copy(memory, log), "\n", &rest);
          line && lines < REPORTED_LINES; line = strtok_r(NULL, "\n", &rest)) {
         /* Notes about the preludes, such as each overload of min(), bury the error. */
-        bool is_aside =
-            strstr(line, prefix) && !strstr(line, "error: ") && !strstr(line, "undefined ");
+        bool is_ours = strstr(line, prefix) || string_starts_with(line, "<scratch space>");
+        bool is_aside = is_ours && !strstr(line, "error: ") && !strstr(line, "undefined ");
         if (is_aside || !continues_previous(line)) {
             is_hidden = is_aside;
         }
-        if (!is_hidden && !is_noise(line)) {
+        /* The linker names each use of an undefined function; the first is enough. */
+        const char *undefined = strstr(line, "undefined reference");
+        bool is_repeat = undefined && strstr(message.data, undefined);
+        if (!is_hidden && !is_repeat && !is_noise(line)) {
             text_append(&message, "%s", lines++ ? "\n" : "");
             append_without(&message, line, prefix);
         }

@@ -46,5 +46,5 @@ void options_add_compile(arena *memory, string_list *options, bool is_clang, boo
 
 void options_add_link(arena *memory, string_list *options) {
     add(memory, options,
-        "-shared -Wl,-z,defs,--gc-sections,-Bsymbolic -nodefaultlibs -lm -lc -lgcc");
+        "-shared -Wl,-z,defs,--gc-sections,-Bsymbolic -nodefaultlibs -lm -lgcc -lc");
 }

@@ -10,14 +10,14 @@
 #include "device/cpu/worker.h"
 #include "device/cpu/worker_abi.h"
 
-enum { PROCESSOR_NAME_CAPACITY = 96, UNCHECKED_BYTES = 16 << 20 };
+enum { PROCESSOR_NAME_CAPACITY = 96, MEBIBYTE = 1024 * 1024, UNCHECKED_BYTES = 16 * MEBIBYTE };
 
 /* Blocks this large are mapped, so that releasing them gives the memory back to the system.
  * AddressSanitizer sees the bounds of heap blocks only. */
 #ifdef __SANITIZE_ADDRESS__
 #define MAPPED_BYTES SIZE_MAX
 #else
-#define MAPPED_BYTES ((size_t)1 << 20)
+#define MAPPED_BYTES ((size_t)MEBIBYTE)
 #endif
 
 typedef struct cpu_device {
@@ -62,8 +62,8 @@ static heddle_status cpu_allocate(device *target, size_t bytes, void **address) 
     *address = fits ? allocate_block(bytes) : NULL;
     if (!*address) {
         return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY,
-                    "cpu: out of memory: %zu MiB wanted, %zu MiB available", bytes >> 20,
-                    cpu_available_bytes(target) >> 20);
+                    "cpu: out of memory: %zu MiB wanted, %zu MiB available", bytes / MEBIBYTE,
+                    cpu_available_bytes(target) / MEBIBYTE);
     }
     return HEDDLE_OK;
 }

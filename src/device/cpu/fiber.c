@@ -11,7 +11,7 @@
 #endif
 
 /* A GPU gives a thread at most 512 KiB. The guard is a whole page on every system. */
-enum { GUARD_BYTES = 64 << 10, MAPPING_BYTES = 8 << 20 };
+enum { GUARD_BYTES = 64 * 1024, MAPPING_BYTES = 8 * 1024 * 1024 };
 
 /* Both push the registers that a call must preserve, and store the stack pointer in `*save`.
  * swapcontext would add a system call to each switch. */
@@ -27,7 +27,7 @@ void heddle_stack_call(void *context, void (*entry)(void *), void *top, void **s
 // clang-format off
 #if defined(__x86_64__)
 #define PUSH_REGISTERS "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text\n" // NOLINT(portability-no-assembler): C cannot change stacks
         FUNCTION("heddle_stack_call")
         PUSH_REGISTERS
         "mov %rsp, (%rcx)\n"
@@ -50,7 +50,7 @@ __asm__(".pushsection .text\n"
     pair " d8, d9, [sp, 96]\n"    pair " d10, d11, [sp, 112]\n" pair " d12, d13, [sp, 128]\n"      \
     pair " d14, d15, [sp, 144]\n"
 #define PUSH_REGISTERS "sub sp, sp, 160\n" MOVE_REGISTERS("stp") "mov x9, sp\n"
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text\n" // NOLINT(portability-no-assembler): C cannot change stacks
         FUNCTION("heddle_stack_call")
         PUSH_REGISTERS
         "str x9, [x3]\n"

@@ -42,7 +42,7 @@ static bool read_field(const char *folder, const char *name, const char *key,
         found += strlen(key);
         found += strspn(found, " \t:");
         memmove(value, found, strlen(found) + 1);
-        value[strcspn(value, "\n")] = 0;
+        *strchrnul(value, '\n') = 0;
     }
     return found != NULL;
 }

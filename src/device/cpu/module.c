@@ -41,8 +41,8 @@ static bool write_all(int descriptor, blob binary) {
  * is mapped, in elements that lead nowhere: "./" for a one and "/" for a zero. */
 static void unique_path(int descriptor, uint64_t inode, char path[MODULE_PATH_CAPACITY]) {
     char *end = stpcpy(path, "/proc/self/fd/");
-    for (; inode; inode >>= 1) {
-        end = stpcpy(end, inode & 1 ? "./" : "/");
+    for (; inode; inode /= 2) {
+        end = stpcpy(end, inode % 2 ? "./" : "/");
     }
     snprintf(end, MODULE_PATH_CAPACITY - (size_t)(end - path), "%d", descriptor);
 }

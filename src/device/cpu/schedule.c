@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-static int first_lane(uint32_t lanes) {
-    return __builtin_ctz(lanes);
+static unsigned first_lane(uint32_t lanes) {
+    return (unsigned)__builtin_ctz(lanes);
 }
 
 /* The lanes of warp `index` whose threads are numbered below `thread`. */
@@ -48,7 +48,7 @@ static void wake(schedule_warp *warp, wait_kind kind, uint32_t lanes) {
 
 static void answer(schedule_warp *warp, wait_kind kind, uint32_t lanes) {
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
-        int lane = first_lane(rest);
+        unsigned lane = first_lane(rest);
         warp->values[lane] = warp->waits[lane].value;
         warp->waits[lane].mask = lanes;
     }
@@ -142,9 +142,9 @@ int schedule_next(schedule *block) {
         }
     }
     schedule_warp *warp = &block->warps[block->cursor];
-    int lane = first_lane(warp->ready);
+    unsigned lane = first_lane(warp->ready);
     warp->ready &= warp->ready - 1;
-    return (int)block->cursor * CPU_WARP_LANES + lane;
+    return (int)(block->cursor * CPU_WARP_LANES + lane);
 }
 
 void schedule_explain(const schedule *block, const schedule_wait **stuck,

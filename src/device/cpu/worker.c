@@ -140,7 +140,7 @@ __attribute__((noinline)) static void fault_mask(worker *self, const struct cpu_
 static struct cpu_exchange exchange(struct cpu_worker *services, const struct cpu_call *call,
                                     unsigned mask, unsigned long long value) {
     worker *self = (worker *)services;
-    if (!(mask >> call->thread % CPU_WARP_LANES & 1)) {
+    if (!(mask >> call->thread % CPU_WARP_LANES & 1U)) {
         fault_mask(self, call, mask);
     }
     wait_for(self, WAIT_EXCHANGE, call, mask, value);

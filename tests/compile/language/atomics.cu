@@ -54,7 +54,20 @@ extern "C" __global__ void kernel(const float *in, double *out) {
     }
     __threadfence();
     const volatile totals &done = all;
-    const double results[] = {double(done.sum), double(done.negated), double(done.least), double(done.greatest), double(done.swapped), double(done.guarded), double(done.up), double(done.down), double(done.bits_or), double(done.bits_and), double(done.bits_xor), double(done.wide), done.real, done.precise};
+    const double results[] = {double(done.sum),
+                              double(done.negated),
+                              double(done.least),
+                              double(done.greatest),
+                              double(done.swapped),
+                              double(done.guarded),
+                              double(done.up),
+                              double(done.down),
+                              double(done.bits_or),
+                              double(done.bits_and),
+                              double(done.bits_xor),
+                              double(done.wide),
+                              done.real,
+                              done.precise};
     for (double result : results) {
         *out++ = result;
     }

@@ -30,8 +30,9 @@
 #define __noinline__ __attribute__((noinline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
-// A block runs from start to end on one thread of the host.
-#define __shared__ thread_local
+// A block runs from start to end on one thread of the host. Kernels read shared arrays through
+// wider types, counting on the generous alignment that a GPU happens to give.
+#define __shared__ thread_local __attribute__((aligned(64)))
 #ifdef __clang__
 // Clang would carry a value read through such a pointer across a barrier.
 #define __restrict__

@@ -138,6 +138,10 @@ __attribute__((always_inline)) inline void run_blocks(const cpu_blocks *blocks, 
          ? (void)0                                                                                 \
          : ::heddle::host::fault({__FILE__, __LINE__}, "assertion failed: " #__VA_ARGS__))
 
+extern "C" __attribute__((used)) void __cxa_pure_virtual() {
+    heddle::host::fault({nullptr, 0}, "the kernel called a pure virtual function");
+}
+
 // Two mistakes that a GPU survives would kill the process. host_compile has the compiler check for
 // them, and it calls these with a record that starts with the place.
 extern "C" __attribute__((used)) void __ubsan_handle_divrem_overflow_abort(void *where, void *,
