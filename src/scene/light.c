@@ -4,10 +4,12 @@
 
 #include "scene/loader.h"
 
+/* Degrees. A light no wider than the sun passes for a point. */
+#define SUN_ANGLE 0.53F
+
 static const unread_attribute unread[] = {
     {"inputs:texture:file", 0},
     {"texture:file", 0},
-    {"inputs:angle", 0.53},
     {"inputs:diffuse", 1},
     {"inputs:enableColorTemperature", 0},
     {"inputs:shadow:color", 0},
@@ -69,7 +71,12 @@ heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
     TRY(read_finite(at->prim, spelling(at->prim, "inputs:shadow:enable"), 1, &shadows));
     light.casts_shadows = shadows != 0;
     if (kind == SCENE_DISTANT_LIGHT) {
+        double angle = 0;
         TRY(read_direction(at, &light));
+        TRY(read_finite(at->prim, spelling(at->prim, "inputs:angle"), 1, &angle));
+        if (angle > SUN_ANGLE) {
+            omit(load, at->prim, "inputs:angle is ignored; shadows have hard edges");
+        }
     }
     omit_attributes(load, at->prim, unread);
     omit_links(load, at->prim);

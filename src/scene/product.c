@@ -3,8 +3,7 @@
 
 #include "scene/loader.h"
 
-/* Few occlusion rays leave bands, which only a large image can show. */
-enum { SMALL_IMAGE_PIXELS = 128 * 128, SMALL_IMAGE_DOME_RAYS = 4, LARGE_IMAGE_DOME_RAYS = 16 };
+enum { SMALL_IMAGE_PIXELS = 128 * 128 };
 
 static bool is_whole_between(double number, int least, int most) {
     return number >= least && number <= most && number == floor(number);
@@ -44,7 +43,20 @@ static heddle_status find_camera(const scene *model, const usd_prim *sensor,
                     usd_prim_path(sensor));
 }
 
-static heddle_status read_sampling(const usd_prim *prim, scene_product *product) {
+/* Few rays leave bands, which show more in a large image, and more where no sun outshines them. */
+static int default_dome_rays(const scene *model, const scene_product *product) {
+    bool has_sun = false;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        has_sun |= model->lights.items[index].kind == SCENE_DISTANT_LIGHT;
+    }
+    if (product->width * product->height <= SMALL_IMAGE_PIXELS) {
+        return has_sun ? 4 : 16;
+    }
+    return has_sun ? 16 : 64;
+}
+
+static heddle_status read_sampling(const scene *model, scene_product *product) {
+    const usd_prim *prim = product->prim;
     double resolution[2] = {2048, 1080};
     TRY(read_finite(prim, "resolution", 2, resolution));
     if (!is_whole_between(resolution[0], 1, SCENE_MAX_RESOLUTION) ||
@@ -56,8 +68,7 @@ static heddle_status read_sampling(const usd_prim *prim, scene_product *product)
     product->width = (int)resolution[0];
     product->height = (int)resolution[1];
 
-    double rays = product->width * product->height <= SMALL_IMAGE_PIXELS ? SMALL_IMAGE_DOME_RAYS
-                                                                         : LARGE_IMAGE_DOME_RAYS;
+    double rays = default_dome_rays(model, product);
     TRY(read_finite(prim, "heddle:domeRays", 1, &rays));
     if (!is_whole_between(rays, 0, SCENE_MAX_DOME_RAYS)) {
         return USD_FAIL(prim, "heddle:domeRays",
@@ -131,7 +142,7 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
         return HEDDLE_OK;
     }
     TRY(find_camera(model, sensor, &product));
-    TRY(read_sampling(prim, &product));
+    TRY(read_sampling(model, &product));
     TRY(conform_window(&model->cameras.items[product.camera], &product));
     TRY(read_variables(load, &product));
     TRY(omit_data_window(load, prim));

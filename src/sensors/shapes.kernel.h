@@ -21,8 +21,8 @@ enum {
 #define WORLD_SHAPES 0xff
 #endif
 
-/* A flat face is named by the axis of its normal. */
-enum { FACE_X, FACE_Y, FACE_Z, FACE_CURVED };
+/* A flat face is named by the axis of its normal. FACE_INSIDE is a flag beside the name. */
+enum { FACE_X, FACE_Y, FACE_Z, FACE_CURVED, FACE_INSIDE };
 
 /* All these shapes are convex, so a ray is inside one for a single stretch. It misses unless
  * enter <= leave. */

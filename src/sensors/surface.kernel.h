@@ -72,12 +72,13 @@ KERNEL_FUNCTION patch mesh_patch(const world *view, const appearance *look, ray 
 
 KERNEL_FUNCTION patch shape_patch(solid_kind solid, const appearance *look, ray local,
                                   hit nearest) {
-    vector3 outward =
-        shape_normal(solid.shape, solid.half_length, nearest.part, ray_at(local, nearest.t));
+    vector3 outward = shape_normal(solid.shape, solid.half_length, nearest.part & ~FACE_INSIDE,
+                                   ray_at(local, nearest.t));
     bool is_plane = shape_is(solid.shape, SHAPE_PLANE);
-    bool from_outside = is_plane || dot(outward, local.direction) <= 0;
-    vector3 normal = facing(outward, local.direction);
-    patch found = {normal, normal, look->color, 0, is_plane ? 0.0F : 1.0F, from_outside};
+    bool is_inside = nearest.part & FACE_INSIDE;
+    vector3 normal =
+        is_plane ? facing(outward, local.direction) : scale(outward, is_inside ? -1.0F : 1.0F);
+    patch found = {normal, normal, look->color, 0, is_plane ? 0.0F : 1.0F, !is_inside};
     return found;
 }
 
