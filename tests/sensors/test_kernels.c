@@ -46,7 +46,7 @@ static void the_camera_compiles_with_everything_on_and_off(void **state) {
 }
 
 int main(void) {
-    setenv("HEDDLE_CACHE", test_path("cache"), 1);
+    setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
     if (compile_file("sensors/refit.kernel.c", NULL, 90) == HEDDLE_ERROR_UNAVAILABLE) {
         puts(error_message());
         return EXIT_SKIPPED;
