@@ -11,6 +11,19 @@ bool is_in_range(double number) {
     return fabs(number) <= SCENE_MAX_MAGNITUDE;
 }
 
+bool is_singular(const matrix4 *transform) {
+    const double (*at)[4] = transform->at;
+    double determinant = 0;
+    double terms = 0;
+    for (int first = 0; first < 3; first++) {
+        double even = at[0][first] * at[1][(first + 1) % 3] * at[2][(first + 2) % 3];
+        double odd = at[0][first] * at[1][(first + 2) % 3] * at[2][(first + 1) % 3];
+        determinant += even - odd;
+        terms += fabs(even) + fabs(odd);
+    }
+    return fabs(determinant) <= 1e-6 * terms;
+}
+
 heddle_status read_finite(const usd_prim *prim, const char *name, int components, double *numbers) {
     TRY(usd_read_numbers(prim, name, components, numbers));
     for (int index = 0; index < components; index++) {

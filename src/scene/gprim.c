@@ -74,8 +74,7 @@ static bool is_collapsed(const scene_instance *instance) {
             return true;
         }
     }
-    matrix4 inverse;
-    return !matrix4_invert(&instance->transform, &inverse);
+    return is_singular(&instance->transform);
 }
 
 /* The colour of a whole instance. Colours that vary belong to its mesh. */

@@ -69,6 +69,8 @@ MUST_CHECK heddle_status report_omissions(loader *load, diagnostics *report);
 bool has_value(const usd_prim *prim, const char *name);
 /* Whether the number is finite and within SCENE_MAX_MAGNITUDE. */
 bool is_in_range(double number);
+/* Whether it flattens space, as far as single precision can tell. */
+bool is_singular(const matrix4 *transform);
 MUST_CHECK heddle_status read_finite(const usd_prim *prim, const char *name, int components,
                                      double *numbers);
 MUST_CHECK heddle_status read_not_negative(const usd_prim *prim, const char *name, double *number);

@@ -199,6 +199,10 @@ static const char *const refusals[][2] = {
     {"def DomeLight 'L' { float inputs:exposure = 2000 }", "from 0 to 1e15"},
     {"def DistantLight 'L' {\n" SCALED("(1, 1, 0)") "\n}", "no direction"},
     {CAMERA(SCALED("(1, 0, 1)")), "/C: the camera's world transform is singular"},
+    {CAMERA("float3 xformOp:rotateXYZ = (10, 20, 30)\n float3 xformOp:scale = (1, 1, 0)\n"
+            "token[] xformOpOrder = ['xformOp:rotateXYZ', 'xformOp:scale', "
+            "'!invert!xformOp:rotateXYZ']"),
+     "singular"},
     {CAMERA("float focalLength = 0"), "focalLength must be greater than 0"},
     {CAMERA("float2 clippingRange = (5, 2)"), "near < far"},
     {CAMERA("token projection = 'fisheye'"), "perspective, orthographic"},
