@@ -55,7 +55,8 @@ static bool clash(const file_path *left, const file_path *right) {
 /* A product or RenderVar whose name is ambiguous goes by its whole path. */
 static bool choose_stem(const output_set *set, output *item) {
     const char *product = last_name(item->product.text), *name = last_name(item->name.text);
-    for (const output *other = set->items; other < set->items + set->count; other++) {
+    for (size_t index = 0; index < set->count; index++) {
+        const output *other = &set->items[index];
         if (clash(&item->product, &other->product)) {
             product = item->product.text;
         }
@@ -82,6 +83,7 @@ bool outputs_find(output_set *set) {
     while (heddle_tensor_name(set->runtime, tensor_count)) {
         tensor_count++;
     }
+    set->count = 0;
     set->items = calloc(tensor_count + 1, sizeof *set->items);
     if (!set->items) {
         return FAIL("the host is out of memory; free some, or use fewer --envs");

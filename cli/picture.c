@@ -43,7 +43,7 @@ static double read_real(const painter *source, const unsigned char *lane) {
 
 /* Clamps to [0, 1]; NaN gives 0. */
 static unsigned char to_byte(double level) {
-    return level > 0 ? (unsigned char)(fmin(level, 1) * 255 + 0.5) : 0;
+    return level > 0 ? (unsigned char)lrint(fmin(level, 1) * 255) : 0;
 }
 
 static void paint_bytes(const painter *source, const unsigned char *pixel, unsigned char *out) {
