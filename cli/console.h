@@ -24,7 +24,7 @@ void console_log(heddle_log_level level, const char *format, ...) PRINTF_LIKE(2)
 void console_progress(const char *format, ...) PRINTF_LIKE(1);
 void console_end_progress(void);
 
-/* Seconds on a monotonic clock. */
+/* Seconds on a monotonic clock. Safe in a signal handler. */
 double console_seconds(void);
 
 #endif
