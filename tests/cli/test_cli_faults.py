@@ -4,7 +4,16 @@ import resource
 
 import pytest
 
-from support.scenes import COLOR, luma_scene, node_scene, product, variable, write_scene
+from support.scenes import (
+    COLOR,
+    DISTANCE,
+    IDS,
+    luma_scene,
+    node_scene,
+    product,
+    variable,
+    write_scene,
+)
 
 SOURCE = """extern "C" __global__ void kernel(int value, cudaSurfaceObject_t out) {
     surf2Dwrite(make_uchar4(value, 0, 0, 255), out, 0, 0);
@@ -91,10 +100,11 @@ def test_a_named_gpu_never_falls_back(fails, tmp_path):
     fails(arguments, "GPU", "cpu", env={"CUDA_VISIBLE_DEVICES": ""})
 
 
-@pytest.mark.parametrize("side", [512, 4096])
-def test_a_batch_too_large_for_memory(fails, tmp_path, device, side):
-    scene = write_scene(tmp_path, product("View", [COLOR], variable(COLOR), (side, side)))
-    fails([scene, "--device", device, "--envs", 1_000_000], "/Render/View", "fewer environments")
+@pytest.mark.parametrize(("envs", "fault"), [(200_000, "bytes"), (16_000_000, "memory")])
+def test_a_batch_too_large_for_memory(fails, tmp_path, device, envs, fault):
+    names = [COLOR, DISTANCE, IDS]
+    scene = write_scene(tmp_path, product("View", names, "".join(map(variable, names)), (512, 512)))
+    fails([scene, "--device", device, "--envs", envs], "/Render/View", fault, "use fewer")
 
 
 def test_an_unwritable_folder_fails_before_the_scene_is_read(fails, tmp_path):
