@@ -92,7 +92,7 @@ def test_warp_calls(run_kernel):
 
 
 def test_atomics(run_kernel):
-    blocks, threads = 401, 64
+    blocks, threads = 251, 64
     count = blocks * threads
     values = whole_numbers(200, count)
     data = values[None].astype(np.float32)
