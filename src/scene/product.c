@@ -47,7 +47,7 @@ static heddle_status find_camera(const scene *model, const usd_prim *sensor,
 static int default_dome_rays(const scene *model, const scene_product *product) {
     bool has_sun = false;
     for (size_t index = 0; index < model->lights.count; index++) {
-        has_sun |= model->lights.items[index].kind == SCENE_DISTANT_LIGHT;
+        has_sun = has_sun || model->lights.items[index].kind == SCENE_DISTANT_LIGHT;
     }
     if (product->width * product->height <= SMALL_IMAGE_PIXELS) {
         return has_sun ? 4 : 16;
@@ -131,10 +131,21 @@ static heddle_status omit_data_window(loader *load, const usd_prim *prim) {
     return HEDDLE_OK;
 }
 
+/* Omniverse saves its viewport as a product, but keeps that product's camera to itself. */
+static bool is_editor_viewport(const loader *load, const usd_prim *prim) {
+    const string_list *targets = usd_property_targets(usd_prim_property(prim, "camera"));
+    return targets->count == 1 && string_starts_with(targets->items[0], "/OmniverseKit_") &&
+           !usd_stage_prim(load->stage, targets->items[0]);
+}
+
 heddle_status read_product(loader *load, const usd_prim *prim) {
     static const unread_attribute unread[] = {{"omni:rtx:rendermode", 0}, {NULL, 0}};
     scene *model = load->model;
     scene_product product = {.prim = prim};
+    if (is_editor_viewport(load, prim)) {
+        omit(load, prim, "an editor's viewport, whose camera is not in the file, is not rendered");
+        return HEDDLE_OK;
+    }
     const usd_prim *sensor;
     TRY(find_sensor(load, prim, &sensor));
     if (string_equal(usd_prim_type(sensor), "OmniLidar")) {

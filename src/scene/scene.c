@@ -66,7 +66,7 @@ static heddle_status inherit_visibility(visit *at) {
     int purpose = at->is_guide ? FIRST_UNRENDERED_PURPOSE : 0;
     TRY(read_choice(at->prim, "visibility", visibilities, &invisible));
     TRY(read_choice(at->prim, "purpose", purposes, &purpose));
-    at->is_invisible |= invisible;
+    at->is_invisible = at->is_invisible || invisible;
     at->is_guide = purpose >= FIRST_UNRENDERED_PURPOSE;
     return HEDDLE_OK;
 }
@@ -152,7 +152,7 @@ static heddle_status read_prim(loader *load, visit *at) {
         TRY(read_visible(load, at));
     }
     /* Prototypes are drawn only through their instancer. */
-    at->is_invisible |= string_equal(type, "PointInstancer");
+    at->is_invisible = at->is_invisible || string_equal(type, "PointInstancer");
     return HEDDLE_OK;
 }
 

@@ -125,7 +125,7 @@ static uint32_t divide(const builder *build, bvh_item *items, const group *whole
         return 0;
     }
     /* What a child can hold if it is halved at every level that remains. */
-    uint64_t capacity = (uint64_t)1 << (BVH_MAX_DEPTH - 1 - depth);
+    uint64_t capacity = (uint64_t)1 << (uint32_t)(BVH_MAX_DEPTH - 1 - depth);
     group centers = group_empty();
     for (uint32_t index = 0; index < count; index++) {
         group_add(&centers, center_of(&items[index]), center_of(&items[index]), 1);
@@ -160,7 +160,7 @@ static uint32_t build_subtree(const builder *build, uint32_t first, uint32_t cou
     }
     uint32_t below = divide(build, items, &whole, depth);
     if (!below) {
-        return BVH_LEAF | (forest->item_count + first) << BVH_COUNT_BITS | (count - 1);
+        return BVH_LEAF + (forest->item_count + first) * BVH_MAX_LEAF_ITEMS + count - 1;
     }
     uint32_t node = (uint32_t)forest->nodes.count;
     ARRAY_PUSH(build->memory, &forest->nodes, (bvh_node){.parent = parent});

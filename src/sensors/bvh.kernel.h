@@ -7,12 +7,11 @@
 enum {
     BVH_MAX_DEPTH = 32, /* nodes above any leaf; the builder sees to it */
     BVH_STACK_SIZE = BVH_MAX_DEPTH + 1,
-    BVH_MAX_ITEMS = 1 << 28,
-    BVH_COUNT_BITS = 2,
-    BVH_MAX_LEAF_ITEMS = 1 << BVH_COUNT_BITS
+    BVH_MAX_ITEMS = 1U << 28U,
+    BVH_MAX_LEAF_ITEMS = 4
 };
 
-/* A link is the index of a node, or BVH_LEAF | first item << BVH_COUNT_BITS | (items - 1). */
+/* A link is the index of a node, or BVH_LEAF + first item * BVH_MAX_LEAF_ITEMS + items - 1. */
 #define BVH_LEAF 0x80000000U
 #define BVH_NONE 0xffffffffU
 
@@ -33,11 +32,11 @@ typedef struct KERNEL_ALIGNED bvh_node {
 } bvh_node;
 
 KERNEL_FUNCTION uint32_t leaf_first(uint32_t link) {
-    return (link & ~BVH_LEAF) >> BVH_COUNT_BITS;
+    return (link - BVH_LEAF) / BVH_MAX_LEAF_ITEMS;
 }
 
 KERNEL_FUNCTION uint32_t leaf_count(uint32_t link) {
-    return (link & (BVH_MAX_LEAF_ITEMS - 1)) + 1;
+    return link % BVH_MAX_LEAF_ITEMS + 1;
 }
 
 KERNEL_FUNCTION box box_empty(void) {
@@ -99,12 +98,12 @@ KERNEL_FUNCTION uint32_t bvh_next_leaf(bvh_walk *walk, uint32_t link, float near
         float enter_second;
         bool first = box_is_hit(walk, node.boxes[0], near, far, &enter_first);
         bool second = box_is_hit(walk, node.boxes[1], near, far, &enter_second);
-        bool second_leads = (!first) | (second & (enter_second < enter_first));
+        bool second_leads = !first || (second && enter_second < enter_first);
         link = second_leads ? node.links[1] : node.links[0];
-        if (first & second) {
+        if (first && second) {
             *walk->top++ = second_leads ? node.links[0] : node.links[1];
         }
-        if (!(first | second)) {
+        if (!first && !second) {
             link = bvh_pop(walk);
         }
     }

@@ -94,7 +94,7 @@ static heddle_status plan_camera(void *state, frame *owner) {
         bool is_wanted = false;
         for (int kind = 0; kind < IMAGE_KIND_COUNT; kind++) {
             parameters.images[kind] = next_wanted(&pass->images[kind], &positions[kind]);
-            is_wanted |= parameters.images[kind] != NULL;
+            is_wanted = is_wanted || parameters.images[kind] != NULL;
         }
         if (!is_wanted) {
             return HEDDLE_OK;

@@ -74,8 +74,8 @@ KERNEL_FUNCTION uint32_t encode_channel(float exposed) {
 
 /* The bytes R, G, B, 255. */
 KERNEL_FUNCTION uint32_t encode_color(vector3 exposed) {
-    return encode_channel(exposed.x) | encode_channel(exposed.y) << 8 |
-           encode_channel(exposed.z) << 16 | 0xff000000U;
+    return encode_channel(exposed.x) | encode_channel(exposed.y) << 8U |
+           encode_channel(exposed.z) << 16U | 0xff000000U;
 }
 
 #endif

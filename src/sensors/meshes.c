@@ -103,8 +103,8 @@ heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table) 
         triangles += mesh->triangle_count;
         corners += mesh->triangle_count * ((mesh->normals != NULL) + (mesh->colors != NULL));
         most = mesh->triangle_count > most ? mesh->triangle_count : most;
-        table->has_normals |= mesh->normals != NULL;
-        table->has_colors |= mesh->colors != NULL;
+        table->has_normals = table->has_normals || mesh->normals != NULL;
+        table->has_colors = table->has_colors || mesh->colors != NULL;
     }
     if (triangles > BVH_MAX_ITEMS) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,

@@ -21,7 +21,7 @@ enum {
 #define WORLD_SHAPES 0xff
 #endif
 
-/* A flat face is named by the axis of its normal. FACE_INSIDE is a flag beside the name. */
+/* A flat face is named by the axis of its normal. FACE_INSIDE is added for its inner side. */
 enum { FACE_X, FACE_Y, FACE_Z, FACE_CURVED, FACE_INSIDE };
 
 /* All these shapes are convex, so a ray is inside one for a single stretch. It misses unless
@@ -32,7 +32,7 @@ typedef struct span {
 } span;
 
 KERNEL_FUNCTION bool shape_is(uint32_t shape, uint32_t wanted) {
-    return (WORLD_SHAPES >> wanted & 1) && shape == wanted;
+    return ((uint32_t)WORLD_SHAPES >> wanted & 1U) && shape == wanted;
 }
 
 KERNEL_FUNCTION span span_between(float enter, float leave, uint32_t face) {

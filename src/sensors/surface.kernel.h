@@ -12,11 +12,14 @@
 /* Rays leave from above a surface by this fraction of the lengths that its position came from. */
 #define SURFACE_CLEARANCE 1e-6F
 
+/* Below this, a ray may be stopped by its own facet or the next although the surface is smooth. */
+#define GRAZING_COSINE 0.2F
+
 typedef struct surface {
     vector3 position;    /* just clear of the surface */
     vector3 flat_normal; /* the geometry's; both normals are unit vectors on the ray's side */
     vector3 normal;      /* the one to shade with */
-    float bulge;         /* the height above a facet of the curved surface that its normals imply */
+    float bulge;         /* how far from a facet the curved surface that its normals imply can be */
     uint32_t convex_slot; /* an instance that no ray leaving here can meet again, or BVH_NONE */
     vector3 color, emission;
 } surface;
@@ -45,7 +48,7 @@ KERNEL_FUNCTION void smooth_patch(patch *found, const triangle *face, const corn
                              dot(subtract(face->corners[1], point), normals->at[1]),
                              dot(subtract(face->corners[2], point), normals->at[2]));
     found->normal = scale(normal, side);
-    found->bulge = dot(weights, maximum(scale(heights, side), splat(0)));
+    found->bulge = dot(weights, absolute(heights));
 }
 
 KERNEL_FUNCTION patch mesh_patch(const world *view, const appearance *look, ray local,
@@ -72,10 +75,10 @@ KERNEL_FUNCTION patch mesh_patch(const world *view, const appearance *look, ray 
 
 KERNEL_FUNCTION patch shape_patch(solid_kind solid, const appearance *look, ray local,
                                   hit nearest) {
-    vector3 outward = shape_normal(solid.shape, solid.half_length, nearest.part & ~FACE_INSIDE,
+    vector3 outward = shape_normal(solid.shape, solid.half_length, nearest.part % FACE_INSIDE,
                                    ray_at(local, nearest.t));
     bool is_plane = shape_is(solid.shape, SHAPE_PLANE);
-    bool is_inside = nearest.part & FACE_INSIDE;
+    bool is_inside = nearest.part >= FACE_INSIDE;
     vector3 normal =
         is_plane ? facing(outward, local.direction) : scale(outward, is_inside ? -1.0F : 1.0F);
     patch found = {normal, normal, look->color, 0, is_plane ? 0.0F : 1.0F, !is_inside};
@@ -113,9 +116,8 @@ KERNEL_FUNCTION surface surface_at(const world *view, ray path, hit nearest) {
 
 /* Whether nothing lies in this direction from the surface. */
 KERNEL_FUNCTION bool surface_sees(const world *view, const surface *seen, vector3 direction) {
-    /* Light may reach a smooth surface from behind its facet. Starting on the bulge keeps the
-     * facets out of the shadow's edge. */
-    float lift = dot(seen->flat_normal, direction) < 0 ? seen->bulge : 0;
+    /* Starting on the bulge keeps the facets out of a shadow's edge. */
+    float lift = dot(seen->flat_normal, direction) < GRAZING_COSINE ? seen->bulge : 0;
     ray path = {WORLD_HAS_NORMALS ? add_scaled(seen->position, seen->flat_normal, lift)
                                   : seen->position,
                 direction};

@@ -112,7 +112,7 @@ KERNEL_FUNCTION void trace_instance(const world *view, uint32_t slot, ray path, 
     if (inside.enter <= inside.leave) {
         bool enters = inside.enter >= near;
         keep_if_nearer(nearest, near, enters ? inside.enter : inside.leave, slot,
-                       enters ? inside.enter_face : inside.leave_face | FACE_INSIDE);
+                       enters ? inside.enter_face : inside.leave_face + FACE_INSIDE);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 #include "support/support.h"
 
-#define assert_near(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-6)
+#define assert_near(actual, expected) assert_true(fabs((double)(actual) - (expected)) < 1e-6)
 
 #define POINTS "point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (2, 0, 0)]\n"
 #define FACES "int[] faceVertexCounts = [4, 3]\n int[] faceVertexIndices = [0, 1, 2, 3, 1, 4, 2]\n"
@@ -243,6 +243,7 @@ static const char *const omissions[][2] = {
     {"def Scope 'S' {\n" SCALED("(2, 2, 2)") "\n}", "/S: a Scope"},
     {MESH(""), "/M: a Mesh without faces"},
     {MESH(POINTS FACES "token subdivisionScheme = 'loop'"), "/M: subdivisionScheme"},
+    {PRODUCT("rel camera = </OmniverseKit_Persp>"), "/P: an editor's viewport"},
     {CAMERA("float fStop = 2"), "/C: fStop"},
     {PRODUCT(WIRED "float4 dataWindowNDC = (0, 0, 0.5, 1)"), "/P: dataWindowNDC"},
 };

@@ -5,7 +5,7 @@
 /* In [0, 1). */
 static float next_random(uint64_t *seed) {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (float)(*seed >> 40) / (1 << 24);
+    return (float)(*seed >> 40U) * 0x1p-24F;
 }
 
 static vector3 random_point(uint64_t *seed) {

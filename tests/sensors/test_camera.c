@@ -8,7 +8,15 @@
 
 /* Neither side is a multiple of the tile's. The window is WIDTH x HEIGHT units about the origin. */
 enum { WIDTH = 61, HEIGHT = 35, PIXELS = WIDTH * HEIGHT, CENTER = PIXELS / 2, ENVS = 3 };
-enum { COLOR, DISTANCE, DEPTH, INSTANCE, SECOND_DEPTH, IMAGE_COUNT, ALL = (1 << IMAGE_COUNT) - 1 };
+enum {
+    COLOR,
+    DISTANCE,
+    DEPTH,
+    INSTANCE,
+    SECOND_DEPTH,
+    IMAGE_COUNT,
+    ALL = (1U << (unsigned)IMAGE_COUNT) - 1
+};
 
 static const char header[] =
     "#usda 1.0\n(metersPerUnit = 1)\n"
@@ -71,13 +79,17 @@ static int unload(void **state) {
     return 0;
 }
 
+static unsigned only(unsigned image) {
+    return 1U << image;
+}
+
 /* Clears every image, and renders those with a bit in `mask`. */
-static void render(fixture *rig, int mask) {
+static void render(fixture *rig, unsigned mask) {
     tensor_list wanted = {0};
     for (int index = 0; index < IMAGE_COUNT; index++) {
         tensor *image = rig->images[index];
         assert_ok(device_zero(rig->target, tensor_address(image), image->buffer->bytes, NULL));
-        if (mask >> index & 1) {
+        if (mask & only(index)) {
             ARRAY_PUSH(test_memory(), &wanted, image);
         }
     }
@@ -115,7 +127,7 @@ static void each_image_is_the_same_alone_and_touches_no_other(void **state) {
     assert_float_equal(((const float *)together[DEPTH])[CENTER], 47, 1e-4);
     assert_memory_equal(together[DEPTH], together[SECOND_DEPTH], BYTES);
     for (int wanted = 0; wanted < IMAGE_COUNT; wanted++) {
-        render(rig, 1 << wanted);
+        render(rig, only(wanted));
         for (int index = 0; index < IMAGE_COUNT; index++) {
             assert_memory_equal(download(rig, rig->images[index]),
                                 index == wanted ? together[index] : zeros, BYTES);
@@ -145,6 +157,12 @@ static void a_camera_alone_sees_the_background(void **state) {
     assert_int_equal(rig->report.warnings.count, 0);
 }
 
+/* A permutation of the pixels: the strides share no factor with their number. */
+static int ball_at(int item, int step) {
+    static const int strides[ENVS] = {1, 2, 997};
+    return (item % PIXELS * strides[item / PIXELS] + step * 100) % PIXELS;
+}
+
 /* A ball under each pixel, dealt out differently in every environment and frame. */
 static void the_top_level_follows_any_shuffle(void **state) {
     fixture *rig = *state;
@@ -162,18 +180,17 @@ static void the_top_level_follows_any_shuffle(void **state) {
         for (int item = 0; item < ENVS * PIXELS; item++) {
             int env = item / PIXELS;
             int pixel = item % PIXELS;
-            int ball = (pixel * (1 << env) + step * 100) % PIXELS; /* PIXELS is odd */
+            int ball = ball_at(item, step);
             int right = pixel % WIDTH - WIDTH / 2;
             int up = HEIGHT / 2 - pixel / WIDTH;
             poses[env][ball][0][3] = (float)right;
             poses[env][ball][1][3] = (float)up;
         }
         upload(rig, transforms, poses);
-        render(rig, 1 << INSTANCE);
+        render(rig, only(INSTANCE));
         const uint32_t *ids = download(rig, rig->images[INSTANCE]);
         for (int item = 0; item < ENVS * PIXELS; item++) {
-            assert_int_equal(ids[item],
-                             (item % PIXELS * (1 << item / PIXELS) + step * 100) % PIXELS + 2);
+            assert_int_equal(ids[item], ball_at(item, step) + 2);
         }
     }
 }
