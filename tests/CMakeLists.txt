@@ -5,6 +5,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC heddle_base "${CMOCKA_LIBRARY}")
+target_compile_definitions(test_support PUBLIC "EXAMPLES_FOLDER=\"${PROJECT_SOURCE_DIR}/examples\"")
 
 # The runtime's tests see only the public interface.
 add_library(heddle_runtime ALIAS heddle)
@@ -21,3 +22,11 @@ foreach(source IN LISTS programs)
     set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE 77)
   endif()
 endforeach()
+
+add_executable(example_brightness "${PROJECT_SOURCE_DIR}/examples/c/brightness.c")
+target_link_libraries(example_brightness PRIVATE heddle)
+add_test(NAME example_brightness
+  COMMAND example_brightness "${PROJECT_SOURCE_DIR}/examples/grayscale/scene.usda")
+set_tests_properties(example_brightness PROPERTIES
+  PASS_REGULAR_EXPRESSION "2 images of 640x360, mean 1[0-9][0-9]\\."
+  ENVIRONMENT "HEDDLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")

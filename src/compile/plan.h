@@ -33,6 +33,7 @@ typedef struct launch_plan {
     launch_shape shape;
     int argument_count;
     plan_argument arguments[PLAN_MAX_ARGUMENTS];
+    int line; /* of the script, where it describes the launch */
 } launch_plan;
 
 /* The tensor behind one of a node's ports. */

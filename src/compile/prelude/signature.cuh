@@ -34,7 +34,9 @@ template <class T, bool is_pointer = false> struct describe {
                                          numeric::lanes, extent<T>::alignment, extent<T>::size};
 };
 template <class T> struct describe<T *, false> : describe<T, true> {};
+#ifndef __restrict__ // the host prelude may define it away
 template <class T> struct describe<T *__restrict__, false> : describe<T, true> {};
+#endif
 template <class T> struct describe<const T, true> : describe<T, true> {};
 template <class T> struct describe<volatile T, true> : describe<T, true> {};
 template <class T> struct describe<const volatile T, true> : describe<T, true> {};

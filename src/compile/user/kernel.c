@@ -146,10 +146,11 @@ static heddle_status select_variant(arena *scratch, user_kernel *kernel, const l
     return HEDDLE_OK;
 }
 
-static heddle_status blame_script(const user_kernel *kernel, heddle_status status) {
-    return status == HEDDLE_ERROR_BINDING ? FAIL(status, "%s: function %s: %s", kernel->desc.script,
-                                                 kernel->source.function, error_message())
-                                          : status;
+static heddle_status blame_script(const user_kernel *kernel, const launch_plan *plan,
+                                  heddle_status status) {
+    return status == HEDDLE_ERROR_BINDING
+               ? FAIL(status, "%s:%d: %s", kernel->desc.script, plan->line, error_message())
+               : status;
 }
 
 static heddle_status reserve_shared(user_kernel *kernel, uint32_t bytes) {
@@ -176,7 +177,7 @@ heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
         arena_free(&scratch);
         TRY(status);
     }
-    return blame_script(kernel, reserve_shared(kernel, plan->shape.shared_bytes));
+    return blame_script(kernel, plan, reserve_shared(kernel, plan->shape.shared_bytes));
 }
 
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,

@@ -48,10 +48,11 @@ heddle_status cuda_driver_load(const cuda_driver **driver) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
     if (problem[0]) {
-        return FAIL(HEDDLE_ERROR_UNAVAILABLE,
-                    "no GPU is usable: %s; check nvidia-smi (driver 525 or later) and "
-                    "CUDA_VISIBLE_DEVICES, or choose the device cpu",
-                    problem);
+        return FAIL(
+            HEDDLE_ERROR_UNAVAILABLE,
+            "no GPU is usable: %s; install driver 525 or later and check that nvidia-smi and "
+            "CUDA_VISIBLE_DEVICES show the GPU, or choose the device cpu",
+            problem);
     }
     *driver = &functions;
     return HEDDLE_OK;

@@ -212,6 +212,7 @@ void launch_to_plan(lua_State *lua, int index, launch_plan *plan) {
     program->box.fallback_line = self->line;
     ports_check_described(lua);
     read_arguments(lua, index, plan);
+    plan->line = self->line;
     plan->shape = self->shape;
     complete_shape(lua, &plan->shape);
 }

@@ -1,0 +1,71 @@
+# make demo    build, and render the example into out/
+# make test    build, and run the C and Python tests on the CPU and on a GPU if there is one
+# make bench   measure the figures in docs/performance.md
+#
+# Each first installs what it lacks, and says so. Python packages go into .venv, unless PYTHON
+# names an interpreter of your own, which is then used as it is.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+SETUP = bash scripts/setup.sh
+
+ifndef PYTHON
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
+INTERPRETER := $(VIRTUAL_ENV)/bin/python
+else
+INTERPRETER := $(shell command -v $(PYTHON))
+SETUP += --own-python
+endif
+
+CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
+
+.PHONY: all demo developer test bench lint sanitize sanitize-gpu test-install clean
+
+all:
+	@$(SETUP) build
+	cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
+	+cmake --build $(BUILD) -j $(JOBS) --target heddle_cli
+
+demo: all
+	$(BUILD)/bin/heddle demo --out out
+
+developer:
+	@$(SETUP) test
+	cmake -S . -B $(BUILD) -DHEDDLE_TESTS=ON -DHEDDLE_PYTHON=ON \
+	    -DPython_EXECUTABLE="$(INTERPRETER)" $(CMAKE_OPTIONS)
+	+cmake --build $(BUILD) -j $(JOBS)
+
+test: developer
+	cd $(BUILD) && $(CTEST)
+	@if $(BUILD)/bin/heddle doctor | grep -q '^GPU  *found'; then \
+	    cd $(BUILD) && HEDDLE_TEST_DEVICE=cuda $(CTEST); \
+	else echo "No GPU: the C tests were skipped for it."; fi
+	HEDDLE_BUILD=$(BUILD) "$(INTERPRETER)" -m pytest $(PYTEST_OPTIONS)
+
+bench: developer
+	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/run.py $(BENCH_OPTIONS)
+
+lint: developer
+	@$(SETUP) lint
+	bash scripts/lint.sh $(BUILD)
+
+# The C tests under ASan and UBSan.
+sanitize:
+	@$(SETUP) test
+	cmake -S . -B $(BUILD)/sanitize -DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug
+	+cmake --build $(BUILD)/sanitize -j $(JOBS)
+	cd $(BUILD)/sanitize && $(CTEST)
+
+# The GPU tests under compute-sanitizer, which comes with the CUDA toolkit.
+sanitize-gpu: developer
+	bash scripts/sanitize_gpu.sh $(BUILD) "$(INTERPRETER)"
+
+# The wheel, a git URL and cmake --install, each used from outside the checkout.
+test-install: developer
+	bash scripts/test_install.sh $(BUILD) "$(INTERPRETER)"
+
+clean:
+	rm -rf $(BUILD) out
+
+MAKEFLAGS += --no-print-directory

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# The GPU cases of the tests under compute-sanitizer: sanitize_gpu.sh BUILD_FOLDER PYTHON
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export HEDDLE_BUILD=$1 HEDDLE_REQUIRE_GPU=1 HEDDLE_TEST_DEVICE=cuda
+python=$2
+sanitize=(compute-sanitizer --error-exitcode 1 --target-processes application-only)
+
+for program in frame_frame runtime_interface; do
+    "${sanitize[@]}" --leak-check full "$HEDDLE_BUILD/tests/$program"
+done
+for tool in initcheck racecheck synccheck; do
+    "${sanitize[@]}" --tool "$tool" "$HEDDLE_BUILD/bin/heddle" demo --device cuda --frames 2 \
+        --strict --quiet --out "$HEDDLE_BUILD/sanitized-pictures"
+done
+# The stream tests depend on timing, which the sanitizer changes.
+"${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
+    tests/compile tests/nodes tests/sensors tests/runtime --ignore tests/runtime/test_streams.py

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Installs what a make target lacks: setup.sh [--own-python] build|test|lint
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+manages_python=true
+if [[ $1 == --own-python ]]; then
+    manages_python=false
+    shift
+fi
+purpose=$1
+
+has_header() {
+    echo "#include <$1>" | cc -E -x c - >/dev/null 2>&1
+}
+
+has_gpu() {
+    nvidia-smi -L 2>/dev/null | grep -q '^GPU'
+}
+
+has_nvrtc() {
+    compgen -G "${CUDA_HOME:-/usr/local/cuda}/lib*/libnvrtc.so.1[23]" >/dev/null
+}
+
+has_python_headers() {
+    python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null
+}
+
+# A build needs Python only to fetch NVRTC for a GPU that has no toolkit.
+needs_python() {
+    $manages_python && { [[ $purpose != build ]] || { has_gpu && ! has_nvrtc; }; }
+}
+
+missing_packages() {
+    command -v cc >/dev/null && command -v c++ >/dev/null || echo g++
+    command -v cmake >/dev/null || echo cmake
+    has_header lua5.4/lua.h || has_header lua.h || echo liblua5.4-dev
+    has_header png.h || echo libpng-dev
+    if [[ $purpose != build ]]; then
+        has_header cmocka.h || echo libcmocka-dev
+        command -v pkg-config >/dev/null || echo pkg-config
+        command -v git >/dev/null || echo git
+    fi
+    if needs_python; then
+        python3 -c 'import ensurepip, venv' 2>/dev/null || echo python3-venv
+        [[ $purpose == build ]] || has_python_headers || echo python3-dev
+    fi
+}
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "Install your system's equivalent of these Debian packages, then try again: $*" >&2
+        exit 1
+    fi
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing with ${as_root[*]:+sudo }apt-get: $*"
+    "${as_root[@]}" apt-get update -qq || echo "The package lists could not all be updated." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# Installs scripts/requirements/NAME.txt, unless this very list is already in .venv.
+install_requirements() {
+    local list=scripts/requirements/$1.txt installed=.venv/installed-$1.txt
+    cmp -s "$list" "$installed" && return
+    echo "Installing into .venv: $(grep -v '^#' "$list" | xargs)"
+    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check -r "$list"
+    cp "$list" "$installed"
+}
+
+mapfile -t missing < <(missing_packages)
+((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+needs_python || exit 0
+
+cuda=cuda13
+if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
+    cuda=cuda12
+fi
+has_nvrtc || install_requirements "$cuda"
+[[ $purpose == build ]] || install_requirements "$purpose"
+if [[ $purpose == test ]] && has_gpu; then
+    install_requirements "frameworks-$cuda"
+fi

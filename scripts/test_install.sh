@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Installs Heddle in each of the three ways and uses it from outside the checkout:
+# test_install.sh BUILD_FOLDER PYTHON. The git URL installs what is committed.
+set -euo pipefail
+repository=$(cd "$(dirname "$0")/.." && pwd)
+build=$(realpath "$1")
+python=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+unset PYTHONPATH VIRTUAL_ENV
+export HEDDLE_CACHE_DIR=$work/cache PIP_DISABLE_PIP_VERSION_CHECK=1
+
+check_package() {
+    local name=$1 requirement=$2
+    echo "== pip install of $name"
+    "$python" -m venv "$name"
+    "$name/bin/pip" install --quiet "$requirement"
+    "$name/bin/heddle" demo --envs 1 --out "$name-pictures"
+    test -s "$name-pictures/Demo/LdrGrayscale.0000.png"
+    "$name/bin/python" -c 'import heddle
+with heddle.Runtime(heddle.example(), strict=True) as sim:
+    sim.step()
+    assert sim.tensor("LdrGrayscale").numpy()[..., 0].std() > 10'
+}
+
+"$python" -m pip wheel --quiet --no-deps --wheel-dir dist "$repository"
+check_package wheel dist/heddle_sim-*-abi3-*.whl
+check_package git "git+file://$repository"
+
+echo "== cmake --install, moved afterwards"
+cmake --install "$build" --prefix "$work/staged" >/dev/null
+mv staged prefix
+examples=$work/prefix/share/heddle/examples
+prefix/bin/heddle demo --envs 1 --out pictures --quiet
+test -s pictures/Demo/LdrColor.0000.png
+
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name heddle.pc)")
+export PKG_CONFIG_PATH
+read -ra flags <<<"$(pkg-config --cflags --libs heddle)"
+cc -std=c11 "$examples/c/brightness.c" "${flags[@]}" -o brightness
+./brightness "$examples/grayscale/scene.usda" | tee through-pkg-config
+grep -Eq 'mean [1-9][0-9]+\.' through-pkg-config
+
+cmake -S "$examples/c" -B example -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake --build example >/dev/null
+example/brightness "$examples/grayscale/scene.usda" | cmp - through-pkg-config
+echo "Every way of installing works."

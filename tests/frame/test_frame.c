@@ -1,0 +1,193 @@
+/* Scheduling, replay and storage, with passes that copy one tensor to another. */
+#include "support/support.h"
+
+#include <string.h>
+
+#include "frame/frame.h"
+#include "frame/gather.kernel.h"
+
+enum { ENVS = 3, LENGTH = 4 };
+
+/* Copies `from` to `to`, backwards if `reversed`. */
+typedef struct copier {
+    tensor *from, *to;
+    device_kernel kernel;
+    bool reversed, fails;
+    int64_t length;
+    int plans;
+} copier;
+
+typedef struct fixture {
+    device *target;
+    diagnostics report;
+    frame *owner;
+    tensor *tensors[3]; /* a chain, each copied to the next */
+    copier copiers[2];
+} fixture;
+
+static const engine_kernel gather_kernel = {"gather", gather, "frame/gather.kernel.c",
+                                            frame_embedded_files, NULL};
+
+static layout bytes_layout(int64_t length) {
+    return (layout){.element = {kDLUInt, 8, 1}, .rank = 1, .shape = {length}};
+}
+
+static heddle_status plan_copy(void *state, frame *owner) {
+    copier *self = state;
+    self->plans++;
+    layout form = bytes_layout(self->length);
+    TRY(frame_reshape(owner, self->to, &form));
+    if (self->fails) {
+        return FAIL(HEDDLE_ERROR_SCRIPT, "planning failed");
+    }
+    gather_parameters parameters = {.item_count = (uint64_t)(ENVS * self->length),
+                                    .destination = tensor_address(self->to),
+                                    .source = (uint8_t *)tensor_address(self->from) +
+                                              (self->reversed ? self->length - 1 : 0),
+                                    .run_bytes = 1,
+                                    .rank = 2,
+                                    .shape = {ENVS, self->length},
+                                    .strides = {self->from->shape[1], self->reversed ? -1 : 1}};
+    return frame_emit_items(owner, self->kernel, parameters.item_count, &parameters,
+                            sizeof parameters);
+}
+
+static int set_up(void **state) {
+    static const char *const names[] = {"/a/first", "/a/twin", "/b/twin"};
+    fixture *test = *state = ARENA_NEW(test_memory(), fixture, 1);
+    assert_ok(device_open(test_device(), &test->target));
+    test->owner = frame_create(&(frame_desc){test->target, &test->report, ENVS, NULL});
+    for (int index = 0; index < 3; index++) {
+        test->tensors[index] =
+            frame_add_tensor(test->owner, &(tensor_desc){.name = names[index],
+                                                         .form = bytes_layout(LENGTH),
+                                                         .initial = index ? NULL : "warp",
+                                                         .published = true});
+    }
+    /* Added last stage first, to show that stages decide the order. */
+    for (int index = 1; index >= 0; index--) {
+        copier *added = &test->copiers[index];
+        *added = (copier){test->tensors[index], test->tensors[index + 1], .length = LENGTH};
+        assert_ok(frame_load_kernel(test->owner, &gather_kernel, &added->kernel));
+        frame_add_pass(test->owner, &(pass_desc){"copy", index ? STAGE_NODES : STAGE_SENSORS,
+                                                 &added->from, 1, &added->to, 1, plan_copy, added});
+    }
+    assert_ok(frame_allocate(test->owner));
+    return 0;
+}
+
+static int tear_down(void **state) {
+    fixture *test = *state;
+    frame_destroy(test->owner);
+    assert_int_equal(device_allocated_bytes(test->target), 0);
+    device_close(test->target);
+    return 0;
+}
+
+static heddle_status step_for(fixture *test, int wanted) {
+    return frame_step(test->owner, &(tensor_list){&test->tensors[wanted], 1, 1}, NULL);
+}
+
+static const char *contents(fixture *test, int index) {
+    const device_buffer *buffer = test->tensors[index]->buffer;
+    char *copy = ARENA_NEW(test_memory(), char, buffer->bytes + 1);
+    assert_ok(device_copy(test->target, copy, buffer->address, buffer->bytes, COPY_TO_HOST, NULL));
+    return copy;
+}
+
+static void only_the_needed_passes_run(void **state) {
+    fixture *test = *state;
+    assert_ok(step_for(test, 1));
+    assert_string_equal(contents(test, 1), "warpwarpwarp");
+    assert_string_equal(contents(test, 2), "");
+    test->tensors[1]->fed = true;
+    assert_ok(step_for(test, 2));
+    assert_string_equal(contents(test, 2), "warpwarpwarp");
+    assert_int_equal(test->copiers[0].plans, 1);
+}
+
+static void a_replay_follows_changed_parameters(void **state) {
+    fixture *test = *state;
+    for (int step = 0; step < 4; step++) {
+        test->copiers[0].reversed = step % 2;
+        assert_ok(step_for(test, 2));
+        assert_string_equal(contents(test, 2), step % 2 ? "prawprawpraw" : "warpwarpwarp");
+    }
+}
+
+static void a_failed_step_leaves_the_last_frame_whole(void **state) {
+    fixture *test = *state;
+    assert_ok(step_for(test, 2));
+    const void *address = tensor_address(test->tensors[1]);
+    test->copiers[0].length = test->copiers[1].length = 2;
+    test->copiers[1].fails = true;
+    assert_fails(step_for(test, 2), HEDDLE_ERROR_SCRIPT, "planning failed");
+    assert_ptr_equal(tensor_address(test->tensors[1]), address);
+    assert_int_equal(test->tensors[1]->generation, 0);
+    assert_string_equal(contents(test, 1), "warpwarpwarp");
+
+    test->copiers[1].fails = false;
+    assert_ok(step_for(test, 2));
+    assert_int_equal(test->tensors[2]->generation, 1);
+    assert_string_equal(contents(test, 2), "wawawa");
+}
+
+static void a_tensor_too_large_is_refused_with_its_size(void **state) {
+    fixture *test = *state;
+    test->copiers[0].length = INT64_C(1) << 50;
+    assert_fails(step_for(test, 1), HEDDLE_ERROR_OUT_OF_MEMORY, "3.0 PiB (3377699720527872 bytes)");
+}
+
+static void a_short_name_must_be_unique(void **state) {
+    fixture *test = *state;
+    tensor *found;
+    assert_ok(frame_find_tensor(test->owner, "first", &found));
+    assert_ptr_equal(found, test->tensors[0]);
+    assert_fails(frame_find_tensor(test->owner, "twin", &found), HEDDLE_ERROR_ARGUMENT,
+                 "/a/twin, /b/twin");
+    assert_fails(frame_find_tensor(test->owner, "frist", &found), HEDDLE_ERROR_NOT_FOUND,
+                 "/a/first");
+}
+
+static void imports_honour_strides_and_offset(void **state) {
+    fixture *test = *state;
+    DLTensor source = {.data = "..abcdefghijkl",
+                       .device = {kDLCPU, 0},
+                       .ndim = 2,
+                       .dtype = {kDLUInt, 8, 1},
+                       .shape = (int64_t[]){ENVS, LENGTH},
+                       .strides = (int64_t[]){-1, ENVS},
+                       .byte_offset = 4};
+    assert_ok(frame_copy_in(test->owner, test->tensors[0], &source, NULL));
+    assert_string_equal(contents(test, 0), "cfilbehkadgj");
+    source.device = (DLDevice){kDLCUDA, 99};
+    assert_fails(frame_copy_in(test->owner, test->tensors[0], &source, NULL), HEDDLE_ERROR_ARGUMENT,
+                 "cuda:99");
+}
+
+static void the_gather_kernel_compiles_for_gpus(void **state) {
+    fixture *test = *state;
+    blob binary;
+    heddle_status status =
+        engine_compile(test_memory(), &gather_kernel, 90, &test->report, &binary);
+    if (status == HEDDLE_ERROR_UNAVAILABLE) {
+        skip();
+    }
+    assert_ok(status);
+    assert_memory_equal(binary.data, "\177ELF", 4);
+}
+
+#define FRAME_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        FRAME_TEST(only_the_needed_passes_run),
+        FRAME_TEST(a_replay_follows_changed_parameters),
+        FRAME_TEST(a_failed_step_leaves_the_last_frame_whole),
+        FRAME_TEST(a_tensor_too_large_is_refused_with_its_size),
+        FRAME_TEST(a_short_name_must_be_unique),
+        FRAME_TEST(imports_honour_strides_and_offset),
+        FRAME_TEST(the_gather_kernel_compiles_for_gpus),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,90 @@
+"""The public headers stand alone, and our declarations of others' ABIs match the real ones."""
+
+import importlib.util
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import heddle
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+INCLUDES = [f"-I{REPOSITORY / 'include'}", f"-I{REPOSITORY / 'src'}"]
+
+
+def run_c(folder, source):
+    (folder / "main.c").write_text("#include <stddef.h>\n#include <stdio.h>\n" + source)
+    subprocess.run(["cc", *INCLUDES, folder / "main.c", "-o", folder / "main"], check=True)
+    return subprocess.check_output([folder / "main"], text=True).split()
+
+
+def values(folder, header, expressions):
+    lines = "".join(f'printf("%ld ", (long)({expression}));\n' for expression in expressions)
+    return run_c(folder, f'#include "{header}"\nint main(void) {{ {lines} }}')
+
+
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]])
+def test_each_public_header_compiles_alone(compiler):
+    headers = list((REPOSITORY / "include/heddle").glob("*.h"))
+    strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    assert headers
+    subprocess.run([*compiler, *strict, INCLUDES[0], *headers], check=True)
+
+
+def test_the_library_exports_only_the_public_interface(build_folder):
+    listing = [
+        "nm",
+        "-D",
+        "--defined-only",
+        "--format=just-symbols",
+        build_folder / "lib/libheddle.so",
+    ]
+    headers = "".join(path.read_text() for path in (REPOSITORY / "include/heddle").glob("*.h"))
+    declared = re.findall(r"^HEDDLE_API [^(]*?(\w+)\(", headers, re.MULTILINE)
+    assert sorted(subprocess.check_output(listing, text=True).split()) == sorted(declared)
+
+
+def real_dlpack_header():
+    for package in ("tvm_ffi", "torch"):
+        if spec := importlib.util.find_spec(package):
+            return next((Path(spec.origin).parent / "include").rglob("dlpack.h"))
+    pytest.skip("neither apache-tvm-ffi nor PyTorch is installed")
+
+
+def test_dlpack_declarations_match_the_real_header(tmp_path):
+    ours = REPOSITORY / "include/heddle/dlpack.h"
+    text = re.sub(r"/\*.*?\*/", "", ours.read_text(), flags=re.DOTALL)
+    facts = re.findall(r"kDL\w+|DLPACK_FLAG\w+", text)
+    for body, name in re.findall(r"typedef struct[^{]*\{(.*?)\} (\w+);", text, re.DOTALL):
+        members = re.findall(r"(\w+)(?:;|\)\()", body)
+        facts += [f"sizeof({name})", *(f"offsetof({name}, {member})" for member in members)]
+    assert len(facts) > 35
+    assert values(tmp_path, ours, facts) == values(tmp_path, real_dlpack_header(), facts)
+
+
+DRIVER_FACTS = {
+    "DRIVER_ERROR_OUT_OF_MEMORY": "CUDA_ERROR_OUT_OF_MEMORY",
+    "DRIVER_ERROR_NOT_READY": "CUDA_ERROR_NOT_READY",
+    "DRIVER_ERROR_FIRST_CAPTURE": "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED",
+    "DRIVER_ERROR_LAST_CAPTURE": "CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD",
+    "DRIVER_DEVICE_MULTIPROCESSORS": "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
+    "DRIVER_DEVICE_CAPABILITY_MAJOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
+    "DRIVER_DEVICE_CAPABILITY_MINOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR",
+    "DRIVER_DEVICE_MAX_SHARED_OPT_IN": "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN",
+    "DRIVER_FUNCTION_STATIC_SHARED": "CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES",
+    "DRIVER_FUNCTION_MAX_DYNAMIC_SHARED": "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
+    "DRIVER_HOST_ALLOCATE_MAPPED": "CU_MEMHOSTALLOC_DEVICEMAP",
+    "DRIVER_EVENT_WITHOUT_TIMING": "CU_EVENT_DISABLE_TIMING",
+    "DRIVER_CAPTURE_MODE_RELAXED": "CU_STREAM_CAPTURE_MODE_RELAXED",
+    "sizeof(cuda_kernel_node)": "sizeof(CUDA_KERNEL_NODE_PARAMS_v2)",
+    "offsetof(cuda_kernel_node, parameters)": "offsetof(CUDA_KERNEL_NODE_PARAMS_v2, kernelParams)",
+}
+
+
+def test_driver_declarations_match_cuda_h(tmp_path):
+    headers = next(piece for piece in heddle.survey() if piece.name == "CUDA headers")
+    if not headers.found:
+        pytest.skip("no CUDA headers")
+    real = values(tmp_path, Path(headers.detail) / "cuda.h", DRIVER_FACTS.values())
+    assert values(tmp_path, "device/cuda/driver.h", DRIVER_FACTS) == real
