@@ -169,7 +169,8 @@ heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
         TRY(blame_script(
-            kernel, signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
+            kernel, plan,
+            signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
         specialisation_follow(&kernel->made_for, plan, resources, resource_count,
                               &kernel->candidate);
         arena scratch = {0};
