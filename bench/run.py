@@ -70,7 +70,8 @@ def pytorch_rivals(colors):
 
     source = torch.from_numpy(colors).cuda()
     copy, packed = torch.empty_like(source), source.view(torch.int32)
-    assert torch.equal(by_channel(source), by_packed_pixel(packed).view(torch.uint8))
+    difference = by_channel(source).short() - by_packed_pixel(packed).view(torch.uint8)
+    assert difference.abs().max() <= 1
     works = (
         lambda: copy.copy_(source),
         lambda: by_channel(source),

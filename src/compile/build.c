@@ -32,6 +32,11 @@ static blob make_key(arena *memory, const toolchain *tools, const build_request 
     return (blob){key.data, key.length};
 }
 
+/* With line information, NVRTC copies file names into its PTX without escaping them. */
+static bool is_plain_path(const char *path) {
+    return !path || !strpbrk(path, "\"\\\n\r");
+}
+
 static heddle_status run_compiler(arena *memory, const toolchain *tools,
                                   const build_request *request, build_output *output) {
     *output = (build_output){0};
@@ -41,6 +46,9 @@ static heddle_status run_compiler(arena *memory, const toolchain *tools,
                              .include_folder = request->include_folder,
                              .architecture = request->architecture,
                              .is_engine = request->is_engine,
+                             .wants_line_info = !request->is_probe &&
+                                                is_plain_path(request->label) &&
+                                                is_plain_path(request->include_folder),
                              .wants_ptx = request->is_probe};
         return nvrtc_compile(memory, tools->nvrtc, &job, &output->code);
     }

@@ -40,8 +40,8 @@ static string_list list_options(arena *memory, const nvrtc_library *library,
     ARRAY_PUSH(memory, &options, request->is_engine ? "--fmad=true" : "--fmad=false");
     ARRAY_PUSH(memory, &options, "--device-as-default-execution-space");
     ARRAY_PUSH(memory, &options, "--disable-warnings");
-    if (!request->wants_ptx) {
-        ARRAY_PUSH(memory, &options, "--generate-line-info"); /* for sanitizers and profilers */
+    if (request->wants_line_info) {
+        ARRAY_PUSH(memory, &options, "--generate-line-info");
     }
     if (request->include_folder) {
         ARRAY_PUSH(memory, &options, string_format(memory, "-I%s", request->include_folder));

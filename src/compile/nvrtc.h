@@ -9,8 +9,9 @@ typedef struct nvrtc_request {
     const embedded_file *headers; /* includable by name */
     const char *include_folder;   /* the user's, or NULL */
     int architecture;
-    bool is_engine; /* engine kernels are C, and may contract to fused multiply-add */
-    bool wants_ptx; /* to be read, not loaded */
+    bool is_engine;       /* engine kernels are C, and may contract to fused multiply-add */
+    bool wants_line_info; /* for sanitizers and profilers */
+    bool wants_ptx;       /* to be read, not loaded */
 } nvrtc_request;
 
 /* Gives a cubin; or PTX, if that is asked for or the GPU is newer than this NVRTC. */

@@ -6,8 +6,8 @@ static heddle_status refuse_batch(const frame *owner, double env_bytes, const te
     double needed = env_bytes * (double)owner->desc.envs;
     double available = (double)device_available_bytes(owner->desc.device);
     long long fitting = (long long)(available / env_bytes);
-    error_set("%lld environments need %s (%.0f bytes), but %s has %s free; the largest tensor is "
-              "%s, so make that smaller%s",
+    error_set("%lld environments need %s of memory (%.0f bytes), but %s has %s free; the largest "
+              "tensor is %s, so make that smaller%s",
               (long long)owner->desc.envs, string_from_bytes(&scratch, needed), needed,
               device_describe(owner->desc.device)->label, string_from_bytes(&scratch, available),
               largest->desc.name,

@@ -87,6 +87,12 @@ static void *next_wanted(const tensor_list *images, size_t *position) {
 static heddle_status plan_camera(void *state, frame *owner) {
     camera_pass *pass = state;
     camera_parameters parameters = pass->constants;
+    /* Checked this late because a batch so large nearly always fails first for want of memory. */
+    if (parameters.item_count / TILE_PIXELS > UINT32_MAX) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "a RenderProduct may have 2^37 pixels over all environments; use fewer "
+                    "environments or a lower resolution");
+    }
     parameters.view = sensors_world(pass->shared);
     parameters.transforms = tensor_address(pass->shared->camera_transforms);
     size_t positions[IMAGE_KIND_COUNT] = {0};
@@ -106,19 +112,12 @@ static heddle_status plan_camera(void *state, frame *owner) {
     }
 }
 
-static heddle_status set_constants(camera_pass *pass, const scene_product *product) {
+static void set_constants(camera_pass *pass, const scene_product *product) {
     const scene *model = pass->shared->model;
     const scene_camera *camera = &model->cameras.items[product->camera];
     uint64_t envs = (uint64_t)frame_describe(pass->shared->owner)->envs;
     uint32_t tiles =
         tiles_over(product->width, TILE_WIDTH) * tiles_over(product->height, TILE_HEIGHT);
-    if (envs > UINT32_MAX / tiles) {
-        return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY,
-                    "%s: %llu images of %d x %d need more memory than one launch can address; use "
-                    "fewer environments or a lower resolution",
-                    usd_prim_path(product->prim), (unsigned long long)envs, product->width,
-                    product->height);
-    }
     pass->constants =
         (camera_parameters){.item_count = envs * tiles * TILE_PIXELS,
                             .camera = (uint32_t)product->camera,
@@ -133,7 +132,6 @@ static heddle_status set_constants(camera_pass *pass, const scene_product *produ
                             .far = (float)fmin(camera->clipping_range[1], HUGE_LENGTH),
                             .exposure = (float)camera->exposure,
                             .is_orthographic = camera->is_orthographic};
-    return HEDDLE_OK;
 }
 
 heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
@@ -151,7 +149,7 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
         ARRAY_PUSH(memory, &pass->images[kind], images[index].image);
         ARRAY_PUSH(memory, &writes, images[index].image);
     }
-    TRY(set_constants(pass, product));
+    set_constants(pass, product);
     bool shades = pass->images[IMAGE_COLOR].count > 0;
     if (shades) {
         TRY(upload_lighting(shared, product, &pass->constants.lights));

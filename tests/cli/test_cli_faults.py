@@ -100,11 +100,11 @@ def test_a_named_gpu_never_falls_back(fails, tmp_path):
     fails(arguments, "GPU", "cpu", env={"CUDA_VISIBLE_DEVICES": ""})
 
 
-@pytest.mark.parametrize(("envs", "fault"), [(200_000, "bytes"), (16_000_000, "memory")])
-def test_a_batch_too_large_for_memory(fails, tmp_path, device, envs, fault):
+@pytest.mark.parametrize("envs", [200_000, 16_000_000])
+def test_a_batch_too_large_for_memory(fails, tmp_path, device, envs):
     names = [COLOR, DISTANCE, IDS]
     scene = write_scene(tmp_path, product("View", names, "".join(map(variable, names)), (512, 512)))
-    fails([scene, "--device", device, "--envs", envs], "/Render/View", fault, "use fewer")
+    fails([scene, "--device", device, "--envs", envs], "/Render/View", "bytes", "use fewer")
 
 
 def test_an_unwritable_folder_fails_before_the_scene_is_read(fails, tmp_path):

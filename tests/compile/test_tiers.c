@@ -11,7 +11,8 @@ enum { HOPPER = 90 };
 static diagnostics silent;
 
 static heddle_status probe_text(const char *code, user_source *source, kernel_probe *probe) {
-    assert_ok(user_source_read(test_memory(), test_file("kernel.cu", code), "kernel", source));
+    assert_ok(user_source_read(test_memory(), test_file("an \"odd\\ folder/kernel.cu", code),
+                               "kernel", source));
     return probe_kernel(test_memory(), source, HOPPER, &silent, probe);
 }
 

@@ -109,3 +109,15 @@ def test_offsets_past_four_gibibytes(gpu, tmp_path):
         sim.feed(DISTANCE, np.arange(1100, dtype=np.float32).reshape(-1, 1, 1, 1))
         sim.step()
         assert torch.from_dlpack(sim.tensor("Out"))[:, -1].tolist() == list(range(1100))
+
+
+def test_a_cast_of_infinity_saturates_or_is_reported(device, tmp_path):
+    source = """extern "C" __global__ void kernel(const float *in, int *out) {
+        out[0] = (int)in[0];
+    }"""
+    scene = node_scene(tmp_path, source, array_script("int"), inputs=[DISTANCE])
+    with heddle.Runtime(scene, device=device) as sim:
+        sim.step()  # the corner's ray hits nothing
+        saturated = sim.tensor("Out").numpy().item() == 2**31 - 1
+        reported = any("line 2, NaN or a float beyond" in line for line in sim.diagnostics())
+    assert saturated != reported

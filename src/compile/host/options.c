@@ -38,6 +38,9 @@ void options_add_compile(arena *memory, string_list *options, bool is_clang, boo
             "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register -fno-strict-float-cast-overflow");
     } else {
         add(memory, options, "-fmax-errors=5 -Wno-narrowing -ftrack-macro-expansion=0");
+        /* GCC cannot saturate such casts as a GPU does, so the prelude reports them. */
+        add(memory, options,
+            "-fsanitize=float-cast-overflow -fsanitize-recover=float-cast-overflow");
         /* The whole program shows which variables are never written. */
         add(memory, options,
             "-fwhole-program -finline-limit=1000 -fno-extern-tls-init -fno-gnu-unique");

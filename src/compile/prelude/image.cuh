@@ -5,7 +5,7 @@
 // wherever the compiler can follow the handle, and a lookup wherever it cannot.
 #pragma once
 
-#include "compile/prelude/types.cuh"
+#include "compile/prelude/misuse.cuh"
 
 #ifdef HEDDLE_HOST
 typedef unsigned long long cudaTextureObject_t;
@@ -13,17 +13,7 @@ typedef unsigned long long cudaSurfaceObject_t;
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 #endif
 
-// Points to a word that the host polls.
-HEDDLE_EXPORT volatile unsigned *heddle_misuse = nullptr;
-
 namespace heddle {
-
-// compile/user/kernel.c words a warning for each.
-enum misuse : unsigned { stray_surface_access = 1, bad_handle, mismatched_texture_type };
-
-HEDDLE_INLINE void report(misuse kind) {
-    *heddle_misuse = kind;
-}
 
 struct image_format {
     int width, height; // zero for a slot that holds no image

@@ -206,7 +206,7 @@ void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {
-    /* In the order of `misuse` in compile/prelude/image.cuh. */
+    /* In the order of `misuse` in compile/prelude/misuse.cuh. */
     static const char *const descriptions[] = {
         "a surface access lay outside its image or was misaligned, and was dropped; check the "
         "bounds, and that x is in bytes",
@@ -214,12 +214,18 @@ heddle_status user_kernel_report_misuse(user_kernel *kernel) {
         "input; check the order of args",
         "tex2D was asked for a type that the image does not hold; read it as its own type, or as "
         "floats if it holds halves or bytes",
+        "NaN or a float beyond an integer type's range was cast to it, which gives another result "
+        "on the CPU than on a GPU; clamp it first, or use __float2int_rz",
     };
-    uint32_t kind = *kernel->misuse;
+    uint32_t flagged = *kernel->misuse;
+    uint32_t kind = flagged & UINT8_MAX;
+    uint32_t line = flagged >> 8U;
     if (kind == 0 || kind > COUNT_OF(descriptions)) {
         return HEDDLE_OK;
     }
     *kernel->misuse = 0;
-    return diagnostics_warn(kernel->desc.report, "%s: in %s, %s", kernel->desc.name,
-                            kernel->source.path, descriptions[kind - 1]);
+    /* With no precision, "%.u" prints nothing for zero. */
+    return diagnostics_warn(kernel->desc.report, "%s: in %s%s%.u, %s", kernel->desc.name,
+                            kernel->source.path, line ? " or a file it includes, at line " : "",
+                            line, descriptions[kind - 1]);
 }
