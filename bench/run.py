@@ -1,14 +1,12 @@
 """Measures the figures in docs/performance.md, and fails if a GPU misses a target."""
 
 import argparse
-import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from timing import device_seconds, host_seconds
+from timing import device_seconds, host_seconds, start_seconds
 
 import heddle
 
@@ -134,27 +132,15 @@ def moving_step(sim):
     return step
 
 
-def timed_start(scene, envs, device):
-    start = time.perf_counter()
-    sim = heddle.Runtime(scene, envs, device=device, strict=True)
-    sim.step()
-    sim.sync()
-    return sim, time.perf_counter() - start
-
-
 def measure_frames(scene, device, title, has_node):
     envs = 16 if device == "cpu" else 4096
     print(f"The demo scene in {envs:,} moving environments at {SIDE}x{SIDE}: {title}")
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["HEDDLE_CACHE_DIR"] = cache
-        first, cold = timed_start(scene, envs, device)
-        first.close()
-        sim, warm = timed_start(scene, envs, device)
-    with sim:
+    cold, warm = start_seconds(scene, envs, device)
+    with heddle.Runtime(scene, envs, device=device, strict=True) as sim:
         seconds = device_seconds(moving_step(sim), device, 10)
         show("frames per second, over all environments", f"{envs / seconds:,.0f}")
         show("one step", f"{seconds * 1e3:.2f} ms")
-        show("start-up to the first frame", f"{cold:.2f} s cold, {warm:.2f} s from the cache")
+        show("a new process, to its first frame", f"{cold:.2f} s cold, {warm:.2f} s from the cache")
         show("device memory", f"{sim.memory_bytes / 2**20:.0f} MiB")
         if not has_node:
             distances = sim.tensor("DistanceToCameraSD").numpy()

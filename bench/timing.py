@@ -1,6 +1,10 @@
 """Clocks for work on either device."""
 
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 
 ROUNDS = 9
@@ -38,3 +42,25 @@ def host_seconds(sim, bursts=100, steps=10):
         sim.sync()
         times.append(_wall_time(sim.step, steps) / steps)
     return statistics.median(times)
+
+
+FIRST_FRAME = """
+import heddle, sys, time
+sim = heddle.Runtime(sys.argv[1], int(sys.argv[2]), device=sys.argv[3])
+sim.step()
+sim.sync()
+print(time.monotonic())
+"""
+
+
+def start_seconds(scene, envs, device):
+    """From starting Python to a finished frame: with an empty kernel cache, then a filled one."""
+    times = []
+    with tempfile.TemporaryDirectory() as cache:
+        # NVRTC has a cache of its own, which would hide the cost of compiling.
+        settings = os.environ | {"HEDDLE_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
+        for _ in range(2):
+            start = time.monotonic()
+            command = [sys.executable, "-c", FIRST_FRAME, scene, str(envs), device]
+            times.append(float(subprocess.check_output(command, env=settings)) - start)
+    return times

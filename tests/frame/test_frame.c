@@ -135,7 +135,8 @@ static void a_failed_step_leaves_the_last_frame_whole(void **state) {
 static void a_tensor_too_large_is_refused_with_its_size(void **state) {
     fixture *test = *state;
     test->copiers[0].length = INT64_C(1) << 50;
-    assert_fails(step_for(test, 1), HEDDLE_ERROR_OUT_OF_MEMORY, "3.0 PiB (3377699720527872 bytes)");
+    assert_fails(step_for(test, 1), HEDDLE_ERROR_OUT_OF_MEMORY,
+                 "3.0 PiB of memory (3377699720527872 bytes)");
 }
 
 static void a_short_name_must_be_unique(void **state) {
