@@ -17,7 +17,8 @@ extern "C" {
 
 typedef struct heddle_runtime heddle_runtime;
 
-/* A CUstream or cudaStream_t. NULL means the runtime's own stream. The CPU ignores streams. */
+/* A CUstream or cudaStream_t; the CPU ignores it. NULL means the runtime's own stream, so where a
+ * framework gives you stream 0, pass HEDDLE_STREAM_LEGACY. */
 typedef void *heddle_stream;
 #define HEDDLE_STREAM_LEGACY ((heddle_stream)1)     /* CUDA's legacy default stream */
 #define HEDDLE_STREAM_PER_THREAD ((heddle_stream)2) /* CUDA's per-thread default stream */

@@ -43,18 +43,17 @@ class Runtime:
         strict: bool = False,
     ) -> None:
         self._envs = _whole_number("envs", envs, 1, 63)
-        self._stream = _exchange.stream_handle(stream) or _exchange.LEGACY_STREAM
+        self._stream = _exchange.LEGACY_STREAM if stream is None else stream
         self._session = _core.Session(
             os.fsencode(path),
             str(device),  # so that a torch.device works
             self._envs,
             _whole_number("first_env", first_env, 0, 63),
             _whole_number("seed", seed, 0, 64),
-            self._stream,
+            _exchange.stream_handle(self._stream),
             strict,
             _log,
         )
-        self._stream_owner = stream  # CuPy destroys a stream with its last reference
         self._device, self._device_name, _ = self._session.describe()
 
     @property

@@ -15,9 +15,9 @@ class Tensor:
     without a copy. Each step overwrites what they show, and they keep the memory alive.
     """
 
-    def __init__(self, session: _core.Session, name: str, own_stream: int) -> None:
+    def __init__(self, session: _core.Session, name: str, own_stream: object) -> None:
         self._session = session
-        self._own_stream = own_stream
+        self._own_stream = own_stream  # kept whole: CuPy destroys a stream with its last reference
         description = session.describe_tensor(name)
         self._device = description["device"]
         self._name = description["name"]
@@ -85,7 +85,9 @@ class Tensor:
         self._session.feed(self._name, None if data is None else self._borrow(data, handle), handle)
 
     def _borrow(self, data: object, handle: int) -> object:
-        return _exchange.borrow(data, self._device, handle or self._own_stream)
+        return _exchange.borrow(
+            data, self._device, handle or _exchange.stream_handle(self._own_stream)
+        )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:

@@ -66,6 +66,15 @@ bool string_ends_with(const char *string, const char *suffix) {
     return length >= suffix_length && string_equal(string + length - suffix_length, suffix);
 }
 
+bool string_list_contains(const string_list *strings, const char *wanted) {
+    for (size_t index = 0; index < strings->count; index++) {
+        if (string_equal(strings->items[index], wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool string_is_identifier(const char *string) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     bool starts_with_digit = string[0] >= '0' && string[0] <= '9';

@@ -19,6 +19,7 @@ char *string_join(arena *memory, const char *const *strings, size_t count);
 bool string_equal(const char *left, const char *right);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+bool string_list_contains(const string_list *strings, const char *wanted);
 /* Whether it is a C identifier, and so safe in generated source. */
 bool string_is_identifier(const char *string);
 

@@ -92,6 +92,9 @@ heddle_status build(arena *memory, const build_request *request, diagnostics *re
     TRY(diagnostics_progress(report, "%s %s", request->is_probe ? "checking" : "compiling",
                              request->label));
     TRY(run_compiler(memory, &tools, request, output));
+    if (request->check_included) {
+        TRY(request->check_included(memory, request->context));
+    }
     if (key.data) {
         store_output(memory, key, output, report);
     }

@@ -16,6 +16,10 @@ typedef struct build_request {
     /* The names and text of the user's files that `source` may include. NULL if they are unknown,
      * and then the cache is bypassed. */
     const char *included;
+    /* Optional. The compiler reads those files itself, so this runs after it, to fail if they are
+     * no longer what `included` says. */
+    heddle_status (*check_included)(arena *memory, const void *context);
+    const void *context;
     bool is_engine;
     bool is_probe; /* will be read, not run: PTX for a GPU, unoptimised for the host */
 } build_request;

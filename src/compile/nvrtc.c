@@ -15,10 +15,15 @@ typedef struct header_table {
     string_list names, texts;
 } header_table;
 
-static void add_headers(arena *memory, header_table *table, const embedded_file *files) {
+static void add_headers(arena *memory, header_table *table, const embedded_file *files,
+                        const char *user_folder) {
     for (; files->name; files++) {
         bool stands_in = string_starts_with(files->name, stand_in_folder);
-        ARRAY_PUSH(memory, &table->names, files->name + (stands_in ? strlen(stand_in_folder) : 0));
+        const char *name = files->name + (stands_in ? strlen(stand_in_folder) : 0);
+        if (stands_in && user_folder && file_exists(path_resolve(memory, user_folder, name))) {
+            continue; /* NVRTC would prefer ours to the user's own file of that name */
+        }
+        ARRAY_PUSH(memory, &table->names, name);
         ARRAY_PUSH(memory, &table->texts, files->text);
     }
 }
@@ -49,6 +54,9 @@ static string_list list_options(arena *memory, const nvrtc_library *library,
     if (!request->is_engine && library->header_folder) {
         ARRAY_PUSH(memory, &options, string_format(memory, "-I%s", library->header_folder));
         ARRAY_PUSH(memory, &options, string_format(memory, "-I%s/cccl", library->header_folder));
+        /* The wheels of CUDA 12 each have a folder of their own. */
+        ARRAY_PUSH(memory, &options,
+                   string_format(memory, "-I%s/../../cuda_cccl/include", library->header_folder));
     }
     return options;
 }
@@ -116,8 +124,8 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
     const char *target = string_format(memory, "%s_%d", is_ptx ? "compute" : "sm", architecture);
     string_list options = list_options(memory, library, request, target);
     header_table headers = {0};
-    add_headers(memory, &headers, device_embedded_files);
-    add_headers(memory, &headers, request->headers);
+    add_headers(memory, &headers, device_embedded_files, NULL);
+    add_headers(memory, &headers, request->headers, request->include_folder);
 
     /* Quoted includes are first sought beside this name, so it must not lie in the working folder.
      */

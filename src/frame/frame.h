@@ -30,12 +30,12 @@ enum { TENSOR_MAX_RANK = LAYOUT_MAX_RANK + 2 }; /* with the environment and lane
 /* Strings and arrays are borrowed, and must live as long as the frame. */
 typedef struct tensor_desc {
     const char *name;
-    layout form;         /* of one environment */
-    const void *initial; /* one environment's bytes, given to all; NULL for zeros */
-    bool published;      /* users can see it */
-    bool writable;       /* users may change it */
-    bool feedable;       /* users may replace what its pass computes */
-    const char *product; /* the RenderProduct that lists it, or NULL */
+    layout form;               /* of one environment */
+    const void *initial;       /* one environment's bytes, given to all; NULL for zeros */
+    bool published;            /* users can see it */
+    bool writable;             /* users may change it */
+    bool feedable;             /* users may replace what its pass computes */
+    const char *product;       /* the RenderProduct that lists it, or NULL */
     const char *const *labels; /* [form.shape[0]] prim paths, or NULL */
 } tensor_desc;
 

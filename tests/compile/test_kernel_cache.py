@@ -99,3 +99,32 @@ def test_errors_name_the_users_line_on_every_attempt(project, answer, file, text
         with pytest.raises(heddle.Error, match=message) as caught:
             answer()
         assert caught.value.status == "compile"
+
+
+def test_an_edit_during_compilation_is_not_cached(project, answer):
+    inner = project / "parts/inner.cuh"
+
+    def edit(record):
+        if record.getMessage().startswith(f"compiling {project}"):
+            inner.write_text("#define ANSWER 2\n")
+
+    logging.getLogger("heddle").addFilter(edit)
+    try:
+        with pytest.raises(heddle.Error, match="was edited"):
+            answer()
+    finally:
+        logging.getLogger("heddle").removeFilter(edit)
+    inner.write_text("#define ANSWER 1\n")
+    assert answer() == (1, True)
+
+
+def test_c_headers_exist_but_the_users_own_come_first(project, answer):
+    names = "cmath cstdint cfloat climits cstdio cassert cstddef cuda_fp16.h"
+    (project / "parts/inner.cuh").write_text(
+        "".join(f"#include <{name}>\n" for name in names.split())
+        + """constexpr float far = INFINITY;
+        static_assert(far > FLT_MAX && INT_MAX == INT32_MAX && 1 + FLT_EPSILON > 1, "limits");
+        #define ANSWER (std::sqrt(9.0f) + OWN)"""
+    )
+    (project / "stdio.h").write_text("#define OWN 10\n")
+    assert answer() == (13, True)

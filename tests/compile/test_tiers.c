@@ -44,6 +44,12 @@ static void ptx_decides_the_tier(void **state) {
         {TIER_BATCHED, "", "out[0] = 1; __syncthreads(); out[i] = out[1];"},
         {TIER_BATCHED, "", "out[0] = __shfl_down_sync(~0u, out[i], 1);"},
         {TIER_BATCHED, "", "if (i) asm volatile(\"exit;\"); out[0] = 1;"},
+        {TIER_BATCHED, "", "if (blockIdx.z > 0 && gridDim.z > 1) __syncthreads();"},
+        {TIER_BATCHED, "", "if (surf2Dread<float3>(i, 120000, 9000).x > 0) __syncthreads();"},
+        {TIER_COARSENED,
+         "__device__ const int a[] = {1, 2, 3}; __device__ __noinline__ int get(const int *p) { "
+         "return *p; }",
+         "out[0] = get(a + i) + get((int *)out);"},
         {TIER_SERIAL, "__device__ int calls;", "out[0] = calls++;"},
         {TIER_SERIAL, "__device__ int bins[9];", "atomicAdd(bins + i, 1);"},
         {TIER_SERIAL, "", "static int calls; out[0] = calls++;"},
@@ -82,7 +88,9 @@ static void what_cannot_work_is_refused(void **state) {
 }
 
 static const char image_kernel[] =
-    "#include <cuda_fp16.h>\n#include <cstdint>\n#define value 7\n"
+    "#include <cmath>\n#include <cfloat>\n#include <climits>\n#include <cstdio>\n"
+    "#include <cuda_fp16.h>\n#include <cooperative_groups.h>\n#include <cstdint>\n"
+    "#define value 7\n__device__ float far() { return INFINITY + NAN; }\n"
     "extern \"C\" __global__ void kernel(int width, __half gain, cudaTextureObject_t in,\n"
     "                                    cudaSurfaceObject_t out /* (x, y) */, uint32_t *count) {\n"
     "    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y;\n"

@@ -110,3 +110,47 @@ def test_a_changed_shape_starts_a_generation_and_a_failure_loses_nothing(device,
         sim.step()
         assert (out.generation, out.numpy().tolist()) == (2, [[104] * 4] * 2)
     assert first.tolist() == [[101]] * 2
+
+
+def test_a_count_does_not_take_an_array(device, tmp_path):
+    scene = node_scene(tmp_path, kernel("size_t count"), script(f"cuda.array({OUT})"))
+    with pytest.raises(heddle.Error, match=r"takes 'size_t count' there; pass cuda\.uint64"):
+        heddle.Runtime(scene, device=device)
+
+
+def test_one_output_as_surface_and_array_beside_a_struct(device, tmp_path):
+    source = """struct Span {
+        int low, high;
+        template <class T> __device__ Span(T) : low(), high() {}
+    };
+    #if 1
+    extern "C" __global__ void kernel(Span span, cudaSurfaceObject_t image, float *out) {
+        out[0] = span.low;
+        surf2Dwrite(float(span.high), image, 0, 0);
+        out[1] = out[0];
+    }
+    #else
+    extern "C" __global__ void kernel(Span span, cudaTextureObject_t image, float *out);
+    #endif"""
+    launch = script(f"cuda.int2(5, 7), cuda.SurfaceObject({OUT}), cuda.array({OUT})")
+    with heddle.Runtime(node_scene(tmp_path, source, launch), 2, device=device) as sim:
+        sim.step()
+        assert sim.tensor("Out").numpy()[1].ravel().tolist() == [7, 7, 0]
+
+
+def test_a_cast_that_some_environments_misalign_is_reported(device, tmp_path):
+    source = kernel("float *out", "reinterpret_cast<float4 *>(out)[0] = make_float4(1, 2, 3, 4);")
+    scene = node_scene(
+        tmp_path, source, script(f"cuda.array({OUT})", "cuda.empty({9}, cuda.float)")
+    )
+    with pytest.raises(heddle.Error, match=r"Out has 36 bytes per environment.*multiple of 16"):
+        heddle.Runtime(scene, 2, device=device, strict=True)
+
+
+def test_a_changing_value_does_not_reset_a_device_variable(device, tmp_path):
+    source = "__device__ int total;\n" + kernel("int frame, float *out", "out[0] = total += frame;")
+    launch = script(f"cuda.int(frame), cuda.array({OUT})")
+    with heddle.Runtime(node_scene(tmp_path, source, launch), device=device, strict=True) as sim:
+        for _ in range(4):
+            sim.step()
+        assert sim.tensor("Out").numpy().flat[0] == 1 + 2 + 3 + 4

@@ -11,10 +11,15 @@ template <int count> struct parameters {
 
 struct value {
     word words[4];
+};
 
-    template <class T> HEDDLE_INLINE operator T() const {
-        return from_bytes<T>(words);
-    }
+template <class Kernel, int index> struct parameter_of;
+template <class Result, class First, class... Rest, int index>
+struct parameter_of<Result (*)(First, Rest...), index>
+    : parameter_of<Result (*)(Rest...), index - 1> {};
+template <class Result, class First, class... Rest>
+struct parameter_of<Result (*)(First, Rest...), 0> {
+    using type = First;
 };
 
 struct array {
@@ -32,6 +37,11 @@ template <int count> using heddle_parameters = heddle::parameters<count>;
 using heddle_word = heddle::word;
 using heddle_value = heddle::value;
 using heddle_array = heddle::array;
+
+// The bytes of `given` as a parameter of the kernel, without running any constructor of the user's.
+template <class Kernel, int index> HEDDLE_INLINE auto heddle_as(heddle_value given) {
+    return heddle::from_bytes<typename heddle::parameter_of<Kernel, index>::type>(given);
+}
 
 HEDDLE_INLINE char *heddle_pointer(heddle_word address) {
     return heddle::global_pointer(address);

@@ -34,7 +34,10 @@ HEDDLE_INLINE word make_handle(const char *image, unsigned slot) {
 }
 
 HEDDLE_INLINE image_format format_of(word handle) {
-#ifdef HEDDLE_IMAGES
+#if defined(HEDDLE_IS_PROBE) && !defined(HEDDLE_HOST)
+    // A probe is only read, so any format that keeps the accesses in the code will do.
+    return {int(heddle_unknown[2]), 1 << 16, uint_code, 32, 4, true};
+#else
     const unsigned wanted = unsigned(handle >> slot_shift);
 #define HEDDLE_IMAGE(slot, ...)                                                                    \
     if (wanted == (slot)) {                                                                        \
@@ -43,9 +46,6 @@ HEDDLE_INLINE image_format format_of(word handle) {
     HEDDLE_IMAGES
 #undef HEDDLE_IMAGE
     return {};
-#else
-    // A probe is only read, so any format that keeps the accesses in the code will do.
-    return {4096, 4096, uint_code, 32, 4, true};
 #endif
 }
 

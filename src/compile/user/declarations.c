@@ -75,6 +75,16 @@ static const char *identifier_before(arena *memory, const char *limit, const cha
     return string_copy_length(memory, start, (size_t)(end - start));
 }
 
+/* Declarations that differ may be branches of an #if, so then none is trusted. */
+static void note_parameters(declarations *found, const string_list *items) {
+    bool agrees = found->parameters.count == items->count;
+    for (size_t index = 0; agrees && index < items->count; index++) {
+        agrees = string_equal(found->parameters.items[index], items->items[index]);
+    }
+    found->parameters = agrees || found->namesakes == 0 ? *items : (string_list){0};
+    found->namesakes++;
+}
+
 /* The kernel's name comes before the first parenthesis that is not an attribute's. */
 static void read_declaration(arena *memory, const char *next, const char *wanted,
                              declarations *found) {
@@ -85,10 +95,49 @@ static void read_declaration(arena *memory, const char *next, const char *wanted
         next = split_list(memory, open, &items);
         if (name[0] && !string_starts_with(name, "__")) {
             ARRAY_PUSH(memory, &found->kernels, name);
-            found->parameters = string_equal(name, wanted) ? items : found->parameters;
+            if (string_equal(name, wanted)) {
+                note_parameters(found, &items);
+            }
             return;
         }
     }
+}
+
+/* Finds `__device__ const float table[...] =`, with `const` on either side and no pointer. */
+static void find_constants(arena *memory, const char *code, declarations *found) {
+    for (const char *mark = strstr(code, "__device__ "); mark;
+         mark = strstr(mark + 1, "__device__ ")) {
+        const char *end = mark + strcspn(mark, "[=*&(<,;");
+        const char *words = string_copy_length(memory, mark, (size_t)(end - mark));
+        bool follows_const = string_equal(identifier_before(memory, code, mark), "const");
+        if ((*end == '[' || *end == '=') &&
+            (follows_const || strstr(words, " const ") || strstr(words, " constexpr "))) {
+            ARRAY_PUSH(memory, &found->constants, identifier_before(memory, mark, end));
+        }
+    }
+}
+
+/* Finds `(float4 *)` and `<const float4 *>`. */
+static size_t find_cast_alignment(arena *memory, const char *code) {
+    static const struct {
+        const char *names;
+        size_t alignment;
+    } vectors[] = {{" float4 int4 uint4 double2 double4 longlong2 ulonglong2 ", 16},
+                   {" float2 int2 uint2 short4 ushort4 ", 8},
+                   {" half2 __half2 short2 ushort2 char4 uchar4 ", 4}};
+    size_t widest = 1;
+    for (const char *star = strchr(code, '*'); star; star = strchr(star + 1, '*')) {
+        char after = star[1 + (star[1] == ' ')];
+        if (after != ')' && after != '>') {
+            continue;
+        }
+        const char *name = string_format(memory, " %s ", identifier_before(memory, code, star));
+        for (size_t index = 0; index < COUNT_OF(vectors); index++) {
+            bool is_wider = strstr(vectors[index].names, name) && vectors[index].alignment > widest;
+            widest = is_wider ? vectors[index].alignment : widest;
+        }
+    }
+    return widest;
 }
 
 declarations scan_declarations(arena *memory, const user_source *source) {
@@ -99,5 +148,7 @@ declarations scan_declarations(arena *memory, const user_source *source) {
          mark = strstr(mark + 1, kernel_keyword)) {
         read_declaration(memory, mark + strlen(kernel_keyword), source->function, &found);
     }
+    find_constants(memory, code, &found);
+    found.cast_alignment = find_cast_alignment(memory, code);
     return found;
 }

@@ -38,8 +38,7 @@ static bool is_handle(const plan_argument *argument) {
     return argument->kind == ARGUMENT_TEXTURE || argument->kind == ARGUMENT_SURFACE;
 }
 
-/* The first argument that passes the same port. Only that one has a pointer of its own, so the
- * entry's pointers can be __restrict__; two inputs on one tensor are only read. */
+/* The first argument that passes the same port. Only that one has a pointer of its own. */
 static int owner_of(const entry_request *entry, int index) {
     const plan_argument *arguments = entry->plan->arguments;
     int owner = 0;
@@ -85,14 +84,14 @@ static const char *generate_definitions(arena *memory, const entry_request *entr
 }
 
 static void append_value(text *code, const entry_request *entry, int index) {
-    text_append(code, "heddle_value{{");
+    text_append(code, "heddle_as<heddle_kernel, %d>({{", index);
     if (entry->baked[index]) {
         text_append(code, "%" PRIu64 "ULL", entry->plan->arguments[index].value[0]);
     }
     for (size_t word = 0; word < word_count(entry, index); word++) {
         text_append(code, "heddle_words[%zu], ", first_word(entry, index) + word);
     }
-    text_append(code, "}}");
+    text_append(code, "}})");
 }
 
 static void append_port(text *code, const entry_request *entry, int index) {
@@ -100,22 +99,25 @@ static void append_port(text *code, const entry_request *entry, int index) {
     text_append(&address, "heddle_port%d + heddle_step * ", owner_of(entry, index));
     append_stride(&address, entry, index);
     if (is_handle(&entry->plan->arguments[index])) {
-        text_append(code, "heddle_value{{heddle::make_handle(%s, %d)}}", address.data, index + 1);
+        text_append(code, "heddle::make_handle(%s, %d)", address.data, index + 1);
     } else if (entry->signature->parameters[index].is_pointer) {
         text_append(code, "heddle_array{%s}", address.data);
     } else {
-        text_append(code, "heddle_value{{heddle_word(%s)}}", address.data);
+        text_append(code, "heddle_word(%s)", address.data);
     }
 }
 
 /* heddle_call<N> runs the kernel for N environments in a row. Every call sees the same thread and
  * block indices, so the index arithmetic is shared and the loads overlap. */
 static void append_call(text *code, const entry_request *entry, const char *function) {
+    text_append(code, "using heddle_kernel = decltype(&%s);\n", function);
     text_append(code, "template <unsigned heddle_count>\n"
                       "HEDDLE_INLINE void heddle_call(const heddle_word *heddle_words");
     for (int index = 0; index < entry->plan->argument_count; index++) {
         if (has_pointer(entry, index)) {
-            text_append(code, ", char *__restrict__ heddle_port%d", index);
+            /* Nothing writes an input. An output may be reached by routes the compiler loses. */
+            bool is_output = entry->resources[entry->plan->arguments[index].resource].is_output;
+            text_append(code, ", char *%sheddle_port%d", is_output ? "" : "__restrict__ ", index);
         }
     }
     text_append(code,

@@ -110,7 +110,6 @@ static heddle_status announce(const user_kernel *kernel, const variant *loaded,
 static heddle_status add_variant(arena *scratch, user_kernel *kernel, const build_request *request,
                                  variant added) {
     build_output output;
-    TRY(user_source_check_unchanged(scratch, &kernel->source));
     TRY(build(scratch, request, kernel->desc.report, &output));
     added.is_serial = kernel->probe.tier == TIER_SERIAL || output.has_mutable_globals;
     TRY(announce(kernel, &added, kernel->probe.writes_globals || output.has_mutable_globals));
@@ -165,6 +164,29 @@ static heddle_status reserve_shared(user_kernel *kernel, uint32_t bytes) {
     return HEDDLE_OK;
 }
 
+/* Environments lie back to back, so only the first is sure to be aligned for any type. */
+static heddle_status warn_of_misaligned_casts(const user_kernel *kernel, const launch_plan *plan,
+                                              const plan_resource *resources) {
+    size_t alignment = kernel->probe.cast_alignment;
+    for (int index = 0; kernel->desc.envs > 1 && index < plan->argument_count; index++) {
+        if (plan->arguments[index].kind != ARGUMENT_ARRAY) {
+            continue;
+        }
+        const plan_resource *port = &resources[plan->arguments[index].resource];
+        size_t bytes = layout_bytes(&port->form);
+        if (bytes > alignment && bytes % alignment != 0) {
+            TRY(diagnostics_warn(kernel->desc.report,
+                                 "%s: %s casts a pointer to a type that needs %zu-byte alignment, "
+                                 "and %s has %zu bytes per "
+                                 "environment. If that is the pointer, the kernel will crash; make "
+                                 "the size a multiple of %zu",
+                                 kernel->desc.name, kernel->source.path, alignment, port->name,
+                                 bytes, alignment));
+        }
+    }
+    return HEDDLE_OK;
+}
+
 heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
@@ -173,6 +195,10 @@ heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
             signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
         specialisation_follow(&kernel->made_for, plan, resources, resource_count,
                               &kernel->candidate);
+        if (kernel->probe.may_keep_state) {
+            specialisation_bake_nothing(&kernel->candidate);
+        }
+        TRY(warn_of_misaligned_casts(kernel, plan, resources));
         arena scratch = {0};
         heddle_status status = select_variant(&scratch, kernel, plan, resources);
         arena_free(&scratch);

@@ -7,6 +7,10 @@
 /* The file name under which the compiler reports errors in the code that follows the user's. */
 static const char generated_name[] = "heddle-entry";
 
+static heddle_status check_included(arena *memory, const void *source) {
+    return user_source_check_unchanged(memory, source);
+}
+
 build_request wrap_user_source(arena *memory, const user_source *source, int architecture,
                                const char *before, const char *after) {
     text whole = {.memory = memory};
@@ -18,7 +22,9 @@ build_request wrap_user_source(arena *memory, const user_source *source, int arc
                            .source = whole.data,
                            .headers = compile_embedded_files,
                            .include_folder = source->folder,
-                           .included = source->includes_are_known ? source->included : NULL};
+                           .included = source->includes_are_known ? source->included : NULL,
+                           .check_included = check_included,
+                           .context = source};
 }
 
 static heddle_status compile_probe(arena *memory, const user_source *source, int architecture,
@@ -28,19 +34,12 @@ static heddle_status compile_probe(arena *memory, const user_source *source, int
         architecture == ARCHITECTURE_HOST
             ? string_format(memory, "HEDDLE_SIGNATURE(%s);\n", name)
             : string_format(memory, "HEDDLE_SIGNATURE(%s);\nHEDDLE_PROBE(%s)\n", name, name);
-    build_request request = wrap_user_source(memory, source, architecture,
-                                             batched ? "#define HEDDLE_GRID_DEPTH 1\n" : "", after);
+    const char *before =
+        string_format(memory, "#define HEDDLE_IS_PROBE\n#define HEDDLE_IMAGES\n%s",
+                      batched ? "#define HEDDLE_GRID_DEPTH heddle_unknown[1]\n" : "");
+    build_request request = wrap_user_source(memory, source, architecture, before, after);
     request.is_probe = true;
     return build(memory, &request, report, output);
-}
-
-static bool is_listed(const string_list *names, const char *wanted) {
-    for (size_t index = 0; index < names->count; index++) {
-        if (string_equal(names->items[index], wanted)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Errors in the generated code are no use to the user, so say what caused them. */
@@ -54,7 +53,7 @@ static heddle_status explain_failure(arena *memory, const user_source *source,
         return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile; correct the lines below\n%.*s",
                     source->path, (int)length - (length && message[length - 1] == '\n'), message);
     }
-    if (!is_listed(&declared->kernels, source->function)) {
+    if (!string_list_contains(&declared->kernels, source->function)) {
         return FAIL(HEDDLE_ERROR_COMPILE,
                     "%s has no kernel named '%s' (it has: %s); make "
                     "info:spg:sourceAsset:subIdentifier, the kernel and the Lua function agree",
@@ -84,7 +83,7 @@ static heddle_status refuse_unsupported(const user_source *source, const ptx_fac
 }
 
 static void choose_tier(kernel_probe *probe, const ptx_facts *facts, bool accepts_batching) {
-    probe->writes_globals = facts->writes_globals;
+    probe->writes_globals = probe->may_keep_state = facts->writes_globals;
     probe->instructions = facts->instructions;
     probe->tier = TIER_SERIAL;
     if (facts->writes_globals) {
@@ -113,10 +112,13 @@ heddle_status probe_kernel(arena *memory, const user_source *source, int archite
     }
     TRY(status == HEDDLE_ERROR_COMPILE ? explain_failure(memory, source, &declared) : status);
 
-    *probe = (kernel_probe){.tier = TIER_BATCHED, .reason = "it runs on the CPU"};
+    *probe = (kernel_probe){.tier = TIER_BATCHED,
+                            .reason = "it runs on the CPU",
+                            .may_keep_state = output.has_mutable_globals,
+                            .cast_alignment = declared.cast_alignment};
     blob described = output.code;
     if (!on_host) {
-        ptx_facts facts = ptx_examine(memory, output.code.data);
+        ptx_facts facts = ptx_examine(memory, output.code.data, &declared.constants);
         TRY(refuse_unsupported(source, &facts));
         choose_tier(probe, &facts, accepts_batching);
         described = ptx_variable_bytes(memory, output.code.data, "heddle_signature");

@@ -113,14 +113,15 @@ static bool spread_addresses(arena *memory, const statement_list *code, string_m
 
 /* Errs on the side of yes: a store through a global's address counts, and so does any way for
  * the address to get out of sight, into memory, a call or another variable. */
-static bool may_write_globals(arena *memory, const statement_list *code) {
+static bool may_write_globals(arena *memory, const statement_list *code,
+                              const string_list *constants) {
     string_map addresses = {0};
     for (const statement *line = code->items; line < code->items + code->count; line++) {
         const char *name = declared_global(line);
         if (has_word(line, "=") && mentions(line, 0, &addresses)) {
             return true;
         }
-        if (name) {
+        if (name && !string_list_contains(constants, name)) {
             string_map_put(memory, &addresses, name, &addresses);
         }
     }
@@ -134,9 +135,9 @@ static bool may_write_globals(arena *memory, const statement_list *code) {
     return false;
 }
 
-ptx_facts ptx_examine(arena *memory, const char *ptx) {
+ptx_facts ptx_examine(arena *memory, const char *ptx, const string_list *constants) {
     statement_list code = split_statements(memory, ptx);
-    ptx_facts facts = {.writes_globals = may_write_globals(memory, &code)};
+    ptx_facts facts = {.writes_globals = may_write_globals(memory, &code, constants)};
     for (const statement *line = code.items; line < code.items + code.count; line++) {
         facts.instructions += line->words.items[0][0] != '.';
         facts.cooperates |= has_word(line, ".shared") ||

@@ -13,7 +13,8 @@ typedef struct ptx_facts {
     bool spans_blocks;      /* grid-wide or cluster synchronisation */
 } ptx_facts;
 
-ptx_facts ptx_examine(arena *memory, const char *ptx);
+/* PTX does not say which variables are const, so `constants` names those known to be. */
+ptx_facts ptx_examine(arena *memory, const char *ptx, const string_list *constants);
 
 /* The initial bytes of a global byte array; empty if there is none. */
 blob ptx_variable_bytes(arena *memory, const char *ptx, const char *name);

@@ -45,6 +45,12 @@ static argument_kind declared_kind(const char *declared) {
     return ARGUMENT_VALUE;
 }
 
+/* Whether an integer parameter can be meant for an address or a handle, and not for a count. */
+static bool holds_a_handle(const kernel_parameter *parameter, const char *declared) {
+    return !parameter->is_pointer && parameter->code == kDLUInt &&
+           is_64_bit_integer(type_of(parameter)) && !(declared && strstr(declared, "size_t "));
+}
+
 static bool value_fits(element_type given, const kernel_parameter *parameter) {
     if (parameter->is_pointer) {
         return is_64_bit_integer(given); /* an address */
@@ -59,9 +65,6 @@ static bool value_fits(element_type given, const kernel_parameter *parameter) {
  * or halves, through integers that hold a whole lane or element. */
 static bool array_fits(element_type given, const kernel_parameter *parameter) {
     element_type pointed = type_of(parameter);
-    if (!parameter->is_pointer) {
-        return is_64_bit_integer(pointed);
-    }
     if (pointed.code == TYPE_CODE_OTHER || has_same_lanes(given, pointed) ||
         (is_integer(pointed.code) && parameter->size == 1)) {
         return true;
@@ -81,9 +84,10 @@ static bool argument_fits(const plan_argument *argument, const kernel_parameter 
     case ARGUMENT_VALUE:
         return value_fits(argument->type, parameter);
     case ARGUMENT_ARRAY:
-        return array_fits(argument->type, parameter);
+        return parameter->is_pointer ? array_fits(argument->type, parameter)
+                                     : holds_a_handle(parameter, declared);
     default:
-        return !parameter->is_pointer && is_64_bit_integer(type_of(parameter));
+        return holds_a_handle(parameter, declared);
     }
 }
 
@@ -113,6 +117,18 @@ static const char *describe_parameter(arena *memory, const kernel_signature *sig
                          parameter->is_pointer ? " *" : "");
 }
 
+/* Whether a script has a dtype that can be passed for the parameter. */
+static bool has_dtype(const kernel_parameter *parameter) {
+    if (parameter->code == TYPE_CODE_OTHER) {
+        return parameter->is_pointer || parameter->size <= PLAN_MAX_VALUE_BYTES;
+    }
+    if (parameter->code == kDLFloat || parameter->bits == 32) {
+        return true;
+    }
+    return parameter->bits != 16 &&
+           (parameter->lanes == 1 || (parameter->bits == 8 && parameter->lanes == 4));
+}
+
 static const char *suggest_argument(arena *memory, const kernel_parameter *parameter,
                                     const char *declared) {
     argument_kind handle = declared_kind(declared);
@@ -124,8 +140,10 @@ static const char *suggest_argument(arena *memory, const kernel_parameter *param
                    ? "cuda.array(...)"
                    : string_format(memory, "a value of %d bytes", parameter->size);
     }
+    element_type type = type_of(parameter);
+    type.code = type.code == kDLInt && type.bits == 8 ? kDLUInt : type.code; /* no signed bytes */
     return string_format(memory, parameter->is_pointer ? "a cuda.array of %s" : "cuda.%s(...)",
-                         element_script_name(type_of(parameter)).text);
+                         element_script_name(type).text);
 }
 
 static heddle_status check_argument(arena *memory, const kernel_signature *signature, int index,
@@ -134,11 +152,14 @@ static heddle_status check_argument(arena *memory, const kernel_signature *signa
     const kernel_parameter *parameter = &signature->parameters[index];
     const char *declared = signature->declared ? signature->declared[index] : NULL;
     if (!argument_fits(argument, parameter, declared)) {
-        return FAIL(HEDDLE_ERROR_BINDING,
-                    "args[%d] is %s, but the kernel takes '%s' there; pass %s or change the kernel",
+        const char *cure =
+            has_dtype(parameter)
+                ? string_format(memory, "pass %s or change the kernel",
+                                suggest_argument(memory, parameter, declared))
+                : "scripts have no such type, so change the kernel to take one like int or float4";
+        return FAIL(HEDDLE_ERROR_BINDING, "args[%d] is %s, but the kernel takes '%s' there; %s",
                     index + 1, describe_argument(memory, argument, resources),
-                    describe_parameter(memory, signature, index),
-                    suggest_argument(memory, parameter, declared));
+                    describe_parameter(memory, signature, index), cure);
     }
     if (argument->kind != ARGUMENT_ARRAY || !parameter->is_pointer || envs == 1) {
         return HEDDLE_OK;

@@ -96,9 +96,9 @@ heddle_status user_source_read(arena *memory, const char *path, const char *func
 heddle_status user_source_check_unchanged(arena *memory, const user_source *source) {
     bool complete;
     if (!string_equal(read_included(memory, source, &complete), source->included)) {
-        return FAIL(HEDDLE_ERROR_COMPILE,
-                    "%s has to be compiled for a changed launch, but a file that it includes was "
-                    "edited after it was loaded; create the runtime again",
+        return FAIL(HEDDLE_ERROR_IO,
+                    "a file that %s includes was edited between its loading and its compilation; "
+                    "create the runtime again",
                     source->path);
     }
     return HEDDLE_OK;

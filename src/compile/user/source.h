@@ -26,6 +26,9 @@ MUST_CHECK heddle_status user_source_check_unchanged(arena *memory, const user_s
 typedef struct declarations {
     string_list kernels;    /* every __global__ function */
     string_list parameters; /* of the wanted one, as written: "const float *weights" */
+    size_t namesakes;       /* how often that is declared */
+    string_list constants;  /* __device__ variables that are declared const */
+    size_t cast_alignment;  /* of the widest vector type that a pointer is cast to, or 1 */
 } declarations;
 
 declarations scan_declarations(arena *memory, const user_source *source);

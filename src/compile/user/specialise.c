@@ -79,6 +79,11 @@ void specialisation_follow(const specialisation *current, const launch_plan *pla
     }
 }
 
+void specialisation_bake_nothing(specialisation *next) {
+    memset(next->baked, 0, sizeof next->baked);
+    next->grid_is_baked = false;
+}
+
 int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
                            int processors) {
     double threads = (double)envs;

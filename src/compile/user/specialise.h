@@ -23,6 +23,9 @@ void specialisation_follow(const specialisation *current, const launch_plan *pla
                            const plan_resource *resources, size_t resource_count,
                            specialisation *next);
 
+/* For code that must not be compiled twice. */
+void specialisation_bake_nothing(specialisation *next);
+
 /* How many environments each thread should run; 1 unless the kernel can be coarsened. */
 int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
                            int processors);

@@ -15,6 +15,14 @@
 #undef __grid_constant__
 #define __grid_constant__
 
+#ifdef HEDDLE_IS_PROBE
+// Stands for whatever an entry will know and a probe must not: folding it would hide code.
+HEDDLE_EXPORT unsigned heddle_unknown[3] = {};
+#define HEDDLE_BLOCK_Z heddle_unknown[0]
+#else
+#define HEDDLE_BLOCK_Z (blockIdx.z % HEDDLE_GRID_DEPTH)
+#endif
+
 namespace heddle {
 
 // Telling the compiler the launch's shape lets it fold the user's index arithmetic and bounds
@@ -50,7 +58,7 @@ __device__ __forceinline__ unsigned batch_index() {
 // The launch's z axis holds the user's own z axis once per environment. The user's indices are
 // pure functions of the hardware's, so they are right in every helper function too.
 __device__ __forceinline__ uint3 heddle_block_index(int) {
-    return {blockIdx.x, blockIdx.y, blockIdx.z % HEDDLE_GRID_DEPTH};
+    return {blockIdx.x, blockIdx.y, HEDDLE_BLOCK_Z};
 }
 
 __device__ __forceinline__ dim3 heddle_grid_extent(int) {

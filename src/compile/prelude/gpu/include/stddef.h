@@ -1,0 +1,1 @@
+// Nothing to add: kernels have size_t and ptrdiff_t without it.

@@ -1,0 +1,1 @@
+// Nothing to add: kernels have printf without it.
