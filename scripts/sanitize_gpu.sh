@@ -6,8 +6,12 @@ export HEDDLE_BUILD=$1 HEDDLE_REQUIRE_GPU=1 HEDDLE_TEST_DEVICE=cuda
 python=$2
 sanitize=(compute-sanitizer --error-exitcode 1 --target-processes application-only)
 
-for program in frame_frame runtime_interface; do
-    "${sanitize[@]}" --leak-check full "$HEDDLE_BUILD/tests/$program"
+# Without arenas the sanitizer knows each tensor's bounds, so that is how the rest runs.
+for arenas in 1 0; do
+    export HEDDLE_ARENAS=$arenas
+    for program in frame_frame runtime_interface; do
+        "${sanitize[@]}" --leak-check full "$HEDDLE_BUILD/tests/$program"
+    done
 done
 for tool in initcheck racecheck synccheck; do
     "${sanitize[@]}" --tool "$tool" "$HEDDLE_BUILD/bin/heddle" demo --device cuda --frames 2 \

@@ -3,6 +3,7 @@
 #define BASE_BASE_H
 
 #include "base/arena.h"
+#include "base/background.h"
 #include "base/containers.h"
 #include "base/diagnostics.h"
 #include "base/element.h"

@@ -1,6 +1,7 @@
 #include "compile/build.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "compile/cache.h"
@@ -15,6 +16,17 @@ typedef struct toolchain {
     host_compiler host;
 } toolchain;
 
+typedef struct build_job {
+    struct build_job *older;
+    arena memory; /* the task's while it runs */
+    toolchain tools;
+    blob key;
+    build_request request;
+    background_task task;
+    build_output output;
+    bool is_in_cache;
+} build_job;
+
 static void append_header_hashes(text *key, const embedded_file *files) {
     for (; files->name; files++) {
         text_append(key, "%016" PRIx64 " ", hash_bytes(files->text, strlen(files->text)));
@@ -28,7 +40,8 @@ static blob make_key(arena *memory, const toolchain *tools, const build_request 
                 request->is_engine, request->is_probe);
     append_header_hashes(&key, device_embedded_files);
     append_header_hashes(&key, request->headers);
-    text_append(&key, "\n%zu\n%s%s", strlen(request->source), request->source, request->included);
+    text_append(&key, "\n%zu\n%s%s", strlen(request->source), request->source,
+                request->included ? request->included : "");
     return (blob){key.data, key.length};
 }
 
@@ -39,7 +52,6 @@ static bool is_plain_path(const char *path) {
 
 static heddle_status run_compiler(arena *memory, const toolchain *tools,
                                   const build_request *request, build_output *output) {
-    *output = (build_output){0};
     if (tools->nvrtc) {
         nvrtc_request job = {.source = request->source,
                              .headers = request->headers,
@@ -80,23 +92,116 @@ static void store_output(arena *memory, blob key, const build_output *output, di
     cache_store(key, (blob){value.data, value.length}, report);
 }
 
-heddle_status build(arena *memory, const build_request *request, diagnostics *report,
-                    build_output *output) {
-    toolchain tools = {0};
-    TRY(request->architecture == ARCHITECTURE_HOST ? host_compiler_find(memory, &tools.host)
-                                                   : nvrtc_library_load(&tools.nvrtc));
-    blob key = request->included ? make_key(memory, &tools, request) : (blob){0};
-    if (key.data && load_output(memory, key, output)) {
+static heddle_status run_job(void *started) {
+    build_job *job = started;
+    return run_compiler(&job->memory, &job->tools, &job->request, &job->output);
+}
+
+static void free_job(build_job *job) {
+    background_free(&job->task);
+    arena_free(&job->memory);
+    free(job);
+}
+
+static heddle_status identify_job(build_job *job, const build_request *request) {
+    TRY(request->architecture == ARCHITECTURE_HOST
+            ? host_compiler_find(&job->memory, &job->tools.host)
+            : nvrtc_library_load(&job->tools.nvrtc));
+    job->key = make_key(&job->memory, &job->tools, request);
+    return HEDDLE_OK;
+}
+
+static build_job *find_twin(const builder *compilers, const build_job *job) {
+    build_job *twin = compilers->ahead;
+    while (twin && (twin->key.size != job->key.size ||
+                    memcmp(twin->key.data, job->key.data, job->key.size) != 0)) {
+        twin = twin->older;
+    }
+    return twin;
+}
+
+/* Leaves a core free for one more compiler, by waiting for the oldest. */
+static void make_room(builder *compilers) {
+    int free_cores = thread_default_count();
+    for (build_job *job = compilers->ahead; job; job = job->older) {
+        if (job->task.is_running && --free_cores <= 0) {
+            background_wait(&job->task);
+        }
+    }
+}
+
+static heddle_status start_job(builder *compilers, build_job *job, const build_request *request) {
+    job->is_in_cache = request->included && load_output(&job->memory, job->key, &job->output);
+    if (job->is_in_cache) {
         return HEDDLE_OK;
     }
-    TRY(diagnostics_progress(report, "%s %s", request->is_probe ? "checking" : "compiling",
-                             request->label));
-    TRY(run_compiler(memory, &tools, request, output));
-    if (request->check_included) {
+    make_room(compilers);
+    TRY(diagnostics_progress(compilers->report, "%s %s",
+                             request->is_probe ? "checking" : "compiling", request->label));
+    job->request = *request;
+    job->request.label = string_copy(&job->memory, request->label);
+    job->request.source = string_copy(&job->memory, request->source);
+    if (request->include_folder) {
+        job->request.include_folder = string_copy(&job->memory, request->include_folder);
+    }
+    job->task = (background_task){.work = run_job, .context = job};
+    background_start(&job->task);
+    return HEDDLE_OK;
+}
+
+/* Gives the job that was started ahead for this request, or else starts `fresh` and gives that. */
+static heddle_status find_or_start(builder *compilers, const build_request *request,
+                                   build_job *fresh, build_job **job) {
+    TRY(identify_job(fresh, request));
+    build_job *twin = find_twin(compilers, fresh);
+    *job = twin ? twin : fresh;
+    return twin ? HEDDLE_OK : start_job(compilers, fresh, request);
+}
+
+static heddle_status finish_job(arena *memory, builder *compilers, build_job *job,
+                                const build_request *request, build_output *output) {
+    TRY(background_result(&job->task));
+    if (!job->is_in_cache && request->check_included) {
         TRY(request->check_included(memory, request->context));
     }
-    if (key.data) {
-        store_output(memory, key, output, report);
+    if (!job->is_in_cache && request->included) {
+        store_output(memory, job->key, &job->output, compilers->report);
+        job->is_in_cache = true;
     }
+    *output = job->output;
+    output->code.data = string_copy_length(memory, output->code.data, output->code.size);
     return HEDDLE_OK;
+}
+
+heddle_status build(arena *memory, builder *compilers, const build_request *request,
+                    build_output *output) {
+    build_job *fresh = heap_allocate(sizeof *fresh);
+    build_job *job;
+    heddle_status status = find_or_start(compilers, request, fresh, &job);
+    if (status == HEDDLE_OK) {
+        status = finish_job(memory, compilers, job, request, output);
+    }
+    free_job(fresh);
+    return status;
+}
+
+heddle_status build_ahead(builder *compilers, const build_request *request) {
+    build_job *fresh = heap_allocate(sizeof *fresh);
+    build_job *job;
+    heddle_status status = find_or_start(compilers, request, fresh, &job);
+    if (status == HEDDLE_OK && job == fresh) {
+        fresh->older = compilers->ahead;
+        compilers->ahead = fresh;
+    } else {
+        free_job(fresh);
+    }
+    return status;
+}
+
+void builder_clear(builder *compilers) {
+    while (compilers->ahead) {
+        build_job *job = compilers->ahead;
+        compilers->ahead = job->older;
+        free_job(job);
+    }
 }

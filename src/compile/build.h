@@ -29,8 +29,20 @@ typedef struct build_output {
     bool has_mutable_globals; /* known here only for the host */
 } build_output;
 
-MUST_CHECK heddle_status build(arena *memory, const build_request *request, diagnostics *report,
+/* Set `report`, and zero the rest. Only compilers run on other threads, never the report. */
+typedef struct builder {
+    diagnostics *report;
+    struct build_job *ahead; /* newest first */
+} builder;
+
+MUST_CHECK heddle_status build(arena *memory, builder *compilers, const build_request *request,
                                build_output *output);
+
+/* Starts on a request, so that modules compile side by side. `build` then waits for the result,
+ * and reports any compile error. */
+MUST_CHECK heddle_status build_ahead(builder *compilers, const build_request *request);
+/* Waits for all that was started ahead, and forgets it. */
+void builder_clear(builder *compilers);
 
 /* The preludes. */
 extern const embedded_file compile_embedded_files[];

@@ -2,6 +2,7 @@
 #ifndef COMPILE_COMPILE_H
 #define COMPILE_COMPILE_H
 
+#include "compile/build.h"
 #include "compile/engine.h"
 #include "compile/plan.h"
 #include "compile/survey.h"

@@ -1,10 +1,7 @@
 #include "compile/engine.h"
 
-#include "compile/build.h"
-
-heddle_status engine_compile(arena *memory, const engine_kernel *kernel, int architecture,
-                             diagnostics *report, blob *binary) {
-    build_request request = {
+build_request engine_request(arena *memory, const engine_kernel *kernel, int architecture) {
+    return (build_request){
         .architecture = architecture,
         .label = kernel->file,
         .source = string_format(memory, "%s\n#include \"%s\"\n",
@@ -13,8 +10,4 @@ heddle_status engine_compile(arena *memory, const engine_kernel *kernel, int arc
         .included = "",
         .is_engine = true,
     };
-    build_output output;
-    TRY(build(memory, &request, report, &output));
-    *binary = output.code;
-    return HEDDLE_OK;
 }

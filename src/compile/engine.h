@@ -2,7 +2,7 @@
 #ifndef COMPILE_ENGINE_H
 #define COMPILE_ENGINE_H
 
-#include "device/device.h"
+#include "compile/build.h"
 
 typedef struct engine_kernel {
     const char *name;           /* as given to KERNEL */
@@ -12,8 +12,7 @@ typedef struct engine_kernel {
     const char *definitions;    /* #define lines that specialise it on a GPU; may be NULL */
 } engine_kernel;
 
-/* A binary for GPUs of `architecture` (90 for sm_90). Needs NVRTC, but no GPU. */
-MUST_CHECK heddle_status engine_compile(arena *memory, const engine_kernel *kernel,
-                                        int architecture, diagnostics *report, blob *binary);
+/* For GPUs of `architecture` (90 for sm_90). Building it needs NVRTC, but no GPU. */
+build_request engine_request(arena *memory, const engine_kernel *kernel, int architecture);
 
 #endif

@@ -34,6 +34,7 @@ typedef struct device_backend {
                                  const device_launch *launch);
     heddle_status (*graph_run)(device *target, device_graph *graph, device_stream stream);
     void (*graph_destroy)(device *target, device_graph *graph);
+    heddle_status (*check_grid)(device *target, device_kernel kernel, const launch_shape *shape);
     heddle_status (*wait)(device *target, device_stream stream);
     heddle_status (*order)(device *target, device_stream earlier, device_stream waiting);
     bool (*is_capturing)(device *target, device_stream stream);

@@ -115,6 +115,11 @@ heddle_status device_kernel_reserve_shared(device *target, device_kernel kernel,
     return target->backend->reserve_shared(target, kernel, bytes);
 }
 
+heddle_status device_kernel_check_grid(device *target, device_kernel kernel,
+                                       const launch_shape *shape) {
+    return kernel.is_cooperative ? target->backend->check_grid(target, kernel, shape) : HEDDLE_OK;
+}
+
 heddle_status device_run(device *target, const device_launch *launch, device_stream stream) {
     return target->backend->run(target, launch, stream);
 }

@@ -53,7 +53,7 @@ typedef struct device_buffer {
 /* The contents are undefined. Fails with HEDDLE_ERROR_OUT_OF_MEMORY. */
 MUST_CHECK heddle_status device_allocate(device *target, size_t bytes, device_buffer **buffer);
 void device_buffer_retain(device_buffer *buffer);
-/* The last release waits for work that may still use the memory. Accepts NULL. */
+/* The memory outlasts the work that is already queued; the last release may wait. Accepts NULL. */
 void device_buffer_release(device_buffer *buffer);
 size_t device_available_bytes(device *target);
 size_t device_allocated_bytes(const device *target);
@@ -76,6 +76,7 @@ MUST_CHECK heddle_status device_zero(device *target, void *address, size_t bytes
 typedef struct device_kernel {
     cpu_kernel host;
     void *cuda;
+    bool is_cooperative; /* its blocks wait for each other, so all must run at once; GPUs only */
 } device_kernel;
 
 /* `binary` is a shared object for the CPU, and a cubin or PTX for CUDA. Each load has its own
@@ -91,6 +92,9 @@ MUST_CHECK heddle_status device_module_variable(device *target, device_module *m
 /* Checks that the kernel can have this much dynamic shared memory, and arranges for it. */
 MUST_CHECK heddle_status device_kernel_reserve_shared(device *target, device_kernel kernel,
                                                       uint32_t bytes);
+/* Checks that all blocks of a cooperative kernel fit on the device together. */
+MUST_CHECK heddle_status device_kernel_check_grid(device *target, device_kernel kernel,
+                                                  const launch_shape *shape);
 
 typedef struct device_launch {
     device_kernel kernel;

@@ -118,16 +118,26 @@ void frame_emit(frame *owner, const device_launch *launch);
 MUST_CHECK heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item_count,
                                           const void *parameters, size_t parameter_bytes);
 
-/* Compiles an engine kernel for the frame's device. Kernels of one file and one set of
- * definitions share a module, which lives as long as the frame. */
-MUST_CHECK heddle_status frame_load_kernel(frame *owner, const engine_kernel *wanted,
-                                           device_kernel *kernel);
-
 /* Plans and queues the passes that lead to `wanted`. If planning fails, nothing is queued. */
 MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream);
 
 /* The names of the passes in the latest step, for reporting a fault. */
 const char *frame_latest_passes(const frame *owner, arena *memory);
+
+/* ---- Kernels ---- */
+
+/* Compiles an engine kernel for the frame's device. Kernels of one file and one set of
+ * definitions share a module, which lives as long as the frame. */
+MUST_CHECK heddle_status frame_load_kernel(frame *owner, const engine_kernel *wanted,
+                                           device_kernel *kernel);
+/* The same in the background: frame_finish_compiling fills in `kernel`. That and the strings of
+ * `wanted` must live until then. */
+MUST_CHECK heddle_status frame_request_kernel(frame *owner, const engine_kernel *wanted,
+                                              device_kernel *kernel);
+/* For makers of passes that compile kernels of their own. */
+builder *frame_builder(frame *owner);
+/* Call it before the first step. */
+MUST_CHECK heddle_status frame_finish_compiling(frame *owner);
 
 extern const embedded_file frame_embedded_files[];
 

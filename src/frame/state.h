@@ -16,6 +16,11 @@ typedef struct reshaped_tensor {
     tensor before;
 } reshaped_tensor;
 
+typedef struct requested_kernel {
+    engine_kernel wanted;
+    device_kernel *destination;
+} requested_kernel;
+
 struct frame {
     frame_desc desc;
     arena memory;
@@ -25,6 +30,8 @@ struct frame {
     ARRAY(reshaped_tensor) reshaped;
     ARRAY(device_buffer *) constants;
 
+    builder compilers;
+    ARRAY(requested_kernel) requested;
     ARRAY(device_module *) modules;
     string_map modules_by_source;
     device_kernel gather; /* loaded by the first strided copy */
@@ -40,6 +47,7 @@ void tensor_set_layout(tensor *changed, int64_t envs, const layout *form);
 /* Ends a step's reshaping: frees the old memory if `keep`, and else goes back to it. */
 void tensors_settle(frame *owner, bool keep);
 void tensors_release(frame *owner);
+void modules_release(frame *owner);
 
 /* The grid of an engine kernel. */
 MUST_CHECK heddle_status shape_for_items(uint64_t item_count, launch_shape *shape);

@@ -2,9 +2,13 @@
 #include "nodes/node.h"
 #include "nodes/nodes.h"
 
-heddle_status node_graph_compile(node_graph *graph) {
-    for (size_t index = 0; index < graph->nodes.count; index++) {
-        TRY(node_compile(graph->nodes.items[index]));
+heddle_status node_graphs_compile(node_graph *graphs, size_t count) {
+    for (int round = 0; round < NODE_COMPILE_ROUNDS; round++) {
+        for (node_graph *graph = graphs; graph < graphs + count; graph++) {
+            for (size_t index = 0; index < graph->nodes.count; index++) {
+                TRY(node_compile(graph->nodes.items[index], round));
+            }
+        }
     }
     return HEDDLE_OK;
 }

@@ -25,11 +25,15 @@ static heddle_status run_script(node *self) {
     return HEDDLE_OK;
 }
 
-static heddle_status prepare_kernel(node *self) {
+static void update_resources(node *self) {
     for (size_t index = 0; index < port_count(self); index++) {
         self->resources[index].form = self->forms[index];
         self->resources[index].address = tensor_address(self->ports[index]);
     }
+}
+
+static heddle_status prepare_kernel(node *self) {
+    update_resources(self);
     return user_kernel_prepare(self->kernel, &self->plan, self->resources, port_count(self));
 }
 
@@ -87,7 +91,7 @@ heddle_status node_start(node *wired) {
     return HEDDLE_OK;
 }
 
-heddle_status node_compile(node *started) {
+static heddle_status open_kernel(node *started) {
     const frame_desc *settings = frame_describe(started->owner);
     user_kernel_desc desc = {.device = settings->device,
                              .path = started->definition.source,
@@ -96,9 +100,20 @@ heddle_status node_compile(node *started) {
                              .script = started->definition.script,
                              .envs = settings->envs,
                              .stream = settings->stream,
-                             .report = settings->report};
-    TRY_AT(path_of(started), user_kernel_open(&desc, &started->kernel));
-    TRY_AT(path_of(started), prepare_kernel(started));
+                             .report = settings->report,
+                             .compilers = frame_builder(started->owner)};
+    return user_kernel_open(&desc, &started->kernel);
+}
+
+static heddle_status start_kernel(node *self) {
+    update_resources(self);
+    return user_kernel_start(self->kernel, &self->plan, self->resources, port_count(self));
+}
+
+heddle_status node_compile(node *started, int round) {
+    static heddle_status (*const rounds[NODE_COMPILE_ROUNDS])(node *) = {open_kernel, start_kernel,
+                                                                         prepare_kernel};
+    TRY_AT(path_of(started), rounds[round](started));
     return HEDDLE_OK;
 }
 

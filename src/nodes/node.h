@@ -22,7 +22,9 @@ typedef struct node {
 
 /* Loads the script, lets it shape the outputs, and adds the pass. */
 MUST_CHECK heddle_status node_start(node *wired);
-MUST_CHECK heddle_status node_compile(node *started);
+/* Call it for each round in turn. A compiler runs between one and the next. */
+enum { NODE_COMPILE_ROUNDS = 3 };
+MUST_CHECK heddle_status node_compile(node *started, int round);
 void node_release(node *finished);
 
 #endif

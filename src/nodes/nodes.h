@@ -31,8 +31,8 @@ typedef struct node_graph_desc {
 /* Follows the connections back from the product's RenderVars, runs each launch script for the
  * first frame, and declares the tensors and passes. Destroy the graph even if this fails. */
 MUST_CHECK heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph);
-/* Compiles the kernels for their first frame. */
-MUST_CHECK heddle_status node_graph_compile(node_graph *graph);
+/* Compiles the kernels for their first frame, side by side. */
+MUST_CHECK heddle_status node_graphs_compile(node_graph *graphs, size_t count);
 /* Warns of misuse that finished kernels have flagged. Never waits for the device. */
 MUST_CHECK heddle_status node_graph_report_misuse(node_graph *graph);
 void node_graph_destroy(node_graph *graph);

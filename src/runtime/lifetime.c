@@ -110,9 +110,8 @@ static heddle_status start(heddle_runtime *runtime) {
                                                 .stream = desc->stream});
     TRY(add_products(runtime));
     TRY(frame_allocate(runtime->frame));
-    for (size_t index = 0; index < runtime->graph_count; index++) {
-        TRY(node_graph_compile(&runtime->graphs[index]));
-    }
+    TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
+    TRY(frame_finish_compiling(runtime->frame));
     list_tensor_names(runtime);
     return HEDDLE_OK;
 }

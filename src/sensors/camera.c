@@ -46,15 +46,10 @@ heddle_status camera_image_layout(const scene_product *product, const char *sour
     return HEDDLE_OK;
 }
 
-static heddle_status load_kernel(camera_pass *pass, bool shades) {
-    device_kernel *loaded = &pass->kernels[shades];
-    if (loaded->host || loaded->cuda) {
-        return HEDDLE_OK;
-    }
-    frame *owner = pass->shared->owner;
+static engine_kernel describe_kernel(const camera_pass *pass, bool shades) {
     const camera_parameters *constants = &pass->constants;
     const char *definitions = string_format(
-        frame_memory(owner),
+        frame_memory(pass->shared->owner),
         "%s"
         "#define CAMERA_WIDTH %uU\n"
         "#define CAMERA_HEIGHT %uU\n"
@@ -64,12 +59,21 @@ static heddle_status load_kernel(camera_pass *pass, bool shades) {
         "#define LIGHTING_DOME_RAYS %u\n",
         pass->shared->definitions, constants->width, constants->height, constants->is_orthographic,
         shades, constants->lights.distant_count, constants->lights.dome_rays);
-    engine_kernel kernel = {.name = "camera_render",
-                            .host = camera_render,
-                            .file = "sensors/camera.kernel.c",
-                            .files = sensors_embedded_files,
-                            .definitions = definitions};
-    return frame_load_kernel(owner, &kernel, loaded);
+    return (engine_kernel){.name = "camera_render",
+                           .host = camera_render,
+                           .file = "sensors/camera.kernel.c",
+                           .files = sensors_embedded_files,
+                           .definitions = definitions};
+}
+
+/* A step that wants no colour from a product that has it needs the second kernel. */
+static heddle_status load_kernel(camera_pass *pass, bool shades) {
+    device_kernel *loaded = &pass->kernels[shades];
+    if (loaded->host || loaded->cuda) {
+        return HEDDLE_OK;
+    }
+    engine_kernel kernel = describe_kernel(pass, shades);
+    return frame_load_kernel(pass->shared->owner, &kernel, loaded);
 }
 
 /* The address of the next wanted image from `*position` on, or NULL. */
@@ -154,7 +158,8 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
     if (shades) {
         TRY(upload_lighting(shared, product, &pass->constants.lights));
     }
-    TRY(load_kernel(pass, shades));
+    engine_kernel kernel = describe_kernel(pass, shades);
+    TRY(frame_request_kernel(shared->owner, &kernel, &pass->kernels[shades]));
     tensor *reads[] = {shared->camera_transforms, shared->placements, shared->top_nodes};
     frame_add_pass(shared->owner, &(pass_desc){.name = usd_prim_path(product->prim),
                                                .stage = STAGE_SENSORS,

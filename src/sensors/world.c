@@ -201,7 +201,7 @@ static heddle_status add_refit_pass(sensors *shared, const bvh_forest *top) {
                             .host = world_refit,
                             .file = "sensors/refit.kernel.c",
                             .files = sensors_embedded_files};
-    return frame_load_kernel(owner, &kernel, &shared->refit);
+    return frame_request_kernel(owner, &kernel, &shared->refit);
 }
 
 static const char *definitions_of(const sensors *shared, const mesh_table *meshes) {

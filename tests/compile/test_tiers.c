@@ -9,11 +9,12 @@
 enum { HOPPER = 90 };
 
 static diagnostics silent;
+static builder compilers = {.report = &silent};
 
 static heddle_status probe_text(const char *code, user_source *source, kernel_probe *probe) {
     assert_ok(user_source_read(test_memory(), test_file("an \"odd\\ folder/kernel.cu", code),
                                "kernel", source));
-    return probe_kernel(test_memory(), source, HOPPER, &silent, probe);
+    return probe_kernel(test_memory(), source, HOPPER, &compilers, probe);
 }
 
 /* `before` is at file scope, and `body` has `float *out` and `int i`. */
@@ -50,6 +51,9 @@ static void ptx_decides_the_tier(void **state) {
          "__device__ const int a[] = {1, 2, 3}; __device__ __noinline__ int get(const int *p) { "
          "return *p; }",
          "out[0] = get(a + i) + get((int *)out);"},
+        {TIER_COARSENED, "#include <cooperative_groups.h>",
+         "out[cooperative_groups::this_grid().thread_rank()] = 1;"},
+        {TIER_SERIAL, "#include <cooperative_groups.h>", "cooperative_groups::this_grid().sync();"},
         {TIER_SERIAL, "__device__ int calls;", "out[0] = calls++;"},
         {TIER_SERIAL, "__device__ int bins[9];", "atomicAdd(bins + i, 1);"},
         {TIER_SERIAL, "", "static int calls; out[0] = calls++;"},
@@ -77,9 +81,8 @@ static void what_cannot_work_is_refused(void **state) {
     kernel_probe probe;
     assert_fails(probe_body("", "out[0] = tex3D<float>(i, 0, 0, 0);", &probe),
                  HEDDLE_ERROR_UNSUPPORTED, "use tex2D");
-    assert_fails(probe_body("#include <cooperative_groups.h>",
-                            "cooperative_groups::this_grid().sync();", &probe),
-                 HEDDLE_ERROR_UNSUPPORTED, "across blocks");
+    assert_fails(probe_body("", "asm volatile(\"barrier.cluster.arrive;\");", &probe),
+                 HEDDLE_ERROR_UNSUPPORTED, "clusters");
     assert_fails(probe_body("\n", "out[0] = missing;", &probe), HEDDLE_ERROR_COMPILE,
                  "kernel.cu:3: error");
     user_source source;
@@ -131,7 +134,7 @@ static void the_entry_of_every_tier_compiles(void **state) {
                                .grid_is_baked = true};
         build_request request = entry_generate(test_memory(), &source, &entry);
         build_output output;
-        assert_ok(build(test_memory(), &request, &silent, &output));
+        assert_ok(build(test_memory(), &compilers, &request, &output));
         assert_memory_equal(output.code.data, "\177ELF", 4);
     }
 }

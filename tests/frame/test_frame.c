@@ -168,14 +168,14 @@ static void imports_honour_strides_and_offset(void **state) {
 
 static void the_gather_kernel_compiles_for_gpus(void **state) {
     fixture *test = *state;
-    blob binary;
-    heddle_status status =
-        engine_compile(test_memory(), &gather_kernel, 90, &test->report, &binary);
+    build_request request = engine_request(test_memory(), &gather_kernel, 90);
+    build_output output;
+    heddle_status status = build(test_memory(), frame_builder(test->owner), &request, &output);
     if (status == HEDDLE_ERROR_UNAVAILABLE) {
         skip();
     }
     assert_ok(status);
-    assert_memory_equal(binary.data, "\177ELF", 4);
+    assert_memory_equal(output.code.data, "\177ELF", 4);
 }
 
 #define FRAME_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

@@ -14,6 +14,7 @@ from support.scenes import (
     luma_scene,
     node_scene,
     random_colors,
+    run_array_kernel,
 )
 
 
@@ -97,6 +98,30 @@ def test_a_written_device_variable_is_shared_and_reported(device, tmp_path):
     with pytest.raises(heddle.Error, match="__device__ variable") as caught:
         heddle.Runtime(scene, 3, device=device, strict=True)
     assert caught.value.status == "strict"
+
+
+GRID_SUM = """#include <cooperative_groups.h>
+extern "C" __global__ void kernel(const float *in, float *out) {
+    __nanosleep(1000 * blockIdx.x);
+    out[blockIdx.x] = in[0] + blockIdx.x;
+    cooperative_groups::this_grid().sync();
+    float sum = 0;
+    for (int block = 0; block < gridDim.x; block++) sum += out[block];
+    cooperative_groups::this_grid().sync();
+    out[blockIdx.x] = sum;
+}"""
+
+
+@pytest.mark.parametrize("envs", [1, 3], ids=["one launch", "a graph"])
+def test_blocks_may_wait_for_each_other_on_a_gpu(gpu, tmp_path, envs):
+    data = np.arange(envs, dtype=np.float32)[:, None] + 5
+    result = run_array_kernel(tmp_path, gpu, GRID_SUM, data, shape=(16,), grid=(16,))
+    np.testing.assert_array_equal(result, np.tile(16 * data + 120, 16))
+
+
+def test_blocks_that_wait_for_each_other_must_all_fit(gpu, tmp_path):
+    with pytest.raises(heddle.Error, match=r"cu.lua:\d+: .*all 100000 must run at once"):
+        run_array_kernel(tmp_path, gpu, GRID_SUM, np.ones((1, 1)), grid=(100_000,))
 
 
 def test_offsets_past_four_gibibytes(gpu, tmp_path):

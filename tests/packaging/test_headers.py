@@ -77,6 +77,20 @@ DRIVER_FACTS = {
     "DRIVER_HOST_ALLOCATE_MAPPED": "CU_MEMHOSTALLOC_DEVICEMAP",
     "DRIVER_EVENT_WITHOUT_TIMING": "CU_EVENT_DISABLE_TIMING",
     "DRIVER_CAPTURE_MODE_RELAXED": "CU_STREAM_CAPTURE_MODE_RELAXED",
+    "DRIVER_DEVICE_EXPORTS_FILES": (
+        "CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED"
+    ),
+    "DRIVER_NODE_COOPERATIVE": "CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE",
+    "DRIVER_MEMORY_PINNED": "CU_MEM_ALLOCATION_TYPE_PINNED",
+    "DRIVER_MEMORY_AS_FILE": "CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR",
+    "DRIVER_MEMORY_ON_DEVICE": "CU_MEM_LOCATION_TYPE_DEVICE",
+    "DRIVER_MEMORY_READ_WRITE": "CU_MEM_ACCESS_FLAGS_PROT_READWRITE",
+    "DRIVER_MEMORY_LEAST_GRANULE": "CU_MEM_ALLOC_GRANULARITY_MINIMUM",
+    "sizeof(cuda_node_value)": "sizeof(CUkernelNodeAttrValue)",
+    "sizeof(cuda_memory_kind)": "sizeof(CUmemAllocationProp)",
+    "offsetof(cuda_memory_kind, ordinal)": "offsetof(CUmemAllocationProp, location.id)",
+    "sizeof(cuda_memory_access)": "sizeof(CUmemAccessDesc)",
+    "offsetof(cuda_memory_access, rights)": "offsetof(CUmemAccessDesc, flags)",
     "sizeof(cuda_kernel_node)": "sizeof(CUDA_KERNEL_NODE_PARAMS_v2)",
     "offsetof(cuda_kernel_node, parameters)": "offsetof(CUDA_KERNEL_NODE_PARAMS_v2, kernelParams)",
 }

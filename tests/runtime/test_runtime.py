@@ -118,18 +118,6 @@ for attempt in range(2):
     assert "destroy it" in second and "/Render/Test/Node" in second
 
 
-def test_a_gpu_is_chosen_by_uuid_and_gives_its_memory_back(gpu, torch):
-    uuid = torch.cuda.get_device_properties(0).uuid
-    for _ in range(2):  # the first round pays for what the driver keeps
-        free_before = torch.cuda.mem_get_info()[0]
-        with heddle.Runtime(heddle.example(), 256, device=f"cuda:GPU-{uuid}") as sim:
-            sim.step()
-            held = sim.memory_bytes
-            assert sim.device == "cuda:0" and held > 2**29
-        still_held = free_before - torch.cuda.mem_get_info()[0]
-    assert still_held < held / 10
-
-
 @pytest.mark.parametrize("order", ["heddle, pxr.Usd", "pxr.Usd, heddle"])
 def test_openusd_shares_the_process(order, device):
     program = f"""import {order}

@@ -67,6 +67,7 @@ static void load(fixture *rig, const char *prims) {
     }
     assert_ok(sensors_add_camera(shared, rig->model->products.items, images, IMAGE_COUNT));
     assert_ok(frame_allocate(rig->owner));
+    assert_ok(frame_finish_compiling(rig->owner));
 }
 
 static int unload(void **state) {

@@ -9,10 +9,11 @@ static heddle_status compile_file(const char *file, const char *definitions, int
     diagnostics report = {.strict = true};
     engine_kernel kernel = {
         .file = file, .files = sensors_embedded_files, .definitions = definitions};
-    blob binary = {0};
-    heddle_status status = engine_compile(test_memory(), &kernel, architecture, &report, &binary);
+    build_request request = engine_request(test_memory(), &kernel, architecture);
+    build_output output = {0};
+    heddle_status status = build(test_memory(), &(builder){.report = &report}, &request, &output);
     diagnostics_free(&report);
-    assert_true(status != HEDDLE_OK || binary.size > 0);
+    assert_true(status != HEDDLE_OK || output.code.size > 0);
     return status;
 }
 

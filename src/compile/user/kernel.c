@@ -34,8 +34,7 @@ static int architecture_of(const user_kernel *kernel) {
 static heddle_status load(user_kernel *kernel) {
     const user_kernel_desc *desc = &kernel->desc;
     TRY(user_source_read(&kernel->memory, desc->path, desc->function, &kernel->source));
-    TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel), desc->report,
-                     &kernel->probe));
+    TRY(probe_ahead(&kernel->memory, &kernel->source, architecture_of(kernel), desc->compilers));
     return device_allocate_flag(desc->device, &kernel->misuse);
 }
 
@@ -76,6 +75,7 @@ static entry_request describe_entry(const user_kernel *kernel, const specialisat
 static heddle_status connect_module(user_kernel *kernel, variant *loaded) {
     device *target = kernel->desc.device;
     TRY(device_module_kernel(target, loaded->module, ENTRY_NAME, &loaded->plain));
+    loaded->plain.is_cooperative = kernel->probe.syncs_grid;
     if (loaded->envs_per_thread > 1) {
         TRY(device_module_kernel(target, loaded->module, COARSE_ENTRY_NAME, &loaded->coarse));
     }
@@ -110,7 +110,7 @@ static heddle_status announce(const user_kernel *kernel, const variant *loaded,
 static heddle_status add_variant(arena *scratch, user_kernel *kernel, const build_request *request,
                                  variant added) {
     build_output output;
-    TRY(build(scratch, request, kernel->desc.report, &output));
+    TRY(build(scratch, kernel->desc.compilers, request, &output));
     added.is_serial = kernel->probe.tier == TIER_SERIAL || output.has_mutable_globals;
     TRY(announce(kernel, &added, kernel->probe.writes_globals || output.has_mutable_globals));
     TRY(device_module_load(kernel->desc.device, output.code, &added.module));
@@ -123,13 +123,19 @@ static heddle_status add_variant(arena *scratch, user_kernel *kernel, const buil
     return HEDDLE_OK;
 }
 
-/* Makes the variant for `kernel->candidate` current, compiling it unless it is already loaded. */
-static heddle_status select_variant(arena *scratch, user_kernel *kernel, const launch_plan *plan,
-                                    const plan_resource *resources) {
+static entry_request describe_candidate(const user_kernel *kernel, const launch_plan *plan,
+                                        const plan_resource *resources) {
     entry_request entry = describe_entry(kernel, &kernel->candidate, plan, resources);
     entry.envs_per_thread =
         choose_envs_per_thread(&kernel->probe, &plan->shape, kernel->desc.envs,
                                device_describe(kernel->desc.device)->processors);
+    return entry;
+}
+
+/* Makes the variant for `kernel->candidate` current, compiling it unless it is already loaded. */
+static heddle_status select_variant(arena *scratch, user_kernel *kernel, const launch_plan *plan,
+                                    const plan_resource *resources) {
+    entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(scratch, &kernel->source, &entry);
     uint64_t hash = hash_bytes(request.source, strlen(request.source));
     size_t index = 0;
@@ -187,24 +193,41 @@ static heddle_status warn_of_misaligned_casts(const user_kernel *kernel, const l
     return HEDDLE_OK;
 }
 
+static heddle_status choose_candidate(user_kernel *kernel, const launch_plan *plan,
+                                      const plan_resource *resources, size_t resource_count) {
+    TRY(blame_script(
+        kernel, plan,
+        signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
+    specialisation_follow(&kernel->made_for, plan, resources, resource_count, &kernel->candidate);
+    if (kernel->probe.may_keep_state) {
+        specialisation_bake_nothing(&kernel->candidate);
+    }
+    return warn_of_misaligned_casts(kernel, plan, resources);
+}
+
+heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+                                const plan_resource *resources, size_t resource_count) {
+    TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
+                     kernel->desc.compilers, &kernel->probe));
+    TRY(choose_candidate(kernel, plan, resources, resource_count));
+    entry_request entry = describe_candidate(kernel, plan, resources);
+    build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
+    return build_ahead(kernel->desc.compilers, &request);
+}
+
 heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
-        TRY(blame_script(
-            kernel, plan,
-            signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
-        specialisation_follow(&kernel->made_for, plan, resources, resource_count,
-                              &kernel->candidate);
-        if (kernel->probe.may_keep_state) {
-            specialisation_bake_nothing(&kernel->candidate);
-        }
-        TRY(warn_of_misaligned_casts(kernel, plan, resources));
+        TRY(choose_candidate(kernel, plan, resources, resource_count));
         arena scratch = {0};
         heddle_status status = select_variant(&scratch, kernel, plan, resources);
         arena_free(&scratch);
         TRY(status);
     }
-    return blame_script(kernel, plan, reserve_shared(kernel, plan->shape.shared_bytes));
+    TRY(blame_script(kernel, plan, reserve_shared(kernel, plan->shape.shared_bytes)));
+    device_kernel plain = kernel->variants.items[kernel->current].plain;
+    return blame_script(kernel, plan,
+                        device_kernel_check_grid(kernel->desc.device, plain, &plan->shape));
 }
 
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,

@@ -2,12 +2,13 @@
 #ifndef COMPILE_USER_KERNEL_H
 #define COMPILE_USER_KERNEL_H
 
+#include "compile/build.h"
 #include "compile/plan.h"
 
 typedef struct user_kernel user_kernel;
 
 typedef struct user_kernel_desc {
-    device *device; /* borrowed, like `name`, `script` and `report` */
+    device *device; /* borrowed, like `name`, `script`, `report` and `compilers` */
     const char *path;
     const char *function;
     const char *name;   /* of the node, for warnings */
@@ -15,10 +16,15 @@ typedef struct user_kernel_desc {
     int64_t envs;
     device_stream stream;
     diagnostics *report;
+    builder *compilers;
 } user_kernel_desc;
 
-/* Reads the source and checks that it compiles. */
+/* A kernel is opened, started, and then prepared for each frame. The first two leave a compiler
+ * running, so take every kernel through one step before the next. */
 MUST_CHECK heddle_status user_kernel_open(const user_kernel_desc *desc, user_kernel **opened);
+/* Checks that the source compiles, and that the first frame's plan fits it. */
+MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+                                           const plan_resource *resources, size_t resource_count);
 void user_kernel_close(user_kernel *kernel);
 
 /* Checks the plan against the kernel's signature, and compiles code for it if none fits. The

@@ -27,8 +27,8 @@ build_request wrap_user_source(arena *memory, const user_source *source, int arc
                            .context = source};
 }
 
-static heddle_status compile_probe(arena *memory, const user_source *source, int architecture,
-                                   bool batched, diagnostics *report, build_output *output) {
+static build_request probe_request(arena *memory, const user_source *source, int architecture,
+                                   bool batched) {
     const char *name = source->function;
     const char *after =
         architecture == ARCHITECTURE_HOST
@@ -39,7 +39,13 @@ static heddle_status compile_probe(arena *memory, const user_source *source, int
                       batched ? "#define HEDDLE_GRID_DEPTH heddle_unknown[1]\n" : "");
     build_request request = wrap_user_source(memory, source, architecture, before, after);
     request.is_probe = true;
-    return build(memory, &request, report, output);
+    return request;
+}
+
+heddle_status probe_ahead(arena *memory, const user_source *source, int architecture,
+                          builder *compilers) {
+    build_request request = probe_request(memory, source, architecture, true);
+    return build_ahead(compilers, &request);
 }
 
 /* Errors in the generated code are no use to the user, so say what caused them. */
@@ -73,10 +79,10 @@ static heddle_status refuse_unsupported(const user_source *source, const ptx_fac
                     "tex2D, surf2Dread and surf2Dwrite, or pass the port as a cuda.array",
                     source->path, source->function);
     }
-    if (facts->spans_blocks) {
+    if (facts->uses_clusters) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s: the kernel '%s' synchronises across blocks, which needs a cooperative or "
-                    "cluster launch; split it into two nodes",
+                    "%s: the kernel '%s' uses thread block clusters, which a launch script cannot "
+                    "ask for; split it into two nodes",
                     source->path, source->function);
     }
     return HEDDLE_OK;
@@ -85,9 +91,12 @@ static heddle_status refuse_unsupported(const user_source *source, const ptx_fac
 static void choose_tier(kernel_probe *probe, const ptx_facts *facts, bool accepts_batching) {
     probe->writes_globals = probe->may_keep_state = facts->writes_globals;
     probe->instructions = facts->instructions;
+    probe->syncs_grid = facts->syncs_grid;
     probe->tier = TIER_SERIAL;
     if (facts->writes_globals) {
         probe->reason = "it may write a __device__ variable";
+    } else if (facts->syncs_grid) {
+        probe->reason = "its blocks wait for each other";
     } else if (!accepts_batching) {
         probe->reason = "it reuses the name blockIdx or gridDim";
     } else if (facts->reads_grid_depth) {
@@ -101,14 +110,16 @@ static void choose_tier(kernel_probe *probe, const ptx_facts *facts, bool accept
 }
 
 heddle_status probe_kernel(arena *memory, const user_source *source, int architecture,
-                           diagnostics *report, kernel_probe *probe) {
+                           builder *compilers, kernel_probe *probe) {
     bool on_host = architecture == ARCHITECTURE_HOST;
     declarations declared = scan_declarations(memory, source);
     build_output output;
-    heddle_status status = compile_probe(memory, source, architecture, true, report, &output);
+    build_request request = probe_request(memory, source, architecture, true);
+    heddle_status status = build(memory, compilers, &request, &output);
     bool accepts_batching = status == HEDDLE_OK;
     if (status == HEDDLE_ERROR_COMPILE && !on_host) {
-        status = compile_probe(memory, source, architecture, false, report, &output);
+        request = probe_request(memory, source, architecture, false);
+        status = build(memory, compilers, &request, &output);
     }
     TRY(status == HEDDLE_ERROR_COMPILE ? explain_failure(memory, source, &declared) : status);
 

@@ -17,6 +17,7 @@ typedef struct kernel_probe {
     batch_tier tier;       /* the best that is safe */
     const char *reason;    /* why it is no better; NULL for the best */
     bool writes_globals;   /* known here only for a GPU */
+    bool syncs_grid;       /* and so needs a cooperative launch */
     bool may_keep_state;   /* in variables, which compiling it again would reset */
     size_t cast_alignment; /* of the widest vector type that it casts a pointer to, or 1 */
     size_t instructions;   /* in its PTX; 0 on the host */
@@ -24,7 +25,10 @@ typedef struct kernel_probe {
 
 /* Needs the compiler for `architecture`, but no GPU. */
 MUST_CHECK heddle_status probe_kernel(arena *memory, const user_source *source, int architecture,
-                                      diagnostics *report, kernel_probe *probe);
+                                      builder *compilers, kernel_probe *probe);
+/* Starts the compilation that probe_kernel waits for. */
+MUST_CHECK heddle_status probe_ahead(arena *memory, const user_source *source, int architecture,
+                                     builder *compilers);
 
 /* A request to compile: `before`, the prelude, the user's text, then `after`. */
 build_request wrap_user_source(arena *memory, const user_source *source, int architecture,

@@ -145,8 +145,8 @@ ptx_facts ptx_examine(arena *memory, const char *ptx, const string_list *constan
                                              "activemask mma wmma wgmma ldmatrix exit ");
         facts.reads_grid_depth |= has_word(line, "%ctaid.z") || has_word(line, "%nctaid.z");
         facts.uses_real_handles |= has_opcode(line, " tex tld4 txq suld sust sured suq ");
-        facts.spans_blocks |= has_word(line, "%envreg") || has_word(line, "%cluster") ||
-                              has_word(line, "barrier.cluster");
+        facts.syncs_grid |= has_word(line, "%envreg"); /* where the driver puts the barrier */
+        facts.uses_clusters |= has_word(line, "%cluster") || has_word(line, "barrier.cluster");
     }
     return facts;
 }

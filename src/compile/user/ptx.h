@@ -10,7 +10,8 @@ typedef struct ptx_facts {
     bool reads_grid_depth;  /* the hardware's z index or extent */
     bool writes_globals;    /* may change a __device__ variable of the user's */
     bool uses_real_handles; /* texture or surface instructions */
-    bool spans_blocks;      /* grid-wide or cluster synchronisation */
+    bool syncs_grid;        /* waits for other blocks, through cooperative groups */
+    bool uses_clusters;
 } ptx_facts;
 
 /* PTX does not say which variables are const, so `constants` names those known to be. */

@@ -4,6 +4,7 @@
 
 #include "device/backend.h"
 #include "device/cuda/driver.h"
+#include "device/cuda/pool.h"
 
 typedef struct cuda_device {
     device common;
@@ -11,6 +12,7 @@ typedef struct cuda_device {
     int handle;
     void *context;        /* the GPU's primary context, shared with PyTorch and the others */
     void *ordering_event; /* reused: a wait sees the record that came before it */
+    cuda_pool pool;
     struct flag_page *flags;
 } cuda_device;
 

@@ -17,6 +17,13 @@ enum {
     DRIVER_DEVICE_CAPABILITY_MAJOR = 75,
     DRIVER_DEVICE_CAPABILITY_MINOR = 76,
     DRIVER_DEVICE_MAX_SHARED_OPT_IN = 97,
+    DRIVER_DEVICE_EXPORTS_FILES = 103,
+    DRIVER_NODE_COOPERATIVE = 2,
+    DRIVER_MEMORY_PINNED = 1,
+    DRIVER_MEMORY_AS_FILE = 1,
+    DRIVER_MEMORY_ON_DEVICE = 1,
+    DRIVER_MEMORY_READ_WRITE = 3,
+    DRIVER_MEMORY_LEAST_GRANULE = 0,
     DRIVER_FUNCTION_STATIC_SHARED = 1,
     DRIVER_FUNCTION_MAX_DYNAMIC_SHARED = 8,
     DRIVER_HOST_ALLOCATE_MAPPED = 2,
@@ -34,6 +41,27 @@ typedef struct cuda_kernel_node {
     void *kernel;
     void *context;
 } cuda_kernel_node;
+
+/* CUkernelNodeAttrValue */
+typedef union cuda_node_value {
+    int number;
+    void *room[8];
+} cuda_node_value;
+
+/* CUmemAllocationProp */
+typedef struct cuda_memory_kind {
+    int type, handle_types, location, ordinal;
+    void *windows_only;
+    unsigned char flags[8];
+} cuda_memory_kind;
+
+/* CUmemAccessDesc */
+typedef struct cuda_memory_access {
+    int location, ordinal, rights;
+} cuda_memory_access;
+
+/* CUmemGenericAllocationHandle */
+typedef unsigned long long cuda_memory;
 
 /* X(member, exported symbol, parameters) */
 #define CUDA_DRIVER_FUNCTIONS(X)                                                                   \
@@ -54,6 +82,15 @@ typedef struct cuda_kernel_node {
     X(memory_info, cuMemGetInfo_v2, (size_t *, size_t *))                                          \
     X(allocate, cuMemAlloc_v2, (void **, size_t))                                                  \
     X(release, cuMemFree_v2, (void *))                                                             \
+    X(memory_granule, cuMemGetAllocationGranularity, (size_t *, const cuda_memory_kind *, int))    \
+    X(memory_create, cuMemCreate,                                                                  \
+      (cuda_memory *, size_t, const cuda_memory_kind *, unsigned long long))                       \
+    X(memory_release, cuMemRelease, (cuda_memory))                                                 \
+    X(range_reserve, cuMemAddressReserve, (void **, size_t, size_t, void *, unsigned long long))   \
+    X(range_map, cuMemMap, (void *, size_t, size_t, cuda_memory, unsigned long long))              \
+    X(range_allow, cuMemSetAccess, (void *, size_t, const cuda_memory_access *, size_t))           \
+    X(range_unmap, cuMemUnmap, (void *, size_t))                                                   \
+    X(range_free, cuMemAddressFree, (void *, size_t))                                              \
     X(host_allocate, cuMemHostAlloc, (void **, size_t, unsigned))                                  \
     X(host_release, cuMemFreeHost, (void *))                                                       \
     X(copy, cuMemcpyAsync, (void *, const void *, size_t, void *))                                 \
@@ -67,9 +104,14 @@ typedef struct cuda_kernel_node {
     X(launch, cuLaunchKernel,                                                                      \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
        void **, void **))                                                                          \
+    X(launch_cooperative, cuLaunchCooperativeKernel,                                               \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
+       void **))                                                                                   \
+    X(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, void *, int, size_t))  \
     X(graph_create, cuGraphCreate, (void **, unsigned))                                            \
     X(graph_add_kernel, cuGraphAddKernelNode_v2,                                                   \
       (void **, void *, void *const *, size_t, const cuda_kernel_node *))                          \
+    X(graph_node_set, cuGraphKernelNodeSetAttribute, (void *, int, const cuda_node_value *))       \
     X(graph_instantiate, cuGraphInstantiateWithFlags, (void **, void *, unsigned long long))       \
     X(graph_patch, cuGraphExecKernelNodeSetParams_v2, (void *, void *, const cuda_kernel_node *))  \
     X(graph_launch, cuGraphLaunch, (void *, void *))                                               \

@@ -53,13 +53,38 @@ static heddle_status reserve_shared(device *target, device_kernel kernel, uint32
     return HEDDLE_OK;
 }
 
+static heddle_status check_grid(device *target, device_kernel kernel, const launch_shape *shape) {
+    int threads = (int)(shape->block[0] * shape->block[1] * shape->block[2]);
+    int each = 0;
+    cuda_device *gpu = cuda_enter(target);
+    TRY(cuda_leave(gpu,
+                   gpu->driver->resident_blocks(&each, kernel.cuda, threads, shape->shared_bytes),
+                   "counting the blocks that fit"));
+    unsigned long long room = (unsigned long long)each * (unsigned)target->facts.processors;
+    unsigned long long blocks =
+        (unsigned long long)shape->grid[0] * shape->grid[1] * shape->grid[2];
+    if (blocks > room) {
+        return FAIL(HEDDLE_ERROR_BINDING,
+                    "the kernel's blocks wait for each other, so all %llu must run at once, but %s "
+                    "holds %llu; use a smaller grid, and loop in the kernel",
+                    blocks, target->facts.name, room);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status run(device *target, const device_launch *launch, device_stream stream) {
-    const launch_shape *shape = &launch->shape;
+    const uint32_t *grid = launch->shape.grid;
+    const uint32_t *block = launch->shape.block;
+    uint32_t shared = launch->shape.shared_bytes;
+    void *function = launch->kernel.cuda;
     void *parameters[] = {(void *)launch->parameters};
     cuda_device *gpu = cuda_enter(target);
-    cuda_result result = gpu->driver->launch(
-        launch->kernel.cuda, shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0],
-        shape->block[1], shape->block[2], shape->shared_bytes, stream, parameters, NULL);
+    cuda_result result =
+        launch->kernel.is_cooperative
+            ? gpu->driver->launch_cooperative(function, grid[0], grid[1], grid[2], block[0],
+                                              block[1], block[2], shared, stream, parameters)
+            : gpu->driver->launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                  shared, stream, parameters, NULL);
     return cuda_leave(gpu, result, "work on the GPU");
 }
 
@@ -86,16 +111,26 @@ static void graph_destroy(device *target, device_graph *graph) {
     free(graph);
 }
 
+/* Adds node `index`, after the one before it. */
+static cuda_result add_node(const cuda_driver *driver, device_graph *graph, size_t index,
+                            const device_launch *launch) {
+    cuda_kernel_node node = describe_node(launch);
+    void **added = &graph->nodes[index];
+    cuda_result result = driver->graph_add_kernel(added, graph->graph, index ? added - 1 : NULL,
+                                                  index ? 1 : 0, &node);
+    if (result != DRIVER_SUCCESS || !launch->kernel.is_cooperative) {
+        return result;
+    }
+    return driver->graph_node_set(*added, DRIVER_NODE_COOPERATIVE, &(cuda_node_value){.number = 1});
+}
+
 static heddle_status graph_create(device *target, const device_launch *launches, size_t count,
                                   device_graph **created) {
     device_graph *graph = heap_allocate(sizeof *graph + count * sizeof(void *));
     cuda_device *gpu = cuda_enter(target);
     cuda_result result = gpu->driver->graph_create(&graph->graph, 0);
     for (size_t index = 0; index < count && result == DRIVER_SUCCESS; index++) {
-        cuda_kernel_node node = describe_node(&launches[index]);
-        void *const *previous = index ? &graph->nodes[index - 1] : NULL;
-        result = gpu->driver->graph_add_kernel(&graph->nodes[index], graph->graph, previous,
-                                               previous ? 1 : 0, &node);
+        result = add_node(gpu->driver, graph, index, &launches[index]);
     }
     if (result == DRIVER_SUCCESS) {
         result = gpu->driver->graph_instantiate(&graph->instance, graph->graph, 0);
@@ -127,6 +162,7 @@ void cuda_add_kernel_operations(device_backend *backend) {
     backend->module_kernel = module_kernel;
     backend->module_variable = module_variable;
     backend->reserve_shared = reserve_shared;
+    backend->check_grid = check_grid;
     backend->run = run;
     backend->graph_create = graph_create;
     backend->graph_patch = graph_patch;

@@ -14,17 +14,17 @@ struct flag_page {
 
 static heddle_status allocate(device *target, size_t bytes, void **address) {
     cuda_device *gpu = cuda_enter(target);
-    return cuda_leave(gpu, gpu->driver->allocate(address, bytes), "allocating GPU memory");
+    return cuda_leave(gpu, cuda_pool_allocate(&gpu->pool, bytes, address), "allocating GPU memory");
 }
 
 static void release(device *target, void *address, size_t bytes) {
     (void)bytes;
     cuda_device *gpu = cuda_enter(target);
     /* A garbage collector may drop an export while its thread captures a graph. In the relaxed
-     * mode that does not spoil the capture. cuMemFree itself waits for work on every stream. */
+     * mode that does not spoil the capture. */
     int mode = DRIVER_CAPTURE_MODE_RELAXED;
     gpu->driver->exchange_capture_mode(&mode);
-    gpu->driver->release(address);
+    cuda_pool_release(&gpu->pool, address);
     gpu->driver->exchange_capture_mode(&mode);
     cuda_leave_quietly(gpu);
 }

@@ -100,6 +100,7 @@ static void destroy(device *target) {
         gpu->driver->event_destroy(gpu->ordering_event);
     }
     cuda_free_flags(gpu);
+    cuda_pool_close(&gpu->pool);
     cuda_leave_quietly(gpu);
     gpu->driver->context_release(gpu->handle);
     free(gpu);
@@ -118,6 +119,7 @@ static heddle_status open_gpu(const cuda_driver *driver, int ordinal, int handle
     owned->gpu.driver = driver;
     owned->gpu.handle = handle;
     owned->gpu.context = context;
+    cuda_pool_open(&owned->gpu.pool, driver, handle);
     *opened = &owned->gpu.common;
     return HEDDLE_OK;
 }

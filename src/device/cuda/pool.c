@@ -1,0 +1,152 @@
+#include "device/cuda/pool.h"
+
+#include <stdlib.h>
+
+#include "device/device.h"
+
+/* Filled from the front and never reused in part: buffers mostly come and go together. */
+typedef struct cuda_arena {
+    struct cuda_arena *older;
+    char *address;
+    size_t bytes, used_bytes;
+    size_t buffer_count;
+} cuda_arena;
+
+static size_t round_up(size_t bytes, size_t multiple) {
+    return (bytes + multiple - 1) / multiple * multiple;
+}
+
+void cuda_pool_open(cuda_pool *pool, const cuda_driver *driver, int device_handle) {
+    *pool = (cuda_pool){.driver = driver,
+                        .kind = {.type = DRIVER_MEMORY_PINNED,
+                                 .handle_types = DRIVER_MEMORY_AS_FILE,
+                                 .location = DRIVER_MEMORY_ON_DEVICE,
+                                 .ordinal = device_handle}};
+    pthread_mutex_init(&pool->lock, NULL);
+    const char *setting = getenv("HEDDLE_ARENAS");
+    int exports_files = 0;
+    driver->device_attribute(&exports_files, DRIVER_DEVICE_EXPORTS_FILES, device_handle);
+    if (exports_files && !(setting && string_equal(setting, "0"))) {
+        driver->memory_granule(&pool->granule, &pool->kind, DRIVER_MEMORY_LEAST_GRANULE);
+    }
+}
+
+void cuda_pool_close(cuda_pool *pool) {
+    pthread_mutex_destroy(&pool->lock);
+}
+
+/* The mapping keeps the memory alive, and cuMemRetainAllocationHandle finds it from an address. */
+static cuda_result fill_range(const cuda_pool *pool, void *address, size_t bytes) {
+    const cuda_driver *driver = pool->driver;
+    cuda_memory memory;
+    cuda_result result = driver->memory_create(&memory, bytes, &pool->kind, 0);
+    if (result != DRIVER_SUCCESS) {
+        return result;
+    }
+    result = driver->range_map(address, bytes, 0, memory, 0);
+    driver->memory_release(memory);
+    if (result != DRIVER_SUCCESS) {
+        return result;
+    }
+    cuda_memory_access access = {pool->kind.location, pool->kind.ordinal, DRIVER_MEMORY_READ_WRITE};
+    result = driver->range_allow(address, bytes, &access, 1);
+    if (result != DRIVER_SUCCESS) {
+        driver->range_unmap(address, bytes);
+    }
+    return result;
+}
+
+static bool map_arena(const cuda_pool *pool, cuda_arena *added) {
+    if (pool->driver->range_reserve((void **)&added->address, added->bytes, 0, NULL, 0) !=
+        DRIVER_SUCCESS) {
+        return false;
+    }
+    bool is_filled = fill_range(pool, added->address, added->bytes) == DRIVER_SUCCESS;
+    if (!is_filled) {
+        pool->driver->range_free(added->address, added->bytes);
+    }
+    return is_filled;
+}
+
+/* A small buffer never takes the end of a large arena, which it would keep alive. */
+static void *share_arena(cuda_pool *pool, size_t bytes) {
+    void *address = NULL;
+    pthread_mutex_lock(&pool->lock);
+    for (cuda_arena *next = pool->arenas; next && !address; next = next->older) {
+        if (next->bytes == pool->granule && bytes <= next->bytes - next->used_bytes) {
+            address = next->address + next->used_bytes;
+            next->used_bytes += bytes;
+            next->buffer_count++;
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return address;
+}
+
+static void *add_arena(cuda_pool *pool, size_t bytes) {
+    cuda_arena *added = heap_allocate(sizeof *added);
+    *added = (cuda_arena){
+        .bytes = round_up(bytes, pool->granule), .used_bytes = bytes, .buffer_count = 1};
+    if (!map_arena(pool, added)) {
+        free(added);
+        return NULL;
+    }
+    pthread_mutex_lock(&pool->lock);
+    added->older = pool->arenas;
+    pool->arenas = added;
+    pthread_mutex_unlock(&pool->lock);
+    return added->address;
+}
+
+cuda_result cuda_pool_allocate(cuda_pool *pool, size_t bytes, void **address) {
+    *address = NULL;
+    if (pool->granule) {
+        size_t padded = round_up(bytes, DEVICE_ALIGNMENT);
+        *address = share_arena(pool, padded);
+        *address = *address ? *address : add_arena(pool, padded);
+    }
+    return *address ? DRIVER_SUCCESS : pool->driver->allocate(address, bytes);
+}
+
+/* Unmapping does not wait, and cuCtxSynchronize would spoil a graph that the host is capturing.
+ * cuMemFree waits for every stream without that, so this frees a byte. */
+static void wait_for_streams(const cuda_driver *driver) {
+    void *byte;
+    if (driver->allocate(&byte, 1) == DRIVER_SUCCESS) {
+        driver->release(byte);
+    } else {
+        driver->context_wait();
+    }
+}
+
+static bool holds(const cuda_arena *holder, const void *address) {
+    return (uintptr_t)address - (uintptr_t)holder->address < holder->bytes;
+}
+
+/* False if no arena holds the buffer. An arena that it leaves empty comes off the list. */
+static bool leave_arena(cuda_pool *pool, const void *address, cuda_arena **emptied) {
+    pthread_mutex_lock(&pool->lock);
+    cuda_arena **link = &pool->arenas;
+    while (*link && !holds(*link, address)) {
+        link = &(*link)->older;
+    }
+    cuda_arena *holder = *link;
+    if (holder && --holder->buffer_count == 0) {
+        *link = holder->older;
+        *emptied = holder;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return holder != NULL;
+}
+
+void cuda_pool_release(cuda_pool *pool, void *address) {
+    cuda_arena *emptied = NULL;
+    if (!leave_arena(pool, address, &emptied)) {
+        pool->driver->release(address);
+    } else if (emptied) {
+        wait_for_streams(pool->driver);
+        pool->driver->range_unmap(emptied->address, emptied->bytes);
+        pool->driver->range_free(emptied->address, emptied->bytes);
+        free(emptied);
+    }
+}
