@@ -22,8 +22,15 @@ typedef struct picture {
     size_t width, height, tiles;
     int channels;          /* gray, gray and alpha, RGB or RGBA */
     unsigned char *pixels; /* [height][width][channels]; release with free() */
-    const char *flaw;      /* why nothing can be seen in it, and the cure; or NULL */
+    bool has_no_finite_pixel;
 } picture;
+
+typedef struct picture_flaw {
+    const char *text; /* why nothing can be seen, and the cure; NULL if something can */
+    bool is_fault;    /* a run whose every frame has this flaw has failed */
+} picture_flaw;
+
+picture_flaw picture_find_flaw(const batch *values, const picture *image);
 
 bool picture_is_possible(const batch *values);
 /* Tiles the environments, by rows, in a near-square grid. */

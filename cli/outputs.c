@@ -17,6 +17,7 @@ typedef struct output {
     struct {
         int64_t count, first_frame, last_frame;
     } files[FORMAT_COUNT];
+    const char *lasting_fault; /* the flaw of every picture so far, not yet told; or NULL */
     /* Each is said once in a run. */
     bool told_of_flaw, told_of_tiles, told_of_format;
 } output;
@@ -137,15 +138,26 @@ static bool is_first_time(bool *told) {
     return is_first;
 }
 
-static bool review_picture(const output_set *set, output *item, const picture *image,
-                           int64_t frame) {
-    const char *name = item->name.text;
-    if (image->flaw && set->chosen->strict) {
-        return FAIL("%s: frame %" PRId64 " %s (a warning, made an error by --strict)", name, frame,
-                    image->flaw);
+static void warn_of_flaw(output *item, int64_t frame, const char *flaw) {
+    if (flaw && is_first_time(&item->told_of_flaw)) {
+        console_log(HEDDLE_LOG_WARNING, "%s: frame %" PRId64 " %s", item->name.text, frame, flaw);
     }
-    if (image->flaw && is_first_time(&item->told_of_flaw)) {
-        console_log(HEDDLE_LOG_WARNING, "%s: frame %" PRId64 " %s", name, frame, image->flaw);
+}
+
+static bool review_picture(const output_set *set, output *item, const batch *values,
+                           const picture *image, int64_t frame) {
+    const char *name = item->name.text;
+    picture_flaw flaw = picture_find_flaw(values, image);
+    if (flaw.text && set->chosen->strict) {
+        return FAIL("%s: frame %" PRId64 " %s (a warning, made an error by --strict)", name, frame,
+                    flaw.text);
+    }
+    if (flaw.is_fault && (frame == 0 || item->lasting_fault)) {
+        item->lasting_fault = flaw.text;
+    } else {
+        warn_of_flaw(item, 0, item->lasting_fault);
+        warn_of_flaw(item, frame, flaw.text);
+        item->lasting_fault = NULL;
     }
     if ((int64_t)image->tiles < set->chosen->envs && is_first_time(&item->told_of_tiles)) {
         console_log(HEDDLE_LOG_INFO,
@@ -161,7 +173,8 @@ static bool save(output_set *set, output *item, const batch *values, int64_t fra
     file_path path;
     if (as_png) {
         picture image = {0};
-        bool saved = picture_make(values, &image) && review_picture(set, item, &image, frame) &&
+        bool saved = picture_make(values, &image) &&
+                     review_picture(set, item, values, &image, frame) &&
                      name_file(item, frame, FORMAT_PNG, &path) && picture_write(path.text, &image);
         free(image.pixels);
         if (!saved) {
@@ -209,6 +222,15 @@ bool outputs_write(output_set *set, int64_t frame) {
     for (size_t index = 0; index < set->count; index++) {
         if (!read_and_save(set, &set->items[index], frame)) {
             return false;
+        }
+    }
+    return true;
+}
+
+bool outputs_show_something(const output_set *set) {
+    for (const output *item = set->items; item < set->items + set->count; item++) {
+        if (item->lasting_fault) {
+            return FAIL("%s: every frame %s", item->name.text, item->lasting_fault);
         }
     }
     return true;

@@ -112,28 +112,6 @@ static painter choose_painter(const DLTensor *view) {
     return source;
 }
 
-static const char *find_flaw(const painter *source, const picture *image) {
-    bool has_alpha = image->channels % 2 == 0, is_lit = false, is_visible = !has_alpha;
-    size_t count = image->width * image->height;
-    for (size_t index = 0; index < count && !(is_lit && is_visible); index++) {
-        const unsigned char *pixel = image->pixels + index * image->channels;
-        for (int channel = 0; channel < image->channels - has_alpha; channel++) {
-            is_lit = is_lit || pixel[channel];
-        }
-        is_visible = is_visible || pixel[image->channels - 1];
-    }
-    if (!is_lit) {
-        return "is entirely black; check the camera and the lights, or that the node's kernel "
-               "writes this output";
-    }
-    if (!is_visible) {
-        return "has alpha 0 everywhere, so viewers show nothing; write an opaque last channel";
-    }
-    return source->least > source->most
-               ? "has no finite pixel; check that the camera faces the scene, or the node's kernel"
-               : NULL;
-}
-
 bool picture_is_possible(const batch *values) {
     const DLTensor *view = &values->info.view;
     return values->info.is_image && values->info.bytes > 0 && view->ndim == 4 &&
@@ -170,6 +148,6 @@ bool picture_make(const batch *values, picture *made) {
             }
         }
     }
-    made->flaw = find_flaw(&source, made);
+    made->has_no_finite_pixel = source.least > source.most;
     return true;
 }

@@ -103,7 +103,8 @@ int run_scene(const options *chosen) {
 
     int status = EXIT_FAILURE;
     if (frames == chosen->frames) {
-        status = summarize(&set, frames) ? EXIT_SUCCESS : EXIT_FAILURE;
+        status =
+            summarize(&set, frames) && outputs_show_something(&set) ? EXIT_SUCCESS : EXIT_FAILURE;
     } else if (stop_signal) {
         console_log(HEDDLE_LOG_WARNING, "interrupted after %" PRId64 " of %" PRId64 " frames",
                     frames, chosen->frames);

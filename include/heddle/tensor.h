@@ -27,6 +27,7 @@ typedef struct heddle_tensor_info {
     const char *const *labels; /* the prim path of each index of the second axis, or NULL */
     size_t label_count;
     bool writable; /* what you write stays, and the next frame reads it */
+    bool feedable; /* it is one of a sensor's images, which heddle_feed can replace */
     bool is_image; /* [envs, height, width, channels], row 0 at the top */
 } heddle_tensor_info;
 

@@ -60,6 +60,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     PyObject *type = module ? PyType_FromSpec(&session_spec) : NULL;
     bool ready = type && PyModule_AddObjectRef(module, "Session", type) == 0 &&
+                 PyModule_AddIntConstant(module, "MAX_ENVS", HEDDLE_MAX_ENVS) == 0 &&
                  PyModule_AddStringConstant(module, "VERSION", heddle_version()) == 0;
     Py_XDECREF(type);
     if (!ready) {

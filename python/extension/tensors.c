@@ -26,12 +26,13 @@ static PyObject *build_labels(const heddle_tensor_info *info) {
 static PyObject *build_description(const heddle_tensor_info *info, bool with_labels) {
     const DLTensor *view = &info->view;
     return Py_BuildValue(
-        "{sssz sN s(ii) s(ii) sN sK sN sN sN}", "name", info->name, "product", info->product,
+        "{sssz sN s(ii) s(ii) sN sK sN sN sN sN}", "name", info->name, "product", info->product,
         "shape", build_shape(view), "dtype", view->dtype.code, view->dtype.bits, "device",
         (int)view->device.device_type, view->device.device_id, "address",
         PyLong_FromVoidPtr(view->data), "generation", (unsigned long long)info->generation,
-        "writable", PyBool_FromLong(info->writable), "is_image", PyBool_FromLong(info->is_image),
-        "labels", with_labels ? build_labels(info) : PyTuple_New(0));
+        "writable", PyBool_FromLong(info->writable), "feedable", PyBool_FromLong(info->feedable),
+        "is_image", PyBool_FromLong(info->is_image), "labels",
+        with_labels ? build_labels(info) : PyTuple_New(0));
 }
 
 PyObject *session_describe_tensor(session *self, PyObject *arguments) {

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import TypedDict
 
 VERSION: str
+MAX_ENVS: int
 
 class TensorDescription(TypedDict):
     name: str
@@ -12,6 +13,7 @@ class TensorDescription(TypedDict):
     address: int
     generation: int
     writable: bool
+    feedable: bool
     is_image: bool
     labels: tuple[str, ...]
 

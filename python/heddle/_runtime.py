@@ -16,9 +16,9 @@ def _log(level: int, message: str) -> None:
     _LOGGER.log(_LEVELS[level], "%s", message)
 
 
-def _whole_number(name: str, value: SupportsIndex, lowest: int, bits: int) -> int:
-    if not isinstance(value, SupportsIndex) or not lowest <= operator.index(value) < 2**bits:
-        raise Error(f"{name} is {value!r}; use a whole number from {lowest}, below 2**{bits}")
+def _whole_number(name: str, value: SupportsIndex, lowest: int, highest: int) -> int:
+    if not isinstance(value, SupportsIndex) or not lowest <= operator.index(value) <= highest:
+        raise Error(f"{name} is {value!r}; use a whole number from {lowest} to {highest:,}")
     return operator.index(value)
 
 
@@ -42,14 +42,14 @@ class Runtime:
         stream: object = None,
         strict: bool = False,
     ) -> None:
-        self._envs = _whole_number("envs", envs, 1, 63)
+        self._envs = _whole_number("envs", envs, 1, _core.MAX_ENVS)
         self._stream = _exchange.LEGACY_STREAM if stream is None else stream
         self._session = _core.Session(
             os.fsencode(path),
             str(device),  # so that a torch.device works
             self._envs,
-            _whole_number("first_env", first_env, 0, 63),
-            _whole_number("seed", seed, 0, 64),
+            _whole_number("first_env", first_env, 0, 2**63 - 1),
+            _whole_number("seed", seed, 0, 2**64 - 1),
             _exchange.stream_handle(self._stream),
             strict,
             _log,

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from heddle import _core, _exchange
+from heddle._error import Error
 
 _KINDS = {0: "i", 1: "u", 2: "f", 6: "b"}  # NumPy's letter for each DLPack type code
 
@@ -39,6 +40,12 @@ class Tensor:
         return np.dtype(f"{_KINDS[code]}{bits // 8}")
 
     @property
+    def device(self) -> str:
+        """As the runtime's: "cpu" or "cuda:N"."""
+        kind, ordinal = self._device
+        return "cpu" if kind == _exchange.CPU else f"cuda:{ordinal}"
+
+    @property
     def address(self) -> int:
         """Of the first element, on the runtime's device."""
         return self._describe()["address"]
@@ -47,6 +54,11 @@ class Tensor:
     def writable(self) -> bool:
         """Whether what you write stays, for the next step to read."""
         return self._describe()["writable"]
+
+    @property
+    def feedable(self) -> bool:
+        """Whether it is one of a sensor's images, which `Runtime.feed` can replace."""
+        return self._describe()["feedable"]
 
     @property
     def generation(self) -> int:
@@ -120,4 +132,7 @@ class Tensor:
         return self._session.export(self._name, consumer, versioned)
 
     def __repr__(self) -> str:
-        return f"<heddle.Tensor {self._name} {self.dtype} {list(self.shape)}>"
+        try:
+            return f"<heddle.Tensor {self._name} {self.dtype} {list(self.shape)}>"
+        except Error:
+            return f"<heddle.Tensor {self._name} of a runtime that has ended>"

@@ -24,6 +24,7 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
                                 .labels = desc->labels,
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
                                 .writable = desc->writable,
+                                .feedable = desc->feedable,
                                 .is_image = desc->form.is_image};
     return write_descriptor(info, &known, sizeof known, "heddle_tensor_info");
 }

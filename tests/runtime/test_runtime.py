@@ -63,7 +63,7 @@ def test_feeding_one_image_leaves_the_others_rendered(device):
     [
         ({"envs": 0}, "envs is 0"),
         ({"envs": 1.5}, "envs is 1.5"),
-        ({"envs": 2**40}, "use 1 to 16777216"),
+        ({"envs": 2**40}, "from 1 to 16,777,216"),
         ({"seed": -1}, "seed is -1"),
         ({"device": "gpu"}, "unknown device 'gpu'"),
         ({"device": "cuda:99"}, "GPU"),
@@ -79,6 +79,14 @@ def test_a_batch_too_large_says_how_large(device):
     with pytest.raises(heddle.Error, match=r"\(\d{13} bytes\).*fewer than \d+ env") as caught:
         heddle.Runtime(heddle.example(), 1_000_000, device=device)
     assert pickle.loads(pickle.dumps(caught.value)).status == "out_of_memory"
+
+
+def test_a_tensor_knows_its_device_and_prints_after_the_end(sim):
+    color = sim.tensor(COLOR)
+    assert color.device == sim.device
+    assert color.feedable and not sim.tensor("Out").feedable
+    sim.close()
+    assert color.name in repr(color)
 
 
 def test_a_closed_runtime_says_so(sim):
