@@ -127,6 +127,9 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
     if (is_collapsed(&instance)) {
         omit(load, at->prim, "a prim with a size or scale of 0 is not drawn");
     }
+    if (has_value(at->prim, "displayColor")) {
+        omit(load, at->prim, "displayColor is ignored; name it " DISPLAY_COLOR);
+    }
     omit_attributes(load, at->prim, unread);
     ARRAY_PUSH(&load->model->memory, &load->model->instances, instance);
     return HEDDLE_OK;

@@ -43,13 +43,13 @@ static heddle_status find_camera(const scene *model, const usd_prim *sensor,
                     usd_prim_path(sensor));
 }
 
-/* Few rays leave bands, which show more in a large image, and more where no sun outshines them. */
+/* Few rays show more in a large image, and more where no sun outshines them. */
 static int default_dome_rays(const scene *model, const scene_product *product) {
     bool has_sun = false;
     for (size_t index = 0; index < model->lights.count; index++) {
         has_sun = has_sun || model->lights.items[index].kind == SCENE_DISTANT_LIGHT;
     }
-    if (product->width * product->height <= SMALL_IMAGE_PIXELS) {
+    if (!product->dithers_dome) {
         return has_sun ? 4 : 16;
     }
     return has_sun ? 16 : 64;
@@ -68,6 +68,7 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
     product->width = (int)resolution[0];
     product->height = (int)resolution[1];
 
+    product->dithers_dome = product->width * product->height > SMALL_IMAGE_PIXELS;
     double rays = default_dome_rays(model, product);
     TRY(read_finite(prim, "heddle:domeRays", 1, &rays));
     if (!is_whole_between(rays, 0, SCENE_MAX_DOME_RAYS)) {

@@ -30,9 +30,21 @@ static bool is_listed(const char *name, const char *const *list) {
     return *list != NULL;
 }
 
+static void omit_unordered_operations(loader *load, const usd_prim *prim) {
+    for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
+        const usd_property *property = usd_prim_property_at(prim, index);
+        if (string_starts_with(usd_property_name(property), "xformOp:") &&
+            usd_property_value(property)) {
+            omit(load, prim,
+                 "an xformOp does nothing by itself; list it in `uniform token[] xformOpOrder`");
+        }
+    }
+}
+
 static heddle_status inherit_transform(loader *load, visit *at) {
     const char *type = usd_prim_type(at->prim);
     if (!has_value(at->prim, "xformOpOrder")) {
+        omit_unordered_operations(load, at->prim);
         return HEDDLE_OK;
     }
     if (!*type || string_equal(type, "Scope")) {

@@ -76,6 +76,7 @@ typedef struct scene_product {
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
     double window_size[2];             /* the camera's, conformed to the image's aspect ratio */
     int dome_rays;                     /* occlusion rays per pixel */
+    bool dithers_dome; /* a large image gets a fine grain, where it would show bands */
 } scene_product;
 
 typedef struct scene {

@@ -48,17 +48,19 @@ heddle_status camera_image_layout(const scene_product *product, const char *sour
 
 static engine_kernel describe_kernel(const camera_pass *pass, bool shades) {
     const camera_parameters *constants = &pass->constants;
-    const char *definitions = string_format(
-        frame_memory(pass->shared->owner),
-        "%s"
-        "#define CAMERA_WIDTH %uU\n"
-        "#define CAMERA_HEIGHT %uU\n"
-        "#define CAMERA_IS_ORTHOGRAPHIC %u\n"
-        "#define CAMERA_SHADES %d\n"
-        "#define LIGHTING_DISTANT_COUNT %u\n"
-        "#define LIGHTING_DOME_RAYS %u\n",
-        pass->shared->definitions, constants->width, constants->height, constants->is_orthographic,
-        shades, constants->lights.distant_count, constants->lights.dome_rays);
+    const char *definitions =
+        string_format(frame_memory(pass->shared->owner),
+                      "%s"
+                      "#define CAMERA_WIDTH %uU\n"
+                      "#define CAMERA_HEIGHT %uU\n"
+                      "#define CAMERA_IS_ORTHOGRAPHIC %u\n"
+                      "#define CAMERA_SHADES %d\n"
+                      "#define LIGHTING_DISTANT_COUNT %u\n"
+                      "#define LIGHTING_DOME_RAYS %u\n"
+                      "#define LIGHTING_DOME_SETS %u\n",
+                      pass->shared->definitions, constants->width, constants->height,
+                      constants->is_orthographic, shades, constants->lights.distant_count,
+                      constants->lights.dome_rays, (unsigned)constants->lights.dome_sets);
     return (engine_kernel){.name = "camera_render",
                            .host = camera_render,
                            .file = "sensors/camera.kernel.c",

@@ -5,21 +5,33 @@
 /* A white surface with less exposed light than this comes out below 14 of 255. */
 #define DARKNESS 0.01
 
-/* A Fibonacci spiral: evenly spread over the upper hemisphere, however many there are. */
+/* A point of a Fibonacci spiral, which is evenly spread over the upper hemisphere however many
+ * there are. Each set lifts and turns it by its own amount, so the sets interleave. */
+static vector3 dome_direction(const lighting *lights, int up, uint32_t set, uint32_t axis) {
+    /* A Bayer matrix: neighbouring pixels get distant ranks, so their errors cancel. */
+    static const uint32_t ranks[DITHER_SETS] = {0, 8,  2, 10, 12, 4, 14, 6,
+                                                3, 11, 1, 9,  15, 7, 13, 5};
+    enum { LIFT_STRIDE = 7 }; /* spreads the pairs of turn and lift evenly */
+    double turn = (double)ranks[set] / DITHER_SETS;
+    double lift = (ranks[set] * LIFT_STRIDE % DITHER_SETS + 0.5) / (double)lights->dome_sets;
+    double height = 1 - (axis + lift) / lights->dome_rays;
+    double azimuth = M_PI * ((axis + 0.5) * (3 - sqrt(5)) + 2 * turn);
+    double direction[3];
+    direction[up] = height;
+    direction[(up + 1) % 3] = sqrt(1 - height * height) * cos(azimuth);
+    direction[(up + 2) % 3] = sqrt(1 - height * height) * sin(azimuth);
+    return vector_from_doubles(direction);
+}
+
 static heddle_status upload_dome_axes(const sensors *shared, arena *scratch, lighting *lights) {
-    dome_axis *axes = ARENA_NEW(scratch, dome_axis, lights->dome_rays);
-    int up = shared->model->up_axis;
-    for (uint32_t index = 0; index < lights->dome_rays; index++) {
-        double height = 1 - (index + 0.5) / lights->dome_rays;
-        double azimuth = (index + 0.5) * M_PI * (3 - sqrt(5));
-        double direction[3];
-        direction[up] = height;
-        direction[(up + 1) % 3] = sqrt(1 - height * height) * cos(azimuth);
-        direction[(up + 2) % 3] = sqrt(1 - height * height) * sin(azimuth);
-        axes[index].direction = vector_from_doubles(direction);
+    uint32_t count = (uint32_t)lights->dome_sets * lights->dome_rays;
+    dome_axis *axes = ARENA_NEW(scratch, dome_axis, count);
+    for (uint32_t index = 0; index < count; index++) {
+        axes[index].direction = dome_direction(
+            lights, shared->model->up_axis, index / lights->dome_rays, index % lights->dome_rays);
     }
     const void *address;
-    TRY(upload_array(shared->owner, axes, lights->dome_rays, sizeof *axes, &address));
+    TRY(upload_array(shared->owner, axes, count, sizeof *axes, &address));
     lights->dome_axes = address;
     return HEDDLE_OK;
 }
@@ -80,7 +92,8 @@ static heddle_status warn_of_darkness(const sensors *shared, const scene_product
 heddle_status upload_lighting(const sensors *shared, const scene_product *product,
                               lighting *lights) {
     TRY(warn_of_darkness(shared, product));
-    *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays};
+    *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays,
+                         .dome_sets = product->dithers_dome ? DITHER_SETS : 1};
     arena scratch = {0};
     heddle_status status = upload_lights(shared, &scratch, lights);
     arena_free(&scratch);

@@ -7,10 +7,14 @@
 #ifndef LIGHTING_DISTANT_COUNT
 #define LIGHTING_DISTANT_COUNT (lights->distant_count)
 #define LIGHTING_DOME_RAYS (lights->dome_rays)
+#define LIGHTING_DOME_SETS (lights->dome_sets)
 #endif
 
 /* Whatever hides part of the dome is taken to give back this share of its light. */
 #define DOME_BOUNCE 0.3F
+
+/* In a dithered image, each pixel of a square this wide has its own set of dome axes. */
+enum { DITHER_SIDE = 4, DITHER_SETS = DITHER_SIDE * DITHER_SIDE };
 
 typedef struct KERNEL_ALIGNED distant_light {
     vector3 direction; /* towards the light */
@@ -24,21 +28,23 @@ typedef struct KERNEL_ALIGNED dome_axis {
 
 typedef struct lighting {
     const distant_light *distant; /* [distant_count] */
-    const dome_axis *dome_axes;   /* [dome_rays], spread over a hemisphere */
+    const dome_axis *dome_axes;   /* [dome_sets, dome_rays], each set spread over a hemisphere */
     uint32_t distant_count, dome_rays;
+    uint64_t dome_sets;    /* 1 or DITHER_SETS; wide, so that the struct has no padding */
     vector3 dome;          /* all domes together */
     vector3 shadowed_dome; /* those that cast shadows */
 } lighting;
 
-/* The share of the dome's light that does not arrive. Every pixel looks along the same axes, each
- * in the sense that leaves its surface. That leaves no noise, and a warp's rays stay parallel. */
-KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights,
-                                     const surface *seen) {
+/* The share of the dome's light that does not arrive, along fixed axes, each in the sense that
+ * leaves the surface. With one set of them there is no grain, and a warp's rays stay parallel. */
+KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights, const surface *seen,
+                                     uint32_t dither) {
+    uint32_t first = LIGHTING_DOME_SETS > 1 ? dither * LIGHTING_DOME_RAYS : 0;
     float total = TINY_DIVISOR;
     float hidden = 0;
     KERNEL_ROLLED
     for (uint32_t index = 0; index != LIGHTING_DOME_RAYS; index++) {
-        vector3 axis = kernel_load(&lights->dome_axes[index]).direction;
+        vector3 axis = kernel_load(&lights->dome_axes[first + index]).direction;
         float cosine = dot(seen->normal, axis);
         total += fabsf(cosine);
         if (!surface_sees(view, seen, cosine < 0 ? negate(axis) : axis)) {
@@ -48,9 +54,11 @@ KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights,
     return (1 - DOME_BOUNCE) * hidden * kernel_reciprocal(total);
 }
 
-KERNEL_FUNCTION vector3 shade(const world *view, const lighting *lights, const surface *seen) {
-    vector3 light =
-        add_scaled(lights->dome, lights->shadowed_dome, -dome_occlusion(view, lights, seen));
+/* `dither` is the pixel's place in its square, below DITHER_SETS. */
+KERNEL_FUNCTION vector3 shade(const world *view, const lighting *lights, const surface *seen,
+                              uint32_t dither) {
+    vector3 light = add_scaled(lights->dome, lights->shadowed_dome,
+                               -dome_occlusion(view, lights, seen, dither));
     KERNEL_ROLLED
     for (uint32_t index = 0; index != LIGHTING_DISTANT_COUNT; index++) {
         const distant_light sun = kernel_load(&lights->distant[index]);

@@ -105,8 +105,10 @@ KERNEL_FUNCTION surface surface_at(const world *view, ray path, hit nearest) {
         add_scaled(add(absolute(path.origin), absolute(affine_translation(&placed.to_shape))),
                    absolute(path.direction), fabsf(nearest.t));
     float reach = dot(absolute(seen.flat_normal), lengths) + found.reach * to_world;
-    seen.position = add_scaled(ray_at(path, nearest.t), seen.flat_normal,
-                               SURFACE_CLEARANCE * (reach + fabsf(nearest.t)));
+    /* Backing along the ray keeps a point in a corner on this side of the other wall too. */
+    vector3 point = ray_at(path, nearest.t - SURFACE_CLEARANCE * fabsf(nearest.t));
+    seen.position =
+        add_scaled(point, seen.flat_normal, SURFACE_CLEARANCE * (reach + fabsf(nearest.t)));
     seen.bulge = found.bulge * to_world;
     seen.convex_slot = found.is_convex ? nearest.slot : BVH_NONE;
     seen.color = found.color;

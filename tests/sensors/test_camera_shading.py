@@ -216,3 +216,28 @@ def test_the_example_world_is_well_exposed_and_shows_every_prim(tmp_path, device
     brightest = images["color"][..., :3].max(-1)
     assert 140 < brightest.mean() < 220
     assert brightest.min() > 20 and brightest.max() < 255
+
+
+def test_no_sunlight_leaks_where_walls_meet(tmp_path, device):
+    corners = np.array([(x, y, z) for x in (-2, 2) for y in (0, 4) for z in (-2, 2)]) * 100
+    sides = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]]
+    walls = [Mesh(f"Wall{index}", points=corners, faces=[side]) for index, side in enumerate(sides)]
+    # The seams run through the centres of the pixels on the image's diagonals.
+    view = View(pose((0, 200, 190)), size=(360, 360), focal_length=8)
+    for towards in [(1, 2, 1), (-2, -1, 1), (-1, 2, -2)]:
+        assert not render(tmp_path, device, [view, sun(towards), *walls])["color"][:, :3].any()
+
+
+def test_a_large_image_dithers_the_dome_and_keeps_its_mean(tmp_path, device):
+    view = View(looking((0, -0.01, 9)), size=(160, 160), focal_length=60)
+    solids = [
+        Plane("Floor", color=(0.5, 0.5, 0.5), width=50, length=50),
+        Shape("A", pose((0, 0, 1))),
+    ]
+
+    def squares(rays):
+        view.product_extra = f"int heddle:domeRays = {rays}"
+        color = render(tmp_path, device, [view, dome(), *solids])["color"][:, 0]
+        return color.reshape(40, 4, 40, 4).mean((1, 3))
+
+    assert np.abs(squares(16) - squares(256)).max() < 3

@@ -39,6 +39,7 @@ static void the_camera_compiles_with_everything_on_and_off(void **state) {
         text definitions = {.memory = test_memory()};
         text_append(&definitions, "#define CAMERA_WIDTH 61U\n#define CAMERA_HEIGHT 1U\n");
         text_append(&definitions, "#define WORLD_SHAPES %d\n", on * 127);
+        text_append(&definitions, "#define LIGHTING_DOME_SETS %d\n", on ? 16 : 1);
         for (size_t index = 0; index < COUNT_OF(names); index++) {
             text_append(&definitions, "#define %s %d\n", names[index], on);
         }
