@@ -20,7 +20,8 @@ const char *embedded_text(const embedded_file *files, const char *name) {
 
 static heddle_status read_failure(const char *path) {
     if (errno == ENOENT || errno == ENOTDIR) {
-        return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s does not exist; check the path", path);
+        return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s does not exist; check the path%s", path,
+                    strchr(path, '\\') ? ", and separate folders with /" : "");
     }
     return FAIL(HEDDLE_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
 }
@@ -90,7 +91,7 @@ heddle_status file_write(const char *path, const void *data, size_t size) {
         return FAIL(HEDDLE_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
     }
     bool written = write_all(descriptor, data, size);
-    written &= close(descriptor) == 0;
+    written = close(descriptor) == 0 && written;
     if (!written || rename(temporary, path) != 0) {
         error_set("cannot write %s: %s", path, strerror(errno));
         unlink(temporary);

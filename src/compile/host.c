@@ -57,7 +57,11 @@ static heddle_status produce(const host_job *job, string_list command, const cha
         return HEDDLE_OK;
     }
     const char *errors = messages_trim(job->memory, result.log, job->folder);
-    return errors[0] ? FAIL(HEDDLE_ERROR_COMPILE, "%s", errors)
+    bool lacks_header = strstr(errors, ": No such file") || strstr(errors, "' file not found");
+    const char *hint =
+        "\nBeside your own headers, the CPU has only cuda_fp16.h and a few of C's and "
+        "CUDA's basic ones; put code that needs another under #ifndef HEDDLE_HOST";
+    return errors[0] ? FAIL(HEDDLE_ERROR_COMPILE, "%s%s", errors, lacks_header ? hint : "")
                      : FAIL(HEDDLE_ERROR_COMPILE, "the C++ compiler %s failed without a message",
                             job->compiler->program);
 }

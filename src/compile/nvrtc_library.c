@@ -63,6 +63,7 @@ static void describe(nvrtc_library *library, int major, int minor) {
 }
 
 static bool try_library(const char *path) {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user may choose the library */
     void *handle = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!handle) {
         return false;
@@ -70,7 +71,7 @@ static bool try_library(const char *path) {
     nvrtc_library library = {0};
     bool usable = true;
 #define FIND(member, symbol, parameters)                                                           \
-    usable &= (*(void **)&library.member = dlsym(handle, #symbol)) != NULL;
+    usable = usable && (*(void **)&library.member = dlsym(handle, #symbol)) != NULL;
     NVRTC_FUNCTIONS(FIND)
 #undef FIND
     int major = 0;

@@ -118,6 +118,10 @@ void frame_emit(frame *owner, const device_launch *launch);
 MUST_CHECK heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item_count,
                                           const void *parameters, size_t parameter_bytes);
 
+/* Emits a launch that zeroes a tensor. Prepare for that before frame_finish_compiling. */
+MUST_CHECK heddle_status frame_emit_clear(frame *owner, const tensor *cleared);
+MUST_CHECK heddle_status frame_prepare_clearing(frame *owner);
+
 /* Plans and queues the passes that lead to `wanted`. If planning fails, nothing is queued. */
 MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream);
 

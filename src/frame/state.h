@@ -34,6 +34,7 @@ struct frame {
     ARRAY(requested_kernel) requested;
     ARRAY(device_module *) modules;
     string_map modules_by_source;
+    device_kernel clear;
     device_kernel gather; /* loaded by the first strided copy */
 
     ARRAY(pass) passes; /* in running order */

@@ -45,6 +45,10 @@ static heddle_status plan_frame(void *state, frame *owner) {
     node *self = state;
     TRY_AT(path_of(self), run_script(self));
     TRY_AT(path_of(self), prepare_kernel(self));
+    for (size_t index = self->definition.inputs.count;
+         user_kernel_accumulates(self->kernel) && index < port_count(self); index++) {
+        TRY(frame_emit_clear(owner, self->ports[index]));
+    }
     user_kernel_emit(self->kernel, &self->plan, self->resources, emit_launch, owner);
     return HEDDLE_OK;
 }
@@ -107,7 +111,8 @@ static heddle_status open_kernel(node *started) {
 
 static heddle_status start_kernel(node *self) {
     update_resources(self);
-    return user_kernel_start(self->kernel, &self->plan, self->resources, port_count(self));
+    TRY(user_kernel_start(self->kernel, &self->plan, self->resources, port_count(self)));
+    return user_kernel_accumulates(self->kernel) ? frame_prepare_clearing(self->owner) : HEDDLE_OK;
 }
 
 heddle_status node_compile(node *started, int round) {

@@ -81,6 +81,12 @@ static heddle_status read_source_name(const usd_prim *variable, const char **sou
 
 static heddle_status add_rendered(wiring *state, const usd_prim *variable, const char *source_name,
                                   tensor **source) {
+    if (strstr(source_name, ":-")) {
+        usd_error_set(variable, "sourceName",
+                      "\"%s\" names an earlier frame, and those are not kept; remove the suffix",
+                      source_name);
+        return HEDDLE_ERROR_UNSUPPORTED;
+    }
     tensor_desc desc = describe_variable(state, variable);
     desc.feedable = true;
     heddle_status status =
@@ -266,6 +272,20 @@ static heddle_status warn_of_reused_names(const wiring *state) {
     return HEDDLE_OK;
 }
 
+/* Not a warning, since leaving a RenderVar out is also how an output is switched off. */
+static void tell_of_unlisted_outputs(const wiring *state) {
+    const scene_product *product = state->desc->product;
+    for (size_t index = 0; index < usd_prim_child_count(product->prim); index++) {
+        const usd_prim *child = usd_prim_child(product->prim, index);
+        if (connections_of(child, image_attribute)->count && !lists(product, child) &&
+            !other_lister(state, child)) {
+            diagnostics_log(frame_describe(state->desc->owner)->report, HEDDLE_LOG_INFO,
+                            "%s is not published; to get it, add it to the orderedVars of %s",
+                            usd_prim_path(child), usd_prim_path(product->prim));
+        }
+    }
+}
+
 heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph) {
     wiring state = {.desc = desc, .graph = graph, .memory = frame_memory(desc->owner)};
     TRY(find_publishers(&state));
@@ -274,5 +294,6 @@ heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph) {
         TRY(resolve_variable(&state, desc->product->variables.items[index], &listed));
         ARRAY_PUSH(state.memory, &graph->listed, listed);
     }
+    tell_of_unlisted_outputs(&state);
     return warn_of_reused_names(&state);
 }

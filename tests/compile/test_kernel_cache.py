@@ -124,7 +124,7 @@ def test_c_headers_exist_but_the_users_own_come_first(project, answer):
         "".join(f"#include <{name}>\n" for name in names.split())
         + """constexpr float far = INFINITY;
         static_assert(far > FLT_MAX && INT_MAX == INT32_MAX && 1 + FLT_EPSILON > 1, "limits");
-        #define ANSWER (std::sqrt(9.0f) + OWN)"""
+        #define ANSWER (std::sqrt(9.0f) + std::size_t(OWN))"""
     )
     (project / "stdio.h").write_text("#define OWN 10\n")
     assert answer() == (13, True)

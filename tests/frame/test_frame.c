@@ -166,16 +166,19 @@ static void imports_honour_strides_and_offset(void **state) {
                  "cuda:99");
 }
 
-static void the_gather_kernel_compiles_for_gpus(void **state) {
+static void the_kernels_compile_for_gpus(void **state) {
     fixture *test = *state;
-    build_request request = engine_request(test_memory(), &gather_kernel, 90);
-    build_output output;
-    heddle_status status = build(test_memory(), frame_builder(test->owner), &request, &output);
-    if (status == HEDDLE_ERROR_UNAVAILABLE) {
-        skip();
+    for (const embedded_file *file = frame_embedded_files; file->name; file++) {
+        engine_kernel kernel = {.file = file->name, .files = frame_embedded_files};
+        build_request request = engine_request(test_memory(), &kernel, 90);
+        build_output output;
+        heddle_status status = build(test_memory(), frame_builder(test->owner), &request, &output);
+        if (status == HEDDLE_ERROR_UNAVAILABLE) {
+            skip();
+        }
+        assert_ok(status);
+        assert_memory_equal(output.code.data, "\177ELF", 4);
     }
-    assert_ok(status);
-    assert_memory_equal(output.code.data, "\177ELF", 4);
 }
 
 #define FRAME_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -188,7 +191,7 @@ int main(void) {
         FRAME_TEST(a_tensor_too_large_is_refused_with_its_size),
         FRAME_TEST(a_short_name_must_be_unique),
         FRAME_TEST(imports_honour_strides_and_offset),
-        FRAME_TEST(the_gather_kernel_compiles_for_gpus),
+        FRAME_TEST(the_kernels_compile_for_gpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,3 +146,33 @@ def test_a_cast_of_infinity_saturates_or_is_reported(device, tmp_path):
         saturated = sim.tensor("Out").numpy().item() == 2**31 - 1
         reported = any("line 2, NaN or a float beyond" in line for line in sim.diagnostics())
     assert saturated != reported
+
+
+def test_atomics_count_one_frame(device, tmp_path):
+    source = """extern "C" __global__ void kernel(const float *in, int *out) {
+        atomicAdd(out + int(in[threadIdx.x]), 1);
+    }"""
+    script = array_script("int", shape=(5,), block=(32,))
+    values = np.random.default_rng(0).integers(0, 5, (3, 3, 4, 8, 1))
+    scene = node_scene(tmp_path, source, script, inputs=[DISTANCE])
+    with heddle.Runtime(scene, 3, device=device, strict=True) as sim:
+        for frame in values:
+            sim.feed(DISTANCE, frame.astype(np.float32))
+            sim.step()
+            expected = [np.bincount(image.ravel(), minlength=5) for image in frame]
+            np.testing.assert_array_equal(sim.tensor("Out").numpy(), expected)
+
+
+def test_dynamic_shared_memory_without_a_size_is_reported(device, tmp_path):
+    uses = "(const float *in, float *out) { extern __shared__ float s[]; *s = *in; *out = *s; }\n"
+    plain = "(const float *in, float *out) { *out = *in; }\n"
+
+    def load(own, other, shared):
+        source = f'extern "C" __global__ void kernel{own}__global__ void other{other}'
+        scene = node_scene(tmp_path, source, array_script(shared=shared), inputs=[DISTANCE])
+        heddle.Runtime(scene, device=device, strict=True).close()
+
+    load(plain, uses, 0)
+    load(uses, plain, 4)
+    with pytest.raises(heddle.Error, match=r"cu.lua:\d+: .*add sharedMemSize"):
+        load(uses, plain, 0)

@@ -107,6 +107,21 @@ def test_misuse_is_reported(run_image, body, warning):
     assert warning in warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("value", "size", "dtype", "suits"),
+    [
+        ("make_uchar4(1, 2, 3, 4)", 4, "float", False),
+        ("1.0f", 4, "uchar4", False),
+        ("make_float4(1, 2, 3, 4)", 16, "half4", False),
+        ("0xff0000ffu", 4, "uchar4", True),
+        ("make_uint2(1, 2)", 8, "half4", True),
+    ],
+)
+def test_a_surface_written_as_another_type_is_reported(run_image, value, size, dtype, suits):
+    *_, warnings = run_image(f"surf2Dwrite({value}, out, x * {size}, y);", dtype)
+    assert warnings == [] if suits else "script's dtype agree" in warnings[0]
+
+
 def test_halves_widen_along_a_chain(device, tmp_path):
     (tmp_path / "narrow.cu").write_text(
         image_kernel("""const uchar4 c = tex2D<uchar4>(in, x, y);

@@ -13,6 +13,7 @@ enum misuse : unsigned {
     stray_surface_access = 1,
     bad_handle,
     mismatched_texture_type,
+    mismatched_surface_type,
     overflowing_cast
 };
 

@@ -55,15 +55,31 @@ template <> struct surface_unit<16> {
 
 template <class T> using unit_of = typename surface_unit<sizeof(T)>::type;
 
+// Floats belong in an image of their own width. Integers may hold the packed bits of anything,
+// but nobody builds a float from narrower ones.
+template <class T> HEDDLE_INLINE bool suits(const image_format &format) {
+    using given = traits<T>;
+    if (given::code == float_code) {
+        return format.code == float_code && format.bits == given::bits;
+    }
+    return given::code == other_code || format.code != float_code || given::bits >= format.bits;
+}
+
 } // namespace heddle
 
 template <class T>
 HEDDLE_INLINE void heddle_surf2Dwrite(T value, cudaSurfaceObject_t surface, int x, int y,
                                       cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {
     char *address;
-    if (heddle::locate<sizeof(T)>(surface, x, y, mode, &address)) {
+    const bool is_kept = heddle::locate<sizeof(T)>(surface, x, y, mode, &address);
+    if (is_kept) {
         using unit = heddle::unit_of<T>;
         *reinterpret_cast<unit *>(address) = heddle::from_bytes<unit>(value);
+    }
+    // A report crosses the bus, so few threads make it. It also explains a dropped write.
+    const heddle::image_format format = heddle::format_of(surface);
+    if (format.writable && !heddle::suits<T>(format) && (!is_kept || (x | y) == 0)) {
+        heddle::report(heddle::mismatched_surface_type);
     }
 }
 

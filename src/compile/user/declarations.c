@@ -85,6 +85,17 @@ static void note_parameters(declarations *found, const string_list *items) {
     found->namesakes++;
 }
 
+/* `rest` starts at the end of a kernel's parameters. */
+static bool body_declares_dynamic_shared(arena *memory, const char *rest) {
+    const char *open = rest + strcspn(rest, "{;");
+    const char *end = open;
+    for (int depth = 0; *end && (depth += (*end == '{') - (*end == '}')) > 0;) {
+        end++;
+    }
+    const char *body = string_copy_length(memory, open, (size_t)(end - open));
+    return strstr(body, "extern __shared__") && !strstr(body, "#if");
+}
+
 /* The kernel's name comes before the first parenthesis that is not an attribute's. */
 static void read_declaration(arena *memory, const char *next, const char *wanted,
                              declarations *found) {
@@ -97,6 +108,7 @@ static void read_declaration(arena *memory, const char *next, const char *wanted
             ARRAY_PUSH(memory, &found->kernels, name);
             if (string_equal(name, wanted)) {
                 note_parameters(found, &items);
+                found->needs_dynamic_shared = body_declares_dynamic_shared(memory, next);
             }
             return;
         }
@@ -149,6 +161,7 @@ declarations scan_declarations(arena *memory, const user_source *source) {
         read_declaration(memory, mark + strlen(kernel_keyword), source->function, &found);
     }
     find_constants(memory, code, &found);
+    found.names_atomics = strstr(code, "atomic") != NULL;
     found.cast_alignment = find_cast_alignment(memory, code);
     return found;
 }

@@ -92,7 +92,7 @@ static heddle_status announce(const user_kernel *kernel, const variant *loaded,
         return diagnostics_warn(
             desc->report,
             "%s: %s may write a __device__ variable. Environments share it and run one at a time, "
-            "and a launch with another shape resets it; make it const, or keep state in an output",
+            "and a launch with another shape resets it; make it const",
             desc->name, kernel->source.path);
     }
     if (loaded->is_serial) {
@@ -173,7 +173,7 @@ static heddle_status reserve_shared(user_kernel *kernel, uint32_t bytes) {
 /* Environments lie back to back, so only the first is sure to be aligned for any type. */
 static heddle_status warn_of_misaligned_casts(const user_kernel *kernel, const launch_plan *plan,
                                               const plan_resource *resources) {
-    size_t alignment = kernel->probe.cast_alignment;
+    size_t alignment = kernel->probe.declared.cast_alignment;
     for (int index = 0; kernel->desc.envs > 1 && index < plan->argument_count; index++) {
         if (plan->arguments[index].kind != ARGUMENT_ARRAY) {
             continue;
@@ -202,7 +202,17 @@ static heddle_status choose_candidate(user_kernel *kernel, const launch_plan *pl
     if (kernel->probe.may_keep_state) {
         specialisation_bake_nothing(&kernel->candidate);
     }
+    if (kernel->probe.declared.needs_dynamic_shared && plan->shape.shared_bytes == 0) {
+        TRY(diagnostics_warn(kernel->desc.report,
+                             "%s: %s:%d: the kernel has an extern __shared__ array, but the launch "
+                             "gives it no memory; add sharedMemSize, in bytes",
+                             kernel->desc.name, kernel->desc.script, plan->line));
+    }
     return warn_of_misaligned_casts(kernel, plan, resources);
+}
+
+bool user_kernel_accumulates(const user_kernel *kernel) {
+    return kernel->probe.declared.names_atomics;
 }
 
 heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
@@ -263,6 +273,8 @@ heddle_status user_kernel_report_misuse(user_kernel *kernel) {
         "input; check the order of args",
         "tex2D was asked for a type that the image does not hold; read it as its own type, or as "
         "floats if it holds halves or bytes",
+        "a surface was written with a type that its image does not hold, so the bytes mean "
+        "something else; make the kernel's type and the script's dtype agree",
         "NaN or a float beyond an integer type's range was cast to it, which gives another result "
         "on the CPU than on a GPU; clamp it first, or use __float2int_rz",
     };

@@ -32,6 +32,9 @@ void user_kernel_close(user_kernel *kernel);
 MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                              const plan_resource *resources, size_t resource_count);
 
+/* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
+bool user_kernel_accumulates(const user_kernel *kernel);
+
 typedef void (*launch_sink)(void *context, const device_launch *launch);
 
 /* Gives the launches that run the prepared plan in every environment. */

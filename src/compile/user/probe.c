@@ -126,7 +126,7 @@ heddle_status probe_kernel(arena *memory, const user_source *source, int archite
     *probe = (kernel_probe){.tier = TIER_BATCHED,
                             .reason = "it runs on the CPU",
                             .may_keep_state = output.has_mutable_globals,
-                            .cast_alignment = declared.cast_alignment};
+                            .declared = declared};
     blob described = output.code;
     if (!on_host) {
         ptx_facts facts = ptx_examine(memory, output.code.data, &declared.constants);

@@ -14,13 +14,13 @@ typedef enum batch_tier {
 
 typedef struct kernel_probe {
     kernel_signature signature;
-    batch_tier tier;       /* the best that is safe */
-    const char *reason;    /* why it is no better; NULL for the best */
-    bool writes_globals;   /* known here only for a GPU */
-    bool syncs_grid;       /* and so needs a cooperative launch */
-    bool may_keep_state;   /* in variables, which compiling it again would reset */
-    size_t cast_alignment; /* of the widest vector type that it casts a pointer to, or 1 */
-    size_t instructions;   /* in its PTX; 0 on the host */
+    batch_tier tier;     /* the best that is safe */
+    const char *reason;  /* why it is no better; NULL for the best */
+    bool writes_globals; /* known here only for a GPU */
+    bool syncs_grid;     /* and so needs a cooperative launch */
+    bool may_keep_state; /* in variables, which compiling it again would reset */
+    declarations declared;
+    size_t instructions; /* in its PTX; 0 on the host */
 } kernel_probe;
 
 /* Needs the compiler for `architecture`, but no GPU. */

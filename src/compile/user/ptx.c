@@ -135,18 +135,38 @@ static bool may_write_globals(arena *memory, const statement_list *code,
     return false;
 }
 
+static bool uses_word(const statement_list *code, const char *prefix) {
+    for (const statement *line = code->items; line < code->items + code->count; line++) {
+        if (has_word(line, prefix)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool uses_opcode(const statement_list *code, const char *names) {
+    for (const statement *line = code->items; line < code->items + code->count; line++) {
+        if (has_opcode(line, names)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ptx_facts ptx_examine(arena *memory, const char *ptx, const string_list *constants) {
     statement_list code = split_statements(memory, ptx);
-    ptx_facts facts = {.writes_globals = may_write_globals(memory, &code, constants)};
+    ptx_facts facts = {
+        .cooperates = uses_word(&code, ".shared") ||
+                      uses_opcode(&code, " bar barrier mbarrier shfl vote match redux elect "
+                                         "activemask mma wmma wgmma ldmatrix exit "),
+        .reads_grid_depth = uses_word(&code, "%ctaid.z") || uses_word(&code, "%nctaid.z"),
+        .writes_globals = may_write_globals(memory, &code, constants),
+        .uses_real_handles = uses_opcode(&code, " tex tld4 txq suld sust sured suq "),
+        .syncs_grid = uses_word(&code, "%envreg"), /* where the driver puts the barrier */
+        .uses_clusters = uses_word(&code, "%cluster") || uses_word(&code, "barrier.cluster"),
+    };
     for (const statement *line = code.items; line < code.items + code.count; line++) {
         facts.instructions += line->words.items[0][0] != '.';
-        facts.cooperates |= has_word(line, ".shared") ||
-                            has_opcode(line, " bar barrier mbarrier shfl vote match redux elect "
-                                             "activemask mma wmma wgmma ldmatrix exit ");
-        facts.reads_grid_depth |= has_word(line, "%ctaid.z") || has_word(line, "%nctaid.z");
-        facts.uses_real_handles |= has_opcode(line, " tex tld4 txq suld sust sured suq ");
-        facts.syncs_grid |= has_word(line, "%envreg"); /* where the driver puts the barrier */
-        facts.uses_clusters |= has_word(line, "%cluster") || has_word(line, "barrier.cluster");
     }
     return facts;
 }

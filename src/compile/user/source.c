@@ -37,7 +37,7 @@ static const char *skip_blanks(const char *next) {
 }
 
 static void scan_text(include_scan *scan, const char *source, const char *folder) {
-    scan->complete &= !strstr(source, "__has_include");
+    scan->complete = scan->complete && !strstr(source, "__has_include");
     for (const char *mark = strchr(source, '#'); mark; mark = strchr(mark + 1, '#')) {
         const char *next = skip_blanks(mark + 1);
         if (!string_starts_with(next, "include")) {

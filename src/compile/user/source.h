@@ -29,6 +29,8 @@ typedef struct declarations {
     size_t namesakes;       /* how often that is declared */
     string_list constants;  /* __device__ variables that are declared const */
     size_t cast_alignment;  /* of the widest vector type that a pointer is cast to, or 1 */
+    bool names_atomics;
+    bool needs_dynamic_shared; /* sure to be the wanted kernel's */
 } declarations;
 
 declarations scan_declarations(arena *memory, const user_source *source);

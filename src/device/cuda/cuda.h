@@ -23,6 +23,11 @@ MUST_CHECK heddle_status cuda_leave(cuda_device *gpu, cuda_result result, const 
 /* For clean-up, which has nobody to report to and must keep the thread's last message. */
 void cuda_leave_quietly(cuda_device *gpu);
 
+/* A garbage collector may drop an export while its thread captures a graph. Between these two,
+ * which also enter and leave, freeing memory does not spoil the capture. */
+int cuda_begin_freeing(cuda_device *gpu);
+void cuda_end_freeing(cuda_device *gpu, int capture_mode);
+
 /* Each fills in its part of the table. */
 void cuda_add_memory_operations(device_backend *backend);
 void cuda_add_kernel_operations(device_backend *backend);

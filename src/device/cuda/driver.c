@@ -22,7 +22,7 @@ static const char *describe(cuda_result result) {
 static bool find_functions(void *library) {
     bool complete = true;
 #define FIND(member, symbol, parameters)                                                           \
-    complete &= (*(void **)&functions.member = dlsym(library, #symbol)) != NULL;
+    complete = complete && (*(void **)&functions.member = dlsym(library, #symbol)) != NULL;
     CUDA_DRIVER_FUNCTIONS(FIND)
 #undef FIND
     return complete;

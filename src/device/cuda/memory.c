@@ -17,16 +17,23 @@ static heddle_status allocate(device *target, size_t bytes, void **address) {
     return cuda_leave(gpu, cuda_pool_allocate(&gpu->pool, bytes, address), "allocating GPU memory");
 }
 
+int cuda_begin_freeing(cuda_device *gpu) {
+    int capture_mode = DRIVER_CAPTURE_MODE_RELAXED;
+    cuda_enter(&gpu->common)->driver->exchange_capture_mode(&capture_mode);
+    return capture_mode;
+}
+
+void cuda_end_freeing(cuda_device *gpu, int capture_mode) {
+    gpu->driver->exchange_capture_mode(&capture_mode);
+    cuda_leave_quietly(gpu);
+}
+
 static void release(device *target, void *address, size_t bytes) {
     (void)bytes;
-    cuda_device *gpu = cuda_enter(target);
-    /* A garbage collector may drop an export while its thread captures a graph. In the relaxed
-     * mode that does not spoil the capture. */
-    int mode = DRIVER_CAPTURE_MODE_RELAXED;
-    gpu->driver->exchange_capture_mode(&mode);
+    cuda_device *gpu = (cuda_device *)target;
+    int capture_mode = cuda_begin_freeing(gpu);
     cuda_pool_release(&gpu->pool, address);
-    gpu->driver->exchange_capture_mode(&mode);
-    cuda_leave_quietly(gpu);
+    cuda_end_freeing(gpu, capture_mode);
 }
 
 static size_t available_bytes(device *target) {

@@ -95,13 +95,14 @@ static heddle_status select_gpu(arena *memory, const cuda_driver *driver, const 
 }
 
 static void destroy(device *target) {
-    cuda_device *gpu = cuda_enter(target);
+    cuda_device *gpu = (cuda_device *)target;
+    int capture_mode = cuda_begin_freeing(gpu);
     if (gpu->ordering_event) {
         gpu->driver->event_destroy(gpu->ordering_event);
     }
     cuda_free_flags(gpu);
     cuda_pool_close(&gpu->pool);
-    cuda_leave_quietly(gpu);
+    cuda_end_freeing(gpu, capture_mode);
     gpu->driver->context_release(gpu->handle);
     free(gpu);
 }

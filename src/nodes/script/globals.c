@@ -1,7 +1,7 @@
 /* The globals of the node API, and the answers to names that Heddle lacks. */
 #include "nodes/script/internal.h"
 
-static const char keep_state_cure[] = "keep state on the host, and feed it to an input";
+static const char keep_state_cure[] = "keep state outside the frame, from a view of the output";
 static const char fill_cure[] = "describe an output with cuda.empty, and fill it in the kernel";
 
 static const struct {

@@ -3,9 +3,11 @@
 
 static const char *explain_unknown(arena *memory, const char *side, const char *const *names,
                                    size_t count) {
-    return string_format(memory, "is not an %s of this node; %s%s", side,
-                         count ? "use one of: " : "declare it on the Shader prim",
-                         count ? string_join(memory, names, count) : "");
+    return string_format(
+        memory, "is not an %s of this node; %s%s", side,
+        count ? "use one of: "
+              : "declare it on the Shader prim, and connect an input or give it a value",
+        count ? string_join(memory, names, count) : "");
 }
 
 void ports_create(script *program) {

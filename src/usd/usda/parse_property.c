@@ -113,6 +113,9 @@ static heddle_status parse_attribute(parser *reader, list_operation operation, s
     if (parser_accept(reader, '.')) {
         return parse_facet(reader, &type, prim, attribute);
     }
+    if (reader->current.kind == TOKEN_NUMBER) {
+        return PARSER_EXPECTED(reader, "'=' before the value");
+    }
     /* An animation block hides weaker time samples and leaves the default alone. */
     if (parser_accept(reader, '=') && !parser_accept_word(reader, "AnimationBlock")) {
         attribute->place = parser_place(reader);
