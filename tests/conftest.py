@@ -21,6 +21,12 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
+def pytest_itemcollected(item):
+    """Makes `-k cuda` select the tests that only a GPU runs, too."""
+    if "gpu" in item.fixturenames:
+        item.extra_keyword_matches.add("cuda")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_kernel_cache(tmp_path_factory):
     os.environ["HEDDLE_CACHE_DIR"] = str(tmp_path_factory.mktemp("kernel-cache"))
