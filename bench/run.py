@@ -141,7 +141,7 @@ def measure_frames(scene, device, title, has_node):
         show("frames per second, over all environments", f"{envs / seconds:,.0f}")
         show("one step", f"{seconds * 1e3:.2f} ms")
         show("a new process, to its first frame", f"{cold:.2f} s cold, {warm:.2f} s from the cache")
-        show("device memory", f"{sim.memory_bytes / 2**20:.0f} MiB")
+        show("device memory", f"{sim.memory_bytes / 2**20:.1f} MiB")
         if not has_node:
             distances = sim.tensor("DistanceToCameraSD").numpy()
             assert distances.min() > 0 and len(np.unique(distances[:, SIDE // 2])) > envs

@@ -118,14 +118,16 @@ static heddle_status plan_camera(void *state, frame *owner) {
     }
 }
 
-static void set_constants(camera_pass *pass, const scene_product *product) {
+static void set_constants(camera_pass *pass, const scene_product *product, const lighting *lights) {
     const scene *model = pass->shared->model;
     const scene_camera *camera = &model->cameras.items[product->camera];
     uint64_t envs = (uint64_t)frame_describe(pass->shared->owner)->envs;
-    uint32_t tiles =
-        tiles_over(product->width, TILE_WIDTH) * tiles_over(product->height, TILE_HEIGHT);
+    uint32_t spacing = tile_spacing(lights->dome_sets);
+    uint32_t tiles = tiles_over(product->width, TILE_WIDTH, spacing) *
+                     tiles_over(product->height, TILE_HEIGHT, spacing);
     pass->constants =
         (camera_parameters){.item_count = envs * tiles * TILE_PIXELS,
+                            .lights = *lights,
                             .camera = (uint32_t)product->camera,
                             .camera_count = (uint32_t)model->cameras.count,
                             .width = (uint32_t)product->width,
@@ -155,11 +157,12 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
         ARRAY_PUSH(memory, &pass->images[kind], images[index].image);
         ARRAY_PUSH(memory, &writes, images[index].image);
     }
-    set_constants(pass, product);
+    lighting lights = {0};
     bool shades = pass->images[IMAGE_COLOR].count > 0;
     if (shades) {
-        TRY(upload_lighting(shared, product, &pass->constants.lights));
+        TRY(upload_lighting(shared, product, &lights));
     }
+    set_constants(pass, product, &lights);
     engine_kernel kernel = describe_kernel(pass, shades);
     TRY(frame_request_kernel(shared->owner, &kernel, &pass->kernels[shades]));
     tensor *reads[] = {shared->camera_transforms, shared->placements, shared->top_nodes};

@@ -47,13 +47,15 @@ KERNEL_FUNCTION void write_measurements(const camera_parameters *parameters, con
 }
 
 KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t item) {
-    uint32_t tiles_across = tiles_over(CAMERA_WIDTH, TILE_WIDTH);
-    uint32_t tiles = tiles_across * tiles_over(CAMERA_HEIGHT, TILE_HEIGHT);
+    const lighting *lights = &parameters->lights;
+    uint32_t spacing = tile_spacing(LIGHTING_DOME_SETS);
+    uint32_t tiles_across = tiles_over(CAMERA_WIDTH, TILE_WIDTH, spacing);
+    uint32_t tiles = tiles_across * tiles_over(CAMERA_HEIGHT, TILE_HEIGHT, spacing);
     uint32_t env = (uint32_t)(item / TILE_PIXELS) / tiles;
     uint32_t tile = (uint32_t)(item / TILE_PIXELS) % tiles;
     uint32_t lane = (uint32_t)item % TILE_PIXELS;
-    uint32_t column = tile % tiles_across * TILE_WIDTH + lane % TILE_WIDTH;
-    uint32_t row = tile / tiles_across * TILE_HEIGHT + lane / TILE_WIDTH;
+    uint32_t column = pixel_of_tile(tile % tiles_across, lane % TILE_WIDTH, TILE_WIDTH, spacing);
+    uint32_t row = pixel_of_tile(tile / tiles_across, lane / TILE_WIDTH, TILE_HEIGHT, spacing);
     if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT) {
         return;
     }
@@ -71,11 +73,11 @@ KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t i
     uint64_t pixel = (uint64_t)env * (CAMERA_WIDTH * CAMERA_HEIGHT) + (row * CAMERA_WIDTH + column);
     write_measurements(parameters, &view, pixel, x, y, nearest);
     if (CAMERA_SHADES) {
-        vector3 light = parameters->lights.dome;
+        vector3 light = lights->dome;
         if (nearest.slot != BVH_NONE) {
             const surface seen = surface_at(&view, path, nearest);
-            light = shade(&view, &parameters->lights, &seen,
-                          row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE);
+            light =
+                shade(&view, lights, &seen, row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE);
         }
         ((uint32_t *)parameters->images[IMAGE_COLOR])[pixel] =
             encode_color(scale(light, parameters->exposure));

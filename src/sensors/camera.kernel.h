@@ -26,8 +26,20 @@ typedef struct camera_parameters {
     uint32_t is_orthographic;
 } camera_parameters;
 
-KERNEL_FUNCTION uint32_t tiles_over(uint32_t pixels, uint32_t tile_size) {
-    return (pixels + tile_size - 1) / tile_size;
+/* The distance between a tile's pixels. In a dithered image tiles interleave, so that a warp's
+ * pixels share their dome axes and its rays stay parallel. */
+KERNEL_FUNCTION uint32_t tile_spacing(uint64_t dome_sets) {
+    return dome_sets > 1 ? DITHER_SIDE : 1;
+}
+
+KERNEL_FUNCTION uint32_t tiles_over(uint32_t pixels, uint32_t tile_size, uint32_t spacing) {
+    return (pixels + tile_size * spacing - 1) / (tile_size * spacing) * spacing;
+}
+
+/* Along one axis, where the pixel at `place` within a tile lies in the image. */
+KERNEL_FUNCTION uint32_t pixel_of_tile(uint32_t tile, uint32_t place, uint32_t tile_size,
+                                       uint32_t spacing) {
+    return (tile / spacing * tile_size + place) * spacing + tile % spacing;
 }
 
 KERNEL_DECLARE(camera_render);

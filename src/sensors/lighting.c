@@ -61,6 +61,7 @@ static heddle_status upload_lights(const sensors *shared, arena *scratch, lighti
     if (largest(lights->shadowed_dome) == 0) {
         lights->dome_rays = 0;
     }
+    lights->dome_sets = lights->dome_rays ? lights->dome_sets : 1;
     return upload_dome_axes(shared, scratch, lights);
 }
 

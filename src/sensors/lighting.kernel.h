@@ -36,7 +36,7 @@ typedef struct lighting {
 } lighting;
 
 /* The share of the dome's light that does not arrive, along fixed axes, each in the sense that
- * leaves the surface. With one set of them there is no grain, and a warp's rays stay parallel. */
+ * leaves the surface. A warp's pixels share one set of them, so its rays stay parallel. */
 KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights, const surface *seen,
                                      uint32_t dither) {
     uint32_t first = LIGHTING_DOME_SETS > 1 ? dither * LIGHTING_DOME_RAYS : 0;

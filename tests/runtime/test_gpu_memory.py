@@ -27,8 +27,11 @@ def export_as_file(address):
     """A file descriptor for the memory behind `address`, or None."""
     driver = ctypes.CDLL("libcuda.so.1")
     memory, descriptor = ctypes.c_uint64(), ctypes.c_int()
-    if driver.cuMemRetainAllocationHandle(ctypes.byref(memory), ctypes.c_void_p(address)):
+    pointer, allowed_handle_types, kinds = ctypes.c_void_p(address), 14, ctypes.c_uint64()
+    assert driver.cuPointerGetAttribute(ctypes.byref(kinds), allowed_handle_types, pointer) == 0
+    if not kinds.value:
         return None
+    assert driver.cuMemRetainAllocationHandle(ctypes.byref(memory), pointer) == 0
     as_file, no_flags = 1, ctypes.c_uint64()
     failed = driver.cuMemExportToShareableHandle(
         ctypes.byref(descriptor), memory, as_file, no_flags

@@ -229,7 +229,7 @@ def test_no_sunlight_leaks_where_walls_meet(tmp_path, device):
 
 
 def test_a_large_image_dithers_the_dome_and_keeps_its_mean(tmp_path, device):
-    view = View(looking((0, -0.01, 9)), size=(160, 160), focal_length=60)
+    view = View(looking((0, -0.01, 9)), size=(164, 140), focal_length=60)
     solids = [
         Plane("Floor", color=(0.5, 0.5, 0.5), width=50, length=50),
         Shape("A", pose((0, 0, 1))),
@@ -237,7 +237,9 @@ def test_a_large_image_dithers_the_dome_and_keeps_its_mean(tmp_path, device):
 
     def squares(rays):
         view.product_extra = f"int heddle:domeRays = {rays}"
-        color = render(tmp_path, device, [view, dome(), *solids])["color"][:, 0]
-        return color.reshape(40, 4, 40, 4).mean((1, 3))
+        images = render(tmp_path, device, [view, dome(), *solids])
+        assert (images["ids"] != cast(solids, *view.rays(), 1)[1]).sum() <= 2
+        color = images["color"][:, 0]
+        return color.reshape(35, 4, 41, 4).mean((1, 3))
 
     assert np.abs(squares(16) - squares(256)).max() < 3
