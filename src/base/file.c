@@ -9,15 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *embedded_text(const embedded_file *files, const char *name) {
-    for (; files->name; files++) {
-        if (string_equal(files->name, name)) {
-            return files->text;
-        }
-    }
-    return NULL;
-}
-
 static heddle_status read_failure(const char *path) {
     if (errno == ENOENT || errno == ENOTDIR) {
         return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s does not exist; check the path%s", path,
@@ -68,7 +59,7 @@ static void make_parent_folders(char *path) {
     }
 }
 
-static bool write_all(int descriptor, const char *data, size_t size) {
+bool file_write_all(int descriptor, const char *data, size_t size) {
     while (size) {
         ssize_t written = write(descriptor, data, size);
         if (written < 0 && errno != EINTR) {
@@ -90,7 +81,7 @@ heddle_status file_write(const char *path, const void *data, size_t size) {
     if (descriptor < 0) {
         return FAIL(HEDDLE_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
     }
-    bool written = write_all(descriptor, data, size);
+    bool written = file_write_all(descriptor, data, size);
     written = close(descriptor) == 0 && written;
     if (!written || rename(temporary, path) != 0) {
         error_set("cannot write %s: %s", path, strerror(errno));

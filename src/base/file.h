@@ -16,15 +16,14 @@ typedef struct embedded_file {
     const char *text;
 } embedded_file;
 
-/* NULL when the table lacks it. */
-const char *embedded_text(const embedded_file *files, const char *name);
-
 /* Regular files only. Fails with HEDDLE_ERROR_NOT_FOUND or HEDDLE_ERROR_IO. */
 MUST_CHECK heddle_status file_read(arena *memory, const char *path, blob *contents);
 /* Like file_read, but drops a UTF-8 byte-order mark and refuses UTF-16 and binary data. */
 MUST_CHECK heddle_status file_read_text(arena *memory, const char *path, blob *contents);
 /* Makes missing folders, and replaces the file in one step, so readers never see half of it. */
 MUST_CHECK heddle_status file_write(const char *path, const void *data, size_t size);
+/* Carries on after short and interrupted writes. False, with errno set, on failure. */
+bool file_write_all(int descriptor, const char *data, size_t size);
 bool file_exists(const char *path);
 
 /* "." for a bare file name. */

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { JOIN_LIMIT = 24 };
@@ -73,6 +74,11 @@ bool string_list_contains(const string_list *strings, const char *wanted) {
         }
     }
     return false;
+}
+
+const char *environment_setting(const char *name) {
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
 }
 
 bool string_is_identifier(const char *string) {

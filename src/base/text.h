@@ -23,6 +23,9 @@ bool string_list_contains(const string_list *strings, const char *wanted);
 /* Whether it is a C identifier, and so safe in generated source. */
 bool string_is_identifier(const char *string);
 
+/* An environment variable; NULL if it is unset or empty. */
+const char *environment_setting(const char *name);
+
 /* Such as "1.5 GiB". */
 char *string_from_bytes(arena *memory, double bytes);
 

@@ -1,7 +1,6 @@
 #include "compile/cache.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Followed by the key and then the value. */
@@ -11,15 +10,10 @@ typedef struct entry_header {
     uint64_t value_hash;
 } entry_header;
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
 const char *cache_folder(arena *memory) {
-    const char *chosen = setting("HEDDLE_CACHE_DIR");
-    const char *caches = setting("XDG_CACHE_HOME");
-    const char *home = setting("HOME");
+    const char *chosen = environment_setting("HEDDLE_CACHE_DIR");
+    const char *caches = environment_setting("XDG_CACHE_HOME");
+    const char *home = environment_setting("HOME");
     if (chosen) {
         return chosen;
     }

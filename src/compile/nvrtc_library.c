@@ -90,7 +90,7 @@ static bool try_library(const char *path) {
 }
 
 static bool try_folder(const char *folder, const char *subfolders, const char *name) {
-    return folder && folder[0] &&
+    return folder &&
            try_library(find_under(folder, string_format(&memory, "%s/%s", subfolders, name)));
 }
 
@@ -99,10 +99,10 @@ static bool try_major(int major) {
     const char *own_folder = path_folder(&memory, object_path(&loaded));
     const char *in_environment = "lib{/python3*/site-packages/nvidia/*/lib,}";
     return try_folder(own_folder, "../../nvidia/*/lib", name) ||
-           try_folder(getenv("VIRTUAL_ENV"), in_environment, name) ||
-           try_folder(getenv("CONDA_PREFIX"), in_environment, name) ||
-           try_folder(getenv("CUDA_HOME"), "lib{64,}", name) ||
-           try_folder(getenv("CUDA_PATH"), "lib{64,}", name) || try_library(name) ||
+           try_folder(environment_setting("VIRTUAL_ENV"), in_environment, name) ||
+           try_folder(environment_setting("CONDA_PREFIX"), in_environment, name) ||
+           try_folder(environment_setting("CUDA_HOME"), "lib{64,}", name) ||
+           try_folder(environment_setting("CUDA_PATH"), "lib{64,}", name) || try_library(name) ||
            try_folder("/usr/local", "cuda{,-*}/lib64", name);
 }
 
@@ -113,8 +113,7 @@ static int newest_usable_major(void) {
 }
 
 static const char *chosen_path(void) {
-    const char *chosen = getenv("HEDDLE_NVRTC");
-    return chosen && chosen[0] ? chosen : NULL;
+    return environment_setting("HEDDLE_NVRTC");
 }
 
 static void load_once(void) {

@@ -124,7 +124,5 @@ heddle_status node_compile(node *started, int round) {
 
 void node_release(node *finished) {
     user_kernel_close(finished->kernel);
-    if (finished->script) {
-        script_destroy(finished->script);
-    }
+    script_destroy(finished->script);
 }

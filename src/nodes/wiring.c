@@ -188,10 +188,8 @@ static heddle_status resolve_input_variable(wiring *state, const usd_prim *reade
 
 static heddle_status resolve_target(wiring *state, const usd_prim *reader, const char *attribute,
                                     const char *target, tensor **source) {
-    size_t prim_length = strcspn(target, ".");
-    const char *property = target + prim_length + (target[prim_length] != '\0');
-    const usd_prim *prim =
-        usd_stage_prim(state->desc->stage, string_copy_length(state->memory, target, prim_length));
+    const char *property;
+    const usd_prim *prim = usd_stage_target(state->desc->stage, target, &property);
     if (!prim) {
         return USD_FAIL(reader, attribute,
                         "%s is connected to <%s>, which is not on the stage; correct the path",

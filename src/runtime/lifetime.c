@@ -150,12 +150,8 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
     frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */
     release_sources(runtime, true);
     device_close(runtime->device);
-    if (runtime->model) {
-        scene_destroy(runtime->model);
-    }
-    if (runtime->stage) {
-        usd_stage_close(runtime->stage);
-    }
+    scene_destroy(runtime->model);
+    usd_stage_close(runtime->stage);
     diagnostics_free(&runtime->report);
     arena_free(&runtime->memory);
     free(runtime);

@@ -1,6 +1,4 @@
 /* Materials: the constant colours of a UsdPreviewSurface. */
-#include <string.h>
-
 #include "scene/loader.h"
 
 /* Ends a cycle of connections. */
@@ -22,10 +20,7 @@ static port follow(loader *load, port from) {
         if (!sources->count) {
             return from;
         }
-        const char *path = sources->items[0];
-        size_t length = strcspn(path, ".");
-        from.prim = usd_stage_prim(load->stage, string_copy_length(&load->scratch, path, length));
-        from.name = path + length + (path[length] == '.');
+        from.prim = usd_stage_target(load->stage, sources->items[0], &from.name);
     }
     return (port){0};
 }

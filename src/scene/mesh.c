@@ -169,12 +169,6 @@ static heddle_status build_mesh(scene *model, const usd_prim *prim, mesh_source 
 
 /* ---- Sharing ---- */
 
-static size_t bytes_of(const usd_value *array) {
-    bool is_narrow = array->scalar == USD_SCALAR_INT || array->scalar == USD_SCALAR_FLOAT;
-    size_t scalar_bytes = array->scalar == USD_SCALAR_BOOL ? 1 : is_narrow ? 4 : 8;
-    return array->count * array->components * scalar_bytes;
-}
-
 /* Equal for sources with the same arrays: at the same addresses, or with the same hashes. */
 static const char *source_key(arena *memory, const mesh_source *source, bool by_content) {
     text key = {.memory = memory};
@@ -183,8 +177,8 @@ static const char *source_key(arena *memory, const mesh_source *source, bool by_
     for (int index = 0; index < SOURCE_ARRAY_COUNT; index++) {
         const usd_value *array = arrays.at[index];
         if (array) {
-            uint64_t identity =
-                by_content ? hash_bytes(array->data, bytes_of(array)) : (uintptr_t)array->data;
+            uint64_t identity = by_content ? hash_bytes(array->data, usd_value_bytes(array))
+                                           : (uintptr_t)array->data;
             text_append(&key, " %d:%d:%zu:%" PRIx64, index, array->scalar, array->count, identity);
         }
     }
@@ -196,8 +190,8 @@ static bool same_content(const mesh_source *first, const mesh_source *second) {
     source_arrays left = arrays_of(first);
     source_arrays right = arrays_of(second);
     for (int index = 0; index < SOURCE_ARRAY_COUNT; index++) {
-        if (length_of(left.at[index]) &&
-            memcmp(left.at[index]->data, right.at[index]->data, bytes_of(left.at[index])) != 0) {
+        if (length_of(left.at[index]) && memcmp(left.at[index]->data, right.at[index]->data,
+                                                usd_value_bytes(left.at[index])) != 0) {
             return false;
         }
     }

@@ -20,7 +20,8 @@ void usd_error_set(const usd_prim *prim, const char *property, const char *forma
 static heddle_status check_numeric(const usd_prim *prim, const usd_property *property,
                                    int components, bool is_array) {
     const usd_value *value = usd_property_value(property);
-    if (value_is_numeric(value) && value->components == components && value->is_array == is_array) {
+    if (usd_value_is_numeric(value) && value->components == components &&
+        value->is_array == is_array) {
         return HEDDLE_OK;
     }
     const char *name = usd_property_name(property);

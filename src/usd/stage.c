@@ -55,18 +55,29 @@ const usd_prim *usd_stage_root(const usd_stage *stage) {
     return &stage->root;
 }
 
-const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path) {
+/* The prim named by the first `length` bytes of `path`. */
+static const usd_prim *find_prim(const usd_stage *stage, const char *path, size_t length) {
     if (path[0] != '/') {
         return NULL;
     }
     const usd_prim *prim = &stage->root;
-    char *names = heap_allocate(strlen(path) + 1);
-    memcpy(names, path, strlen(path) + 1);
-    for (char *rest = path[1] ? names + 1 : NULL; prim && rest;) {
+    char *names = heap_allocate(length + 1);
+    memcpy(names, path, length);
+    for (char *rest = names[1] ? names + 1 : NULL; prim && rest;) {
         prim = name_table_find(&prim->children, strsep(&rest, "/"));
     }
     free(names);
     return prim;
+}
+
+const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path) {
+    return find_prim(stage, path, strlen(path));
+}
+
+const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property) {
+    size_t length = strcspn(path, ".");
+    *property = path + length + (path[length] == '.');
+    return find_prim(stage, path, length);
 }
 
 double usd_stage_meters_per_unit(const usd_stage *stage) {

@@ -27,6 +27,8 @@ const usd_prim *usd_stage_root(const usd_stage *stage);                   /* the
 const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path); /* or NULL */
 double usd_stage_meters_per_unit(const usd_stage *stage);                 /* 0.01 if unauthored */
 char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */
+/* The prim, or NULL, of a path such as "/Node.outputs:Color". `property` is "" if it names none. */
+const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property);
 
 /* ---- Prims. Inactive prims and their descendants are not on the stage. ---- */
 
@@ -83,6 +85,10 @@ typedef struct usd_value {
 
 /* NULL for a NULL property, or one with no value or a blocked one. */
 const usd_value *usd_property_value(const usd_property *property);
+/* False for strings, tokens and asset paths. */
+bool usd_value_is_numeric(const usd_value *value);
+/* The size of `data`. */
+size_t usd_value_bytes(const usd_value *value);
 /* Component `index` of any numeric value, counted across elements. */
 double usd_value_number(const usd_value *value, size_t index);
 

@@ -115,12 +115,16 @@ size_t scalar_bytes(usd_scalar scalar) {
     return bytes[scalar];
 }
 
-bool value_is_numeric(const usd_value *value) {
+size_t usd_value_bytes(const usd_value *value) {
+    return value->count * (size_t)value->components * scalar_bytes(value->scalar);
+}
+
+bool usd_value_is_numeric(const usd_value *value) {
     return value->scalar != USD_SCALAR_TEXT && value->scalar != USD_SCALAR_ASSET;
 }
 
 const char *value_text(const usd_value *value) {
-    if (!value || value->is_array || value_is_numeric(value)) {
+    if (!value || value->is_array || usd_value_is_numeric(value)) {
         return NULL;
     }
     return *(const char *const *)value->data;

@@ -31,7 +31,6 @@ const value_type *value_type_find(const char *name);
 usd_scalar value_kind_scalar(value_kind kind);
 size_t scalar_bytes(usd_scalar scalar);
 
-bool value_is_numeric(const usd_value *value);
 /* The string, token or asset path; NULL for a NULL value, an array or a number. */
 const char *value_text(const usd_value *value);
 

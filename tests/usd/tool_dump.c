@@ -49,7 +49,7 @@ static void print_number(double number) {
 }
 
 static void print_component(const usd_value *value, size_t index) {
-    if (value->scalar == USD_SCALAR_TEXT || value->scalar == USD_SCALAR_ASSET) {
+    if (!usd_value_is_numeric(value)) {
         print_string(((const char *const *)value->data)[index]);
     } else if (value->scalar == USD_SCALAR_INT64) {
         printf("%lld", (long long)((const int64_t *)value->data)[index]);

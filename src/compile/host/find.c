@@ -33,8 +33,8 @@ static const char *find_program(arena *memory, const char *name) {
 }
 
 static heddle_status choose_program(arena *memory, const char **program) {
-    const char *chosen = getenv("HEDDLE_CXX");
-    if (chosen && chosen[0]) {
+    const char *chosen = environment_setting("HEDDLE_CXX");
+    if (chosen) {
         *program = find_program(memory, chosen);
         return *program ? HEDDLE_OK
                         : FAIL(HEDDLE_ERROR_UNAVAILABLE,

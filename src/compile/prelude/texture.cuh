@@ -50,11 +50,7 @@ HEDDLE_INLINE texel load_texel(const char *address, const image_format &format) 
 
 HEDDLE_INLINE float widen_half(unsigned bits) {
 #ifdef HEDDLE_HOST
-    // Placed in a float's fields, the value is too small by the difference of the two biases.
-    const unsigned magnitude = (bits & 0x7fff) << 13;
-    const float value = (bits & 0x7c00) == 0x7c00 ? __uint_as_float(magnitude | 0x7f800000)
-                                                  : __uint_as_float(magnitude) * 0x1p112F;
-    return bits & 0x8000 ? -value : value;
+    return host::from_half_bits(bits);
 #else
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(bits)));

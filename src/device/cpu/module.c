@@ -25,17 +25,6 @@ static bool is_whole_library(blob binary) {
            (size_t)header.e_shnum * header.e_shentsize <= binary.size - header.e_shoff;
 }
 
-static bool write_all(int descriptor, blob binary) {
-    for (size_t done = 0; done < binary.size;) {
-        ssize_t written = write(descriptor, binary.data + done, binary.size - done);
-        if (written < 0 && errno != EINTR) {
-            return false;
-        }
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return true;
-}
-
 /* The loader answers a path it has seen with the library it loaded then, and descriptor numbers
  * are reused. So the path also spells the file's inode number, which is unique while that library
  * is mapped, in elements that lead nowhere: "./" for a one and "/" for a zero. */
@@ -49,7 +38,8 @@ static void unique_path(int descriptor, uint64_t inode, char path[MODULE_PATH_CA
 
 static heddle_status load_through(int descriptor, blob binary, device_module **module) {
     struct stat facts;
-    if (descriptor < 0 || !write_all(descriptor, binary) || fstat(descriptor, &facts) != 0) {
+    if (descriptor < 0 || !file_write_all(descriptor, binary.data, binary.size) ||
+        fstat(descriptor, &facts) != 0) {
         return FAIL(HEDDLE_ERROR_DEVICE, "cannot hold a CPU module in memory: %s", strerror(errno));
     }
     char path[MODULE_PATH_CAPACITY];

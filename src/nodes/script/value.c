@@ -25,12 +25,8 @@ static const element_type stored_types[] = {
     [USD_SCALAR_INT64] = {kDLInt, 64, 1},   [USD_SCALAR_UINT64] = {kDLUInt, 64, 1},
     [USD_SCALAR_FLOAT] = {kDLFloat, 32, 1}, [USD_SCALAR_DOUBLE] = {kDLFloat, 64, 1}};
 
-static bool is_text(const usd_value *source) {
-    return source->scalar == USD_SCALAR_TEXT || source->scalar == USD_SCALAR_ASSET;
-}
-
 static void push_component(lua_State *lua, const usd_value *source, size_t index) {
-    if (is_text(source)) {
+    if (!usd_value_is_numeric(source)) {
         lua_pushstring(lua, ((const char *const *)source->data)[index]);
     } else {
         element_type type = stored_types[source->scalar];
@@ -79,7 +75,8 @@ static void push_source_shape(lua_State *lua, const script_value_input *input) {
 /* The dtype that USD's declaration names, for a value-input that no dtype call converts. */
 static element_type declared_type(lua_State *lua, const script_value_input *input) {
     const usd_value *source = input->value;
-    if (is_text(source) || source->is_array || string_starts_with(input->type, "matrix")) {
+    if (!usd_value_is_numeric(source) || source->is_array ||
+        string_starts_with(input->type, "matrix")) {
         fail_unsupported(
             lua, lua_pushfstring(lua, "passing the %s '%s' to a kernel", input->type, input->name),
             "read its .value in the script, and pass numbers");

@@ -46,6 +46,14 @@ template <class Integer, rounding mode, class Real> inline Integer to_integer(Re
     return x <= Real(lowest) ? lowest : x >= Real(highest) ? highest : Integer(x);
 }
 
+inline float from_half_bits(unsigned short bits) {
+    const unsigned shifted = unsigned(bits & 0x7fff) << 13;
+    // Scaling by the difference of the exponent biases also normalises subnormal numbers.
+    const float magnitude = (bits & 0x7c00) == 0x7c00 ? bit_cast<float>(shifted | 0x7f800000)
+                                                      : bit_cast<float>(shifted) * 0x1p112f;
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
 } // namespace heddle::host
 
 #define HEDDLE_EACH_MODE(define, ...)                                                              \

@@ -5,14 +5,6 @@
 
 namespace heddle::host {
 
-inline float from_half_bits(unsigned short bits) {
-    const unsigned shifted = unsigned(bits & 0x7fff) << 13;
-    // Scaling by the difference of the exponent biases also normalises subnormal numbers.
-    const float magnitude = (bits & 0x7c00) == 0x7c00 ? bit_cast<float>(shifted | 0x7f800000)
-                                                      : bit_cast<float>(shifted) * 0x1p112f;
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 template <rounding mode = rounding::rn> inline unsigned short to_half_bits(double x) {
     constexpr int LARGEST = 0x7bff, INFINITE = 0x7c00, NOT_A_NUMBER = 0x7fff;
     if (x != x) {
