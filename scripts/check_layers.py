@@ -11,16 +11,17 @@ ROWS = [
     ["base"],
     ["usd"],
     ["device"],
+    ["geometry"],
     ["compile"],
     ["frame"],
     ["scene"],
-    ["sensors", "nodes"],
+    ["physics", "sensors", "nodes"],
     ["runtime"],
 ]
 HEIGHTS = {layer: height for height, row in enumerate(ROWS) for layer in row}
 
 # Code that a run-time compiler reads cannot take a whole front header.
-FOR_KERNELS = {"device/kernel.h", "device/cpu/worker_abi.h"}
+FOR_KERNELS = re.compile(r"device/(kernel|team|cpu/worker_abi)\.h|geometry/\w+\.kernel\.h")
 PUBLIC_ONLY = ["cli", "python", "examples", "include"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](\w+)/([^">]+)[">]', re.MULTILINE)
 
@@ -39,7 +40,7 @@ def layer_faults(own):
         return
     for path, layer, header in includes(REPOSITORY / "src" / own):
         is_kernel = ".kernel." in path.name or "prelude" in path.parts
-        if layer == own or (is_kernel and header in FOR_KERNELS):
+        if layer == own or (is_kernel and FOR_KERNELS.fullmatch(header)):
             continue
         if HEIGHTS[layer] >= HEIGHTS[own]:
             yield f"{path}: includes {header}, but {layer} is not beneath {own}"

@@ -7,6 +7,7 @@
 #include "compile/cache.h"
 #include "compile/host.h"
 #include "compile/nvrtc.h"
+#include "geometry/geometry.h"
 
 /* Raise this with any change to the options that nvrtc.c passes, or to the cached value. */
 enum { RECIPE_REVISION = 1 };
@@ -39,6 +40,7 @@ static blob make_key(arena *memory, const toolchain *tools, const build_request 
                 tools->nvrtc ? tools->nvrtc->identity : tools->host.identity, request->architecture,
                 request->is_engine, request->is_probe);
     append_header_hashes(&key, device_embedded_files);
+    append_header_hashes(&key, geometry_embedded_files);
     append_header_hashes(&key, request->headers);
     text_append(&key, "\n%zu\n%s%s", strlen(request->source), request->source,
                 request->included ? request->included : "");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/device.h"
+#include "geometry/geometry.h"
 
 /* Later errors are mostly echoes of the first. */
 enum { REPORTED_ERRORS = 5 };
@@ -125,6 +126,9 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
     string_list options = list_options(memory, library, request, target);
     header_table headers = {0};
     add_headers(memory, &headers, device_embedded_files, NULL);
+    if (request->is_engine) {
+        add_headers(memory, &headers, geometry_embedded_files, NULL);
+    }
     add_headers(memory, &headers, request->headers, request->include_folder);
 
     /* Quoted includes are first sought beside this name, so it must not lie in the working folder.

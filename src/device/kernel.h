@@ -11,14 +11,18 @@
  *
  *   KERNEL_ALIGNED             on a struct: aligns it to 16 bytes
  *   KERNEL_ROLLED              before a loop: keeps a GPU's compiler from unrolling it
+ *   KERNEL_UNROLLED            before a loop of constant length: unrolls it, so that arrays that it
+ *                              indexes stay in a GPU's registers
+ *   KERNEL_CALLED              in place of KERNEL_FUNCTION: for large functions, not inlined
  *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
  *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
  *   kernel_multiply, kernel_multiply_add
  *                              round alike wherever they are inlined, whereas a GPU's compiler
  *                              fuses a plain product with a later sum as it sees fit
- *   kernel_reciprocal, kernel_sqrt, kernel_rsqrt, kernel_power
- *                              on a GPU, fast forms that are good to a few last places */
+ *   kernel_sine_cosine         good to a last place or two, without a GPU's slow path for huge
+ * angles kernel_reciprocal, kernel_sqrt, kernel_rsqrt, kernel_power on a GPU, fast forms that are
+ * good to a few last places */
 #ifndef DEVICE_KERNEL_H
 #define DEVICE_KERNEL_H
 
@@ -34,6 +38,10 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 
 #define INFINITY __int_as_float(0x7f800000)
+#define __typeof__(type) type
+#ifndef NULL
+#define NULL nullptr
+#endif
 
 #define KERNEL_FUNCTION static __device__ __forceinline__
 #define KERNEL_DECLARE(name) static_assert(true, #name)
@@ -48,6 +56,8 @@ typedef unsigned long long uint64_t;
 
 #define KERNEL_ALIGNED __align__(16)
 #define KERNEL_ROLLED _Pragma("unroll 1")
+#define KERNEL_UNROLLED _Pragma("unroll")
+#define KERNEL_CALLED static __device__ __noinline__
 
 template <typename type> KERNEL_FUNCTION type kernel_load(const type *source) {
     static_assert(alignof(type) == sizeof(float4), "declare the struct KERNEL_ALIGNED");
@@ -84,6 +94,10 @@ KERNEL_FUNCTION float kernel_sqrt(float value) {
 KERNEL_FUNCTION float kernel_rsqrt(float value) {
     asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
     return value;
+}
+
+KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine) {
+    sincospif(angle * 0.318309886F, sine, cosine);
 }
 
 #define kernel_min fminf
@@ -128,6 +142,8 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 
 #define KERNEL_ALIGNED __attribute__((aligned(16)))
 #define KERNEL_ROLLED
+#define KERNEL_UNROLLED
+#define KERNEL_CALLED static __attribute__((noinline, unused))
 
 #define kernel_load(source) (*(source))
 #define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
@@ -137,6 +153,11 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 #define kernel_multiply(left, right) ((left) * (right))
 #define kernel_multiply_add(left, right, addend) ((left) * (right) + (addend))
 #define kernel_power powf
+
+KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine) {
+    *sine = sinf(angle);
+    *cosine = cosf(angle);
+}
 
 KERNEL_FUNCTION float kernel_min(float left, float right) {
     return left < right ? left : right;

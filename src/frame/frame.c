@@ -42,3 +42,9 @@ heddle_status frame_add_constant(frame *owner, const void *data, size_t bytes,
     return device_copy(owner->desc.device, buffer->address, data, bytes, COPY_TO_DEVICE,
                        owner->desc.stream);
 }
+
+heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
+                           const void **address) {
+    *address = NULL;
+    return count ? frame_add_constant(owner, items, count * size, address) : HEDDLE_OK;
+}

@@ -73,6 +73,9 @@ static inline bool tensor_is_wanted(const tensor *output) {
 /* Uploads data that all environments share and no pass changes. */
 MUST_CHECK heddle_status frame_add_constant(frame *owner, const void *data, size_t bytes,
                                             const void **address);
+/* The same, and gives NULL for an empty array. */
+MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
+                                      const void **address);
 
 /* ---- Exchange with other frameworks ---- */
 

@@ -1,11 +1,11 @@
-/* Front header of the scene layer: a stage flattened into the arrays that sensors read.
+/* Front header of the scene layer: a stage flattened into the arrays that physics and sensors read.
  *
  * Lengths are in stage units, transforms are world from prim, and colours are linear RGB. Lists
  * are in the order of a depth-first walk of the stage. */
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
-#include "usd/usd.h"
+#include "scene/physics.h"
 
 enum {
     SCENE_MAX_RESOLUTION = 16384, /* pixels along one side */
@@ -38,6 +38,7 @@ typedef enum scene_shape {
 typedef struct scene_instance {
     const usd_prim *prim;
     matrix4 transform;
+    uint32_t body; /* that it rides on, or SCENE_NONE */
     scene_shape shape;
     size_t mesh; /* of a SCENE_MESH: an index into the scene's meshes */
     int axis;    /* 0, 1 or 2: along a capsule, cylinder or cone, or normal to a plane */
@@ -61,6 +62,7 @@ typedef struct scene_light {
 typedef struct scene_camera {
     const usd_prim *prim;
     matrix4 transform;
+    uint32_t body; /* that it rides on, or SCENE_NONE */
     bool is_orthographic;
     /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
      * camera, and in stage units for an orthographic one. */
@@ -87,6 +89,7 @@ typedef struct scene {
     ARRAY(scene_light) lights;
     ARRAY(scene_camera) cameras;
     ARRAY(scene_product) products;
+    scene_physics physics;
     arena memory;
 } scene;
 

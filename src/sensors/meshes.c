@@ -1,5 +1,5 @@
 /* The bottom level: each mesh's tree, and its triangles in the order of the leaves. */
-#include "sensors/bvh.h"
+#include "geometry/geometry.h"
 #include "sensors/world.h"
 
 typedef struct mesh_arrays {

@@ -3,7 +3,7 @@
 #ifndef SENSORS_SHAPES_KERNEL_H
 #define SENSORS_SHAPES_KERNEL_H
 
-#include "sensors/vector.kernel.h"
+#include "geometry/vector.kernel.h"
 
 enum {
     SHAPE_MESH,

@@ -6,7 +6,7 @@
 #ifndef SENSORS_TRIANGLE_KERNEL_H
 #define SENSORS_TRIANGLE_KERNEL_H
 
-#include "sensors/vector.kernel.h"
+#include "geometry/vector.kernel.h"
 
 typedef struct KERNEL_ALIGNED triangle {
     vector3 corners[3];

@@ -2,18 +2,12 @@
  */
 #include "sensors/world.h"
 
-#include "sensors/bvh.h"
+#include "geometry/geometry.h"
 
 static const uint32_t kernel_shapes[] = {
     [SCENE_MESH] = SHAPE_MESH,       [SCENE_SPHERE] = SHAPE_SPHERE,     [SCENE_CUBE] = SHAPE_CUBE,
     [SCENE_CAPSULE] = SHAPE_CAPSULE, [SCENE_CYLINDER] = SHAPE_CYLINDER, [SCENE_CONE] = SHAPE_CONE,
     [SCENE_PLANE] = SHAPE_PLANE};
-
-heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
-                           const void **address) {
-    *address = NULL;
-    return count ? frame_add_constant(owner, items, count * size, address) : HEDDLE_OK;
-}
 
 world sensors_world(const sensors *shared) {
     world view = shared->constants;

@@ -20,14 +20,6 @@ struct sensors {
 /* For a launch that is being planned, by a pass that reads `placements` and `top_nodes`. */
 world sensors_world(const sensors *shared);
 
-/* Like frame_add_constant, and gives NULL for an empty array. */
-MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
-                                      const void **address);
-
-static inline vector3 vector_from_doubles(const double *numbers) {
-    return vector((float)numbers[0], (float)numbers[1], (float)numbers[2]);
-}
-
 /* Where one of the scene's meshes lies in the arrays that all of them share. */
 typedef struct mesh_entry {
     uint32_t root;

@@ -5,7 +5,7 @@
 #ifndef SENSORS_WORLD_KERNEL_H
 #define SENSORS_WORLD_KERNEL_H
 
-#include "sensors/bvh.kernel.h"
+#include "geometry/bvh.kernel.h"
 #include "sensors/shapes.kernel.h"
 #include "sensors/triangle.kernel.h"
 

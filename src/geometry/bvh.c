@@ -1,4 +1,4 @@
-#include "sensors/bvh.h"
+#include "geometry/bvh.h"
 
 enum { BIN_COUNT = 16 };
 

@@ -1,9 +1,9 @@
 /* Building a hierarchy on the host. */
-#ifndef SENSORS_BVH_H
-#define SENSORS_BVH_H
+#ifndef GEOMETRY_BVH_H
+#define GEOMETRY_BVH_H
 
 #include "base/base.h"
-#include "sensors/bvh.kernel.h"
+#include "geometry/bvh.kernel.h"
 
 typedef struct bvh_item {
     vector3 low, high; /* finite */

@@ -1,8 +1,8 @@
 /* Binary bounding volume hierarchies: the nodes of both levels, and a ray's walk through them. */
-#ifndef SENSORS_BVH_KERNEL_H
-#define SENSORS_BVH_KERNEL_H
+#ifndef GEOMETRY_BVH_KERNEL_H
+#define GEOMETRY_BVH_KERNEL_H
 
-#include "sensors/vector.kernel.h"
+#include "geometry/vector.kernel.h"
 
 enum {
     BVH_MAX_DEPTH = 32, /* nodes above any leaf; the builder sees to it */
@@ -93,15 +93,15 @@ KERNEL_FUNCTION bool box_is_hit(const bvh_walk *walk, box bounds, float near, fl
 /* From `link` on to the next leaf that the ray meets between `near` and `far`, or BVH_NONE. */
 KERNEL_FUNCTION uint32_t bvh_next_leaf(bvh_walk *walk, uint32_t link, float near, float far) {
     while (!(link & BVH_LEAF)) {
-        const bvh_node node = kernel_load(&walk->nodes[link]);
+        const bvh_node fork = kernel_load(&walk->nodes[link]);
         float enter_first;
         float enter_second;
-        bool first = box_is_hit(walk, node.boxes[0], near, far, &enter_first);
-        bool second = box_is_hit(walk, node.boxes[1], near, far, &enter_second);
+        bool first = box_is_hit(walk, fork.boxes[0], near, far, &enter_first);
+        bool second = box_is_hit(walk, fork.boxes[1], near, far, &enter_second);
         bool second_leads = !first || (second && enter_second < enter_first);
-        link = second_leads ? node.links[1] : node.links[0];
+        link = second_leads ? fork.links[1] : fork.links[0];
         if (first && second) {
-            *walk->top++ = second_leads ? node.links[0] : node.links[1];
+            *walk->top++ = second_leads ? fork.links[0] : fork.links[1];
         }
         if (!first && !second) {
             link = bvh_pop(walk);

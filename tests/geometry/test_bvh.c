@@ -1,5 +1,5 @@
 /* Trees hold every item once, stay within their depth, and lose nothing that a ray touches. */
-#include "sensors/bvh.h"
+#include "geometry/bvh.h"
 #include "support/support.h"
 
 /* In [0, 1). */

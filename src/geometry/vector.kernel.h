@@ -1,7 +1,7 @@
 /* Vectors and rays. Every product is rounded explicitly, so that a ray meets the scene at the same
  * bits in every specialisation of a kernel. */
-#ifndef SENSORS_VECTOR_KERNEL_H
-#define SENSORS_VECTOR_KERNEL_H
+#ifndef GEOMETRY_VECTOR_KERNEL_H
+#define GEOMETRY_VECTOR_KERNEL_H
 
 #include "device/kernel.h"
 

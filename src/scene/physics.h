@@ -1,0 +1,183 @@
+/* What UsdPhysics authors, as plain arrays.
+ *
+ * Lengths and masses are in stage units, times in seconds and angles in radians. No frame has a
+ * scale: that is folded into sizes and offsets. What has no limit holds INFINITY. */
+#ifndef SCENE_PHYSICS_H
+#define SCENE_PHYSICS_H
+
+#include "geometry/geometry.h"
+#include "usd/usd.h"
+
+/* In place of an index: the world, or nothing. */
+#define SCENE_NONE UINT32_MAX
+
+enum { SCENE_MAX_HULL_POINTS = 64 };
+
+/* Bodies are listed tree by tree, and within a tree depth first, so each follows its parent. */
+typedef struct scene_body {
+    const usd_prim *prim;
+    pose placed;              /* world from body */
+    vector3 linear_velocity;  /* of the centre of mass, in the world */
+    vector3 angular_velocity; /* in the world */
+    float mass;               /* above 0, like the inertia */
+    pose mass_frame;          /* in the body: the centre of mass, and the principal axes */
+    vector3 inertia;          /* about those axes */
+    float linear_damping, angular_damping;           /* per second */
+    float max_linear_velocity, max_angular_velocity; /* of a free root */
+    float max_depenetration_velocity;
+    bool is_kinematic; /* then it is the root of its tree */
+    bool ignores_gravity;
+    uint32_t tree;
+    uint32_t parent; /* SCENE_NONE for a root */
+    uint32_t joint;  /* to the parent, or from a root to the world; SCENE_NONE if there is none */
+} scene_body;
+
+/* Bodies that joints connect, loops aside. A lone body is a tree of one. */
+typedef struct scene_tree {
+    uint32_t first_body, body_count;
+    const usd_prim *articulation; /* has the PhysicsArticulationRootAPI; NULL if none does */
+    bool collides_with_itself;
+} scene_tree;
+
+/* The axes of a joint's frame. */
+enum { JOINT_SLIDE_X, JOINT_TURN_X = 3, JOINT_AXIS_COUNT = 6 };
+
+/* Effort = stiffness * position error + damping * velocity error, per radian or stage unit. */
+typedef enum scene_drive { DRIVE_NONE, DRIVE_FORCE, DRIVE_ACCELERATION } scene_drive;
+
+typedef struct scene_joint_axis {
+    bool moves; /* the rest is for axes that do */
+    float limits[2];
+    scene_drive drive;
+    float stiffness, damping, target_position, target_velocity, max_force;
+    float drive_model[3]; /* speed per effort (0), top speed (INFINITY), effort per speed (0) */
+    float max_velocity, armature;
+    float friction[3];               /* static and dynamic effort; effort per speed */
+    bool has_position, has_velocity; /* if not, it follows from the bodies */
+    float position, velocity;
+} scene_joint_axis;
+
+/* Frame 1 is frame 0, moved along the axes that slide and then turned about X, Y and Z in turn.
+ * A ball instead turns by the rotation vector that its three angles make up. */
+typedef struct scene_joint {
+    const usd_prim *prim;
+    uint32_t bodies[2]; /* as authored, so either may be the parent; SCENE_NONE for the world */
+    pose frames[2];     /* in those bodies */
+    scene_joint_axis axes[JOINT_AXIS_COUNT];
+    bool is_ball;
+    bool closes_loop; /* it is no body's `joint` */
+    /* Of a ball: how far `cone_axis` may swing about the next axis, and about the one after. */
+    uint32_t cone_axis;
+    float cone_angles[2];
+    /* A distance joint closes a loop, and all its axes move. */
+    bool is_distance;
+    float distance_limits[2];
+    float distance_stiffness, distance_damping; /* beyond the limits; both 0 if they are hard */
+} scene_joint;
+
+/* A convex polyhedron. */
+typedef struct scene_hull {
+    uint32_t point_count, triangle_count; /* 4 to SCENE_MAX_HULL_POINTS points */
+    const vector3 *points;
+    const uint32_t *triangles; /* [triangle, 3] anticlockwise from outside */
+} scene_hull;
+
+typedef enum scene_solid {
+    SOLID_SPHERE,
+    SOLID_CAPSULE,
+    SOLID_BOX,
+    SOLID_CYLINDER,
+    SOLID_CONE, /* its tip is at +z, and its origin half way up */
+    SOLID_HULL,
+    SOLID_PLANE,    /* without end, solid below z = 0; never on a dynamic body */
+    SOLID_TRIANGLES /* never on a dynamic body */
+} scene_solid;
+
+/* In the order of precedence: of two materials' modes, the later one counts. */
+typedef enum scene_mixing { MIX_AVERAGE, MIX_MINIMUM, MIX_MULTIPLY, MIX_MAXIMUM } scene_mixing;
+
+/* Colliders are listed in the order of the stage. */
+typedef struct scene_collider {
+    const usd_prim *prim;
+    uint32_t body; /* SCENE_NONE if it is static */
+    pose placed;   /* in the body or the world; a round solid's axis is z */
+    scene_solid solid;
+    /* A box's half sizes; a round solid's radius, twice, and half its height without caps; for
+     * triangles, the factors for their points, which may be negative. */
+    vector3 size;
+    uint32_t shape; /* an index into the hulls, or for triangles into the scene's meshes */
+    float static_friction, dynamic_friction, restitution;
+    scene_mixing friction_mixing, restitution_mixing;
+    float contact_offset, rest_offset;
+    uint32_t group; /* its row of `groups_collide` */
+} scene_collider;
+
+typedef struct scene_pair {
+    uint32_t high, low;
+} scene_pair;
+
+/* A factor on one moving axis of a joint that closes no loop. */
+typedef struct scene_term {
+    uint32_t joint, axis;
+    float factor;
+} scene_term;
+
+/* A mimic joint: the terms and the offset add up to zero. */
+typedef struct scene_coupling {
+    scene_term terms[2];
+    float offset;
+} scene_coupling;
+
+/* A tendon pulls its length plus `offset` towards the rest length, and back within the limits. */
+typedef struct scene_spring {
+    float stiffness, damping, limit_stiffness, offset;
+} scene_spring;
+
+typedef struct scene_fixed_tendon {
+    const char *name;
+    uint32_t tree;
+    scene_spring spring;
+    float limits[2], rest_length;
+    ARRAY(scene_term) terms; /* their sum is the length */
+} scene_fixed_tendon;
+
+typedef struct scene_attachment {
+    uint32_t body;
+    vector3 position; /* in the body */
+    float factor;     /* on the distance from the attachment before; unused for the first */
+} scene_attachment;
+
+/* From a spatial tendon's root to one of its leaves. */
+typedef struct scene_tendon_path {
+    float limits[2];
+    float rest_length; /* if negative: the length in the authored state */
+    ARRAY(scene_attachment) attachments;
+} scene_tendon_path;
+
+typedef struct scene_spatial_tendon {
+    const char *name;
+    uint32_t tree;
+    scene_spring spring;
+    ARRAY(scene_tendon_path) paths;
+} scene_spatial_tendon;
+
+typedef struct scene_physics {
+    vector3 gravity;
+    double longest_substep; /* as authored, or 0 */
+    float bounce_threshold; /* slower impacts do not bounce */
+    ARRAY(scene_body) bodies;
+    ARRAY(scene_tree) trees;
+    ARRAY(scene_joint) joints; /* the enabled ones, in the order of the stage */
+    ARRAY(scene_collider) colliders;
+    ARRAY(scene_hull) hulls; /* distinct */
+    /* Colliders that belong to the same collision groups share a row. */
+    uint32_t group_count;
+    const uint8_t *groups_collide; /* [group_count, group_count], symmetric */
+    /* Colliders that filtered pairs or a joint keep apart; distinct, sorted by high, then low. */
+    ARRAY(scene_pair) filtered_pairs;
+    ARRAY(scene_coupling) couplings;
+    ARRAY(scene_fixed_tendon) fixed_tendons; /* both kinds are sorted by tree */
+    ARRAY(scene_spatial_tendon) spatial_tendons;
+} scene_physics;
+
+#endif
