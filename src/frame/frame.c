@@ -20,7 +20,12 @@ void frame_destroy(frame *owner) {
     for (size_t index = 0; index < owner->constants.count; index++) {
         device_buffer_release(owner->constants.items[index]);
     }
+    for (int slot = 0; slot < INPUT_SLOT_COUNT; slot++) {
+        device_buffer_release(owner->scratch[slot].buffer);
+    }
+    passes_release(owner);
     tensors_release(owner);
+    arena_free(&owner->names_memory);
     arena_free(&owner->memory);
     free(owner);
 }

@@ -27,7 +27,7 @@ arena *frame_memory(frame *owner);
 
 enum { TENSOR_MAX_RANK = LAYOUT_MAX_RANK + 2 }; /* with the environment and lane axes */
 
-/* Strings and arrays are borrowed, and must live as long as the frame. */
+/* Strings and arrays are borrowed, and must live as long as the tensor. */
 typedef struct tensor_desc {
     const char *name;
     layout form;               /* of one environment */
@@ -37,11 +37,14 @@ typedef struct tensor_desc {
     bool feedable;             /* users may replace what its pass computes */
     const char *product;       /* the RenderProduct that lists it, or NULL */
     const char *const *labels; /* [form.shape[0]] prim paths, or NULL */
+    bool is_shared;            /* it has no environment axis: `form` is the whole of it */
+    bool is_cleared_by_reset;  /* a reset zeroes an environment's share; not for a shared one */
+    bool is_saved;             /* part of a snapshot */
 } tensor_desc;
 
 typedef struct tensor {
     tensor_desc desc;
-    device_buffer *buffer; /* [envs] of desc.form; NULL until frame_allocate */
+    device_buffer *buffer; /* [envs] of desc.form, or one if shared; NULL until frame_allocate */
     uint64_t generation;
     bool fed;    /* holds the user's data, which passes must leave alone */
     bool needed; /* the step being planned uses it */
@@ -49,15 +52,19 @@ typedef struct tensor {
     int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
 } tensor;
 
-/* Declares a tensor; frame_allocate gives it memory. */
+/* Declares a tensor, at any time between steps; frame_allocate gives it memory. */
 tensor *frame_add_tensor(frame *owner, const tensor_desc *desc);
 /* Allocates every declared tensor, or says how much they need and how many environments fit. */
 MUST_CHECK heddle_status frame_allocate(frame *owner);
+/* Frees a tensor, allocated or not; its exports keep their memory. Fails if a pass uses it. */
+MUST_CHECK heddle_status frame_remove_tensor(frame *owner, tensor *removed);
 /* Changes a tensor's layout. During a step this reallocates it, and is undone if the step fails. */
 MUST_CHECK heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form);
 
 size_t frame_tensor_count(const frame *owner);
 tensor *frame_tensor_at(const frame *owner, size_t index);
+/* The published tensors, oldest first; NULL past the last. */
+tensor *frame_published_tensor(const frame *owner, size_t index);
 /* A published tensor, by full name or unique last path element. */
 MUST_CHECK heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found);
 
@@ -85,10 +92,30 @@ DLManagedTensorVersioned *tensor_export(tensor *source);
 MUST_CHECK heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *source,
                                        device_stream stream);
 
+/* Checks that a caller's tensor has the dtype and shape of `wanted`, which needs no other member,
+ * that it has an address, and that it is on the host or the frame's device. */
+MUST_CHECK heddle_status frame_check_input(const frame *owner, const DLTensor *wanted,
+                                           const DLTensor *source);
+
+/* Inputs that one launch reads together need a slot each. */
+typedef enum input_slot { INPUT_VALUES, INPUT_INDICES, INPUT_MASK, INPUT_SLOT_COUNT } input_slot;
+
+/* Checks `source` likewise, and gives the device address of its data, dense and aligned to one
+ * element, for work queued next on `stream`. That is the source's own address where it can be, and
+ * else the slot's scratch memory, good until the slot's next use. Data in the frame's own tensors
+ * is copied too, so the work may write any of those. Only data on the host makes the host wait. */
+MUST_CHECK heddle_status frame_borrow_input(frame *owner, const DLTensor *wanted,
+                                            const DLTensor *source, input_slot slot,
+                                            device_stream stream, const void **address);
+/* The same for bool or uint8 [count], in INPUT_MASK. A NULL `source` gives NULL. */
+MUST_CHECK heddle_status frame_borrow_mask(frame *owner, int64_t count, const DLTensor *source,
+                                           device_stream stream, const uint8_t **mask);
+
 /* ---- Passes ---- */
 
 typedef enum frame_stage {
     STAGE_BEFORE_PHYSICS,
+    STAGE_SUBSTEP, /* controllers: before each substep of physics */
     STAGE_PHYSICS,
     STAGE_AFTER_PHYSICS,
     STAGE_SENSORS,
@@ -98,8 +125,8 @@ typedef enum frame_stage {
 
 typedef ARRAY(tensor *) tensor_list;
 
-/* Passes run by stage, and within a stage in the order they were added. A pass runs only in steps
- * that want something it writes. */
+/* Passes run by stage, and within a stage in the order they were added. Unless `always` is set, a
+ * pass runs only in steps that want something it writes. */
 typedef struct pass_desc {
     const char *name; /* borrowed */
     frame_stage stage;
@@ -110,9 +137,16 @@ typedef struct pass_desc {
     /* Runs on the host in every such step and calls frame_emit, so it has to be quick. */
     heddle_status (*plan)(void *state, frame *owner);
     void *state;
+    bool always; /* runs whenever its stage does, and makes what it reads needed */
 } pass_desc;
 
-void frame_add_pass(frame *owner, const pass_desc *desc);
+typedef struct frame_pass frame_pass;
+
+frame_pass *frame_add_pass(frame *owner, const pass_desc *desc);
+/* Also drops the recordings, so that the pass's kernels can be unloaded. Accepts NULL. */
+void frame_remove_pass(frame *owner, frame_pass *removed);
+/* Plans and queues one pass at once, alone. It need not have been added. */
+MUST_CHECK heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream);
 
 /* Appends a launch to the step being planned; the parameters are copied. Launches are compared
  * byte for byte with the recording, so leave no padding in a parameter struct. */

@@ -38,14 +38,14 @@ static heddle_status check_type(const DLTensor *wanted, const DLTensor *source) 
     return matches ? HEDDLE_OK : HEDDLE_ERROR_ARGUMENT;
 }
 
-static bool is_on_host(const DLTensor *view) {
-    return view->device.device_type == kDLCPU || view->device.device_type == kDLCUDAHost;
+bool input_is_on_host(const DLTensor *source) {
+    return source->device.device_type == kDLCPU || source->device.device_type == kDLCUDAHost;
 }
 
 static heddle_status check_device(const frame *owner, const DLTensor *source) {
     const device_facts *facts = device_describe(owner->desc.device);
     DLDeviceType type = source->device.device_type;
-    if (is_on_host(source)) {
+    if (input_is_on_host(source)) {
         return HEDDLE_OK;
     }
     if (type != kDLCUDA && type != kDLCUDAManaged) {
@@ -60,19 +60,39 @@ static heddle_status check_device(const frame *owner, const DLTensor *source) {
     return HEDDLE_OK;
 }
 
-static bool is_dense(const DLTensor *source, const tensor *destination) {
-    for (int axis = 0; source->strides && axis < source->ndim; axis++) {
-        if (source->shape[axis] > 1 && source->strides[axis] != destination->strides[axis]) {
+size_t input_bytes(const DLTensor *source) {
+    size_t bytes = element_bytes(source->dtype);
+    for (int axis = 0; axis < source->ndim; axis++) {
+        bytes *= (size_t)source->shape[axis];
+    }
+    return bytes;
+}
+
+heddle_status frame_check_input(const frame *owner, const DLTensor *wanted,
+                                const DLTensor *source) {
+    TRY(check_type(wanted, source));
+    TRY(check_device(owner, source));
+    if (!source->data && input_bytes(source) > 0) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "the data's address is NULL; fill in its DLTensor");
+    }
+    return HEDDLE_OK;
+}
+
+bool input_is_dense(const DLTensor *source) {
+    int64_t stride = 1;
+    for (int axis = source->ndim - 1; source->strides && axis >= 0; axis--) {
+        if (source->shape[axis] > 1 && source->strides[axis] != stride) {
             return false;
         }
+        stride *= source->shape[axis];
     }
     return true;
 }
 
-static gather_parameters plan_gather(const DLTensor *source, void *destination, size_t bytes) {
+static gather_parameters plan_gather(const DLTensor *source, void *destination) {
     int64_t lane_bytes = (int64_t)element_bytes(source->dtype);
     gather_parameters plan = {.destination = destination,
-                              .source = (const uint8_t *)source->data + source->byte_offset,
+                              .source = (const uint8_t *)input_start(source),
                               .run_bytes = (uint64_t)lane_bytes,
                               .rank = source->ndim};
     for (int axis = 0; axis < source->ndim; axis++) {
@@ -83,19 +103,18 @@ static gather_parameters plan_gather(const DLTensor *source, void *destination, 
            plan.run_bytes * (uint64_t)plan.shape[plan.rank - 1] <= LONGEST_RUN_BYTES) {
         plan.run_bytes *= (uint64_t)plan.shape[--plan.rank];
     }
-    plan.item_count = bytes / plan.run_bytes;
+    plan.item_count = input_bytes(source) / plan.run_bytes;
     return plan;
 }
 
-static heddle_status gather_on_device(frame *owner, const tensor *destination,
-                                      const DLTensor *source, device_stream stream) {
+static heddle_status gather_on_device(frame *owner, void *destination, const DLTensor *source,
+                                      device_stream stream) {
     if (!owner->gather.host && !owner->gather.cuda) {
         engine_kernel wanted = {"gather", gather, "frame/gather.kernel.c", frame_embedded_files,
                                 ""};
         TRY(frame_load_kernel(owner, &wanted, &owner->gather));
     }
-    gather_parameters plan =
-        plan_gather(source, tensor_address(destination), destination->buffer->bytes);
+    gather_parameters plan = plan_gather(source, destination);
     device_launch launch = {.kernel = owner->gather,
                             .parameters = &plan,
                             .parameter_bytes = sizeof plan,
@@ -104,56 +123,59 @@ static heddle_status gather_on_device(frame *owner, const tensor *destination,
     return device_run(owner->desc.device, &launch, stream);
 }
 
-static heddle_status gather_through_host(frame *owner, const tensor *destination,
-                                         const DLTensor *source, device_stream stream) {
-    size_t bytes = destination->buffer->bytes;
+static heddle_status gather_through_host(frame *owner, void *destination, const DLTensor *source,
+                                         device_stream stream) {
+    size_t bytes = input_bytes(source);
     void *dense = heap_allocate(bytes);
-    gather_parameters plan = plan_gather(source, dense, bytes);
+    gather_parameters plan = plan_gather(source, dense);
     gather(&plan, &(cpu_blocks){.last = plan.item_count / KERNEL_BLOCK_THREADS + 1});
-    heddle_status status = device_copy(owner->desc.device, tensor_address(destination), dense,
-                                       bytes, COPY_TO_DEVICE, stream);
+    heddle_status status =
+        device_copy(owner->desc.device, destination, dense, bytes, COPY_TO_DEVICE, stream);
     free(dense);
     return status;
 }
 
-/* Whether any byte that the source spans belongs to the destination. */
-static bool overlaps(const DLTensor *source, const tensor *destination) {
+heddle_status input_copy(frame *owner, void *destination, const DLTensor *source,
+                         device_stream stream) {
+    device *target = owner->desc.device;
+    bool is_upload = input_is_on_host(source) && device_describe(target)->kind != DEVICE_CPU;
+    if (is_upload && device_is_capturing(target, stream)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the data is on the host, where a CUDA graph that is being captured cannot "
+                    "follow it; move it to %s",
+                    device_describe(target)->label);
+    }
+    if (input_is_dense(source)) {
+        return device_copy(target, destination, input_start(source), input_bytes(source),
+                           is_upload ? COPY_TO_DEVICE : COPY_ON_DEVICE, stream);
+    }
+    return is_upload ? gather_through_host(owner, destination, source, stream)
+                     : gather_on_device(owner, destination, source, stream);
+}
+
+bool input_overlaps(const DLTensor *source, const device_buffer *buffer) {
     int64_t lane_bytes = (int64_t)element_bytes(source->dtype);
-    intptr_t lowest = (intptr_t)source->data + (intptr_t)source->byte_offset;
-    intptr_t highest = lowest + lane_bytes;
-    for (int axis = 0; axis < source->ndim; axis++) {
-        int64_t stride = source->strides ? source->strides[axis] : destination->strides[axis];
+    intptr_t lowest = (intptr_t)input_start(source);
+    intptr_t highest = lowest + (source->strides ? lane_bytes : (int64_t)input_bytes(source));
+    for (int axis = 0; source->strides && axis < source->ndim; axis++) {
+        int64_t stride = source->strides[axis];
         *(stride < 0 ? &lowest : &highest) += (source->shape[axis] - 1) * stride * lane_bytes;
     }
-    intptr_t start = (intptr_t)tensor_address(destination);
-    return lowest < start + (intptr_t)destination->buffer->bytes && highest > start;
+    intptr_t start = (intptr_t)buffer->address;
+    return lowest < start + (intptr_t)buffer->bytes && highest > start;
 }
 
 heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *source,
                             device_stream stream) {
     DLTensor wanted = tensor_view(destination);
-    TRY(check_type(&wanted, source));
-    TRY(check_device(owner, source));
-    if (destination->buffer->bytes == 0) {
-        return HEDDLE_OK;
+    TRY(frame_check_input(owner, &wanted, source));
+    if (destination->buffer->bytes == 0 ||
+        (input_is_dense(source) && input_start(source) == wanted.data)) {
+        return HEDDLE_OK; /* nothing, or a view of the tensor itself */
     }
-    if (!source->data) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "the data's address is NULL; fill in its DLTensor");
-    }
-    const char *start = (const char *)source->data + source->byte_offset;
-    bool dense = is_dense(source, destination);
-    if (dense && start == wanted.data) {
-        return HEDDLE_OK; /* a view of the tensor itself */
-    }
-    if (overlaps(source, destination)) {
+    if (input_overlaps(source, destination->buffer)) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "the data is a rearranged view of this same tensor; pass a copy of it");
     }
-    if (dense) {
-        return device_copy(owner->desc.device, wanted.data, start, destination->buffer->bytes,
-                           is_on_host(source) ? COPY_TO_DEVICE : COPY_ON_DEVICE, stream);
-    }
-    return is_on_host(source) && !is_on_host(&wanted)
-               ? gather_through_host(owner, destination, source, stream)
-               : gather_on_device(owner, destination, source, stream);
+    return input_copy(owner, wanted.data, source, stream);
 }

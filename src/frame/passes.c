@@ -1,17 +1,56 @@
 /* Choosing the passes of a step, and collecting their launches. */
 #include "frame/state.h"
 
-void frame_add_pass(frame *owner, const pass_desc *desc) {
-    pass added = {.desc = *desc};
-    added.desc.reads = arena_copy(&owner->memory, desc->reads, desc->read_count * sizeof(tensor *));
-    added.desc.writes =
-        arena_copy(&owner->memory, desc->writes, desc->write_count * sizeof(tensor *));
+#include <stdlib.h>
+
+frame_pass *frame_add_pass(frame *owner, const pass_desc *desc) {
+    frame_pass *added =
+        heap_allocate(sizeof *added + (desc->read_count + desc->write_count) * sizeof(tensor *));
+    added->desc = *desc;
+    added->desc.reads = added->lists;
+    added->desc.writes = added->lists + desc->read_count;
+    for (size_t index = 0; index < desc->read_count + desc->write_count; index++) {
+        added->lists[index] =
+            index < desc->read_count ? desc->reads[index] : desc->writes[index - desc->read_count];
+    }
     ARRAY_PUSH(&owner->memory, &owner->passes, added);
-    pass *slot = &owner->passes.items[owner->passes.count - 1];
-    for (; slot > owner->passes.items && slot[-1].desc.stage > desc->stage; slot--) {
+    frame_pass **slot = &owner->passes.items[owner->passes.count - 1];
+    for (; slot > owner->passes.items && slot[-1]->desc.stage > desc->stage; slot--) {
         slot[0] = slot[-1];
     }
     *slot = added;
+    return added;
+}
+
+void frame_remove_pass(frame *owner, frame_pass *removed) {
+    size_t kept = 0;
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        if (owner->passes.items[index] != removed) {
+            owner->passes.items[kept++] = owner->passes.items[index];
+        }
+    }
+    owner->passes.count = kept;
+    free(removed);
+    /* Recordings are told apart by their kernels' handles, which a later module may reuse. */
+    recordings_free(&owner->recorded, owner->desc.device);
+}
+
+void passes_release(frame *owner) {
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        free(owner->passes.items[index]);
+    }
+}
+
+const pass_desc *find_user(const frame *owner, const tensor *used) {
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        const frame_pass *next = owner->passes.items[index];
+        for (size_t slot = 0; slot < next->desc.read_count + next->desc.write_count; slot++) {
+            if (next->lists[slot] == used) {
+                return &next->desc;
+            }
+        }
+    }
+    return NULL;
 }
 
 void frame_emit(frame *owner, const device_launch *launch) {
@@ -51,48 +90,63 @@ static bool writes_something_wanted(const pass_desc *desc) {
     return false;
 }
 
+static void mark_needed(tensor *const *tensors, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        tensors[index]->needed = true;
+    }
+}
+
 /* Passes are in running order, so one walk from the last finds all that `wanted` depends on. */
 static void choose_passes(frame *owner, const tensor_list *wanted) {
     for (size_t index = 0; index < owner->tensors.count; index++) {
         owner->tensors.items[index]->needed = false;
     }
-    for (size_t index = 0; index < wanted->count; index++) {
-        wanted->items[index]->needed = true;
-    }
+    mark_needed(wanted->items, wanted->count);
     for (size_t remaining = owner->passes.count; remaining > 0; remaining--) {
-        pass *candidate = &owner->passes.items[remaining - 1];
-        candidate->active = writes_something_wanted(&candidate->desc);
-        for (size_t index = 0; candidate->active && index < candidate->desc.read_count; index++) {
-            candidate->desc.reads[index]->needed = true;
+        frame_pass *candidate = owner->passes.items[remaining - 1];
+        candidate->active = candidate->desc.always || writes_something_wanted(&candidate->desc);
+        if (candidate->active) {
+            mark_needed(candidate->desc.reads, candidate->desc.read_count);
         }
     }
 }
 
+static heddle_status plan_pass(frame *owner, const pass_desc *desc) {
+    owner->planning_pass = desc->name;
+    return desc->plan(desc->state, owner);
+}
+
 static heddle_status plan_passes(frame *owner) {
-    launch_list_clear(&owner->planned);
     for (size_t index = 0; index < owner->passes.count; index++) {
-        const pass *next = &owner->passes.items[index];
-        if (next->active) {
-            owner->planning_pass = next->desc.name;
-            TRY(next->desc.plan(next->desc.state, owner));
-        }
+        const frame_pass *next = owner->passes.items[index];
+        TRY(next->active ? plan_pass(owner, &next->desc) : HEDDLE_OK);
     }
     return HEDDLE_OK;
 }
 
+static heddle_status play(frame *owner, heddle_status planned, device_stream stream) {
+    tensors_settle(owner, planned == HEDDLE_OK);
+    TRY(planned);
+    return recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
+}
+
 heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream) {
     choose_passes(owner, wanted);
-    heddle_status status = plan_passes(owner);
-    tensors_settle(owner, status == HEDDLE_OK);
-    TRY(status);
-    return recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
+    launch_list_clear(&owner->planned);
+    return play(owner, plan_passes(owner), stream);
+}
+
+heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream) {
+    mark_needed(desc->writes, desc->write_count);
+    launch_list_clear(&owner->planned);
+    return play(owner, plan_pass(owner, desc), stream);
 }
 
 const char *frame_latest_passes(const frame *owner, arena *memory) {
     string_list names = {0};
     for (size_t index = 0; index < owner->passes.count; index++) {
-        if (owner->passes.items[index].active) {
-            ARRAY_PUSH(memory, &names, owner->passes.items[index].desc.name);
+        if (owner->passes.items[index]->active) {
+            ARRAY_PUSH(memory, &names, owner->passes.items[index]->desc.name);
         }
     }
     return string_join(memory, names.items, names.count);

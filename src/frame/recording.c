@@ -104,5 +104,6 @@ void recordings_free(recordings *kept, device *target) {
     for (recording *slot = kept->slots; slot < kept->slots + RECORDING_CAPACITY; slot++) {
         device_graph_destroy(target, slot->graph);
         launch_list_free(&slot->list);
+        *slot = (recording){0};
     }
 }

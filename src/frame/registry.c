@@ -1,10 +1,14 @@
 /* Declaring tensors and finding them by name. */
 #include "frame/state.h"
 
+#include <stdlib.h>
+
 void tensor_set_layout(tensor *changed, int64_t envs, const layout *form) {
     changed->desc.form = *form;
     changed->rank = 0;
-    changed->shape[changed->rank++] = envs;
+    if (!changed->desc.is_shared) {
+        changed->shape[changed->rank++] = envs;
+    }
     for (int axis = 0; axis < form->rank; axis++) {
         changed->shape[changed->rank++] = form->shape[axis];
     }
@@ -18,15 +22,45 @@ void tensor_set_layout(tensor *changed, int64_t envs, const layout *form) {
     }
 }
 
+static void publish(frame *owner, tensor *listed) {
+    if (listed->desc.published) {
+        ARRAY_PUSH(&owner->memory, &owner->published, listed);
+        string_map_put(&owner->names_memory, &owner->tensors_by_name, listed->desc.name, listed);
+    }
+}
+
 tensor *frame_add_tensor(frame *owner, const tensor_desc *desc) {
-    tensor *added = ARENA_NEW(&owner->memory, tensor, 1);
+    tensor *added = heap_allocate(sizeof *added);
     added->desc = *desc;
     tensor_set_layout(added, owner->desc.envs, &desc->form);
     ARRAY_PUSH(&owner->memory, &owner->tensors, added);
-    if (desc->published) {
-        string_map_put(&owner->memory, &owner->tensors_by_name, desc->name, added);
-    }
+    publish(owner, added);
     return added;
+}
+
+heddle_status frame_remove_tensor(frame *owner, tensor *removed) {
+    const pass_desc *user = find_user(owner, removed);
+    if (user) {
+        return FAIL(HEDDLE_ERROR_BINDING, "the pass %s uses %s; close that pass first", user->name,
+                    removed->desc.name);
+    }
+    size_t kept = 0;
+    for (size_t index = 0; index < owner->tensors.count; index++) {
+        if (owner->tensors.items[index] != removed) {
+            owner->tensors.items[kept++] = owner->tensors.items[index];
+        }
+    }
+    owner->tensors.count = kept;
+    device_buffer_release(removed->buffer);
+    free(removed);
+
+    arena_free(&owner->names_memory);
+    owner->tensors_by_name = (string_map){0};
+    owner->published.count = 0;
+    for (size_t index = 0; index < kept; index++) {
+        publish(owner, owner->tensors.items[index]);
+    }
+    return HEDDLE_OK;
 }
 
 size_t frame_tensor_count(const frame *owner) {
@@ -37,15 +71,16 @@ tensor *frame_tensor_at(const frame *owner, size_t index) {
     return owner->tensors.items[index];
 }
 
+tensor *frame_published_tensor(const frame *owner, size_t index) {
+    return index < owner->published.count ? owner->published.items[index] : NULL;
+}
+
 static heddle_status find_by_last_element(arena *memory, const frame *owner, const char *name,
                                           tensor **found) {
     string_list all = {0};
     string_list matching = {0};
-    for (size_t index = 0; index < owner->tensors.count; index++) {
-        tensor *candidate = owner->tensors.items[index];
-        if (!candidate->desc.published) {
-            continue;
-        }
+    for (size_t index = 0; index < owner->published.count; index++) {
+        tensor *candidate = owner->published.items[index];
         ARRAY_PUSH(memory, &all, candidate->desc.name);
         if (string_equal(path_name(candidate->desc.name), name)) {
             ARRAY_PUSH(memory, &matching, candidate->desc.name);

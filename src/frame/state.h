@@ -5,10 +5,11 @@
 #include "frame/frame.h"
 #include "frame/recording.h"
 
-typedef struct pass {
+struct frame_pass {
     pass_desc desc;
-    bool active; /* in the latest step */
-} pass;
+    bool active;     /* in the latest step */
+    tensor *lists[]; /* the reads, then the writes */
+};
 
 /* What a tensor was before the step being planned reshaped it. */
 typedef struct reshaped_tensor {
@@ -21,12 +22,18 @@ typedef struct requested_kernel {
     device_kernel *destination;
 } requested_kernel;
 
+typedef struct input_scratch {
+    device_buffer *buffer;
+    bool is_captured; /* a graph of the caller's holds its address */
+} input_scratch;
+
 struct frame {
     frame_desc desc;
     arena memory;
 
-    tensor_list tensors;
+    tensor_list tensors, published;
     string_map tensors_by_name;
+    arena names_memory; /* of that map, which is made anew when a tensor goes */
     ARRAY(reshaped_tensor) reshaped;
     ARRAY(device_buffer *) constants;
 
@@ -36,8 +43,9 @@ struct frame {
     string_map modules_by_source;
     device_kernel clear;
     device_kernel gather; /* loaded by the first strided copy */
+    input_scratch scratch[INPUT_SLOT_COUNT];
 
-    ARRAY(pass) passes; /* in running order */
+    ARRAY(frame_pass *) passes; /* in running order */
     const char *planning_pass;
     launch_list planned;
     recordings recorded;
@@ -48,7 +56,24 @@ void tensor_set_layout(tensor *changed, int64_t envs, const layout *form);
 /* Ends a step's reshaping: frees the old memory if `keep`, and else goes back to it. */
 void tensors_settle(frame *owner, bool keep);
 void tensors_release(frame *owner);
+void passes_release(frame *owner);
 void modules_release(frame *owner);
+/* The first pass that reads or writes the tensor, or NULL. */
+const pass_desc *find_user(const frame *owner, const tensor *used);
+
+/* A caller's tensor that frame_check_input has accepted. */
+bool input_is_on_host(const DLTensor *source);
+bool input_is_dense(const DLTensor *source);
+size_t input_bytes(const DLTensor *source);
+/* Whether any byte that the source spans belongs to the buffer. */
+bool input_overlaps(const DLTensor *source, const device_buffer *buffer);
+/* Copies it, densely, to an address on the device. */
+MUST_CHECK heddle_status input_copy(frame *owner, void *destination, const DLTensor *source,
+                                    device_stream stream);
+
+static inline const char *input_start(const DLTensor *source) {
+    return (const char *)source->data + source->byte_offset;
+}
 
 /* The grid of an engine kernel. */
 MUST_CHECK heddle_status shape_for_items(uint64_t item_count, launch_shape *shape);

@@ -1,16 +1,52 @@
 /* Giving tensors their memory. */
 #include "frame/state.h"
 
-static heddle_status refuse_batch(const frame *owner, double env_bytes, const tensor *largest) {
+#include <stdlib.h>
+
+/* What the tensors without memory need; in doubles, since an absurd request may pass 64 bits. */
+typedef struct memory_request {
+    double env_bytes, shared_bytes;
+    const tensor *largest;
+} memory_request;
+
+static int64_t copy_count(const frame *owner, const tensor *counted) {
+    return counted->desc.is_shared ? 1 : owner->desc.envs;
+}
+
+static double total_bytes(const frame *owner, const memory_request *request) {
+    return request->env_bytes * (double)owner->desc.envs + request->shared_bytes;
+}
+
+static memory_request measure_request(const frame *owner) {
+    memory_request request = {0};
+    double most = -1;
+    for (size_t index = 0; index < owner->tensors.count; index++) {
+        const tensor *next = owner->tensors.items[index];
+        if (next->buffer) {
+            continue;
+        }
+        double bytes = (double)layout_bytes(&next->desc.form);
+        *(next->desc.is_shared ? &request.shared_bytes : &request.env_bytes) += bytes;
+        if (bytes * (double)copy_count(owner, next) > most) {
+            most = bytes * (double)copy_count(owner, next);
+            request.largest = next;
+        }
+    }
+    return request;
+}
+
+static heddle_status refuse_batch(const frame *owner, const memory_request *request) {
     arena scratch = {0};
-    double needed = env_bytes * (double)owner->desc.envs;
+    double needed = total_bytes(owner, request);
     double available = (double)device_available_bytes(owner->desc.device);
-    long long fitting = (long long)(available / env_bytes);
+    long long fitting = request->env_bytes > 0 && available > request->shared_bytes
+                            ? (long long)((available - request->shared_bytes) / request->env_bytes)
+                            : 0;
     error_set("%lld environments need %s of memory (%.0f bytes), but %s has %s free; the largest "
               "tensor is %s, so make that smaller%s",
               (long long)owner->desc.envs, string_from_bytes(&scratch, needed), needed,
               device_describe(owner->desc.device)->label, string_from_bytes(&scratch, available),
-              largest->desc.name,
+              request->largest->desc.name,
               fitting > 0 && fitting < owner->desc.envs
                   ? string_format(&scratch, " or use fewer than %lld environments", fitting)
                   : "");
@@ -34,7 +70,7 @@ static heddle_status replicate(const frame *owner, const tensor *filled) {
 }
 
 static heddle_status allocate_tensor(frame *owner, tensor *empty) {
-    size_t bytes = layout_bytes(&empty->desc.form) * (size_t)owner->desc.envs;
+    size_t bytes = layout_bytes(&empty->desc.form) * (size_t)copy_count(owner, empty);
     TRY(device_allocate(owner->desc.device, bytes, &empty->buffer));
     return empty->desc.initial
                ? replicate(owner, empty)
@@ -42,27 +78,17 @@ static heddle_status allocate_tensor(frame *owner, tensor *empty) {
 }
 
 heddle_status frame_allocate(frame *owner) {
-    double env_bytes = 0; /* a double, since an absurd request may pass 64 bits */
-    const tensor *largest = NULL;
-    for (size_t index = 0; index < owner->tensors.count; index++) {
-        const tensor *next = owner->tensors.items[index];
-        size_t bytes = layout_bytes(&next->desc.form);
-        if (!next->buffer) {
-            env_bytes += (double)bytes;
-            largest = !largest || bytes > layout_bytes(&largest->desc.form) ? next : largest;
-        }
-    }
-    if (!largest) {
+    memory_request request = measure_request(owner);
+    if (!request.largest) {
         return HEDDLE_OK;
     }
-    if (env_bytes * (double)owner->desc.envs > (double)device_available_bytes(owner->desc.device)) {
-        return refuse_batch(owner, env_bytes, largest);
+    if (total_bytes(owner, &request) > (double)device_available_bytes(owner->desc.device)) {
+        return refuse_batch(owner, &request);
     }
     for (size_t index = 0; index < owner->tensors.count; index++) {
         tensor *next = owner->tensors.items[index];
         heddle_status status = next->buffer ? HEDDLE_OK : allocate_tensor(owner, next);
-        TRY(status == HEDDLE_ERROR_OUT_OF_MEMORY ? refuse_batch(owner, env_bytes, largest)
-                                                 : status);
+        TRY(status == HEDDLE_ERROR_OUT_OF_MEMORY ? refuse_batch(owner, &request) : status);
     }
     /* The first use may be on another stream. */
     return device_wait(owner->desc.device, owner->desc.stream);
@@ -98,5 +124,6 @@ void tensors_release(frame *owner) {
     tensors_settle(owner, true);
     for (size_t index = 0; index < owner->tensors.count; index++) {
         device_buffer_release(owner->tensors.items[index]->buffer);
+        free(owner->tensors.items[index]);
     }
 }

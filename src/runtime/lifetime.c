@@ -87,15 +87,6 @@ static heddle_status add_products(heddle_runtime *runtime) {
     return HEDDLE_OK;
 }
 
-static void list_tensor_names(heddle_runtime *runtime) {
-    for (size_t index = 0; index < frame_tensor_count(runtime->frame); index++) {
-        const tensor_desc *desc = &frame_tensor_at(runtime->frame, index)->desc;
-        if (desc->published) {
-            ARRAY_PUSH(&runtime->memory, &runtime->tensor_names, desc->name);
-        }
-    }
-}
-
 static heddle_status start(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     runtime->report = (diagnostics){
@@ -111,9 +102,7 @@ static heddle_status start(heddle_runtime *runtime) {
     TRY(add_products(runtime));
     TRY(frame_allocate(runtime->frame));
     TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
-    TRY(frame_finish_compiling(runtime->frame));
-    list_tensor_names(runtime);
-    return HEDDLE_OK;
+    return frame_finish_compiling(runtime->frame);
 }
 
 /* Leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */

@@ -5,6 +5,7 @@
 #include <heddle/heddle.h>
 
 #include "nodes/nodes.h"
+#include "physics/physics.h"
 #include "sensors/sensors.h"
 
 /* Data that a queued copy may still be reading. */
@@ -23,10 +24,10 @@ struct heddle_runtime {
     usd_stage *stage;
     scene *model;
     frame *frame;
+    physics *physics;   /* NULL if the scene has no body */
     node_graph *graphs; /* one per product of the model */
     size_t graph_count;
 
-    string_list tensor_names;
     tensor_list wanted; /* by the step being planned */
     ARRAY(held_source) held;
 

@@ -2,8 +2,8 @@
 #include "runtime/runtime.h"
 
 const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
-    return runtime && index < runtime->tensor_names.count ? runtime->tensor_names.items[index]
-                                                          : NULL;
+    const tensor *listed = runtime ? frame_published_tensor(runtime->frame, index) : NULL;
+    return listed ? listed->desc.name : NULL;
 }
 
 static heddle_status find(heddle_runtime *runtime, const char *name, tensor **found) {

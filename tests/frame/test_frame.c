@@ -69,8 +69,9 @@ static int set_up(void **state) {
         copier *added = &test->copiers[index];
         *added = (copier){test->tensors[index], test->tensors[index + 1], .length = LENGTH};
         assert_ok(frame_load_kernel(test->owner, &gather_kernel, &added->kernel));
-        frame_add_pass(test->owner, &(pass_desc){"copy", index ? STAGE_NODES : STAGE_SENSORS,
-                                                 &added->from, 1, &added->to, 1, plan_copy, added});
+        frame_add_pass(test->owner,
+                       &(pass_desc){"copy", index ? STAGE_NODES : STAGE_SENSORS, &added->from, 1,
+                                    &added->to, 1, plan_copy, added, false});
     }
     assert_ok(frame_allocate(test->owner));
     return 0;
@@ -166,6 +167,67 @@ static void imports_honour_strides_and_offset(void **state) {
                  "cuda:99");
 }
 
+static void a_pass_runs_always_or_at_once_until_it_is_removed(void **state) {
+    fixture *test = *state;
+    tensor *late = frame_add_tensor(
+        test->owner,
+        &(tensor_desc){.name = "late", .form = bytes_layout(LENGTH), .published = true});
+    assert_ok(frame_allocate(test->owner));
+    copier extra = {test->tensors[1], late, test->copiers[0].kernel, .length = LENGTH};
+    pass_desc desc = {"extra", STAGE_AFTER_SENSORS, &extra.from, 1,   &late,
+                      1,       plan_copy,           &extra,      true};
+    assert_ok(frame_run_pass(test->owner, &desc, NULL));
+    assert_int_equal(test->copiers[0].plans, 0);
+    frame_pass *added = frame_add_pass(test->owner, &desc);
+    assert_ok(step_for(test, 0));
+    test->tensors[2] = late;
+    assert_string_equal(contents(test, 2), "warpwarpwarp");
+
+    assert_fails(frame_remove_tensor(test->owner, late), HEDDLE_ERROR_BINDING, "extra uses late");
+    frame_remove_pass(test->owner, added);
+    assert_ok(frame_remove_tensor(test->owner, late));
+    assert_ok(step_for(test, 0));
+    assert_int_equal(extra.plans, 2);
+    assert_fails(frame_find_tensor(test->owner, "late", &late), HEDDLE_ERROR_NOT_FOUND, "/a/first");
+    assert_null(frame_published_tensor(test->owner, 3));
+}
+
+static void a_shared_tensor_has_no_environment_axis(void **state) {
+    fixture *test = *state;
+    test->tensors[0] = frame_add_tensor(test->owner, &(tensor_desc){.name = "one",
+                                                                    .form = bytes_layout(LENGTH),
+                                                                    .initial = "weft",
+                                                                    .is_shared = true});
+    assert_ok(frame_allocate(test->owner));
+    assert_int_equal(tensor_view(test->tensors[0]).ndim, 1);
+    assert_string_equal(contents(test, 0), "weft");
+}
+
+static void a_borrowed_mask_is_dense_and_apart_from_the_tensors(void **state) {
+    fixture *test = *state;
+    DLTensor source = {.data = "a.b.c",
+                       .device = {kDLCPU, 0},
+                       .ndim = 1,
+                       .dtype = {kDLBool, 8, 1},
+                       .shape = (int64_t[]){ENVS},
+                       .strides = (int64_t[]){2}};
+    const uint8_t *mask;
+    char seen[ENVS + 1] = "";
+    assert_ok(frame_borrow_mask(test->owner, ENVS, &source, NULL, &mask));
+    assert_ok(device_copy(test->target, seen, mask, ENVS, COPY_TO_HOST, NULL));
+    assert_string_equal(seen, "abc");
+    assert_fails(frame_borrow_mask(test->owner, 2, &source, NULL, &mask), HEDDLE_ERROR_ARGUMENT,
+                 "the mask: it takes bool [2], but the data is bool [3]");
+
+    source.data = tensor_address(test->tensors[0]);
+    source.device = tensor_view(test->tensors[0]).device;
+    source.strides = NULL;
+    assert_ok(frame_borrow_mask(test->owner, ENVS, &source, NULL, &mask));
+    assert_ptr_not_equal(mask, source.data);
+    assert_ok(device_copy(test->target, seen, mask, ENVS, COPY_TO_HOST, NULL));
+    assert_string_equal(seen, "war");
+}
+
 static void the_kernels_compile_for_gpus(void **state) {
     fixture *test = *state;
     for (const embedded_file *file = frame_embedded_files; file->name; file++) {
@@ -191,6 +253,9 @@ int main(void) {
         FRAME_TEST(a_tensor_too_large_is_refused_with_its_size),
         FRAME_TEST(a_short_name_must_be_unique),
         FRAME_TEST(imports_honour_strides_and_offset),
+        FRAME_TEST(a_pass_runs_always_or_at_once_until_it_is_removed),
+        FRAME_TEST(a_shared_tensor_has_no_environment_axis),
+        FRAME_TEST(a_borrowed_mask_is_dense_and_apart_from_the_tensors),
         FRAME_TEST(the_kernels_compile_for_gpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
