@@ -2,17 +2,100 @@
 #ifndef PHYSICS_COLLISION_COLLIDE_KERNEL_H
 #define PHYSICS_COLLISION_COLLIDE_KERNEL_H
 
-#include "physics/collision/solid.kernel.h"
+#include "physics/collision/boxes.kernel.h"
+#include "physics/collision/rounded.kernel.h"
 
-enum { MAX_PAIR_CONTACTS = 4 };
+/* The part of a box that matters to a solid of `radius`, which is at `position` in the box's frame,
+ * as seen from there. A huge floor thus costs a small solid no precision. Enough is left for the
+ * shortest way out to stay the same. */
+KERNEL_FUNCTION placed_box box_near(vector3 half, vector3 position, float radius, float margin) {
+    float depth = smallest(subtract(half, absolute(position)));
+    vector3 reach = splat(2 * radius + kernel_max(margin, 0) + fabsf(depth));
+    vector3 low = maximum(subtract(negate(half), position), negate(reach));
+    vector3 high = minimum(subtract(half, position), reach);
+    placed_box near = {{axis_vector(0), axis_vector(1), axis_vector(2)},
+                       scale(add(low, high), 0.5F),
+                       scale(subtract(high, low), 0.5F)};
+    return near;
+}
 
-/* Fills `found` with the contacts whose separation is below `margin`, and counts them. */
+/* The pairs without a closed form. They are worked out about the first solid's origin, along the
+ * second's axes. */
+KERNEL_CALLED uint32_t collide_by_patch(const solid_tables *tables, solid first, pose first_pose,
+                                        solid second, pose second_pose, float margin,
+                                        contact_point *found) {
+    contact_patch patch;
+    patch.count = 0;
+    patch.limit = most_contacts(first.kind, second.kind);
+    patch.margin = margin;
+    patch.tolerance = CONTACT_TOLERANCE *
+                      kernel_min(solid_thickness(&first),
+                                 second.kind < KIND_PLANE ? solid_thickness(&second) : INFINITY);
+    pose relative = pose_relative(second_pose, first_pose);
+    placed_box own = {basis_of(quaternion_normalize(relative.rotation)), splat(0), first.size};
+    if (is_kind(first.kind, KIND_BOX) && is_kind(second.kind, KIND_BOX)) {
+        placed_box other = box_near(second.size, relative.position, first.radius, margin);
+        collide_boxes(&patch, &own, &other);
+    }
+    (void)tables;
+    patch_reduce(&patch);
+    basis axes = basis_of(second_pose.rotation);
+    uint32_t count = 0;
+    KERNEL_ROLLED
+    for (uint32_t index = 0; index < patch.count; index++) {
+        contact_point local = patch.points[index];
+        if (is_bounded(local.point) && fabsf(dot(local.normal, local.normal) - 1) < 0.01F) {
+            found[count++] = contact_of(add(first_pose.position, basis_apply(&axes, local.point)),
+                                        basis_apply(&axes, local.normal), local.separation);
+        }
+    }
+    return count;
+}
+
+/* False for NaN too. */
+KERNEL_FUNCTION bool is_sound_pose(pose placed) {
+    quaternion q = placed.rotation;
+    return is_bounded(placed.position) &&
+           fabsf(dot(q.imaginary, q.imaginary) + q.real * q.real - 1) < 0.01F;
+}
+
+/* Spheres and capsules go first, and planes and triangles second. Otherwise the smaller leads. */
+KERNEL_FUNCTION bool goes_second(const solid *form, const solid *other) {
+    bool by_size = (HAS_GENERAL || HAS_KIND(KIND_BOX)) && form->kind >= KIND_BOX &&
+                   form->kind <= KIND_HULL && other->kind >= KIND_BOX && other->kind <= KIND_HULL;
+    return by_size ? form->radius > other->radius : form->kind > other->kind;
+}
+
+/* Fills `found` with the contacts whose separation is below `margin`, and counts them. There are
+ * none if a pose is not finite, or its rotation is not of unit length. */
 KERNEL_FUNCTION uint32_t collide(const solid_tables *tables, const solid *first, pose first_pose,
                                  const solid *second, pose second_pose, float margin,
                                  contact_point found[MAX_PAIR_CONTACTS]) {
-    (void)tables, (void)first, (void)first_pose, (void)second, (void)second_pose;
-    (void)margin, (void)found;
-    return 0;
+    bool swaps = goes_second(first, second);
+    const solid own = swaps ? *second : *first;
+    const solid other = swaps ? *first : *second;
+    pose own_pose = swaps ? second_pose : first_pose;
+    pose other_pose = swaps ? first_pose : second_pose;
+    if (own.kind >= KIND_PLANE || !is_sound_pose(own_pose) || !is_sound_pose(other_pose)) {
+        return 0;
+    }
+    bool is_general = (HAS_GENERAL && other.kind > KIND_BOX && other.kind < KIND_PLANE) ||
+                      is_kind(other.kind, KIND_TRIANGLES);
+    uint32_t count = 0;
+    if (is_rounded(own.kind) && !is_general) {
+        count = collide_rounded(&own, own_pose, &other, other_pose, margin, found);
+    } else if (is_kind(own.kind, KIND_BOX) && is_kind(other.kind, KIND_PLANE)) {
+        count = collide_box_plane(own.size, own_pose, other_pose, margin, found);
+    } else if (MAX_PAIR_CONTACTS > 2) {
+        count = collide_by_patch(tables, own, own_pose, other, other_pose, margin, found);
+    }
+    KERNEL_UNROLLED
+    for (uint32_t index = 0; index < MAX_PAIR_CONTACTS; index++) {
+        if (swaps && index < count) {
+            found[index].normal = negate(found[index].normal);
+        }
+    }
+    return count;
 }
 
 #endif
