@@ -36,7 +36,7 @@ DLManagedTensorVersioned *tensor_export(tensor *source) {
         .version = {1, 0},
         .manager_ctx = exported,
         .deleter = delete_export,
-        .flags = source->desc.writable ? 0 : DLPACK_FLAG_BITMASK_READ_ONLY,
+        .flags = tensor_is_writable(source) ? 0 : DLPACK_FLAG_BITMASK_READ_ONLY,
         .dl_tensor = tensor_view(source),
     };
     exported->managed.dl_tensor.shape =

@@ -40,15 +40,18 @@ typedef struct tensor_desc {
     bool is_shared;            /* it has no environment axis: `form` is the whole of it */
     bool is_cleared_by_reset;  /* a reset zeroes an environment's share; not for a shared one */
     bool is_saved;             /* part of a snapshot */
+    bool is_for_passes;        /* if it is writable, then only by users' passes */
 } tensor_desc;
 
 typedef struct tensor {
     tensor_desc desc;
     device_buffer *buffer; /* [envs] of desc.form, or one if shared; NULL until frame_allocate */
     uint64_t generation;
-    bool fed;    /* holds the user's data, which passes must leave alone */
-    bool needed; /* the step being planned uses it */
-    int rank;    /* as users see it: [envs, ...shape, lanes] */
+    uint64_t serial;         /* no other tensor of the frame has had it, or will */
+    uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
+    bool fed;                /* holds the user's data, which passes must leave alone */
+    bool needed;             /* the step being planned uses it */
+    int rank;                /* as users see it: [envs, ...shape, lanes] */
     int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
 } tensor;
 
@@ -70,6 +73,11 @@ MUST_CHECK heddle_status frame_find_tensor(const frame *owner, const char *name,
 
 static inline void *tensor_address(const tensor *source) {
     return source->buffer->address;
+}
+
+/* By a copy, or through a view. */
+static inline bool tensor_is_writable(const tensor *target) {
+    return target->desc.writable && !target->desc.is_for_passes;
 }
 
 /* Whether a pass that writes this tensor has to compute it in the step being planned. */
@@ -123,6 +131,10 @@ typedef enum frame_stage {
     STAGE_AFTER_SENSORS
 } frame_stage;
 
+static inline bool tensor_is_written_in(const tensor *written, frame_stage stage) {
+    return written->writing_stages >> stage & 1U;
+}
+
 typedef ARRAY(tensor *) tensor_list;
 
 /* Passes run by stage, and within a stage in the order they were added. Unless `always` is set, a
@@ -145,8 +157,15 @@ typedef struct frame_pass frame_pass;
 frame_pass *frame_add_pass(frame *owner, const pass_desc *desc);
 /* Also drops the recordings, so that the pass's kernels can be unloaded. Accepts NULL. */
 void frame_remove_pass(frame *owner, frame_pass *removed);
+bool frame_has_passes(const frame *owner, frame_stage stage);
 /* Plans and queues one pass at once, alone. It need not have been added. */
 MUST_CHECK heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream);
+
+/* Queues what must follow a write to these tensors. */
+typedef heddle_status (*write_watcher)(void *state, tensor *const *written, size_t count,
+                                       device_stream stream);
+/* The one watcher is called after frame_run_pass and frame_copy_in, which write outside a step. */
+void frame_watch_writes(frame *owner, write_watcher watcher, void *state);
 
 /* Appends a launch to the step being planned; the parameters are copied. Launches are compared
  * byte for byte with the recording, so leave no padding in a parameter struct. */
@@ -159,8 +178,22 @@ MUST_CHECK heddle_status frame_emit_items(frame *owner, device_kernel kernel, ui
 MUST_CHECK heddle_status frame_emit_clear(frame *owner, const tensor *cleared);
 MUST_CHECK heddle_status frame_prepare_clearing(frame *owner);
 
-/* Plans and queues the passes that lead to `wanted`. If planning fails, nothing is queued. */
+/* A step is frame_begin, any launches and stages, and frame_end. `name` labels the launches that no
+ * pass emits. */
+void frame_begin(frame *owner, const char *name);
+/* Chooses the passes that lead to `wanted`, before any stage is planned. */
+void frame_choose_passes(frame *owner, const tensor_list *wanted);
+/* Emits the chosen passes of one stage. */
+MUST_CHECK heddle_status frame_plan_stage(frame *owner, frame_stage stage);
+/* Queues the step if `planned` is HEDDLE_OK. Otherwise it queues nothing, and returns that. */
+MUST_CHECK heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream);
+/* A step of each stage in turn. */
 MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream);
+
+/* Asks the sensors of the step being planned to leave alone the environments whose byte, on the
+ * device, is zero. A step begins with NULL, for all environments. */
+void frame_set_sensor_mask(frame *owner, const uint8_t *mask);
+const uint8_t *frame_sensor_mask(const frame *owner);
 
 /* The names of the passes in the latest step, for reporting a fault. */
 const char *frame_latest_passes(const frame *owner, arena *memory);

@@ -169,13 +169,13 @@ heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *s
                             device_stream stream) {
     DLTensor wanted = tensor_view(destination);
     TRY(frame_check_input(owner, &wanted, source));
-    if (destination->buffer->bytes == 0 ||
-        (input_is_dense(source) && input_start(source) == wanted.data)) {
-        return HEDDLE_OK; /* nothing, or a view of the tensor itself */
+    bool is_itself = input_is_dense(source) && input_start(source) == wanted.data;
+    if (destination->buffer->bytes > 0 && !is_itself) {
+        if (input_overlaps(source, destination->buffer)) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT,
+                        "the data is a rearranged view of this same tensor; pass a copy of it");
+        }
+        TRY(input_copy(owner, wanted.data, source, stream));
     }
-    if (input_overlaps(source, destination->buffer)) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "the data is a rearranged view of this same tensor; pass a copy of it");
-    }
-    return input_copy(owner, wanted.data, source, stream);
+    return tell_watcher(owner, &destination, 1, stream);
 }

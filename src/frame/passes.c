@@ -3,6 +3,12 @@
 
 #include <stdlib.h>
 
+static void note_writes(const pass_desc *desc) {
+    for (size_t index = 0; index < desc->write_count; index++) {
+        desc->writes[index]->writing_stages |= 1U << desc->stage;
+    }
+}
+
 frame_pass *frame_add_pass(frame *owner, const pass_desc *desc) {
     frame_pass *added =
         heap_allocate(sizeof *added + (desc->read_count + desc->write_count) * sizeof(tensor *));
@@ -19,13 +25,18 @@ frame_pass *frame_add_pass(frame *owner, const pass_desc *desc) {
         slot[0] = slot[-1];
     }
     *slot = added;
+    note_writes(desc);
     return added;
 }
 
 void frame_remove_pass(frame *owner, frame_pass *removed) {
+    for (size_t index = 0; removed && index < removed->desc.write_count; index++) {
+        removed->desc.writes[index]->writing_stages = 0;
+    }
     size_t kept = 0;
     for (size_t index = 0; index < owner->passes.count; index++) {
         if (owner->passes.items[index] != removed) {
+            note_writes(&owner->passes.items[index]->desc);
             owner->passes.items[kept++] = owner->passes.items[index];
         }
     }
@@ -96,56 +107,100 @@ static void mark_needed(tensor *const *tensors, size_t count) {
     }
 }
 
-/* Passes are in running order, so one walk from the last finds all that `wanted` depends on. */
-static void choose_passes(frame *owner, const tensor_list *wanted) {
+/* Passes are in running order, so one walk from the last finds all that `wanted` depends on. An
+ * early pass may read what a later one left in the frame before, so those reads come first. */
+void frame_choose_passes(frame *owner, const tensor_list *wanted) {
     for (size_t index = 0; index < owner->tensors.count; index++) {
         owner->tensors.items[index]->needed = false;
     }
     mark_needed(wanted->items, wanted->count);
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        const pass_desc *desc = &owner->passes.items[index]->desc;
+        mark_needed(desc->reads, desc->always ? desc->read_count : 0);
+    }
     for (size_t remaining = owner->passes.count; remaining > 0; remaining--) {
-        frame_pass *candidate = owner->passes.items[remaining - 1];
-        candidate->active = candidate->desc.always || writes_something_wanted(&candidate->desc);
-        if (candidate->active) {
-            mark_needed(candidate->desc.reads, candidate->desc.read_count);
+        frame_pass *next = owner->passes.items[remaining - 1];
+        next->is_planned = false;
+        next->is_chosen = next->desc.always || writes_something_wanted(&next->desc);
+        mark_needed(next->desc.reads, next->is_chosen ? next->desc.read_count : 0);
+    }
+}
+
+void frame_begin(frame *owner, const char *name) {
+    launch_list_clear(&owner->planned);
+    owner->planning_pass = name;
+    owner->sensor_mask = NULL;
+}
+
+heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
+    const char *step_name = owner->planning_pass;
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        frame_pass *next = owner->passes.items[index];
+        if (next->desc.stage == stage && next->is_chosen) {
+            next->is_planned = true;
+            owner->planning_pass = next->desc.name;
+            TRY(next->desc.plan(next->desc.state, owner));
         }
     }
-}
-
-static heddle_status plan_pass(frame *owner, const pass_desc *desc) {
-    owner->planning_pass = desc->name;
-    return desc->plan(desc->state, owner);
-}
-
-static heddle_status plan_passes(frame *owner) {
-    for (size_t index = 0; index < owner->passes.count; index++) {
-        const frame_pass *next = owner->passes.items[index];
-        TRY(next->active ? plan_pass(owner, &next->desc) : HEDDLE_OK);
-    }
+    owner->planning_pass = step_name;
     return HEDDLE_OK;
 }
 
-static heddle_status play(frame *owner, heddle_status planned, device_stream stream) {
+bool frame_has_passes(const frame *owner, frame_stage stage) {
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        if (owner->passes.items[index]->desc.stage == stage) {
+            return true;
+        }
+    }
+    return false;
+}
+
+heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream) {
     tensors_settle(owner, planned == HEDDLE_OK);
     TRY(planned);
     return recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
 }
 
 heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream) {
-    choose_passes(owner, wanted);
-    launch_list_clear(&owner->planned);
-    return play(owner, plan_passes(owner), stream);
+    frame_begin(owner, "the step");
+    frame_choose_passes(owner, wanted);
+    heddle_status status = HEDDLE_OK;
+    for (frame_stage stage = 0; status == HEDDLE_OK && stage <= STAGE_AFTER_SENSORS; stage++) {
+        status = frame_plan_stage(owner, stage);
+    }
+    return frame_end(owner, status, stream);
 }
 
 heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream) {
+    frame_begin(owner, desc->name);
     mark_needed(desc->writes, desc->write_count);
-    launch_list_clear(&owner->planned);
-    return play(owner, plan_pass(owner, desc), stream);
+    TRY(frame_end(owner, desc->plan(desc->state, owner), stream));
+    return tell_watcher(owner, desc->writes, desc->write_count, stream);
+}
+
+void frame_watch_writes(frame *owner, write_watcher watcher, void *state) {
+    owner->watcher = watcher;
+    owner->watcher_state = state;
+}
+
+heddle_status tell_watcher(frame *owner, tensor *const *written, size_t count,
+                           device_stream stream) {
+    return owner->watcher ? owner->watcher(owner->watcher_state, written, count, stream)
+                          : HEDDLE_OK;
+}
+
+void frame_set_sensor_mask(frame *owner, const uint8_t *mask) {
+    owner->sensor_mask = mask;
+}
+
+const uint8_t *frame_sensor_mask(const frame *owner) {
+    return owner->sensor_mask;
 }
 
 const char *frame_latest_passes(const frame *owner, arena *memory) {
     string_list names = {0};
     for (size_t index = 0; index < owner->passes.count; index++) {
-        if (owner->passes.items[index]->active) {
+        if (owner->passes.items[index]->is_planned) {
             ARRAY_PUSH(memory, &names, owner->passes.items[index]->desc.name);
         }
     }

@@ -32,6 +32,7 @@ static void publish(frame *owner, tensor *listed) {
 tensor *frame_add_tensor(frame *owner, const tensor_desc *desc) {
     tensor *added = heap_allocate(sizeof *added);
     added->desc = *desc;
+    added->serial = owner->tensors_made++;
     tensor_set_layout(added, owner->desc.envs, &desc->form);
     ARRAY_PUSH(&owner->memory, &owner->tensors, added);
     publish(owner, added);

@@ -7,8 +7,8 @@
 
 struct frame_pass {
     pass_desc desc;
-    bool active;     /* in the latest step */
-    tensor *lists[]; /* the reads, then the writes */
+    bool is_chosen, is_planned; /* in the latest step */
+    tensor *lists[];            /* the reads, then the writes */
 };
 
 /* What a tensor was before the step being planned reshaped it. */
@@ -32,6 +32,7 @@ struct frame {
     arena memory;
 
     tensor_list tensors, published;
+    uint64_t tensors_made;
     string_map tensors_by_name;
     arena names_memory; /* of that map, which is made anew when a tensor goes */
     ARRAY(reshaped_tensor) reshaped;
@@ -47,8 +48,11 @@ struct frame {
 
     ARRAY(frame_pass *) passes; /* in running order */
     const char *planning_pass;
+    const uint8_t *sensor_mask;
     launch_list planned;
     recordings recorded;
+    write_watcher watcher;
+    void *watcher_state;
 };
 
 /* Also derives the shape and strides that users see. */
@@ -58,6 +62,8 @@ void tensors_settle(frame *owner, bool keep);
 void tensors_release(frame *owner);
 void passes_release(frame *owner);
 void modules_release(frame *owner);
+MUST_CHECK heddle_status tell_watcher(frame *owner, tensor *const *written, size_t count,
+                                      device_stream stream);
 /* The first pass that reads or writes the tensor, or NULL. */
 const pass_desc *find_user(const frame *owner, const tensor *used);
 

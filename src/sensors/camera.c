@@ -101,6 +101,7 @@ static heddle_status plan_camera(void *state, frame *owner) {
     }
     parameters.view = sensors_world(pass->shared);
     parameters.transforms = tensor_address(pass->shared->camera_transforms);
+    parameters.mask = frame_sensor_mask(owner);
     size_t positions[IMAGE_KIND_COUNT] = {0};
     for (;;) {
         bool is_wanted = false;

@@ -56,7 +56,8 @@ KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t i
     uint32_t lane = (uint32_t)item % TILE_PIXELS;
     uint32_t column = pixel_of_tile(tile % tiles_across, lane % TILE_WIDTH, TILE_WIDTH, spacing);
     uint32_t row = pixel_of_tile(tile / tiles_across, lane / TILE_WIDTH, TILE_HEIGHT, spacing);
-    if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT) {
+    if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT ||
+        (parameters->mask && !parameters->mask[env])) {
         return;
     }
     float x = kernel_multiply_add((float)column - 0.5F * (float)(CAMERA_WIDTH - 1),

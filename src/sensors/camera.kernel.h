@@ -16,6 +16,7 @@ typedef struct camera_parameters {
     world view;
     lighting lights;
     const affine *transforms;       /* [env, camera_count] */
+    const uint8_t *mask;            /* [env] zero where the images are to stay; or NULL */
     void *images[IMAGE_KIND_COUNT]; /* each [env, height, width], or NULL if it is not wanted */
     uint32_t camera, camera_count;
     uint32_t width, height;

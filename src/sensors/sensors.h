@@ -8,7 +8,8 @@
 /* Lives in the frame's memory. The scene must outlive the frame. */
 typedef struct sensors sensors;
 
-/* Uploads the geometry, and declares the transform tensors and the passes that follow them. */
+/* Uploads the geometry, and declares the transform tensors and the passes that follow them. If
+ * the scene has bodies, the rigid.* tensors must have been declared. */
 MUST_CHECK heddle_status sensors_create(frame *owner, const scene *model, sensors **created);
 
 /* The layout of the camera image with this `sourceName`. For a name that the camera does not

@@ -48,7 +48,8 @@ static tensor *transforms_publish(frame *owner, const char *name, const transfor
                         .initial = list->transforms,
                         .published = true,
                         .writable = true,
-                        .labels = list->labels};
+                        .labels = list->labels,
+                        .is_saved = true};
     return list->count ? frame_add_tensor(owner, &desc) : NULL;
 }
 
@@ -239,6 +240,7 @@ heddle_status sensors_create(frame *owner, const scene *model, sensors **created
                                       .top_root = BVH_NONE,
                                       .meters_per_unit = (float)model->meters_per_unit}};
     add_transform_tensors(shared);
+    TRY(add_riders(shared));
     arena scratch = {0};
     heddle_status status = add_geometry(shared, &scratch);
     arena_free(&scratch);

@@ -35,6 +35,9 @@ typedef struct mesh_table {
 /* Builds the bottom level and adds it to the constants. The table lives in `scratch`. */
 MUST_CHECK heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table);
 
+/* Adds the pass that carries instances and cameras along with their bodies, if any has one. */
+MUST_CHECK heddle_status add_riders(const sensors *shared);
+
 /* The scene's lights, as one product's camera samples them. */
 MUST_CHECK heddle_status upload_lighting(const sensors *shared, const scene_product *product,
                                          lighting *lights);
