@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/base.h"
-#include "device/kernel.h"
+#include "device/team.h"
 
 typedef struct device device;
 typedef struct device_module device_module;

@@ -16,6 +16,7 @@
  *   KERNEL_CALLED              in place of KERNEL_FUNCTION: for large functions, not inlined
  *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
+ *   kernel_count_bits          of a word
  *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
  *   kernel_multiply, kernel_multiply_add
  *                              round alike wherever they are inlined, whereas a GPU's compiler
@@ -38,6 +39,7 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t;
 
 #define INFINITY __int_as_float(0x7f800000)
+#define _Static_assert static_assert
 #define __typeof__(type) type
 #ifndef NULL
 #define NULL nullptr
@@ -100,6 +102,7 @@ KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine)
     sincospif(angle * 0.318309886F, sine, cosine);
 }
 
+#define kernel_count_bits (uint32_t)__popc
 #define kernel_min fminf
 #define kernel_max fmaxf
 #define kernel_multiply __fmul_rn
@@ -148,6 +151,7 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 #define kernel_load(source) (*(source))
 #define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
 #define kernel_reciprocal(value) (1.0F / (value))
+#define kernel_count_bits (uint32_t)__builtin_popcount
 #define kernel_sqrt sqrtf
 #define kernel_rsqrt(value) (1.0F / sqrtf(value))
 #define kernel_multiply(left, right) ((left) * (right))

@@ -11,6 +11,7 @@
 enum {
     FIRST_TURN = 3, /* a joint's axes 0 to 2 slide along x, y and z, and 3 to 5 turn about them */
     AXIS_COUNT = 6,
+    AXIS_BITS = 4,
     QUAD = 4 /* the solver takes slots this many at a time */
 };
 
@@ -33,6 +34,7 @@ typedef struct joint_frames {
 typedef struct KERNEL_ALIGNED link_model {
     uint32_t parent, first_child, next_sibling, kind;
     uint32_t first_slot, slot_count, first_dof, tree;
+    uint32_t axes;        /* the joint's axis of each slot, AXIS_BITS apiece from the lowest */
     joint_frames joint;   /* frames[0] is the parent's, whichever way the joint was authored */
     float sign;           /* -1 if the parent is the joint's body 1; the dofs then run backwards */
     uint32_t spins_alone; /* it has no child, and turns freely about its centre or a fixed point */
@@ -40,6 +42,8 @@ typedef struct KERNEL_ALIGNED link_model {
     float max_linear_velocity, max_angular_velocity, max_depenetration_velocity;
     uint32_t weld; /* shared by links that cannot move apart; NO_INDEX if it has no slot above it */
 } link_model;
+
+enum { DRIVE_KIND_ACCELERATION = 2 };
 
 typedef struct KERNEL_ALIGNED dof_model {
     uint32_t link, slot;
@@ -55,7 +59,8 @@ typedef struct KERNEL_ALIGNED tree_model {
     float inverse_mass, inverse_inertia;
 } tree_model;
 
-/* Shapes are the scene's colliders in another order: large ones first, then by link. */
+/* Shapes are the scene's colliders in another order: those that no slot moves first, and in both
+ * parts the large ones first, then by link. */
 typedef struct KERNEL_ALIGNED shape_model {
     solid form;
     pose placed; /* in the link or the world */
@@ -70,6 +75,10 @@ typedef struct KERNEL_ALIGNED shape_model {
 typedef struct shape_pair {
     uint32_t high, low;
 } shape_pair;
+
+KERNEL_FUNCTION uint64_t pair_key(shape_pair pair) {
+    return (uint64_t)pair.high << 32U | pair.low;
+}
 
 /* A joint that is held by constraints: one that closes a loop, or the cone of a ball. */
 typedef struct loop_model {
@@ -108,6 +117,7 @@ typedef struct tie_model {
     uint32_t is_limit; /* of a tendon's two ties, the one for its limits */
     float limits[2];   /* for a cone, its two angles */
     float stiffness, damping, target_velocity, max_force;
+    uint32_t drives_acceleration;
 } tie_model;
 
 typedef struct model_tables {
@@ -131,7 +141,7 @@ typedef struct model_counts {
     uint32_t links, dofs, trees, shapes, ties, fixed_tendons, spatial_tendons;
     uint32_t levels, quads, candidates, filtered, groups;
     uint32_t contacts; /* the capacity of one environment */
-    uint32_t kinematic_links;
+    uint32_t kinematic_links, loops, terms, attachments;
 } model_counts;
 
 #endif

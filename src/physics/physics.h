@@ -19,6 +19,9 @@ typedef struct physics_settings {
 MUST_CHECK heddle_status physics_create(frame *owner, const scene *model,
                                         const physics_settings *settings, physics **created);
 
+/* Call it once the tensors are allocated and the kernels compiled. */
+MUST_CHECK heddle_status physics_start(physics *world);
+
 typedef enum physics_field {
 #define NUMBER_FIELD(member, ...) PHYSICS_##member,
     PHYSICS_FIELDS(NUMBER_FIELD)

@@ -33,9 +33,10 @@ typedef struct drive_model {
     float speed_per_effort, top_speed, effort_per_speed;
 } drive_model;
 
-/* Impulses of the latest substep. */
+/* Efforts of the latest substep. */
 typedef struct dof_memory {
-    float limit, drive, friction;
+    float held;  /* by its row: limits, dry friction and a drive near its greatest effort */
+    float drive; /* as the gains ask for it, before any cap */
 } dof_memory;
 
 typedef struct KERNEL_ALIGNED contact_material {

@@ -11,10 +11,26 @@ struct physics {
     model_tables host, tables;    /* the same, on the host and on the device */
     const char *const *dof_names; /* [dof] the joint's path, and ":rotX" if it has more */
     tensor *tensors[PHYSICS_FIELD_COUNT];
+    float ordinary_radius; /* of the largest shape that is not large */
     struct stepper *stepper;
 };
 
 /* The tensors' addresses, once they are allocated. */
 physics_state physics_addresses(const physics *world);
+
+/* ---- Building the model, in this order. The tables live in the frame's memory. ---- */
+
+/* Links, dofs and trees. */
+MUST_CHECK heddle_status build_links(physics *world);
+/* Says whether the world is too large to list the pairs that may collide. */
+MUST_CHECK heddle_status build_shapes(physics *world, arena *scratch, bool *is_crowded);
+MUST_CHECK heddle_status build_ties(physics *world);
+/* Declares the tensors, and fills in the rest lengths that follow from the authored state. */
+MUST_CHECK heddle_status add_state(physics *world);
+
+/* For the scene's joint, with its frames in the order authored. */
+joint_frames frames_of_joint(const scene_joint *joint);
+/* The contacts that an environment has room for by default. */
+uint64_t default_contact_capacity(const physics *world);
 
 #endif

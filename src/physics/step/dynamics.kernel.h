@@ -1,0 +1,243 @@
+/* The articulated-body algorithm, in impulses. It factors the mass matrix in time and memory that
+ * are linear in the links, and drives join the diagonal, so that any gain is stable. */
+#ifndef PHYSICS_STEP_DYNAMICS_KERNEL_H
+#define PHYSICS_STEP_DYNAMICS_KERNEL_H
+
+#include "physics/step/inertia.kernel.h"
+
+/* Keeps products of gains finite. */
+#define GREATEST_GAIN 1e15F
+
+/* A drive that would pass its cap becomes a row of the solver, which honours caps. That is guessed
+ * at first. If a guess proves wrong the substep starts again, and the last time no guess is made.
+ */
+enum { ATTEMPT_GUESSING, ATTEMPT_CORRECTED, ATTEMPT_CERTAIN };
+
+/* The efforts that a drive can give at the dof's present velocity. */
+KERNEL_FUNCTION range drive_efforts(const stepping *step, uint32_t dof, float velocity) {
+    drive_model motor = step->own.drive_models[dof];
+    float most = step->own.max_forces[dof] - motor.effort_per_speed * fabsf(velocity);
+    float spare = motor.top_speed - fabsf(velocity);
+    float along = motor.speed_per_effort > 0 ? spare * kernel_reciprocal(motor.speed_per_effort)
+                  : spare > 0                ? INFINITY
+                                             : 0;
+    most = kernel_max(most, 0);
+    along = clamp(along, 0, most);
+    range efforts = {velocity > 0 ? -most : -along, velocity < 0 ? most : along};
+    return efforts;
+}
+
+KERNEL_FUNCTION bool is_outside(range allowed, float value) {
+    return value < allowed.low || value > allowed.high;
+}
+
+KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof, uint32_t attempt) {
+    const physics_state *own = &step->own;
+    const dof_model *model = &step->tables->dofs[dof];
+    const joint_slot *joint = &step->work.joints[model->slot];
+    slot_work *slot = &step->work.slots[model->slot];
+    float stiffness = clamp(own->stiffnesses[dof], 0, GREATEST_GAIN);
+    float damping = clamp(own->dampings[dof], 0, GREATEST_GAIN);
+    float viscous = own->frictions[dof].viscous;
+    float resistance = damping + step->seconds * stiffness;
+    float pull = stiffness * (own->position_targets[dof] - joint->position) +
+                 damping * own->velocity_targets[dof];
+    range efforts = drive_efforts(step, dof, joint->velocity);
+    uint32_t flags = attempt == ATTEMPT_GUESSING ? 0 : slot->flags & DRIVE_IS_ROW;
+    flags |= model->drive == DRIVE_KIND_ACCELERATION ? DRIVE_SCALES : 0;
+    flags |= is_frozen(step, step->tables->links[model->link].tree) ? SLOT_IS_FROZEN : 0;
+    if (resistance > 0 && (efforts.low > -INFINITY || efforts.high < INFINITY)) {
+        bool is_near = is_outside(efforts, own->dof_memories[dof].drive) ||
+                       is_outside(efforts, pull - resistance * joint->velocity);
+        flags |= DRIVE_IS_CAPPED | (is_near || attempt == ATTEMPT_CERTAIN ? DRIVE_IS_ROW : 0);
+    }
+    slot->whitening = own->armatures[dof] + step->seconds * viscous;
+    slot->next = step->seconds * (own->dof_forces[dof] - viscous * joint->velocity);
+    slot->resistance = step->seconds * resistance;
+    slot->goal = resistance > 0 ? pull / resistance : 0;
+    slot->flags = flags;
+}
+
+KERNEL_FUNCTION bool spins_alone(const stepping *step, const link_model *model) {
+    return step->sizes->spinning_links && model->spins_alone;
+}
+
+/* The link's own inertia, and the impulse of all but its joints and contacts. */
+KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
+    const physics_state *own = &step->own;
+    const link_model *model = &step->tables->links[index];
+    link_work *link = &step->work.links[index];
+    float mass = own->masses[index];
+    symmetric inertia =
+        rotate_inertia(&own->inertias[index],
+                       quaternion_multiply(link->rotation, own->mass_frames[index].rotation));
+    vector3 momentum = symmetric_apply(inertia, link->velocity.angular);
+    vector3 pull = own->ignores_gravity[index] ? splat(0) : *own->gravity;
+    pull = add_scaled(pull, link->velocity.linear, -kernel_min(model->linear_damping, step->rate));
+    vector3 torque = add_scaled(own->wrenches[index].angular, momentum,
+                                -kernel_min(model->angular_damping, step->rate));
+    if (!spins_alone(step, model)) { /* else turn_freely accounts for these */
+        pull = subtract(pull, link->bias.linear);
+        torque = subtract(torque, add(symmetric_apply(inertia, link->bias.angular),
+                                      cross(link->velocity.angular, momentum)));
+    }
+    articulated_inertia own_inertia = {
+        symmetric_of(splat(mass), splat(0)), inertia, {splat(0), splat(0), splat(0)}};
+    link->inertia = own_inertia;
+    link->impulse = spatial_scale(
+        spatial_of(add_scaled(own->wrenches[index].linear, pull, mass), torque), step->seconds);
+}
+
+/* Lets one slot give way, which takes its share out of the inertia and the impulse. */
+KERNEL_FUNCTION void release_slot(const stepping *step, uint32_t index, bool is_dof,
+                                  articulated_inertia *inertia, spatial *impulse) {
+    const joint_slot *joint = &step->work.joints[index];
+    slot_work *slot = &step->work.slots[index];
+    spatial response = inertia_apply(inertia, joint->motion);
+    float diagonal = spatial_dot(response, joint->motion);
+    float pushed = spatial_dot(*impulse, joint->motion);
+    if (is_dof) {
+        diagonal += slot->whitening;
+        pushed += slot->next;
+        slot->resistance *= slot->flags & DRIVE_SCALES ? diagonal : 1;
+        if (!(slot->flags & DRIVE_IS_ROW)) {
+            diagonal += slot->resistance;
+            pushed += slot->resistance * (slot->goal - joint->velocity);
+        }
+    }
+    float inverse = kernel_reciprocal(diagonal);
+    spatial share = spatial_scale(response, inverse);
+    slot->response = share;
+    slot->whitening = kernel_sqrt(inverse);
+    slot->next = pushed * inverse;
+    *impulse = spatial_add_scaled(*impulse, share, -pushed);
+    inertia_add_outer(inertia, response, spatial_scale(share, -1));
+}
+
+KERNEL_FUNCTION void factor_link(const stepping *step, uint32_t index) {
+    const link_model *model = &step->tables->links[index];
+    if (model->weld == NO_INDEX) {
+        return;
+    }
+    link_work *link = &step->work.links[index];
+    articulated_inertia inertia = link->inertia;
+    spatial impulse = link->impulse;
+    MODEL_LOOP
+    for (uint32_t child = model->first_child; child != NO_INDEX;
+         child = step->tables->links[child].next_sibling) {
+        inertia_add(&inertia, &step->work.links[child].inertia);
+        impulse = spatial_add(impulse, step->work.links[child].impulse);
+    }
+    MODEL_LOOP
+    for (uint32_t left = model->slot_count; left > 0; left--) {
+        release_slot(step, model->first_slot + left - 1, model->kind == LINK_JOINTED, &inertia,
+                     &impulse);
+    }
+    if (model->parent != NO_INDEX) {
+        inertia_from(&inertia, link->offset);
+        link->inertia = inertia;
+        link->impulse = wrench_from(impulse, link->offset);
+    }
+}
+
+/* How much a slot's velocity changes, given what it would with all above it held still. Adds that
+ * to the `change` of its link. */
+KERNEL_FUNCTION float respond(const stepping *step, uint32_t slot, float alone, spatial *change) {
+    float changed = alone - spatial_dot(step->work.slots[slot].response, *change);
+    *change = spatial_add_scaled(*change, step->work.joints[slot].motion, changed);
+    return changed;
+}
+
+KERNEL_FUNCTION void move_link_freely(const stepping *step, uint32_t index) {
+    const link_model *model = &step->tables->links[index];
+    link_work *link = &step->work.links[index];
+    spatial change = model->parent == NO_INDEX
+                         ? spatial_zero()
+                         : motion_at(step->work.links[model->parent].free_change, link->offset);
+    MODEL_LOOP
+    for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
+        slot_work *work = &step->work.slots[slot];
+        work->next = step->work.joints[slot].velocity + respond(step, slot, work->next, &change);
+        work->drift = work->next;
+    }
+    link->free_change = change;
+    link->held_change = spatial_zero();
+}
+
+/* Finds the velocities that the substep would end with if nothing were constrained. */
+KERNEL_FUNCTION void move_freely(const stepping *step, uint32_t attempt) {
+    MODEL_FOR(dof, step, step->sizes->counts.dofs) {
+        load_dof(step, dof, attempt);
+    }
+    MODEL_FOR(link, step, step->sizes->counts.links) {
+        if (step->tables->links[link].weld != NO_INDEX) {
+            load_link(step, link);
+        }
+    }
+    team_sync(&step->members);
+    KERNEL_ROLLED
+    for (uint32_t level = level_count(step); level > 0; level--) {
+        uint32_t size = level_size(step, level - 1);
+        MODEL_FOR(index, step, size) {
+            factor_link(step, level_link(step, level - 1, size - 1 - index));
+        }
+        team_sync(&step->members);
+    }
+    KERNEL_ROLLED
+    for (uint32_t level = 0; level < level_count(step); level++) {
+        MODEL_FOR(index, step, level_size(step, level)) {
+            move_link_freely(step, level_link(step, level, index));
+        }
+        team_sync(&step->members);
+    }
+}
+
+KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
+    const link_model *model = &step->tables->links[index];
+    link_work *link = &step->work.links[index];
+    spatial held = spatial_zero();
+    spatial drift = spatial_zero();
+    if (model->parent != NO_INDEX) {
+        held = motion_at(step->work.links[model->parent].held_change, link->offset);
+        drift = motion_at(step->work.links[model->parent].drift_change, link->offset);
+    }
+    MODEL_LOOP
+    for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
+        slot_work *work = &step->work.slots[slot];
+        float drifting = step->work.drifting[slot / QUAD].at[slot % QUAD];
+        float holding = step->work.held[slot / QUAD].at[slot % QUAD];
+        work->drift += respond(step, slot, work->whitening * drifting, &drift);
+        work->next += respond(step, slot, work->whitening * holding, &held);
+    }
+    link->held_change = held;
+    link->drift_change = drift;
+}
+
+/* Adds what the solver found to the velocities. */
+KERNEL_FUNCTION void apply_constraints(const stepping *step) {
+    KERNEL_ROLLED
+    for (uint32_t level = 0; level < level_count(step); level++) {
+        MODEL_FOR(index, step, level_size(step, level)) {
+            hold_link(step, level_link(step, level, index));
+        }
+        team_sync(&step->members);
+    }
+}
+
+/* Marks the drives that passed their caps, and says whether this member found any. */
+KERNEL_FUNCTION bool mark_capped_drives(const stepping *step) {
+    bool found = false;
+    MODEL_FOR(dof, step, step->sizes->counts.dofs) {
+        uint32_t index = step->tables->dofs[dof].slot;
+        slot_work *slot = &step->work.slots[index];
+        if ((slot->flags & (DRIVE_IS_CAPPED | DRIVE_IS_ROW)) == DRIVE_IS_CAPPED &&
+            is_outside(drive_efforts(step, dof, step->work.joints[index].velocity),
+                       slot->resistance * (slot->goal - slot->next) * step->rate)) {
+            slot->flags |= DRIVE_IS_ROW;
+            found = true;
+        }
+    }
+    return found;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* The whole of a physics step, in one launch. Each team steps one environment after another. */
+#include "physics/step/advance.kernel.h"
+#include "physics/step/solver.kernel.h"
+
+/* Says whether it has to be tried again. */
+KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt) {
+    move_freely(step, attempt);
+    build_rows(step);
+    build_contacts(step);
+    if (step->rows + step->contacts > 0) {
+        solve(step);
+        apply_constraints(step);
+    }
+    if (step->sizes->counts.dofs && attempt != ATTEMPT_CERTAIN &&
+        team_any(&step->members, mark_capped_drives(step))) {
+        return true;
+    }
+    if (team_any(&step->members, !is_sound(step))) {
+        flag_divergence(step, env);
+    } else {
+        advance(step);
+    }
+    return false;
+}
+
+/* All passes through the loop share one copy of the code that places the links, and the state goes
+ * through the tensors between them. So the bits do not depend on how substeps are launched. */
+KERNEL_FUNCTION void step_env(stepping *step, uint32_t env) {
+    const step_parameters *given = step->given;
+    step->own = state_of_env(&given->state, &step->sizes->counts, env);
+    uint32_t attempt = ATTEMPT_GUESSING;
+    KERNEL_ROLLED
+    for (uint32_t substep = given->first_substep;;) {
+        place_links(step, substep);
+        if (substep == given->end_substep || step->sizes->counts.ties) {
+            publish_links(step);
+        }
+        if (substep == given->end_substep) {
+            break;
+        }
+        attempt = try_substep(step, env, attempt) ? attempt + 1 : ATTEMPT_GUESSING;
+        substep += attempt == ATTEMPT_GUESSING;
+        team_sync(&step->members);
+    }
+    if (given->end_substep > given->first_substep && given->end_substep == given->substeps) {
+        spend_wrenches(step);
+    }
+}
+
+#define CARVE_ARRAY(type, name, count)                                                             \
+    step->work.name = (__typeof__(type) *)next;                                                    \
+    next += ARRAY_QUADS(type, count);
+
+KERNEL_FUNCTION void carve_near(stepping *step, quad *next) {
+    const step_sizes *sizes = step->sizes;
+    NEAR_ARRAYS(CARVE_ARRAY)
+    (void)next;
+}
+
+/* Returns the rest of the team's scratch memory. */
+KERNEL_FUNCTION quad *begin_stepping(stepping *step, const step_parameters *given,
+                                     const step_sizes *sizes, uint32_t team_index) {
+    step->given = given;
+    step->sizes = sizes;
+    step->tables = &given->tables;
+    step->seconds = given->seconds;
+    step->rate = 1 / given->seconds;
+    quad *next = given->scratch + team_index * given->scratch_quads;
+    FAR_ARRAYS(CARVE_ARRAY)
+    return next;
+}
+
+KERNEL_FUNCTION void step_envs(stepping *step, uint32_t team_index) {
+    KERNEL_ROLLED
+    for (uint32_t env = team_index; env < step->given->envs; env += step->given->teams) {
+        step_env(step, env);
+    }
+}
+
+#ifdef __CUDACC_RTC__
+
+#if TEAM_LANES == 1
+static __device__ const KERNEL_ALIGNED uint32_t baked_links[] = STEP_LINKS;
+static __device__ const KERNEL_ALIGNED uint32_t baked_dofs[] = STEP_DOFS;
+static __device__ const KERNEL_ALIGNED uint32_t baked_trees[] = STEP_TREES;
+#endif
+
+/* STEP_SIZES holds the words of a step_sizes. A team of one lane also gets the links, dofs and
+ * trees as constants, and works in its registers. */
+extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_BLOCKS)
+    physics_step(const __grid_constant__ step_parameters given) {
+    const step_sizes sizes = STEP_SIZES;
+    stepping step;
+    uint32_t team_index;
+    step.members = team_join(given.team_blocks, &team_index);
+    if (team_index >= given.teams) {
+        return;
+    }
+    quad *rest = begin_stepping(&step, &given, &sizes, team_index);
+#if TEAM_LANES == 0
+    carve_near(&step, rest);
+    step.members.meeting = (uint32_t *)(rest + near_quads(&sizes));
+#elif TEAM_LANES == 1
+    model_tables tables = given.tables;
+    tables.links = (const link_model *)baked_links;
+    tables.dofs = (const dof_model *)baked_dofs;
+    tables.trees = (const tree_model *)baked_trees;
+    step.tables = &tables;
+    link_work links[sizeof baked_links / sizeof(link_model)];
+    joint_slot joints[LANE_QUADS * QUAD];
+    slot_work slots[LANE_QUADS * QUAD];
+    quad held[LANE_QUADS];
+    quad drifting[LANE_QUADS];
+    step.work.links = links;
+    step.work.joints = joints;
+    step.work.slots = slots;
+    step.work.held = held;
+    step.work.drifting = drifting;
+#else
+    extern __shared__ quad shared_quads[];
+    carve_near(&step, shared_quads + threadIdx.x / TEAM_LANES * near_quads(&sizes));
+#endif
+    step_envs(&step, team_index);
+}
+
+#else
+
+KERNEL_DECLARE(physics_step) {
+    const step_parameters given = *(const step_parameters *)parameters;
+    for (uint32_t team_index = (uint32_t)blocks->first; team_index < blocks->last; team_index++) {
+        stepping step = {.members = {.size = 1}};
+        carve_near(&step, begin_stepping(&step, &given, &given.sizes, team_index));
+        step_envs(&step, team_index);
+    }
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Launching the step kernel. */
+#ifndef PHYSICS_STEP_STEPPER_H
+#define PHYSICS_STEP_STEPPER_H
+
+#include "physics/world.h"
+
+/* Requests the kernel and declares its scratch memory. Zero iterations takes the default. */
+MUST_CHECK heddle_status stepper_create(physics *world, bool is_crowded, uint32_t iterations);
+
+#endif
