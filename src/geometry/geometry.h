@@ -4,6 +4,7 @@
 #define GEOMETRY_GEOMETRY_H
 
 #include "geometry/bvh.h"
+#include "geometry/hull.h"
 #include "geometry/pose.kernel.h"
 
 static inline vector3 vector_from_doubles(const double *numbers) {

@@ -3,6 +3,13 @@
 
 #include "scene/loader.h"
 
+bool is_listed(const char *name, const char *const *list) {
+    while (*list && !string_equal(name, *list)) {
+        list++;
+    }
+    return *list != NULL;
+}
+
 bool has_value(const usd_prim *prim, const char *name) {
     return usd_property_value(usd_prim_property(prim, name)) != NULL;
 }

@@ -5,6 +5,25 @@
 
 #define FALLBACK_GRAY 0.5
 
+static const struct {
+    const char *type;
+    scene_shape shape;
+} gprim_types[] = {
+    {"Mesh", SCENE_MESH},           {"Sphere", SCENE_SPHERE},     {"Cube", SCENE_CUBE},
+    {"Capsule", SCENE_CAPSULE},     {"Capsule_1", SCENE_CAPSULE}, {"Cylinder", SCENE_CYLINDER},
+    {"Cylinder_1", SCENE_CYLINDER}, {"Cone", SCENE_CONE},         {"Plane", SCENE_PLANE},
+};
+
+bool find_shape(const usd_prim *prim, scene_shape *shape) {
+    for (size_t index = 0; index < COUNT_OF(gprim_types); index++) {
+        if (string_equal(usd_prim_type(prim), gprim_types[index].type)) {
+            *shape = gprim_types[index].shape;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void set_half_size(scene_instance *instance, double across, double along) {
     for (int axis = 0; axis < 3; axis++) {
         instance->half_size[axis] = axis == instance->axis ? along : across;
@@ -48,7 +67,7 @@ static heddle_status read_plane(scene_instance *instance) {
     return HEDDLE_OK;
 }
 
-static heddle_status read_size(loader *load, scene_instance *instance) {
+heddle_status read_size(loader *load, scene_instance *instance) {
     double radius = 1;
     double size = 2;
     switch (instance->shape) {
@@ -67,7 +86,7 @@ static heddle_status read_size(loader *load, scene_instance *instance) {
     }
 }
 
-static bool is_collapsed(const scene_instance *instance) {
+bool is_collapsed(const scene_instance *instance) {
     bool may_be_flat = instance->shape == SCENE_PLANE || instance->shape == SCENE_CAPSULE;
     for (int axis = 0; axis < 3 && instance->shape != SCENE_MESH; axis++) {
         if (instance->half_size[axis] == 0 && !(may_be_flat && axis == instance->axis)) {
@@ -105,6 +124,7 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
     static const unread_attribute unread[] = {{"primvars:displayOpacity", 1}, {NULL, 0}};
     scene_instance instance = {.prim = at->prim,
                                .transform = at->transform,
+                               .body = SCENE_NONE,
                                .shape = shape,
                                .axis = 2,
                                .color = {FALLBACK_GRAY, FALLBACK_GRAY, FALLBACK_GRAY}};

@@ -56,7 +56,11 @@ static heddle_status read_surface(loader *load, const usd_prim *prim, material *
         TRY(usd_read_text(shader, "info:id", &identifier));
     }
     if (!string_equal(identifier, "UsdPreviewSurface")) {
-        omit(load, prim, "a material without a UsdPreviewSurface is ignored; displayColor is used");
+        if (usd_prim_child_count(prim) ||
+            !string_list_contains(usd_prim_api_schemas(prim), "PhysicsMaterialAPI")) {
+            omit(load, prim,
+                 "a material without a UsdPreviewSurface is ignored; displayColor is used");
+        }
         return HEDDLE_OK;
     }
     *read = (material){.color = {FALLBACK_DIFFUSE, FALLBACK_DIFFUSE, FALLBACK_DIFFUSE}};

@@ -25,7 +25,7 @@ void omit(loader *load, const usd_prim *prim, const char *format, ...) {
     }
 }
 
-static bool is_neutral(const usd_value *value, double neutral) {
+bool is_neutral(const usd_value *value, double neutral) {
     bool is_text = !usd_value_is_numeric(value);
     for (size_t index = 0; index < value->count * value->components; index++) {
         if (is_text ? ((const char *const *)value->data)[index][0] != '\0'

@@ -11,7 +11,7 @@
 /* In place of an index: the world, or nothing. */
 #define SCENE_NONE UINT32_MAX
 
-enum { SCENE_MAX_HULL_POINTS = 64 };
+enum { SCENE_MAX_HULL_POINTS = HULL_MAX_POINTS };
 
 /* Bodies are listed tree by tree, and within a tree depth first, so each follows its parent. */
 typedef struct scene_body {

@@ -5,15 +5,6 @@
 #include "scene/loader.h"
 #include "scene/primvar.h"
 
-static const struct {
-    const char *type;
-    scene_shape shape;
-} gprim_types[] = {
-    {"Mesh", SCENE_MESH},           {"Sphere", SCENE_SPHERE},     {"Cube", SCENE_CUBE},
-    {"Capsule", SCENE_CAPSULE},     {"Capsule_1", SCENE_CAPSULE}, {"Cylinder", SCENE_CYLINDER},
-    {"Cylinder_1", SCENE_CYLINDER}, {"Cone", SCENE_CONE},         {"Plane", SCENE_PLANE},
-};
-
 /* Types that only group others, or that are read on behalf of another prim or by another layer. */
 static const char *const passive_types[] = {"",       "Xform",     "Scope",      "SkelRoot",
                                             "Shader", "RenderVar", "GeomSubset", NULL};
@@ -22,13 +13,6 @@ static const char *const shading_types[] = {"Material", "NodeGraph", NULL};
 /* API schemas that are honoured, or that change no picture. */
 static const char *const harmless_schemas[] = {"MaterialBindingAPI", "ShadowAPI",    "ShapingAPI",
                                                "CollectionAPI",      "GeomModelAPI", NULL};
-
-static bool is_listed(const char *name, const char *const *list) {
-    while (*list && !string_equal(name, *list)) {
-        list++;
-    }
-    return *list != NULL;
-}
 
 static void omit_unordered_operations(loader *load, const usd_prim *prim) {
     for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
@@ -52,9 +36,8 @@ static heddle_status inherit_transform(loader *load, visit *at) {
         return HEDDLE_OK;
     }
     matrix4 local;
-    bool resets = false;
-    TRY(usd_local_transform(at->prim, &local, &resets));
-    at->transform = resets ? local : matrix4_multiply(&local, &at->transform);
+    TRY(usd_local_transform(at->prim, &local, &at->resets_transform));
+    at->transform = at->resets_transform ? local : matrix4_multiply(&local, &at->transform);
     for (int row = 0; row < 4; row++) {
         for (int column = 0; column < 4; column++) {
             if (!is_in_range(at->transform.at[row][column])) {
@@ -83,20 +66,23 @@ static heddle_status inherit_visibility(visit *at) {
     return HEDDLE_OK;
 }
 
-static bool binds_over_descendants(const usd_prim *prim) {
-    const usd_property *binding = usd_prim_property(prim, "material:binding");
-    const char *strength = usd_property_metadata_text(binding, "bindMaterialAs");
-    return strength && string_equal(strength, "strongerThanDescendants");
+static void inherit_binding(const usd_prim *prim, const char *name, const usd_prim **source) {
+    if (!usd_property_targets(usd_prim_property(prim, name))->count) {
+        return;
+    }
+    const usd_property *above = *source ? usd_prim_property(*source, name) : NULL;
+    const char *strength = usd_property_metadata_text(above, "bindMaterialAs");
+    if (!strength || !string_equal(strength, "strongerThanDescendants")) {
+        *source = prim;
+    }
 }
 
 static void inherit_appearance(visit *at) {
     if (has_value(at->prim, DISPLAY_COLOR)) {
         at->color_source = primvar_is_constant(at->prim, DISPLAY_COLOR) ? at->prim : NULL;
     }
-    if (usd_property_targets(usd_prim_property(at->prim, "material:binding"))->count &&
-        !(at->binding_source && binds_over_descendants(at->binding_source))) {
-        at->binding_source = at->prim;
-    }
+    inherit_binding(at->prim, "material:binding", &at->binding_source);
+    inherit_binding(at->prim, "material:binding:physics", &at->physics_binding_source);
 }
 
 static void omit_schemas(loader *load, const usd_prim *prim) {
@@ -104,9 +90,7 @@ static void omit_schemas(loader *load, const usd_prim *prim) {
     for (size_t index = 0; index < schemas->count; index++) {
         const char *applied = schemas->items[index];
         const char *name = string_copy_length(&load->scratch, applied, strcspn(applied, ":"));
-        if (string_starts_with(name, "Phys")) {
-            omit(load, prim, "physics schemas are ignored; nothing is simulated");
-        } else if (!is_listed(name, harmless_schemas)) {
+        if (!is_listed(name, harmless_schemas) && !is_physics_schema(name)) {
             omit(load, prim, "the schema %s is ignored", name);
         }
     }
@@ -127,10 +111,9 @@ static void omit_bindings(loader *load, const usd_prim *prim) {
 static heddle_status read_visible(loader *load, const visit *at) {
     const char *type = usd_prim_type(at->prim);
     omit_bindings(load, at->prim);
-    for (size_t index = 0; index < COUNT_OF(gprim_types); index++) {
-        if (string_equal(type, gprim_types[index].type)) {
-            return read_gprim(load, at, gprim_types[index].shape);
-        }
+    scene_shape shape;
+    if (find_shape(at->prim, &shape)) {
+        return read_gprim(load, at, shape);
     }
     if (string_equal(type, "DomeLight") || string_equal(type, "DomeLight_1")) {
         return read_light(load, at, SCENE_DOME_LIGHT);
@@ -138,7 +121,7 @@ static heddle_status read_visible(loader *load, const visit *at) {
     if (string_equal(type, "DistantLight")) {
         return read_light(load, at, SCENE_DISTANT_LIGHT);
     }
-    if (!is_listed(type, passive_types)) {
+    if (!is_listed(type, passive_types) && !is_physics_schema(type)) {
         omit(load, at->prim, "prims of type %s are ignored", type);
     }
     return HEDDLE_OK;
@@ -150,6 +133,7 @@ static heddle_status read_prim(loader *load, visit *at) {
     TRY(inherit_transform(load, at));
     TRY(inherit_visibility(at));
     inherit_appearance(at);
+    record_physics_prim(load, at);
     if (!string_equal(type, "Shader")) {
         omit_schemas(load, at->prim);
     }
@@ -184,7 +168,13 @@ static heddle_status read_prims(loader *load) {
         }
         visit at = deepest->parent;
         at.prim = usd_prim_child(at.prim, deepest->next_child++);
-        if (usd_prim_is_concrete(at.prim) && !is_listed(usd_prim_type(at.prim), shading_types)) {
+        at.resets_transform = false;
+        if (!usd_prim_is_concrete(at.prim)) {
+            continue;
+        }
+        if (is_listed(usd_prim_type(at.prim), shading_types)) {
+            record_physics_prim(load, &at);
+        } else {
             TRY(read_prim(load, &at));
             ARRAY_PUSH(&load->scratch, &levels, (level){.parent = at});
         }
@@ -199,6 +189,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
     for (size_t index = 0; index < load->products.count; index++) {
         TRY(read_product(load, load->products.items[index]));
     }
+    TRY(read_physics(load));
     return report_omissions(load, report);
 }
 

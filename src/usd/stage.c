@@ -6,14 +6,20 @@
 
 #include "usd/value_type.h"
 
+static heddle_status read_unit(const spec *root, const char *name, double fallback, double *unit) {
+    const usd_value *value = spec_value(root, name);
+    *unit = value ? usd_value_number(value, 0) : fallback;
+    if (!isfinite(*unit) || *unit <= 0) {
+        return FAIL_AT(HEDDLE_ERROR_SCENE, spec_field(root, name)->place,
+                       "%s must be a positive number, such as 1 or 0.01", name);
+    }
+    return HEDDLE_OK;
+}
+
 /* As in USD, only the root layer's metadata counts. */
 static heddle_status read_metrics(usd_stage *stage, const spec *root) {
-    const usd_value *scale = spec_value(root, "metersPerUnit");
-    stage->meters_per_unit = scale ? usd_value_number(scale, 0) : 0.01;
-    if (!isfinite(stage->meters_per_unit) || stage->meters_per_unit <= 0) {
-        return FAIL_AT(HEDDLE_ERROR_SCENE, spec_field(root, "metersPerUnit")->place, "%s",
-                       "metersPerUnit must be a positive number, such as 1 or 0.01");
-    }
+    TRY(read_unit(root, "metersPerUnit", 0.01, &stage->meters_per_unit));
+    TRY(read_unit(root, "kilogramsPerUnit", 1, &stage->kilograms_per_unit));
     const char *axis = value_text(spec_value(root, "upAxis"));
     if (axis && !string_equal(axis, "Y") && !string_equal(axis, "Z")) {
         return FAIL_AT(HEDDLE_ERROR_SCENE, spec_field(root, "upAxis")->place,
@@ -82,6 +88,10 @@ const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const
 
 double usd_stage_meters_per_unit(const usd_stage *stage) {
     return stage->meters_per_unit;
+}
+
+double usd_stage_kilograms_per_unit(const usd_stage *stage) {
+    return stage->kilograms_per_unit;
 }
 
 char usd_stage_up_axis(const usd_stage *stage) {

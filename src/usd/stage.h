@@ -35,7 +35,7 @@ struct usd_stage {
     arena memory;
     composer state; /* here so that closing frees it, however opening ended */
     usd_prim root;
-    double meters_per_unit;
+    double meters_per_unit, kilograms_per_unit;
     char up_axis;
 };
 

@@ -26,6 +26,7 @@ void usd_stage_close(usd_stage *stage);
 const usd_prim *usd_stage_root(const usd_stage *stage);                   /* the pseudo-root, "/" */
 const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path); /* or NULL */
 double usd_stage_meters_per_unit(const usd_stage *stage);                 /* 0.01 if unauthored */
+double usd_stage_kilograms_per_unit(const usd_stage *stage);              /* 1 if unauthored */
 char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */
 /* The prim, or NULL, of a path such as "/Node.outputs:Color". `property` is "" if it names none. */
 const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property);

@@ -230,7 +230,6 @@ static const char *const omissions[][2] = {
      "/I: prims of type PointInstancer"},
     {"def DomeLight 'L' { asset inputs:texture:file = @sky.exr@ }", "/L: inputs:texture:file"},
     {"def DistantLight 'L' { float inputs:angle = 10 }", "/L: inputs:angle"},
-    {"def Cube 'B' (apiSchemas = ['PhysicsRigidBodyAPI', 'PhysicsMassAPI']) {}", "/B: physics"},
     {"def Cube 'B' { float[] primvars:displayOpacity = [0.5] }", "/B: primvars:displayOpacity"},
     {"def Cube 'B' { double size = 0 }", "/B: a prim with a size or scale of 0"},
     {"def Cube 'B' { rel material:binding = </Gone> }", "/B: material:binding names no prim"},

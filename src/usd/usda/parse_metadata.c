@@ -15,9 +15,10 @@ static const struct {
 static const struct {
     const char *name, *type;
 } value_fields[] = {
-    {"active", "bool"},          {"instanceable", "bool"}, {"defaultPrim", "token"},
-    {"metersPerUnit", "double"}, {"upAxis", "token"},      {"interpolation", "token"},
-    {"elementSize", "int"},
+    {"active", "bool"},       {"instanceable", "bool"},
+    {"defaultPrim", "token"}, {"metersPerUnit", "double"},
+    {"upAxis", "token"},      {"interpolation", "token"},
+    {"elementSize", "int"},   {"kilogramsPerUnit", "double"},
 };
 
 static heddle_status parse_scalar(parser *reader, const char *type_name, field *result) {

@@ -1,0 +1,77 @@
+/* Colliders: their surfaces, and the bodies and prims that they belong to. */
+#include "scene/physics/materials.h"
+#include "scene/physics/section.h"
+#include "scene/physics/solids.h"
+
+#define CONTACT_OFFSET_METERS 0.002
+
+/* Both schemas use -inf for "let the engine choose". */
+static double read_offset(const section *from, const char *name, double fallback) {
+    return section_number(from, name, ANY_BOUND, -INFINITY) == -INFINITY
+               ? fallback
+               : section_number(from, name, ANY_NUMBER, fallback);
+}
+
+static void read_offsets(physics_reader *reader, physics_prim *at, scene_collider *collider) {
+    section physx = open_section(reader, at, "PhysxCollisionAPI", "physxCollision:");
+    section newton = open_section(reader, at, NULL, "newton:");
+    double rest = read_offset(&physx, "restOffset", read_offset(&newton, "contactMargin", 0));
+    double gap = read_offset(&newton, "contactGap", CONTACT_OFFSET_METERS * reader->meter);
+    double contact = read_offset(&physx, "contactOffset", fmax(rest, 0) + gap);
+    if (contact < fmax(rest, 0)) {
+        REFUSE(reader, at, "physxCollision:contactOffset",
+               "the contact offset (%g) must be at least 0, and at least the rest offset (%g)",
+               contact, rest);
+    }
+    collider->rest_offset = (float)rest;
+    collider->contact_offset = (float)contact;
+}
+
+static void read_collider(physics_reader *reader, physics_prim *at) {
+    section core = open_section(reader, at, "PhysicsCollisionAPI", "physics:");
+    bool is_enabled = section_flag(&core, "collisionEnabled", true);
+    if (!core.is_applied) {
+        return;
+    }
+    const physics_material *surface = material_of_collider(reader, at);
+    scene_collider collider = {.prim = at->prim,
+                               .body = owning_body(at),
+                               .static_friction = surface->static_friction,
+                               .dynamic_friction = surface->dynamic_friction,
+                               .restitution = surface->restitution,
+                               .friction_mixing = surface->friction_mixing,
+                               .restitution_mixing = surface->restitution_mixing};
+    read_offsets(reader, at, &collider);
+    mass_sum shape;
+    if (!read_collider_solid(reader, at, &collider, &shape)) {
+        return;
+    }
+    /* One that is disabled still has its mass. */
+    weigh_collider(reader, at, shape, surface->density);
+    if (is_enabled) {
+        at->collider = (uint32_t)reader->physics->colliders.count;
+        ARRAY_PUSH(reader->memory, &reader->physics->colliders, collider);
+        ARRAY_PUSH(reader->scratch, &reader->colliders, at);
+    }
+}
+
+void read_collider_prims(physics_reader *reader) {
+    reader->masses = ARENA_NEW(reader->scratch, mass_sum, reader->bodies.count);
+    physics_prim **prims = reader->load->prims.items;
+    for (size_t index = 0; index < reader->load->prims.count; index++) {
+        physics_prim *at = prims[index];
+        at->first_collider = (uint32_t)reader->colliders.count;
+        if (has_type(at, "Material")) {
+            material_defined_by(reader, at); /* one that nothing binds needs no warning */
+        } else if (at->readings) {
+            read_collider(reader, at);
+        }
+        at->end_collider = (uint32_t)reader->colliders.count;
+    }
+    for (size_t index = reader->load->prims.count; index-- > 0;) {
+        physics_prim *parent = prims[index]->parent;
+        if (parent && parent->end_collider < prims[index]->end_collider) {
+            parent->end_collider = prims[index]->end_collider;
+        }
+    }
+}
