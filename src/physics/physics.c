@@ -51,11 +51,10 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
                     "spread them over environments"));
     TRY(check_limit("solver_iterations", settings->solver_iterations, MOST_ITERATIONS,
                     "use more substeps instead"));
-    bool is_crowded;
     TRY(build_links(world));
-    TRY(build_shapes(world, scratch, &is_crowded));
+    TRY(build_shapes(world, scratch));
     TRY(build_ties(world));
-    if (is_crowded || world->counts.candidates) {
+    if (world->is_crowded || world->counts.candidates) {
         uint64_t capacity =
             settings->max_contacts ? settings->max_contacts : default_contact_capacity(world);
         TRY(check_limit("max_contacts", capacity, MOST_CONTACTS, "give a lower one"));
@@ -63,7 +62,7 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
     }
     TRY(add_state(world));
     TRY(upload_tables(world));
-    return stepper_create(world, is_crowded, settings->solver_iterations);
+    return stepper_create(world, settings->solver_iterations);
 }
 
 heddle_status physics_create(frame *owner, const scene *model, const physics_settings *settings,

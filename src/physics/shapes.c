@@ -107,7 +107,7 @@ static bool list_candidates(physics *world) {
     return true;
 }
 
-heddle_status build_shapes(physics *world, arena *scratch, bool *is_crowded) {
+heddle_status build_shapes(physics *world, arena *scratch) {
     const scene_physics *authored = &world->model->physics;
     solid_set solids;
     TRY(solids_build(scratch, world->owner, world->model, &solids));
@@ -123,7 +123,7 @@ heddle_status build_shapes(physics *world, arena *scratch, bool *is_crowded) {
     qsort(shapes, world->counts.shapes, sizeof *shapes, compare_shapes);
     world->host.shapes = shapes;
     renumber_filtered_pairs(world, scratch);
-    *is_crowded = !list_candidates(world);
+    world->is_crowded = !list_candidates(world);
     return HEDDLE_OK;
 }
 

@@ -12,6 +12,7 @@ struct physics {
     const char *const *dof_names; /* [dof] the joint's path, and ":rotX" if it has more */
     tensor *tensors[PHYSICS_FIELD_COUNT];
     float ordinary_radius; /* of the largest shape that is not large */
+    bool is_crowded;       /* too many pairs may collide to list them as candidates */
     struct stepper *stepper;
 };
 
@@ -22,8 +23,8 @@ physics_state physics_addresses(const physics *world);
 
 /* Links, dofs and trees. */
 MUST_CHECK heddle_status build_links(physics *world);
-/* Says whether the world is too large to list the pairs that may collide. */
-MUST_CHECK heddle_status build_shapes(physics *world, arena *scratch, bool *is_crowded);
+
+MUST_CHECK heddle_status build_shapes(physics *world, arena *scratch);
 MUST_CHECK heddle_status build_ties(physics *world);
 /* Declares the tensors, and fills in the rest lengths that follow from the authored state. */
 MUST_CHECK heddle_status add_state(physics *world);

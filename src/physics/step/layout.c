@@ -46,13 +46,13 @@ static uint64_t constraint_quads(const step_sizes *sizes, uint64_t rows, uint64_
     return rows * row_stride(sizes) + contacts * contact_stride(sizes);
 }
 
-static void size_arrays(const physics *world, bool is_crowded, step_sizes *sizes) {
+static void size_arrays(const physics *world, step_sizes *sizes) {
     const model_counts *counts = &world->counts;
     *sizes = (step_sizes){.counts = *counts};
     measure_trees(world, sizes);
     uint32_t constraints = counts->dofs + counts->ties + counts->contacts;
     sizes->groups = sizes->moving_trees > 1 ? constraints : 0;
-    sizes->is_wide = is_crowded || sizes->moving_trees > MOST_SMALL_TREES ||
+    sizes->is_wide = world->is_crowded || sizes->moving_trees > MOST_SMALL_TREES ||
                      near_quads(sizes) > MOST_SMALL_QUADS;
     sizes->pairs = counts->candidates;
     if (sizes->is_wide) {
@@ -121,11 +121,10 @@ static void choose_lanes(const device_facts *facts, step_layout *chosen) {
     share_memory(facts, chosen);
 }
 
-heddle_status choose_layout(const physics *world, const device_facts *facts, bool is_crowded,
-                            step_layout *chosen) {
+heddle_status choose_layout(const physics *world, const device_facts *facts, step_layout *chosen) {
     *chosen = (step_layout){0};
     step_sizes *sizes = &chosen->sizes;
-    size_arrays(world, is_crowded, sizes);
+    size_arrays(world, sizes);
     uint64_t all = constraint_quads(sizes, (uint64_t)world->counts.dofs + world->counts.ties,
                                     world->counts.contacts);
     if (all > UINT32_MAX) {

@@ -15,7 +15,7 @@ typedef struct step_layout {
 } step_layout;
 
 MUST_CHECK heddle_status choose_layout(const physics *world, const device_facts *facts,
-                                       bool is_crowded, step_layout *chosen);
+                                       step_layout *chosen);
 
 /* The kernel, specialised to the layout. Its strings live in `memory`. */
 engine_kernel step_kernel(arena *memory, const physics *world, const step_layout *chosen);

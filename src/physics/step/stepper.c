@@ -86,12 +86,12 @@ static void add_scratch(stepper *own, frame *owner, bool holds_near_arrays) {
                               .is_shared = true});
 }
 
-heddle_status stepper_create(physics *world, bool is_crowded, uint32_t iterations) {
+heddle_status stepper_create(physics *world, uint32_t iterations) {
     const frame_desc *desc = frame_describe(world->owner);
     const device_facts *facts = device_describe(desc->device);
     arena *memory = frame_memory(world->owner);
     stepper *own = world->stepper = ARENA_NEW(memory, stepper, 1);
-    TRY(choose_layout(world, facts, is_crowded, &own->chosen));
+    TRY(choose_layout(world, facts, &own->chosen));
     step_parameters *parameters = &own->parameters;
     *parameters =
         (step_parameters){.tables = world->tables,

@@ -5,6 +5,6 @@
 #include "physics/world.h"
 
 /* Requests the kernel and declares its scratch memory. Zero iterations takes the default. */
-MUST_CHECK heddle_status stepper_create(physics *world, bool is_crowded, uint32_t iterations);
+MUST_CHECK heddle_status stepper_create(physics *world, uint32_t iterations);
 
 #endif
