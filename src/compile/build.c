@@ -52,22 +52,28 @@ static bool is_plain_path(const char *path) {
     return !path || !strpbrk(path, "\"\\\n\r");
 }
 
+static bool has_plain_paths(const build_request *request) {
+    bool is_plain = is_plain_path(request->label);
+    for (size_t index = 0; is_plain && index < request->include_folders.count; index++) {
+        is_plain = is_plain_path(request->include_folders.items[index]);
+    }
+    return is_plain;
+}
+
 static heddle_status run_compiler(arena *memory, const toolchain *tools,
                                   const build_request *request, build_output *output) {
     if (tools->nvrtc) {
         nvrtc_request job = {.source = request->source,
                              .headers = request->headers,
-                             .include_folder = request->include_folder,
+                             .include_folders = request->include_folders,
                              .architecture = request->architecture,
                              .is_engine = request->is_engine,
-                             .wants_line_info = !request->is_probe &&
-                                                is_plain_path(request->label) &&
-                                                is_plain_path(request->include_folder),
+                             .wants_line_info = !request->is_probe && has_plain_paths(request),
                              .wants_ptx = request->is_probe};
         return nvrtc_compile(memory, tools->nvrtc, &job, &output->code);
     }
     host_request job = {.source = request->source,
-                        .include_folder = request->include_folder,
+                        .include_folders = request->include_folders,
                         .quick = request->is_probe};
     host_output compiled;
     TRY(host_compile(memory, &tools->host, &job, &compiled));
@@ -143,8 +149,10 @@ static heddle_status start_job(builder *compilers, build_job *job, const build_r
     job->request = *request;
     job->request.label = string_copy(&job->memory, request->label);
     job->request.source = string_copy(&job->memory, request->source);
-    if (request->include_folder) {
-        job->request.include_folder = string_copy(&job->memory, request->include_folder);
+    job->request.include_folders = (string_list){0};
+    for (size_t index = 0; index < request->include_folders.count; index++) {
+        ARRAY_PUSH(&job->memory, &job->request.include_folders,
+                   string_copy(&job->memory, request->include_folders.items[index]));
     }
     job->task = (background_task){.work = run_job, .context = job};
     background_start(&job->task);

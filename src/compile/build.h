@@ -12,7 +12,7 @@ typedef struct build_request {
     const char *label; /* names the work in progress reports */
     const char *source;
     const embedded_file *headers;
-    const char *include_folder; /* the user's, or NULL */
+    string_list include_folders; /* the user's, in the order they are searched */
     /* The names and text of the user's files that `source` may include. NULL if they are unknown,
      * and then the cache is bypassed. */
     const char *included;

@@ -6,6 +6,8 @@
 #include "compile/engine.h"
 #include "compile/plan.h"
 #include "compile/survey.h"
+#include "compile/user/entry.h"
 #include "compile/user/kernel.h"
+#include "compile/user/misuse.h"
 
 #endif

@@ -74,8 +74,8 @@ static heddle_status compile_object(const host_job *job, bool has_lines, host_ou
         ARRAY_PUSH(memory, &command, "-gdwarf-4"); /* older linkers misread version 5's files */
     }
     ARRAY_PUSH(memory, &command, string_format(memory, "-iquote%s", job->folder));
-    const char *users = job->request->include_folder;
-    if (users) {
+    for (size_t index = 0; index < job->request->include_folders.count; index++) {
+        const char *users = job->request->include_folders.items[index];
         ARRAY_PUSH(memory, &command,
                    string_format(memory, "-I%s%s", users[0] == '/' ? "" : "./", users));
     }

@@ -16,12 +16,21 @@ typedef struct header_table {
     string_list names, texts;
 } header_table;
 
+static bool is_in_any(arena *memory, const string_list *folders, const char *name) {
+    for (size_t index = 0; folders && index < folders->count; index++) {
+        if (file_exists(path_resolve(memory, folders->items[index], name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_headers(arena *memory, header_table *table, const embedded_file *files,
-                        const char *user_folder) {
+                        const string_list *user_folders) {
     for (; files->name; files++) {
         bool stands_in = string_starts_with(files->name, stand_in_folder);
         const char *name = files->name + (stands_in ? strlen(stand_in_folder) : 0);
-        if (stands_in && user_folder && file_exists(path_resolve(memory, user_folder, name))) {
+        if (stands_in && is_in_any(memory, user_folders, name)) {
             continue; /* NVRTC would prefer ours to the user's own file of that name */
         }
         ARRAY_PUSH(memory, &table->names, name);
@@ -49,8 +58,9 @@ static string_list list_options(arena *memory, const nvrtc_library *library,
     if (request->wants_line_info) {
         ARRAY_PUSH(memory, &options, "--generate-line-info");
     }
-    if (request->include_folder) {
-        ARRAY_PUSH(memory, &options, string_format(memory, "-I%s", request->include_folder));
+    for (size_t index = 0; index < request->include_folders.count; index++) {
+        ARRAY_PUSH(memory, &options,
+                   string_format(memory, "-I%s", request->include_folders.items[index]));
     }
     if (!request->is_engine && library->header_folder) {
         ARRAY_PUSH(memory, &options, string_format(memory, "-I%s", library->header_folder));
@@ -129,12 +139,12 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
     if (request->is_engine) {
         add_headers(memory, &headers, geometry_embedded_files, NULL);
     }
-    add_headers(memory, &headers, request->headers, request->include_folder);
+    const string_list *folders = &request->include_folders;
+    add_headers(memory, &headers, request->headers, folders);
 
     /* Quoted includes are first sought beside this name, so it must not lie in the working folder.
      */
-    const char *name =
-        path_resolve(memory, request->include_folder ? request->include_folder : "/", "heddle");
+    const char *name = path_resolve(memory, folders->count ? folders->items[0] : "/", "heddle");
     void *program = NULL;
     if (library->create(&program, request->source, name, (int)headers.names.count,
                         headers.texts.items, headers.names.items) != 0) {

@@ -7,7 +7,7 @@
 typedef struct nvrtc_request {
     const char *source;
     const embedded_file *headers; /* includable by name */
-    const char *include_folder;   /* the user's, or NULL */
+    string_list include_folders;  /* the user's */
     int architecture;
     bool is_engine;       /* engine kernels are C, and may contract to fused multiply-add */
     bool wants_line_info; /* for sanitizers and profilers */

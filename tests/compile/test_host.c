@@ -236,11 +236,11 @@ static void includes_come_from_the_users_folder(void **state) {
     (void)state;
     test_file("odd $(name); folder/first.cuh", "#include \"deeper/second.cuh\"\n");
     test_file("odd $(name); folder/deeper/second.cuh", "#define ANSWER 42\n");
-    device_module *module = load(
-        (host_request){.source = "#include <first.cuh>\n#include <cuda_runtime.h>\n" KERNEL_HEAD
-                                 "{ __syncthreads(); out[0] = ANSWER; }",
-                       .include_folder = test_path("odd $(name); folder"),
-                       .quick = true});
+    device_module *module = load((host_request){
+        .source = "#include <first.cuh>\n#include <cuda_runtime.h>\n" KERNEL_HEAD
+                  "{ __syncthreads(); out[0] = ANSWER; }",
+        .include_folders = {(const char *[]){test_path("odd $(name); folder")}, 1, 1},
+        .quick = true});
     assert_ok(run(module, one_thread));
     assert_int_equal(out[0], 42);
     device_module_unload(cpu, module);

@@ -13,6 +13,10 @@ struct value {
     word words[4];
 };
 
+template <class T> HEDDLE_INLINE T from_words(const word *words) {
+    return from_bytes<T>(*reinterpret_cast<const parameters<(sizeof(T) + 7) / 8> *>(words));
+}
+
 template <class Kernel, int index> struct parameter_of;
 template <class Result, class First, class... Rest, int index>
 struct parameter_of<Result (*)(First, Rest...), index>
@@ -41,6 +45,11 @@ using heddle_array = heddle::array;
 // The bytes of `given` as a parameter of the kernel, without running any constructor of the user's.
 template <class Kernel, int index> HEDDLE_INLINE auto heddle_as(heddle_value given) {
     return heddle::from_bytes<typename heddle::parameter_of<Kernel, index>::type>(given);
+}
+
+// The same for a parameter of any size.
+template <class Kernel, int index> HEDDLE_INLINE auto heddle_at(const heddle_word *given) {
+    return heddle::from_words<typename heddle::parameter_of<Kernel, index>::type>(given);
 }
 
 HEDDLE_INLINE char *heddle_pointer(heddle_word address) {

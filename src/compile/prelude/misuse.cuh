@@ -8,7 +8,7 @@ HEDDLE_EXPORT volatile unsigned *heddle_misuse = nullptr;
 
 namespace heddle {
 
-// compile/user/kernel.c words a warning for each.
+// compile/user/misuse.c words a warning for each.
 enum misuse : unsigned {
     stray_surface_access = 1,
     bad_handle,

@@ -25,10 +25,19 @@ static size_t measure_non_code(const char *start) {
     return length + (start[length] == '"');
 }
 
-/* In place: drops comments and strings, and makes each run of white space one blank. */
+/* In place: drops comments and strings, and makes each run of white space one blank. A #define
+ * gains a semicolon, so that its body is not taken for part of the next declaration. */
 static void keep_only_code(char *source) {
     char *kept = source;
+    bool is_in_macro = false;
     for (const char *next = source; *next;) {
+        is_in_macro = is_in_macro || string_starts_with(next, "#define");
+        if (is_in_macro && *next == '\n' && !(kept > source && kept[-1] == '\\')) {
+            is_in_macro = false;
+            *kept++ = ';';
+            next++;
+            continue;
+        }
         size_t skipped = isspace((unsigned char)*next) ? 1 : measure_non_code(next);
         if (skipped == 0) {
             *kept++ = *next++;
@@ -75,6 +84,14 @@ static const char *identifier_before(arena *memory, const char *limit, const cha
     return string_copy_length(memory, start, (size_t)(end - start));
 }
 
+const char *declared_name(arena *memory, const char *parameter) {
+    const char *end = parameter + strcspn(parameter, "=[");
+    while (end > parameter && strchr(" )", end[-1])) {
+        end--;
+    }
+    return identifier_before(memory, parameter, end);
+}
+
 /* Declarations that differ may be branches of an #if, so then none is trusted. */
 static void note_parameters(declarations *found, const string_list *items) {
     bool agrees = found->parameters.count == items->count;
@@ -96,9 +113,25 @@ static bool body_declares_dynamic_shared(arena *memory, const char *rest) {
     return strstr(body, "extern __shared__") && !strstr(body, "#if");
 }
 
+/* The attribute may stand on either side of the keyword at `mark`, but comes before `end`. */
+static void note_launch_bound(arena *memory, const char *code, const char *mark, const char *end,
+                              declarations *found) {
+    while (mark > code && !strchr(";{}", mark[-1])) {
+        mark--;
+    }
+    const char *attribute =
+        strstr(string_copy_length(memory, mark, (size_t)(end - mark)), "__launch_bounds__");
+    if (attribute && strchr(attribute, '(')) {
+        string_list items = {0};
+        split_list(memory, strchr(attribute, '('), &items);
+        found->launch_bound = items.count ? items.items[0] : NULL;
+    }
+}
+
 /* The kernel's name comes before the first parenthesis that is not an attribute's. */
-static void read_declaration(arena *memory, const char *next, const char *wanted,
+static void read_declaration(arena *memory, const char *code, const char *mark, const char *wanted,
                              declarations *found) {
+    const char *next = mark + strlen(kernel_keyword);
     for (const char *open = strpbrk(next, "({;"); open && *open == '(';
          open = strpbrk(next, "({;")) {
         const char *name = identifier_before(memory, next, open);
@@ -108,6 +141,7 @@ static void read_declaration(arena *memory, const char *next, const char *wanted
             ARRAY_PUSH(memory, &found->kernels, name);
             if (string_equal(name, wanted)) {
                 note_parameters(found, &items);
+                note_launch_bound(memory, code, mark, open, found);
                 found->needs_dynamic_shared = body_declares_dynamic_shared(memory, next);
             }
             return;
@@ -158,7 +192,7 @@ declarations scan_declarations(arena *memory, const user_source *source) {
     keep_only_code(code);
     for (const char *mark = strstr(code, kernel_keyword); mark;
          mark = strstr(mark + 1, kernel_keyword)) {
-        read_declaration(memory, mark + strlen(kernel_keyword), source->function, &found);
+        read_declaration(memory, code, mark, source->function, &found);
     }
     find_constants(memory, code, &found);
     found.names_atomics = strstr(code, "atomic") != NULL;

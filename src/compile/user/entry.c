@@ -133,61 +133,92 @@ static void append_call(text *code, const entry_request *entry, const char *func
     text_append(code, ");\n    }\n}\n");
 }
 
-/* The statements that run `count` environments, given heddle_words and heddle_batch. */
-static void append_body(text *code, const entry_request *entry, int count) {
-    text_append(code,
+/* What lies between the device's way of calling and the user's kernel. */
+typedef struct entry_frame {
+    const launch_shape *shape;
+    bool grid_is_baked;
+    size_t word_count;
+    const char *body; /* statements, given heddle_words and heddle_batch */
+} entry_frame;
+
+static entry_frame frame_environments(arena *memory, const entry_request *entry, int count) {
+    text code = {.memory = memory};
+    text_append(&code,
                 "    const heddle_word heddle_env = heddle_words[0] + heddle_batch * %dU;\n"
                 "    heddle_call<%d>(heddle_words",
                 count, count);
     for (int index = 0; index < entry->plan->argument_count; index++) {
         if (has_pointer(entry, index)) {
-            text_append(code, ",\n        heddle_pointer(heddle_words[%zu]) + heddle_env * ",
+            text_append(&code, ",\n        heddle_pointer(heddle_words[%zu]) + heddle_env * ",
                         first_word(entry, index));
-            append_stride(code, entry, index);
+            append_stride(&code, entry, index);
         }
     }
-    text_append(code, ");\n");
+    text_append(&code, ");\n");
+    return (entry_frame){&entry->plan->shape, entry->grid_is_baked,
+                         first_word(entry, entry->plan->argument_count), code.data};
 }
 
-static void append_gpu_entry(text *code, const entry_request *entry, const char *name, int count) {
-    const launch_shape *shape = &entry->plan->shape;
-    const uint32_t *block = shape->block;
+static void append_gpu_entry(text *code, const char *name, entry_frame entry) {
+    const uint32_t *block = entry.shape->block;
     text_append(code,
                 "HEDDLE_ENTRY(%u) void %s(const heddle_parameters<%zu> heddle_given) {\n"
                 "    heddle::assume_shape<%u, %u, %u, %u, %u>();\n"
                 "    const heddle_word *heddle_words = heddle_given.heddle_words;\n"
-                "    const unsigned heddle_batch = heddle::batch_index();\n",
-                block[0] * block[1] * block[2], name,
-                first_word(entry, entry->plan->argument_count), block[0], block[1], block[2],
-                entry->grid_is_baked ? shape->grid[0] : 0,
-                entry->grid_is_baked ? shape->grid[1] : 0);
-    append_body(code, entry, count);
-    text_append(code, "}\n");
+                "    const unsigned heddle_batch = heddle::batch_index();\n%s}\n",
+                block[0] * block[1] * block[2], name, entry.word_count, block[0], block[1],
+                block[2], entry.grid_is_baked ? entry.shape->grid[0] : 0,
+                entry.grid_is_baked ? entry.shape->grid[1] : 0, entry.body);
 }
 
-static void append_host_entry(text *code, const entry_request *entry) {
-    text_append(code,
-                "HEDDLE_EXPORT void " ENTRY_NAME
-                "(const void *heddle_packed, const cpu_blocks *heddle_blocks) {\n"
-                "  const auto heddle_given = *(const heddle_parameters<%zu> *)heddle_packed;\n"
-                "  const heddle_word *heddle_words = heddle_given.heddle_words;\n"
-                "  heddle::run_blocks(heddle_blocks, %uU, [&](unsigned heddle_batch) {\n",
-                first_word(entry, entry->plan->argument_count), entry->plan->shape.grid[2]);
-    append_body(code, entry, 1);
-    text_append(code, "  });\n}\n");
+static void append_entry(text *code, int architecture, entry_frame entry) {
+    if (architecture != ARCHITECTURE_HOST) {
+        append_gpu_entry(code, ENTRY_NAME, entry);
+        return;
+    }
+    text_append(
+        code,
+        "HEDDLE_EXPORT void " ENTRY_NAME
+        "(const void *heddle_packed, const cpu_blocks *heddle_blocks) {\n"
+        "  const auto heddle_given = *(const heddle_parameters<%zu> *)heddle_packed;\n"
+        "  const heddle_word *heddle_words = heddle_given.heddle_words;\n"
+        "  heddle::run_blocks(heddle_blocks, %uU, [&](unsigned heddle_batch) {\n%s  });\n}\n",
+        entry.word_count, entry.shape->grid[2], entry.body);
 }
 
 build_request entry_generate(arena *memory, const user_source *source, const entry_request *entry) {
     text code = {.memory = memory};
     append_call(&code, entry, source->function);
-    if (entry->architecture == ARCHITECTURE_HOST) {
-        append_host_entry(&code, entry);
-    } else {
-        append_gpu_entry(&code, entry, ENTRY_NAME, 1);
-    }
+    append_entry(&code, entry->architecture, frame_environments(memory, entry, 1));
     if (entry->envs_per_thread > 1) {
-        append_gpu_entry(&code, entry, COARSE_ENTRY_NAME, entry->envs_per_thread);
+        append_gpu_entry(&code, COARSE_ENTRY_NAME,
+                         frame_environments(memory, entry, entry->envs_per_thread));
     }
     return wrap_user_source(memory, source, entry->architecture,
                             generate_definitions(memory, entry), code.data);
+}
+
+build_request entry_generate_for_pass(arena *memory, const user_source *source,
+                                      const pass_entry_request *entry) {
+    text call = {.memory = memory};
+    text_append(&call, "    %s(", source->function);
+    for (int index = 0; index < entry->signature->count; index++) {
+        size_t offset = entry->offsets[index];
+        text_append(&call, "%s", index ? ",\n        " : "");
+        if (entry->signature->parameters[index].is_pointer) {
+            text_append(&call, "heddle_array{heddle_pointer(heddle_words[%zu])}", offset);
+        } else if (entry->is_indirect[index]) {
+            text_append(&call, "*(const heddle_word *)heddle_pointer(heddle_words[%zu])", offset);
+        } else {
+            text_append(&call, "heddle_at<heddle_kernel, %d>(heddle_words + %zu)", index, offset);
+        }
+    }
+    text_append(&call, ");\n");
+    text code = {.memory = memory};
+    text_append(&code, "using heddle_kernel = decltype(&%s);\n", source->function);
+    append_entry(
+        &code, entry->architecture,
+        (entry_frame){entry->shape, false, entry->offsets[entry->signature->count], call.data});
+    return wrap_user_source(memory, source, entry->architecture, "#define HEDDLE_IMAGES\n",
+                            code.data);
 }

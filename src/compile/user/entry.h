@@ -26,6 +26,19 @@ typedef struct entry_request {
 
 build_request entry_generate(arena *memory, const user_source *source, const entry_request *entry);
 
+/* The entry of a pass calls the kernel as it is. Each parameter lies in the words at its offset: a
+ * pointer as an address, a value as its bytes. */
+typedef struct pass_entry_request {
+    int architecture;
+    const kernel_signature *signature;
+    const launch_shape *shape; /* the block and the grid's depth become constants of the code */
+    const size_t *offsets;     /* [parameter + 1] in words; the last is their number */
+    const bool *is_indirect;   /* [parameter] the word is the address of a 64-bit value */
+} pass_entry_request;
+
+build_request entry_generate_for_pass(arena *memory, const user_source *source,
+                                      const pass_entry_request *entry);
+
 /* Fills `words`, leaving the first to the caller, and returns how many there are. */
 size_t entry_pack(const entry_request *entry, uint64_t words[ENTRY_MAX_WORDS]);
 

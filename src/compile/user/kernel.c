@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
 
 /* The kernel compiled for one specialisation. */
@@ -79,10 +80,7 @@ static heddle_status connect_module(user_kernel *kernel, variant *loaded) {
     if (loaded->envs_per_thread > 1) {
         TRY(device_module_kernel(target, loaded->module, COARSE_ENTRY_NAME, &loaded->coarse));
     }
-    void *variable;
-    TRY(device_module_variable(target, loaded->module, "heddle_misuse", &variable));
-    return device_copy(target, variable, (const void *)&kernel->misuse, sizeof(void *),
-                       COPY_TO_DEVICE, kernel->desc.stream);
+    return misuse_connect(target, loaded->module, kernel->misuse, kernel->desc.stream);
 }
 
 static heddle_status announce(const user_kernel *kernel, const variant *loaded,
@@ -265,28 +263,6 @@ void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {
-    /* In the order of `misuse` in compile/prelude/misuse.cuh. */
-    static const char *const descriptions[] = {
-        "a surface access lay outside its image or was misaligned, and was dropped; check the "
-        "bounds, and that x is in bytes",
-        "a texture or surface call got a handle that is not one, or a surface call got an "
-        "input; check the order of args",
-        "tex2D was asked for a type that the image does not hold; read it as its own type, or as "
-        "floats if it holds halves or bytes",
-        "a surface was written with a type that its image does not hold, so the bytes mean "
-        "something else; make the kernel's type and the script's dtype agree",
-        "NaN or a float beyond an integer type's range was cast to it, which gives another result "
-        "on the CPU than on a GPU; clamp it first, or use __float2int_rz",
-    };
-    uint32_t flagged = *kernel->misuse;
-    uint32_t kind = flagged & UINT8_MAX;
-    uint32_t line = flagged >> 8U;
-    if (kind == 0 || kind > COUNT_OF(descriptions)) {
-        return HEDDLE_OK;
-    }
-    *kernel->misuse = 0;
-    /* With no precision, "%.u" prints nothing for zero. */
-    return diagnostics_warn(kernel->desc.report, "%s: in %s%s%.u, %s", kernel->desc.name,
-                            kernel->source.path, line ? " or a file it includes, at line " : "",
-                            line, descriptions[kind - 1]);
+    return misuse_report(kernel->misuse, kernel->desc.report, kernel->desc.name,
+                         kernel->source.path);
 }

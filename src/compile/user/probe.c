@@ -14,14 +14,16 @@ static heddle_status check_included(arena *memory, const void *source) {
 build_request wrap_user_source(arena *memory, const user_source *source, int architecture,
                                const char *before, const char *after) {
     text whole = {.memory = memory};
-    text_append(&whole, "%s#include \"compile/prelude/node.cuh\"\n#line 1 ", before);
+    /* C++ keeps the name main for a program's start. */
+    text_append(&whole, "%s#include \"compile/prelude/node.cuh\"\n%s#line 1 ", before,
+                source->is_pass ? "#define main heddle_main\n" : "");
     text_append_quoted(&whole, source->path);
     text_append(&whole, "\n%s\n\n#line 1 \"%s\"\n%s", source->text, generated_name, after);
     return (build_request){.architecture = architecture,
                            .label = source->path,
                            .source = whole.data,
                            .headers = compile_embedded_files,
-                           .include_folder = source->folder,
+                           .include_folders = source->folders,
                            .included = source->includes_are_known ? source->included : NULL,
                            .check_included = check_included,
                            .context = source};
@@ -30,10 +32,11 @@ build_request wrap_user_source(arena *memory, const user_source *source, int arc
 static build_request probe_request(arena *memory, const user_source *source, int architecture,
                                    bool batched) {
     const char *name = source->function;
-    const char *after =
-        architecture == ARCHITECTURE_HOST
-            ? string_format(memory, "HEDDLE_SIGNATURE(%s);\n", name)
-            : string_format(memory, "HEDDLE_SIGNATURE(%s);\nHEDDLE_PROBE(%s)\n", name, name);
+    /* The compiler works the bound out, since it may be a macro or a constant. */
+    const char *bound = source->is_pass ? scan_declarations(memory, source).launch_bound : NULL;
+    const char *after = string_format(
+        memory, "HEDDLE_SIGNATURE(%s, (%s));\n%s", name, bound ? bound : "0",
+        architecture == ARCHITECTURE_HOST ? "" : string_format(memory, "HEDDLE_PROBE(%s)\n", name));
     const char *before =
         string_format(memory, "#define HEDDLE_IS_PROBE\n#define HEDDLE_IMAGES\n%s",
                       batched ? "#define HEDDLE_GRID_DEPTH heddle_unknown[1]\n" : "");
@@ -60,11 +63,12 @@ static heddle_status explain_failure(arena *memory, const user_source *source,
                     source->path, (int)length - (length && message[length - 1] == '\n'), message);
     }
     if (!string_list_contains(&declared->kernels, source->function)) {
-        return FAIL(HEDDLE_ERROR_COMPILE,
-                    "%s has no kernel named '%s' (it has: %s); make "
-                    "info:spg:sourceAsset:subIdentifier, the kernel and the Lua function agree",
-                    source->path, source->function,
-                    string_join(memory, declared->kernels.items, declared->kernels.count));
+        return FAIL(
+            HEDDLE_ERROR_COMPILE, "%s has no kernel named '%s' (it has: %s); %s", source->path,
+            source->function, string_join(memory, declared->kernels.items, declared->kernels.count),
+            source->is_pass
+                ? "set entry to the name of a __global__ function"
+                : "make info:spg:sourceAsset:subIdentifier, the kernel and the Lua function agree");
     }
     return FAIL(HEDDLE_ERROR_COMPILE,
                 "%s: the kernel '%s' cannot be called; close every brace in the file, and declare "
@@ -81,9 +85,9 @@ static heddle_status refuse_unsupported(const user_source *source, const ptx_fac
     }
     if (facts->uses_clusters) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s: the kernel '%s' uses thread block clusters, which a launch script cannot "
-                    "ask for; split it into two nodes",
-                    source->path, source->function);
+                    "%s: the kernel '%s' uses thread block clusters, which Heddle cannot launch; "
+                    "split it into two %s",
+                    source->path, source->function, source->is_pass ? "passes" : "nodes");
     }
     return HEDDLE_OK;
 }
@@ -114,10 +118,10 @@ heddle_status probe_kernel(arena *memory, const user_source *source, int archite
     bool on_host = architecture == ARCHITECTURE_HOST;
     declarations declared = scan_declarations(memory, source);
     build_output output;
-    build_request request = probe_request(memory, source, architecture, true);
+    build_request request = probe_request(memory, source, architecture, !source->is_pass);
     heddle_status status = build(memory, compilers, &request, &output);
     bool accepts_batching = status == HEDDLE_OK;
-    if (status == HEDDLE_ERROR_COMPILE && !on_host) {
+    if (status == HEDDLE_ERROR_COMPILE && !on_host && !source->is_pass) {
         request = probe_request(memory, source, architecture, false);
         status = build(memory, compilers, &request, &output);
     }

@@ -6,24 +6,27 @@ bool signature_find(blob code, kernel_signature *signature) {
     static const char marker[] = "HEDDLE SIGNATURE";
     const char *found = memmem(code.data, code.size, marker, sizeof marker);
     size_t remaining = found ? code.size - (size_t)(found - code.data) - sizeof marker : 0;
-    if (remaining == 0) {
+    uint16_t most_threads;
+    const size_t head_bytes = 1 + sizeof most_threads;
+    if (remaining < head_bytes) {
         return false;
     }
     const uint8_t *count = (const uint8_t *)found + sizeof marker;
-    *signature = (kernel_signature){*count, (const kernel_parameter *)(count + 1), NULL};
-    return remaining > *count * sizeof(kernel_parameter);
+    memcpy(&most_threads, count + 1, sizeof most_threads);
+    *signature = (kernel_signature){*count, (const kernel_parameter *)(count + head_bytes), NULL,
+                                    most_threads};
+    return remaining >= head_bytes + *count * sizeof(kernel_parameter);
 }
 
 static bool is_integer(int code) {
     return code == kDLInt || code == kDLUInt;
 }
 
-static element_type type_of(const kernel_parameter *parameter) {
+element_type parameter_type(const kernel_parameter *parameter) {
     return (element_type){parameter->code, parameter->bits, parameter->lanes};
 }
 
-/* Signed and unsigned integers convert as they do in C. */
-static bool has_same_lanes(element_type left, element_type right) {
+bool has_same_lanes(element_type left, element_type right) {
     return left.bits == right.bits &&
            (left.code == right.code || (is_integer(left.code) && is_integer(right.code)));
 }
@@ -33,7 +36,7 @@ static bool is_64_bit_integer(element_type type) {
 }
 
 /* Textures, surfaces and 64-bit integers are all one type to the compiler. */
-static argument_kind declared_kind(const char *declared) {
+argument_kind declared_kind(const char *declared) {
     if (declared && !strchr(declared, '*')) {
         if (strstr(declared, "cudaTextureObject_t") || strstr(declared, "CUtexObject")) {
             return ARGUMENT_TEXTURE;
@@ -48,7 +51,8 @@ static argument_kind declared_kind(const char *declared) {
 /* Whether an integer parameter can be meant for an address or a handle, and not for a count. */
 static bool holds_a_handle(const kernel_parameter *parameter, const char *declared) {
     return !parameter->is_pointer && parameter->code == kDLUInt &&
-           is_64_bit_integer(type_of(parameter)) && !(declared && strstr(declared, "size_t "));
+           is_64_bit_integer(parameter_type(parameter)) &&
+           !(declared && strstr(declared, "size_t "));
 }
 
 static bool value_fits(element_type given, const kernel_parameter *parameter) {
@@ -58,13 +62,13 @@ static bool value_fits(element_type given, const kernel_parameter *parameter) {
     if (parameter->code == TYPE_CODE_OTHER) {
         return parameter->size == element_bytes(given);
     }
-    return has_same_lanes(given, type_of(parameter)) && given.lanes == parameter->lanes;
+    return has_same_lanes(given, parameter_type(parameter)) && given.lanes == parameter->lanes;
 }
 
 /* Beside its own type, data may be seen as bytes, as the user's structs, or, when it is integers
  * or halves, through integers that hold a whole lane or element. */
 static bool array_fits(element_type given, const kernel_parameter *parameter) {
-    element_type pointed = type_of(parameter);
+    element_type pointed = parameter_type(parameter);
     if (pointed.code == TYPE_CODE_OTHER || has_same_lanes(given, pointed) ||
         (is_integer(pointed.code) && parameter->size == 1)) {
         return true;
@@ -113,7 +117,7 @@ static const char *describe_parameter(arena *memory, const kernel_signature *sig
     return string_format(memory, "%s%s",
                          parameter->code == TYPE_CODE_OTHER
                              ? "struct"
-                             : element_script_name(type_of(parameter)).text,
+                             : element_script_name(parameter_type(parameter)).text,
                          parameter->is_pointer ? " *" : "");
 }
 
@@ -140,7 +144,7 @@ static const char *suggest_argument(arena *memory, const kernel_parameter *param
                    ? "cuda.array(...)"
                    : string_format(memory, "a value of %d bytes", parameter->size);
     }
-    element_type type = type_of(parameter);
+    element_type type = parameter_type(parameter);
     type.code = type.code == kDLInt && type.bits == 8 ? kDLUInt : type.code; /* no signed bytes */
     return string_format(memory, parameter->is_pointer ? "a cuda.array of %s" : "cuda.%s(...)",
                          element_script_name(type).text);

@@ -9,16 +9,24 @@ enum { TYPE_CODE_OTHER = 255 }; /* void, or a struct of the user's */
 /* As compile/prelude/signature.cuh writes it. */
 typedef struct kernel_parameter {
     uint8_t is_pointer;
-    uint8_t code, bits, lanes; /* of the parameter, or of what it points to */
+    uint8_t is_const; /* this and the rest: of the parameter, or of what it points to */
+    uint8_t code, bits, lanes;
     uint8_t alignment;
-    uint8_t size;
+    uint16_t size; /* UINT16_MAX for any larger; 0 for void or an incomplete type */
 } kernel_parameter;
 
 typedef struct kernel_signature {
     int count;
     const kernel_parameter *parameters;
     const char *const *declared; /* [count] as written in the source; NULL if that is unknown */
+    uint32_t most_threads;       /* in a block, from a pass's __launch_bounds__; or 0 */
 } kernel_signature;
+
+element_type parameter_type(const kernel_parameter *parameter);
+/* Whether the lanes have one width and kind. Signed and unsigned integers convert as in C. */
+bool has_same_lanes(element_type left, element_type right);
+/* A texture, a surface, or else ARGUMENT_VALUE. `declared` may be NULL. */
+argument_kind declared_kind(const char *declared);
 
 /* Finds the prelude's description in compiled code. False if it is not there. */
 bool signature_find(blob code, kernel_signature *signature);

@@ -3,11 +3,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Follows every #include, whatever #if it stands under: too many files only cost cache hits. */
 typedef struct include_scan {
     arena *memory;
-    const char *root_folder;
+    const string_list *folders;
     string_list found; /* paths, in the order met */
     string_map seen;   /* by real path */
     bool complete;
@@ -50,15 +51,17 @@ static void scan_text(include_scan *scan, const char *source, const char *folder
         }
         const char *name = string_copy_length(scan->memory, next + 1, strcspn(next + 1, "\">\n"));
         note_if_present(scan, folder, name);
-        note_if_present(scan, scan->root_folder, name);
+        for (size_t index = 0; index < scan->folders->count; index++) {
+            note_if_present(scan, scan->folders->items[index], name);
+        }
     }
 }
 
 static const char *read_included(arena *memory, const user_source *source, bool *complete) {
-    include_scan scan = {.memory = memory, .root_folder = source->folder, .complete = true};
+    include_scan scan = {.memory = memory, .folders = &source->folders, .complete = true};
     text included = {.memory = memory};
     text_append(&included, "\n");
-    scan_text(&scan, source->text, source->folder);
+    scan_text(&scan, source->text, source->folders.count ? source->folders.items[0] : "/");
     for (size_t index = 0; index < scan.found.count; index++) {
         const char *path = scan.found.items[index];
         blob contents;
@@ -75,6 +78,15 @@ static const char *read_included(arena *memory, const user_source *source, bool 
     return included.data;
 }
 
+static heddle_status read_file(arena *memory, const char *path, user_source *source) {
+    blob contents;
+    TRY(file_read_text(memory, path, &contents));
+    source->path = string_copy(memory, path);
+    source->text = contents.data;
+    ARRAY_PUSH(memory, &source->folders, real_path(memory, path_folder(memory, path)));
+    return HEDDLE_OK;
+}
+
 heddle_status user_source_read(arena *memory, const char *path, const char *function,
                                user_source *source) {
     if (!string_is_identifier(function)) {
@@ -83,13 +95,53 @@ heddle_status user_source_read(arena *memory, const char *path, const char *func
                     "kernel's name",
                     function);
     }
-    blob contents;
-    TRY(file_read_text(memory, path, &contents));
-    *source = (user_source){.path = string_copy(memory, path),
-                            .function = string_copy(memory, function),
-                            .folder = real_path(memory, path_folder(memory, path)),
-                            .text = contents.data};
+    *source = (user_source){.function = string_copy(memory, function)};
+    TRY(read_file(memory, path, source));
     source->included = read_included(memory, source, &source->includes_are_known);
+    return HEDDLE_OK;
+}
+
+static heddle_status add_folder(arena *memory, const char *folder, user_source *source) {
+    struct stat facts;
+    if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode)) {
+        return FAIL(HEDDLE_ERROR_NOT_FOUND, "'%s' is not a folder; correct include_dirs", folder);
+    }
+    ARRAY_PUSH(memory, &source->folders, real_path(memory, folder));
+    return HEDDLE_OK;
+}
+
+static void fall_back_on_only_kernel(arena *memory, user_source *source) {
+    string_list kernels = scan_declarations(memory, source).kernels;
+    for (size_t index = 1; index < kernels.count; index++) {
+        if (!string_equal(kernels.items[index], kernels.items[0])) {
+            return;
+        }
+    }
+    if (kernels.count && string_is_identifier(kernels.items[0])) {
+        source->function = kernels.items[0];
+    }
+}
+
+heddle_status user_source_for_pass(arena *memory, const pass_source_desc *desc,
+                                   user_source *source) {
+    if (!string_is_identifier(desc->function)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "'%s' is not a C identifier; set entry to the kernel's name", desc->function);
+    }
+    *source = (user_source){
+        .path = "<source>", .function = string_copy(memory, desc->function), .is_pass = true};
+    if (desc->path) {
+        TRY(read_file(memory, desc->path, source));
+    } else {
+        source->text = string_copy(memory, desc->text);
+    }
+    for (size_t index = 0; index < desc->include_folder_count; index++) {
+        TRY(add_folder(memory, desc->include_folders[index], source));
+    }
+    source->included = read_included(memory, source, &source->includes_are_known);
+    if (string_equal(desc->function, "main")) {
+        fall_back_on_only_kernel(memory, source);
+    }
     return HEDDLE_OK;
 }
 
@@ -98,8 +150,8 @@ heddle_status user_source_check_unchanged(arena *memory, const user_source *sour
     if (!string_equal(read_included(memory, source, &complete), source->included)) {
         return FAIL(HEDDLE_ERROR_IO,
                     "a file that %s includes was edited between its loading and its compilation; "
-                    "create the runtime again",
-                    source->path);
+                    "%s again",
+                    source->path, source->is_pass ? "add the pass" : "create the runtime");
     }
     return HEDDLE_OK;
 }

@@ -5,9 +5,10 @@
 #include "base/base.h"
 
 typedef struct user_source {
-    const char *path;
+    const char *path; /* "<source>" for text that is in no file */
     const char *function;
-    const char *folder; /* absolute */
+    bool is_pass;        /* launched as it is, not once for each environment */
+    string_list folders; /* absolute; searched for includes, the file's own first */
     const char *text;
     /* The name and text of each file of the user's that it may include, and whether that list is
      * sure to be complete. */
@@ -18,21 +19,36 @@ typedef struct user_source {
 MUST_CHECK heddle_status user_source_read(arena *memory, const char *path, const char *function,
                                           user_source *source);
 
+/* The source of a pass. Either `path` or `text` is NULL. */
+typedef struct pass_source_desc {
+    const char *path, *text;
+    const char *function; /* "main" also stands for the only kernel, whatever its name */
+    const char *const *include_folders;
+    size_t include_folder_count;
+} pass_source_desc;
+
+MUST_CHECK heddle_status user_source_for_pass(arena *memory, const pass_source_desc *desc,
+                                              user_source *source);
+
 /* Fails if an included file has changed since the source was read. */
 MUST_CHECK heddle_status user_source_check_unchanged(arena *memory, const user_source *source);
 
 /* What the text says of the kernels. Macros can hide any of it, so it only refines what the
  * compiler reports: parameter names, and which 64-bit integers are textures or surfaces. */
 typedef struct declarations {
-    string_list kernels;    /* every __global__ function */
-    string_list parameters; /* of the wanted one, as written: "const float *weights" */
-    size_t namesakes;       /* how often that is declared */
-    string_list constants;  /* __device__ variables that are declared const */
-    size_t cast_alignment;  /* of the widest vector type that a pointer is cast to, or 1 */
+    string_list kernels;      /* every __global__ function */
+    string_list parameters;   /* of the wanted one, as written: "const float *weights" */
+    const char *launch_bound; /* its most threads in a block, as written; or NULL */
+    size_t namesakes;         /* how often that is declared */
+    string_list constants;    /* __device__ variables that are declared const */
+    size_t cast_alignment;    /* of the widest vector type that a pointer is cast to, or 1 */
     bool names_atomics;
     bool needs_dynamic_shared; /* sure to be the wanted kernel's */
 } declarations;
 
 declarations scan_declarations(arena *memory, const user_source *source);
+
+/* The name in one of `parameters`; empty if it has none. */
+const char *declared_name(arena *memory, const char *parameter);
 
 #endif

@@ -1,0 +1,37 @@
+#include "compile/user/misuse.h"
+
+heddle_status misuse_connect(device *target, device_module *module, const volatile uint32_t *flag,
+                             device_stream stream) {
+    void *variable;
+    TRY(device_module_variable(target, module, "heddle_misuse", &variable));
+    return device_copy(target, variable, (const void *)&flag, sizeof(void *), COPY_TO_DEVICE,
+                       stream);
+}
+
+heddle_status misuse_report(volatile uint32_t *flag, diagnostics *report, const char *name,
+                            const char *path) {
+    /* In the order of `misuse` in compile/prelude/misuse.cuh. */
+    static const char *const descriptions[] = {
+        "a surface access lay outside its image or was misaligned, and was dropped; check the "
+        "bounds, and that x is in bytes",
+        "a texture or surface call got a handle that is not one, or a surface call got an "
+        "input; check the order of args",
+        "tex2D was asked for a type that the image does not hold; read it as its own type, or as "
+        "floats if it holds halves or bytes",
+        "a surface was written with a type that its image does not hold, so the bytes mean "
+        "something else; make the kernel's type and the script's dtype agree",
+        "NaN or a float beyond an integer type's range was cast to it, which gives another result "
+        "on the CPU than on a GPU; clamp it first, or use __float2int_rz",
+    };
+    uint32_t flagged = *flag;
+    uint32_t kind = flagged & UINT8_MAX;
+    uint32_t line = flagged >> 8U;
+    if (kind == 0 || kind > COUNT_OF(descriptions)) {
+        return HEDDLE_OK;
+    }
+    *flag = 0;
+    /* With no precision, "%.u" prints nothing for zero. */
+    return diagnostics_warn(report, "%s: in %s%s%.u, %s", name, path,
+                            line ? " or a file it includes, at line " : "", line,
+                            descriptions[kind - 1]);
+}
