@@ -1,9 +1,10 @@
-/* Front header of the nodes layer: a RenderProduct's variables and the users' kernels among them.
- */
+/* Front header of the nodes layer: a RenderProduct's variables, the users' kernels among them, and
+ * the passes that users add. */
 #ifndef NODES_NODES_H
 #define NODES_NODES_H
 
 #include "frame/frame.h"
+#include "nodes/pass/pass.h"
 #include "scene/scene.h"
 
 /* An image that the graph expects the renderer to fill. */

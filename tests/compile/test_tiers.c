@@ -139,6 +139,35 @@ static void the_entry_of_every_tier_compiles(void **state) {
     }
 }
 
+static void the_entry_of_a_pass_compiles(void **state) {
+    (void)state;
+    pass_source_desc desc = {
+        .function = "main",
+        .text = "constexpr int warp = 32;\nstruct table { float entries[20]; };\n"
+                "__launch_bounds__(2 * warp) __global__ void\n"
+                "main(const float4 *__restrict__ in, float *out, table many, int heddle_frame) {\n"
+                "    out[blockIdx.z] = in[threadIdx.x].w + many.entries[heddle_frame];\n}"};
+    user_source source;
+    kernel_probe probe;
+    assert_ok(user_source_for_pass(test_memory(), &desc, &source));
+    assert_ok(probe_kernel(test_memory(), &source, HOPPER, &compilers, &probe));
+    const kernel_parameter *parameters = probe.signature.parameters;
+    assert_int_equal(probe.signature.most_threads, 64);
+    assert_true(parameters[0].is_const && parameters[0].lanes == 4 && !parameters[1].is_const);
+    assert_int_equal(parameters[2].size, 80);
+    pass_entry_request entry = {HOPPER, &probe.signature, &image_plan.shape,
+                                (size_t[]){0, 1, 2, 12, 13}, (bool[]){false, false, false, true}};
+    build_request request = entry_generate_for_pass(test_memory(), &source, &entry);
+    build_output output;
+    assert_ok(build(test_memory(), &compilers, &request, &output));
+    assert_memory_equal(output.code.data, "\177ELF", 4);
+
+    desc.text = "__global__ void main() {\n    undeclared = 1;\n}";
+    assert_ok(user_source_for_pass(test_memory(), &desc, &source));
+    assert_fails(probe_kernel(test_memory(), &source, HOPPER, &compilers, &probe),
+                 HEDDLE_ERROR_COMPILE, "<source>:2: error");
+}
+
 static void only_extents_are_baked_and_only_until_they_change(void **state) {
     (void)state;
     specialisation *steps = ARENA_NEW(test_memory(), specialisation, 3);
@@ -166,6 +195,7 @@ int main(void) {
         cmocka_unit_test(ptx_decides_the_tier),
         cmocka_unit_test(what_cannot_work_is_refused),
         cmocka_unit_test(the_entry_of_every_tier_compiles),
+        cmocka_unit_test(the_entry_of_a_pass_compiles),
         cmocka_unit_test(only_extents_are_baked_and_only_until_they_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
