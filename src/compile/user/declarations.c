@@ -131,7 +131,7 @@ static void note_launch_bound(arena *memory, const char *code, const char *mark,
 /* The kernel's name comes before the first parenthesis that is not an attribute's. */
 static void read_declaration(arena *memory, const char *code, const char *mark, const char *wanted,
                              declarations *found) {
-    const char *next = mark + strlen(kernel_keyword);
+    const char *next = mark;
     for (const char *open = strpbrk(next, "({;"); open && *open == '(';
          open = strpbrk(next, "({;")) {
         const char *name = identifier_before(memory, next, open);
@@ -193,6 +193,15 @@ declarations scan_declarations(arena *memory, const user_source *source) {
     for (const char *mark = strstr(code, kernel_keyword); mark;
          mark = strstr(mark + 1, kernel_keyword)) {
         read_declaration(memory, code, mark, source->function, &found);
+    }
+    /* A macro may stand for the keyword. */
+    const char *head = string_format(memory, "void %s", source->function);
+    for (const char *mark = strstr(code, head); mark && found.namesakes == 0;
+         mark = strstr(mark + 1, head)) {
+        if (string_starts_with(mark + strlen(head), "(") ||
+            string_starts_with(mark + strlen(head), " (")) {
+            read_declaration(memory, code, mark, source->function, &found);
+        }
     }
     find_constants(memory, code, &found);
     found.names_atomics = strstr(code, "atomic") != NULL;

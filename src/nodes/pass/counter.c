@@ -2,8 +2,6 @@
 #include "nodes/pass/counter.kernel.h"
 #include "nodes/pass/internal.h"
 
-extern const embedded_file nodes_embedded_files[];
-
 static heddle_status plan_advance(void *state, frame *owner) {
     const frame_counter *counter = state;
     counter_parameters parameters = {counter->readers ? 1 : 0, tensor_address(counter->count)};

@@ -59,7 +59,7 @@ heddle_status parameters_list(user_pass *self) {
     if (signature->count && !signature->declared) {
         return FAIL(HEDDLE_ERROR_BINDING,
                     "the parameters' names cannot be read from the text; declare the kernel once, "
-                    "with __global__, its name and each parameter spelt out and not in a macro");
+                    "with its name and each parameter spelt out and not in a macro");
     }
     size_t words = 0;
     for (int index = 0; index < signature->count; index++) {

@@ -201,7 +201,8 @@ heddle_status pass_set_report_misuse(pass_set *set) {
 }
 
 void pass_set_close(pass_set *set) {
-    while (set->newest) {
-        user_pass_close(set->newest);
+    for (user_pass *next = set->newest, *older; next; next = older) {
+        older = next->older;
+        user_pass_close(next);
     }
 }

@@ -52,4 +52,6 @@ MUST_CHECK heddle_status pass_set_report_misuse(pass_set *set);
 /* Closes every pass. Call it before the frame is destroyed. */
 void pass_set_close(pass_set *set);
 
+extern const embedded_file nodes_embedded_files[];
+
 #endif
