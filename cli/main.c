@@ -6,7 +6,7 @@
 #include "commands.h"
 
 static const char help[] =
-    "Heddle renders many copies of a USD scene and runs your CUDA kernels on the images.\n"
+    "Heddle simulates and renders many copies of a USD scene, and runs your CUDA kernels on them.\n"
     "\n"
     "Usage:\n"
     "  heddle run SCENE [options]    Step a scene, and save every RenderVar of every frame\n"
@@ -24,6 +24,11 @@ static const char help[] =
     "  --strict     Make warnings errors\n"
     "  --verbose    Also show details, and what scripts print()\n"
     "  --quiet      Show only warnings and errors\n"
+    "\n"
+    "Physics (a scene with bodies and no RenderProduct saves their state to DIR/physics):\n"
+    "  --substeps N           Physics steps in a frame\n"
+    "  --max-contacts N       Room for contacts in one environment\n"
+    "  --solver-iterations N  Iterations in a substep\n"
     "\n"
     "Exit status: 0 success, 1 a fault in the input or the run, 2 wrong usage.\n";
 

@@ -40,6 +40,19 @@ static bool read_frames(const char *text, options *parsed) {
     return read_count(text, &parsed->frames);
 }
 
+static bool read_substeps(const char *text, options *parsed) {
+    return read_count(text, &parsed->substeps) && parsed->substeps <= HEDDLE_MAX_SUBSTEPS;
+}
+
+static bool read_max_contacts(const char *text, options *parsed) {
+    return read_count(text, &parsed->max_contacts) && parsed->max_contacts <= HEDDLE_MAX_CONTACTS;
+}
+
+static bool read_solver_iterations(const char *text, options *parsed) {
+    return read_count(text, &parsed->solver_iterations) &&
+           parsed->solver_iterations <= HEDDLE_MAX_SOLVER_ITERATIONS;
+}
+
 static bool read_device(const char *text, options *parsed) {
     parsed->device = text;
     return strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "cuda") == 0 ||
@@ -83,11 +96,17 @@ typedef struct valued_flag {
     const char *wanted;
 } valued_flag;
 
+#define SPELL(number) #number
+#define UP_TO(limit) "a whole number from 1 to " SPELL(limit)
+
 static const valued_flag valued_flags[] = {
     {"--device", read_device, "auto, cpu, cuda, cuda:N or cuda:GPU-<uuid>"},
     {"--envs", read_envs, "a whole number, 1 or more"},
     {"--frames", read_frames, "a whole number, 1 or more"},
     {"--dt", read_dt, "a positive number of seconds, such as 0.01 or 1/60"},
+    {"--substeps", read_substeps, UP_TO(HEDDLE_MAX_SUBSTEPS)},
+    {"--max-contacts", read_max_contacts, UP_TO(HEDDLE_MAX_CONTACTS)},
+    {"--solver-iterations", read_solver_iterations, UP_TO(HEDDLE_MAX_SOLVER_ITERATIONS)},
     {"--out", read_folder, "a folder"},
     {"--format", read_formats, "png, npy or png,npy"}};
 

@@ -8,7 +8,8 @@ typedef struct options {
     const char *subject; /* the scene's path or the demo's name; NULL if absent */
     const char *device;
     int64_t envs, frames;
-    double dt; /* seconds */
+    int64_t substeps, max_contacts, solver_iterations; /* 0 for the default */
+    double dt;                                         /* seconds */
     const char *folder;
     bool png, npy;
     bool strict;

@@ -79,13 +79,36 @@ static bool describe(const output_set *set, const char *name, heddle_tensor_info
            FAIL("%s", heddle_last_error());
 }
 
+/* What a scene that renders nothing saves, as far as it has them. */
+static const char *const physics_names[] = {"rigid.positions",         "rigid.orientations",
+                                            "rigid.linear_velocities", "rigid.angular_velocities",
+                                            "dof.positions",           "dof.velocities"};
+
+static bool add_physics_outputs(output_set *set) {
+    const char *folder = set->chosen->folder;
+    for (size_t index = 0; index < COUNT_OF(physics_names); index++) {
+        DLTensor view;
+        if (heddle_tensor_view(set->runtime, physics_names[index], &view) != HEDDLE_OK) {
+            continue;
+        }
+        output *item = &set->items[set->count++];
+        item->told_of_format = true;
+        if (!path_format(&item->name, "%s", physics_names[index]) ||
+            !path_format(&item->stem, "%s%sphysics/%s", folder, *last_name(folder) ? "/" : "",
+                         physics_names[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool outputs_find(output_set *set) {
     size_t tensor_count = 0;
     while (heddle_tensor_name(set->runtime, tensor_count)) {
         tensor_count++;
     }
     set->count = 0;
-    set->items = calloc(tensor_count + 1, sizeof *set->items);
+    set->items = calloc(tensor_count + COUNT_OF(physics_names), sizeof *set->items);
     if (!set->items) {
         return FAIL("the host is out of memory; free some, or use fewer --envs");
     }
@@ -107,8 +130,12 @@ bool outputs_find(output_set *set) {
             return false;
         }
     }
+    if (set->count == 0 && !add_physics_outputs(set)) {
+        return false;
+    }
     return set->count > 0 ||
-           FAIL("%s has no RenderProduct that lists a RenderVar, so there is nothing to write; "
+           FAIL("%s has no RenderProduct that lists a RenderVar and no rigid body, so there is "
+                "nothing to write; "
                 "define a RenderProduct with `rel camera`, `int2 resolution` and `rel "
                 "orderedVars`, and a RenderVar with `string sourceName = \"LdrColor\"`",
                 set->chosen->subject);

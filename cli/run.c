@@ -51,7 +51,8 @@ static bool succeeded(heddle_status status) {
 
 /* Returns how many frames were saved whole. */
 static int64_t run_frames(output_set *set) {
-    const heddle_step_desc step = {.struct_size = sizeof step, .dt = set->chosen->dt};
+    const heddle_step_desc step = {
+        .struct_size = sizeof step, .dt = set->chosen->dt, .substeps = set->chosen->substeps};
     int64_t done = 0, total = set->chosen->frames;
     double start = console_seconds();
     console_progress("0/%" PRId64 " frames", total);
@@ -95,7 +96,9 @@ int run_scene(const options *chosen) {
                                       .envs = chosen->envs,
                                       .strict = chosen->strict,
                                       .log = show_line,
-                                      .progress = show_activity};
+                                      .progress = show_activity,
+                                      .max_contacts = chosen->max_contacts,
+                                      .solver_iterations = chosen->solver_iterations};
     output_set set = {.chosen = chosen};
     bool is_loaded = succeeded(heddle_runtime_create(&desc, &set.runtime)) && outputs_find(&set);
     int64_t frames = is_loaded ? run_frames(&set) : 0;

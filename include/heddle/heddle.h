@@ -3,6 +3,7 @@
 #define HEDDLE_H
 
 #include <heddle/dlpack.h>
+#include <heddle/episode.h>
 #include <heddle/runtime.h>
 #include <heddle/status.h>
 #include <heddle/system.h>

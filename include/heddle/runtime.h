@@ -24,6 +24,9 @@ typedef void *heddle_stream;
 #define HEDDLE_STREAM_PER_THREAD ((heddle_stream)2) /* CUDA's per-thread default stream */
 
 #define HEDDLE_MAX_ENVS 16777216
+#define HEDDLE_MAX_CONTACTS 4194304
+#define HEDDLE_MAX_SOLVER_ITERATIONS 10000
+#define HEDDLE_MAX_SUBSTEPS 4096
 
 typedef struct heddle_runtime_desc {
     size_t struct_size;
@@ -36,7 +39,9 @@ typedef struct heddle_runtime_desc {
     bool strict;          /* warnings are errors */
     heddle_log_callback log;
     heddle_progress_callback progress;
-    void *user; /* passed to the callbacks */
+    void *user;                /* passed to the callbacks */
+    int64_t max_contacts;      /* in one environment; the default follows from the scene */
+    int64_t solver_iterations; /* in each substep */
 } heddle_runtime_desc;
 
 /* Loads the scene, allocates every tensor and compiles every kernel. */
@@ -67,11 +72,17 @@ typedef struct heddle_step_desc {
     const char *const *products; /* RenderProduct paths or unique names; NULL computes all */
     size_t product_count;
     heddle_stream stream;
+    int64_t substeps; /* of physics; the default follows from dt and the scene */
 } heddle_step_desc;
 
 /* Queues one frame and returns without waiting for the GPU. `desc` may be NULL.
  * A failure on the host, such as a script error, queues nothing and leaves the last frame whole. */
 HEDDLE_API heddle_status heddle_step(heddle_runtime *runtime, const heddle_step_desc *desc);
+
+/* The two halves of heddle_step. The first runs up to the requested resets, and does not use
+ * `products`. The second runs from the sensors on, and uses neither `dt` nor `substeps`. */
+HEDDLE_API heddle_status heddle_step_physics(heddle_runtime *runtime, const heddle_step_desc *desc);
+HEDDLE_API heddle_status heddle_step_sensors(heddle_runtime *runtime, const heddle_step_desc *desc);
 
 /* Waits for all queued work and reports any fault in it. */
 HEDDLE_API heddle_status heddle_sync(heddle_runtime *runtime);

@@ -49,6 +49,12 @@ PyObject *session_read(session *self, PyObject *arguments);
 PyObject *session_write(session *self, PyObject *arguments);
 PyObject *session_feed(session *self, PyObject *arguments);
 
+PyObject *session_reset(session *self, PyObject *arguments);
+PyObject *session_set_reset_state(session *self, PyObject *arguments);
+PyObject *session_refresh(session *self, PyObject *arguments);
+PyObject *session_snapshot(session *self, PyObject *arguments);
+PyObject *session_restore(session *self, PyObject *arguments);
+
 /* Takes over `managed`, even on failure. */
 PyObject *capsule_wrap(DLManagedTensorVersioned *managed, bool versioned);
 /* Consumes a DLPack capsule, filling `data`, `release` and `owner`. */

@@ -61,6 +61,10 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *type = module ? PyType_FromSpec(&session_spec) : NULL;
     bool ready = type && PyModule_AddObjectRef(module, "Session", type) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_ENVS", HEDDLE_MAX_ENVS) == 0 &&
+                 PyModule_AddIntConstant(module, "MAX_CONTACTS", HEDDLE_MAX_CONTACTS) == 0 &&
+                 PyModule_AddIntConstant(module, "MAX_SOLVER_ITERATIONS",
+                                         HEDDLE_MAX_SOLVER_ITERATIONS) == 0 &&
+                 PyModule_AddIntConstant(module, "MAX_SUBSTEPS", HEDDLE_MAX_SUBSTEPS) == 0 &&
                  PyModule_AddStringConstant(module, "VERSION", heddle_version()) == 0;
     Py_XDECREF(type);
     if (!ready) {

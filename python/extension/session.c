@@ -70,11 +70,14 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
         .struct_size = sizeof desc, .log = forward_log, .progress = check_for_interrupt};
     long long envs;
     long long first_env;
+    long long max_contacts;
+    long long solver_iterations;
     unsigned long long seed;
     int strict;
     PyObject *log;
-    if (!PyArg_ParseTuple(arguments, "ysLLKO&pO", &desc.path, &desc.device, &envs, &first_env,
-                          &seed, convert_stream, &desc.stream, &strict, &log)) {
+    if (!PyArg_ParseTuple(arguments, "ysLLKO&pOLL", &desc.path, &desc.device, &envs, &first_env,
+                          &seed, convert_stream, &desc.stream, &strict, &log, &max_contacts,
+                          &solver_iterations)) {
         return NULL;
     }
     session *self = allocate_session(type, log);
@@ -83,6 +86,8 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     }
     desc.envs = envs;
     desc.first_env = first_env;
+    desc.max_contacts = max_contacts;
+    desc.solver_iterations = solver_iterations;
     desc.seed = seed;
     desc.strict = strict;
     desc.user = self;
@@ -150,23 +155,45 @@ static const char **borrow_strings(PyObject *tuple, size_t *count) {
     return strings;
 }
 
-static PyObject *session_step(session *self, PyObject *arguments) {
-    heddle_step_desc desc = {.struct_size = sizeof desc};
-    PyObject *products;
-    if (!PyArg_ParseTuple(arguments, "dOO&", &desc.dt, &products, convert_stream, &desc.stream)) {
-        return NULL;
+typedef heddle_status (*step_call)(heddle_runtime *, const heddle_step_desc *);
+
+/* (dt[, substeps, products, stream]). A step may take mere microseconds, so this builds no tuple
+ * and parses no format. */
+static PyObject *run_step(session *self, PyObject *const *arguments, Py_ssize_t count,
+                          step_call call) {
+    enum { ALL_ARGUMENTS = 4 };
+    if (count != 1 && count != ALL_ARGUMENTS) {
+        return PyErr_Format(PyExc_TypeError, "a step takes 1 or 4 arguments, not %zd", count);
     }
-    if (products != Py_None) {
-        desc.products = borrow_strings(products, &desc.product_count);
+    heddle_step_desc desc = {.struct_size = sizeof desc, .dt = PyFloat_AsDouble(arguments[0])};
+    if (count == ALL_ARGUMENTS && !PyErr_Occurred() && convert_stream(arguments[3], &desc.stream)) {
+        desc.substeps = PyLong_AsLongLong(arguments[1]);
+        if (arguments[2] != Py_None && !PyErr_Occurred()) {
+            desc.products = borrow_strings(arguments[2], &desc.product_count);
+        }
     }
     bool stepped = !PyErr_Occurred() && session_enter(self);
     if (stepped) {
         heddle_status status;
-        WITHOUT_GIL(status = heddle_step(self->runtime, &desc));
+        WITHOUT_GIL(status = call(self->runtime, &desc));
         stepped = session_leave(self, status);
     }
-    PyMem_Free((void *)desc.products);
+    if (desc.products) {
+        PyMem_Free((void *)desc.products);
+    }
     return stepped ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *session_step(session *self, PyObject *const *arguments, Py_ssize_t count) {
+    return run_step(self, arguments, count, heddle_step);
+}
+
+static PyObject *session_step_physics(session *self, PyObject *const *arguments, Py_ssize_t count) {
+    return run_step(self, arguments, count, heddle_step_physics);
+}
+
+static PyObject *session_step_sensors(session *self, PyObject *const *arguments, Py_ssize_t count) {
+    return run_step(self, arguments, count, heddle_step_sensors);
 }
 
 static PyObject *session_sync(session *self, PyObject *unused) {
@@ -205,7 +232,14 @@ static PyObject *session_diagnostics(session *self, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"close", (PyCFunction)session_close, METH_NOARGS, NULL},
     {"describe", (PyCFunction)session_describe, METH_NOARGS, NULL},
-    {"step", (PyCFunction)session_step, METH_VARARGS, NULL},
+    {"step", (PyCFunction)(void (*)(void))session_step, METH_FASTCALL, NULL},
+    {"step_physics", (PyCFunction)(void (*)(void))session_step_physics, METH_FASTCALL, NULL},
+    {"step_sensors", (PyCFunction)(void (*)(void))session_step_sensors, METH_FASTCALL, NULL},
+    {"reset", (PyCFunction)session_reset, METH_VARARGS, NULL},
+    {"set_reset_state", (PyCFunction)session_set_reset_state, METH_VARARGS, NULL},
+    {"refresh", (PyCFunction)session_refresh, METH_VARARGS, NULL},
+    {"snapshot", (PyCFunction)session_snapshot, METH_VARARGS, NULL},
+    {"restore", (PyCFunction)session_restore, METH_VARARGS, NULL},
     {"sync", (PyCFunction)session_sync, METH_NOARGS, NULL},
     {"diagnostics", (PyCFunction)session_diagnostics, METH_NOARGS, NULL},
     {"tensor_names", (PyCFunction)session_tensor_names, METH_NOARGS, NULL},

@@ -14,6 +14,11 @@ CUDA = 2
 CUDA_MANAGED = 13
 
 
+def dlpack_device(label: str) -> tuple[int, int]:
+    """DLPack's name for "cpu" or "cuda:N"."""
+    return (CPU, 0) if label == "cpu" else (CUDA, int(label.removeprefix("cuda:")))
+
+
 def stream_handle(stream: object) -> int:
     """The handle of a PyTorch, CuPy, Warp or cuda.core stream, or of a raw handle."""
     if stream is None:

@@ -6,6 +6,7 @@ from typing import SupportsIndex
 
 from heddle import _core, _exchange
 from heddle._error import Error
+from heddle._snapshot import Snapshot
 from heddle._tensor import Tensor
 
 _LOGGER = logging.getLogger("heddle")
@@ -22,6 +23,26 @@ def _whole_number(name: str, value: SupportsIndex, lowest: int, highest: int) ->
     return operator.index(value)
 
 
+def _setting(name: str, value: SupportsIndex | None, highest: int) -> int:
+    """Zero stands for the default."""
+    return 0 if value is None else _whole_number(name, value, 0, highest)
+
+
+def _step_arguments(
+    dt: float, substeps: int | None, products: str | Iterable[str] | None, stream: object
+) -> tuple[float, int, tuple[str, ...] | None, int]:
+    if not dt > 0:
+        raise Error(f"dt is {dt!r}; use a positive number of seconds")
+    if type(substeps) is not int or not 0 < substeps <= _core.MAX_SUBSTEPS:
+        substeps = (
+            0 if substeps is None else _whole_number("substeps", substeps, 1, _core.MAX_SUBSTEPS)
+        )
+    names = None
+    if products is not None:
+        names = (products,) if isinstance(products, str) else tuple(products)
+    return dt, substeps, names, _exchange.stream_handle(stream)
+
+
 class Runtime:
     """A USD scene, loaded in `envs` isolated copies on one device.
 
@@ -29,6 +50,7 @@ class Runtime:
     Work goes on `stream`, by default CUDA's legacy default stream, as PyTorch's does.
     `seed` and `first_env` key whatever is random in an environment.
     With `strict`, warnings are errors; otherwise they go to the logger "heddle".
+    `max_contacts` is the capacity of one environment, and `solver_iterations` is per substep.
     """
 
     def __init__(
@@ -41,6 +63,8 @@ class Runtime:
         first_env: int = 0,
         stream: object = None,
         strict: bool = False,
+        max_contacts: int | None = None,
+        solver_iterations: int | None = None,
     ) -> None:
         self._envs = _whole_number("envs", envs, 1, _core.MAX_ENVS)
         self._stream = _exchange.LEGACY_STREAM if stream is None else stream
@@ -53,8 +77,11 @@ class Runtime:
             _exchange.stream_handle(self._stream),
             strict,
             _log,
+            _setting("max_contacts", max_contacts, _core.MAX_CONTACTS),
+            _setting("solver_iterations", solver_iterations, _core.MAX_SOLVER_ITERATIONS),
         )
         self._device, self._device_name, _ = self._session.describe()
+        self._dlpack_device = _exchange.dlpack_device(self._device)
 
     @property
     def envs(self) -> int:
@@ -77,20 +104,64 @@ class Runtime:
     def step(
         self,
         dt: float = 1 / 60,
-        *,
+        substeps: int | None = None,
         products: str | Iterable[str] | None = None,
+        *,
         stream: object = None,
     ) -> None:
         """Queues one frame of `dt` seconds, without waiting for the GPU.
 
+        Physics takes `substeps` equal steps, by default as many as the scene needs.
         `products` names the RenderProducts to compute, by default all of them.
         """
-        if not dt > 0:
-            raise Error(f"dt is {dt!r}; use a positive number of seconds")
-        names = None
-        if products is not None:
-            names = (products,) if isinstance(products, str) else tuple(products)
-        self._session.step(dt, names, _exchange.stream_handle(stream))
+        if substeps is None and products is None and stream is None and dt > 0:
+            self._session.step(dt)  # a whole step may take mere microseconds
+        else:
+            self._session.step(*_step_arguments(dt, substeps, products, stream))
+
+    def step_physics(
+        self, dt: float = 1 / 60, substeps: int | None = None, *, stream: object = None
+    ) -> None:
+        """Queues the first half of a frame, up to the resets that passes request."""
+        self._session.step_physics(*_step_arguments(dt, substeps, None, stream))
+
+    def step_sensors(
+        self, products: str | Iterable[str] | None = None, *, stream: object = None
+    ) -> None:
+        """Queues the second half of a frame, from the sensors on."""
+        self._session.step_sensors(*_step_arguments(1 / 60, None, products, stream))
+
+    def reset(self, mask: object = None, *, stream: object = None) -> None:
+        """Starts environments afresh from the reset state, keeping masses, gains and the like.
+
+        `mask` is a bool or uint8 array of [envs], on the host or the device; None means all.
+        """
+        self._session.reset(*self._borrow_mask(mask, stream))
+
+    def set_reset_state(self, mask: object = None, *, stream: object = None) -> None:
+        """Makes the present poses, velocities and drive targets what `reset` restores."""
+        self._session.set_reset_state(*self._borrow_mask(mask, stream))
+
+    def refresh(self, mask: object = None, *, stream: object = None) -> None:
+        """Renders the present state again, while time stands still."""
+        self._session.refresh(*self._borrow_mask(mask, stream))
+
+    def snapshot(self, *, stream: object = None) -> Snapshot:
+        """Saves all that later frames depend on, without waiting for the GPU."""
+        return Snapshot(self._session.snapshot(_exchange.stream_handle(stream)))
+
+    def restore(self, snapshot: Snapshot, mask: object = None, *, stream: object = None) -> None:
+        """Takes environments back to one of this runtime's snapshots."""
+        if not isinstance(snapshot, Snapshot):
+            raise Error(f"a {type(snapshot).__name__} is no snapshot; pass what snapshot() gave")
+        self._session.restore(*self._borrow_mask(mask, stream), snapshot._open_capsule())
+
+    def _borrow_mask(self, mask: object, stream: object) -> tuple[object, int]:
+        handle = _exchange.stream_handle(stream)
+        if mask is None:
+            return None, handle
+        consumer = handle or _exchange.stream_handle(self._stream)
+        return _exchange.borrow(mask, self._dlpack_device, consumer), handle
 
     def sync(self) -> None:
         """Waits for the queued work, and raises any fault in it."""

@@ -19,9 +19,10 @@ const char *heddle_status_name(heddle_status status) {
 static void note_device_fault(heddle_runtime *runtime) {
     runtime->fatal_status = HEDDLE_ERROR_DEVICE;
     if (device_describe(runtime->device)->kind == DEVICE_CUDA) {
-        error_set("%s. The latest frame ran: %s. Check those kernels' indices, or run under "
+        error_set("%s. The latest frame ran: %s%s. Check those kernels' indices, or run under "
                   "compute-sanitizer; after a fault CUDA needs a new process",
-                  error_message(), frame_latest_passes(runtime->frame, &runtime->memory));
+                  error_message(), runtime->physics ? "physics, and " : "",
+                  frame_latest_passes(runtime->frame, &runtime->memory));
     }
     runtime->fatal_message = string_copy(&runtime->memory, error_message());
 }

@@ -3,6 +3,14 @@
 
 #include <stdlib.h>
 
+static heddle_status check_setting(const char *name, int64_t value, int highest) {
+    if (value < 0 || value > highest) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s is %lld; use 1 to %d", name, (long long)value,
+                    highest);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status read_runtime_desc(const heddle_runtime_desc *given,
                                        heddle_runtime_desc *desc) {
     TRY(read_descriptor(given, desc, sizeof *desc, "heddle_runtime_desc"));
@@ -23,7 +31,9 @@ static heddle_status read_runtime_desc(const heddle_runtime_desc *given,
     if (desc->stream == HEDDLE_STREAM_UNORDERED) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "-1 is not a stream; pass a CUDA stream, or none");
     }
-    return HEDDLE_OK;
+    TRY(check_setting("max_contacts", desc->max_contacts, HEDDLE_MAX_CONTACTS));
+    return check_setting("solver_iterations", desc->solver_iterations,
+                         HEDDLE_MAX_SOLVER_ITERATIONS);
 }
 
 /* The first GPU, if there is one and kernels can be compiled for it. */
@@ -52,6 +62,13 @@ static heddle_status open_device(heddle_runtime *runtime) {
     diagnostics_log(&runtime->report, is_automatic ? HEDDLE_LOG_INFO : HEDDLE_LOG_VERBOSE,
                     "running on %s (%s)", facts->label, facts->name);
     return HEDDLE_OK;
+}
+
+static heddle_status add_physics(heddle_runtime *runtime) {
+    physics_settings settings = {.max_contacts = (uint32_t)runtime->desc.max_contacts,
+                                 .solver_iterations = (uint32_t)runtime->desc.solver_iterations};
+    TRY(physics_create(runtime->frame, runtime->model, &settings, &runtime->physics));
+    return episodes_create(runtime->frame, runtime->physics, &runtime->episodes);
 }
 
 static heddle_status add_camera(heddle_runtime *runtime, sensors **world,
@@ -99,10 +116,13 @@ static heddle_status start(heddle_runtime *runtime) {
                                                 .report = &runtime->report,
                                                 .envs = desc->envs,
                                                 .stream = desc->stream});
+    TRY(add_physics(runtime));
     TRY(add_products(runtime));
     TRY(frame_allocate(runtime->frame));
     TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
-    return frame_finish_compiling(runtime->frame);
+    TRY(frame_finish_compiling(runtime->frame));
+    TRY(runtime->physics ? physics_start(runtime->physics) : HEDDLE_OK);
+    return device_wait(runtime->device, desc->stream); /* the first use may be on another stream */
 }
 
 /* Leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */

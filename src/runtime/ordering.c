@@ -50,3 +50,35 @@ void release_sources(heddle_runtime *runtime, bool all) {
     }
     runtime->held.count = kept;
 }
+
+/* Clears `source->release` once the runtime has taken over the duty to call it. */
+static heddle_status use_source(heddle_runtime *runtime, heddle_source_desc *source,
+                                source_work work, const void *subject) {
+    TRY(check_runtime(runtime));
+    device_stream stream;
+    TRY(stream_enter(runtime, source->stream, &stream));
+    TRY(work(runtime, subject, source->data, stream));
+    if (source->release) {
+        heddle_status status = hold_source(runtime, source, stream);
+        source->release = NULL;
+        TRY(status);
+    }
+    release_sources(runtime, false);
+    return stream_leave(runtime, stream);
+}
+
+static heddle_status use_source_guarded(heddle_runtime *runtime, heddle_source_desc *source,
+                                        source_work work, const void *subject) {
+    RETURN_GUARDED(runtime, use_source(runtime, source, work, subject));
+}
+
+heddle_status call_with_source(heddle_runtime *runtime, const heddle_source_desc *given,
+                               source_work work, const void *subject) {
+    heddle_source_desc source;
+    TRY(read_descriptor(given, &source, sizeof source, "heddle_source_desc"));
+    heddle_status status = use_source_guarded(runtime, &source, work, subject);
+    if (source.release) {
+        source.release(source.owner);
+    }
+    return status;
+}

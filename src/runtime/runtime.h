@@ -5,6 +5,7 @@
 #include <heddle/heddle.h>
 
 #include "nodes/nodes.h"
+#include "physics/episode/episode.h"
 #include "physics/physics.h"
 #include "sensors/sensors.h"
 
@@ -24,7 +25,8 @@ struct heddle_runtime {
     usd_stage *stage;
     scene *model;
     frame *frame;
-    physics *physics;   /* NULL if the scene has no body */
+    physics *physics; /* NULL if the scene has no body */
+    episodes *episodes;
     node_graph *graphs; /* one per product of the model */
     size_t graph_count;
 
@@ -69,6 +71,14 @@ MUST_CHECK heddle_status stream_enter(heddle_runtime *runtime, heddle_stream req
                                       device_stream *stream);
 MUST_CHECK heddle_status stream_leave(heddle_runtime *runtime, device_stream stream);
 
+/* Queues work that reads a caller's data, which may be NULL. */
+typedef heddle_status (*source_work)(heddle_runtime *runtime, const void *subject,
+                                     const DLTensor *data, device_stream stream);
+/* The whole of a public call that takes a heddle_source_desc: guards and orders `work`, and sees
+ * that the source is released once. */
+heddle_status call_with_source(heddle_runtime *runtime, const heddle_source_desc *given,
+                               source_work work, const void *subject);
+
 /* Keeps a source until the work now on `stream` is done. */
 MUST_CHECK heddle_status hold_source(heddle_runtime *runtime, const heddle_source_desc *source,
                                      device_stream stream);
@@ -79,5 +89,8 @@ void release_sources(heddle_runtime *runtime, bool all);
 
 /* Turns what finished kernels have flagged into warnings. */
 MUST_CHECK heddle_status report_misuse(heddle_runtime *runtime);
+/* Queues the sensors and nodes of every product. */
+MUST_CHECK heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask,
+                                       device_stream stream);
 
 #endif

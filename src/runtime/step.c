@@ -3,11 +3,17 @@
 
 #include <math.h>
 
+/* Seconds. Beyond these, single precision means little. */
+#define LONGEST_STEP 60.0
+#define SHORTEST_SUBSTEP 1e-7
+
+typedef enum step_part { PART_BOTH, PART_PHYSICS, PART_SENSORS } step_part;
+
 heddle_status report_misuse(heddle_runtime *runtime) {
     for (size_t index = 0; index < runtime->graph_count; index++) {
         TRY(node_graph_report_misuse(&runtime->graphs[index]));
     }
-    return HEDDLE_OK;
+    return runtime->physics ? physics_report(runtime->physics) : HEDDLE_OK;
 }
 
 static heddle_status refuse_product(const scene *model, const char *name, size_t matches) {
@@ -36,11 +42,11 @@ static heddle_status find_product(const scene *model, const char *name, size_t *
     return matches == 1 ? HEDDLE_OK : refuse_product(model, name, matches);
 }
 
+/* Adds to `runtime->wanted`. */
 static heddle_status choose_tensors(heddle_runtime *runtime, const heddle_step_desc *desc) {
     if (desc->product_count) {
         TRY(check_pointer((const void *)desc->products, "products"));
     }
-    runtime->wanted.count = 0;
     size_t count = desc->products ? desc->product_count : runtime->graph_count;
     for (size_t index = 0; index < count; index++) {
         size_t product = index;
@@ -55,26 +61,120 @@ static heddle_status choose_tensors(heddle_runtime *runtime, const heddle_step_d
     return HEDDLE_OK;
 }
 
-static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given) {
+/* The whole step, as one span. */
+static heddle_status choose_span(const heddle_runtime *runtime, const heddle_step_desc *desc,
+                                 physics_span *span) {
+    double seconds = desc->dt == 0 ? 1.0 / 60 : desc->dt;
+    if (!isfinite(seconds) || seconds < 0) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "dt is %g; use a positive number of seconds", seconds);
+    }
+    if (desc->substeps < 0 || desc->substeps > HEDDLE_MAX_SUBSTEPS) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "substeps is %lld; use 1 to %d",
+                    (long long)desc->substeps, HEDDLE_MAX_SUBSTEPS);
+    }
+    uint32_t substeps = desc->substeps ? (uint32_t)desc->substeps : 1;
+    if (runtime->physics) {
+        if (seconds > LONGEST_STEP) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT, "dt is %g; physics steps by at most %g seconds",
+                        seconds, LONGEST_STEP);
+        }
+        substeps = desc->substeps ? substeps : physics_default_substeps(runtime->physics, seconds);
+        if (substeps > HEDDLE_MAX_SUBSTEPS) {
+            return FAIL(
+                HEDDLE_ERROR_ARGUMENT,
+                "dt is %g, which needs %u substeps, over the limit of %d; take shorter steps",
+                seconds, substeps, HEDDLE_MAX_SUBSTEPS);
+        }
+        if (seconds < SHORTEST_SUBSTEP * substeps) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT,
+                        "dt is %g, so a substep is under %g seconds; use a longer dt or fewer "
+                        "substeps",
+                        seconds, SHORTEST_SUBSTEP);
+        }
+    }
+    *span = (physics_span){.step_seconds = seconds, .count = substeps, .total = substeps};
+    return HEDDLE_OK;
+}
+
+/* A zeroed span brings the links up to date with whatever was written through views. */
+static void emit_physics(const heddle_runtime *runtime, const physics_span *span) {
+    if (runtime->physics) {
+        physics_emit(runtime->physics, span);
+    }
+}
+
+static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
+    frame *owner = runtime->frame;
+    TRY(frame_plan_stage(owner, STAGE_BEFORE_PHYSICS));
+    span.count = frame_has_passes(owner, STAGE_SUBSTEP) ? 1 : span.total;
+    for (; span.first < span.total; span.first += span.count) {
+        TRY(frame_plan_stage(owner, STAGE_SUBSTEP));
+        emit_physics(runtime, &span);
+    }
+    TRY(frame_plan_stage(owner, STAGE_AFTER_PHYSICS));
+    return episodes_follow_stage(runtime->episodes, STAGE_AFTER_PHYSICS);
+}
+
+static heddle_status plan_images(heddle_runtime *runtime) {
+    TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
+    return frame_plan_stage(runtime->frame, STAGE_NODES);
+}
+
+static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {
+    if (part != PART_SENSORS) {
+        TRY(plan_physics(runtime, *span));
+    } else {
+        emit_physics(runtime, &(physics_span){0});
+    }
+    if (part != PART_PHYSICS) {
+        TRY(plan_images(runtime));
+        TRY(frame_plan_stage(runtime->frame, STAGE_AFTER_SENSORS));
+        TRY(episodes_follow_stage(runtime->episodes, STAGE_AFTER_SENSORS));
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given, step_part part) {
     TRY(check_runtime(runtime));
     heddle_step_desc desc = {0};
     if (given) {
         TRY(read_descriptor(given, &desc, sizeof desc, "heddle_step_desc"));
     }
-    if (!isfinite(desc.dt) || desc.dt < 0) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "dt is %g; use a positive number of seconds", desc.dt);
-    }
-    TRY(choose_tensors(runtime, &desc));
+    physics_span span = {0};
+    TRY(part != PART_SENSORS ? choose_span(runtime, &desc, &span) : HEDDLE_OK);
+    runtime->wanted.count = 0;
+    TRY(part != PART_PHYSICS ? choose_tensors(runtime, &desc) : HEDDLE_OK);
     TRY(report_misuse(runtime));
     release_sources(runtime, false);
     device_stream stream;
     TRY(stream_enter(runtime, desc.stream, &stream));
-    TRY(frame_step(runtime->frame, &runtime->wanted, stream));
+    frame_begin(runtime->frame, "physics");
+    frame_choose_passes(runtime->frame, &runtime->wanted);
+    TRY(frame_end(runtime->frame, plan_step(runtime, part, &span), stream));
+    episodes_finish_step(runtime->episodes, part != PART_SENSORS);
     return stream_leave(runtime, stream);
 }
 
 heddle_status heddle_step(heddle_runtime *runtime, const heddle_step_desc *desc) {
-    RETURN_GUARDED(runtime, step(runtime, desc));
+    RETURN_GUARDED(runtime, step(runtime, desc, PART_BOTH));
+}
+
+heddle_status heddle_step_physics(heddle_runtime *runtime, const heddle_step_desc *desc) {
+    RETURN_GUARDED(runtime, step(runtime, desc, PART_PHYSICS));
+}
+
+heddle_status heddle_step_sensors(heddle_runtime *runtime, const heddle_step_desc *desc) {
+    RETURN_GUARDED(runtime, step(runtime, desc, PART_SENSORS));
+}
+
+heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device_stream stream) {
+    runtime->wanted.count = 0;
+    TRY(choose_tensors(runtime, &(heddle_step_desc){0}));
+    frame_begin(runtime->frame, "physics");
+    frame_choose_passes(runtime->frame, &runtime->wanted);
+    frame_set_sensor_mask(runtime->frame, mask);
+    emit_physics(runtime, &(physics_span){0});
+    return frame_end(runtime->frame, plan_images(runtime), stream);
 }
 
 static heddle_status synchronise(heddle_runtime *runtime) {

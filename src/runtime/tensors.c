@@ -23,7 +23,7 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
                                 .generation = found->generation,
                                 .labels = desc->labels,
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
-                                .writable = desc->writable,
+                                .writable = tensor_is_writable(found),
                                 .feedable = desc->feedable,
                                 .is_image = desc->form.is_image};
     return write_descriptor(info, &known, sizeof known, "heddle_tensor_info");
@@ -81,61 +81,58 @@ heddle_status heddle_tensor_read(heddle_runtime *runtime, const char *name, void
     RETURN_GUARDED(runtime, copy_out(runtime, name, destination, bytes, stream));
 }
 
+static const char *cure_for_read_only(const heddle_runtime *runtime, const tensor *refused) {
+    if (refused->desc.feedable) {
+        return "the renderer computes it, so feed it instead";
+    }
+    if (tensor_is_writable(refused)) {
+        return "it is not one of the renderer's images, so write to it instead";
+    }
+    if (refused->desc.is_for_passes) {
+        return "it is for passes, so call reset(mask) instead";
+    }
+    for (physics_field field = 0; runtime->physics && field < PHYSICS_FIELD_COUNT; field++) {
+        if (refused == physics_tensor(runtime->physics, field)) {
+            return "physics computes it, so change the state; reset(mask) zeroes it";
+        }
+    }
+    return "a node computes it, so feed that node's input";
+}
+
 static heddle_status find_destination(heddle_runtime *runtime, const char *name, bool feeding,
                                       tensor **found) {
     TRY(find(runtime, name, found));
     const tensor_desc *desc = &(*found)->desc;
-    if (feeding ? desc->feedable : desc->writable) {
+    if (feeding ? desc->feedable : tensor_is_writable(*found)) {
         return HEDDLE_OK;
     }
-    const char *cure = "a node computes it, so feed that node's input";
-    if (desc->feedable) {
-        cure = "the renderer computes it, so feed it instead";
-    } else if (desc->writable) {
-        cure = "it is not one of the renderer's images, so write to it instead";
-    }
     return FAIL(HEDDLE_ERROR_ARGUMENT, "%s cannot be %s: %s", desc->name,
-                feeding ? "fed" : "written", cure);
+                feeding ? "fed" : "written", cure_for_read_only(runtime, *found));
 }
 
-/* Clears `source->release` once the runtime has taken over the duty to call it. */
 static heddle_status copy_in(heddle_runtime *runtime, const char *name, bool feeding,
-                             heddle_source_desc *source) {
+                             const DLTensor *data, device_stream stream) {
     tensor *found;
     TRY(find_destination(runtime, name, feeding, &found));
-    TRY(check_pointer(source->data, "the source's data"));
-    device_stream stream;
-    TRY(stream_enter(runtime, source->stream, &stream));
-    TRY_AT(found->desc.name, frame_copy_in(runtime->frame, found, source->data, stream));
+    TRY(check_pointer(data, "the source's data"));
+    TRY_AT(found->desc.name, frame_copy_in(runtime->frame, found, data, stream));
     found->fed = feeding;
-    if (source->release) {
-        heddle_status status = hold_source(runtime, source, stream);
-        source->release = NULL;
-        TRY(status);
-    }
-    release_sources(runtime, false);
-    return stream_leave(runtime, stream);
+    return HEDDLE_OK;
 }
 
-static heddle_status copy_in_guarded(heddle_runtime *runtime, const char *name, bool feeding,
-                                     heddle_source_desc *source) {
-    RETURN_GUARDED(runtime, copy_in(runtime, name, feeding, source));
-}
-
-static heddle_status take_source(heddle_runtime *runtime, const char *name, bool feeding,
-                                 const heddle_source_desc *given) {
-    heddle_source_desc source;
-    TRY(read_descriptor(given, &source, sizeof source, "heddle_source_desc"));
-    heddle_status status = copy_in_guarded(runtime, name, feeding, &source);
-    if (source.release) {
-        source.release(source.owner);
-    }
-    return status;
+static heddle_status write_tensor(heddle_runtime *runtime, const void *name, const DLTensor *data,
+                                  device_stream stream) {
+    return copy_in(runtime, name, false, data, stream);
 }
 
 heddle_status heddle_tensor_write(heddle_runtime *runtime, const char *name,
                                   const heddle_source_desc *source) {
-    return take_source(runtime, name, false, source);
+    return call_with_source(runtime, source, write_tensor, name);
+}
+
+static heddle_status feed_tensor(heddle_runtime *runtime, const void *name, const DLTensor *data,
+                                 device_stream stream) {
+    return copy_in(runtime, name, true, data, stream);
 }
 
 static heddle_status stop_feeding(heddle_runtime *runtime, const char *name) {
@@ -148,7 +145,7 @@ static heddle_status stop_feeding(heddle_runtime *runtime, const char *name) {
 heddle_status heddle_feed(heddle_runtime *runtime, const char *name,
                           const heddle_source_desc *source) {
     if (source) {
-        return take_source(runtime, name, true, source);
+        return call_with_source(runtime, source, feed_tensor, name);
     }
     RETURN_GUARDED(runtime, stop_feeding(runtime, name));
 }

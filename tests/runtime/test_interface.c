@@ -144,11 +144,54 @@ static void bad_calls_are_refused_by_name(void **state) {
     assert_string_equal(heddle_status_name(HEDDLE_ERROR_OUT_OF_MEMORY), "out_of_memory");
 }
 
+static float height_of_ball(heddle_runtime *sim, int env) {
+    float positions[ENVS][4];
+    assert_int_equal(heddle_tensor_read(sim, "rigid.positions", positions, sizeof positions, NULL),
+                     HEDDLE_OK);
+    return positions[env][1];
+}
+
+static void a_ball_falls_is_reset_and_is_restored(void **state) {
+    (void)state;
+    heddle_runtime_desc desc = describe_demo();
+    desc.path =
+        test_file("ball.usda", "#usda 1.0\n(metersPerUnit = 1)\ndef PhysicsScene \"Scene\" {}\n"
+                               "def Sphere \"Ball\" (prepend apiSchemas = "
+                               "[\"PhysicsRigidBodyAPI\", \"PhysicsCollisionAPI\"]) {}\n");
+    heddle_runtime *sim;
+    assert_int_equal(heddle_runtime_create(&desc, &sim), HEDDLE_OK);
+    assert_int_equal(heddle_step_physics(sim, NULL), HEDDLE_OK);
+    float fallen = height_of_ball(sim, 0);
+    assert_true(fallen < -9.8F / 3600 / 2 && fallen > -9.9F / 3600);
+    heddle_snapshot *saved;
+    assert_int_equal(heddle_snapshot_create(sim, NULL, &saved), HEDDLE_OK);
+
+    int releases = 0;
+    DLTensor chosen = {.data = (bool[]){false, true},
+                       .device = {kDLCPU, 0},
+                       .ndim = 1,
+                       .dtype = {kDLBool, 8, 1},
+                       .shape = (int64_t[]){ENVS}};
+    heddle_source_desc mask = {sizeof mask, &chosen, NULL, count_release, &releases};
+    assert_int_equal(heddle_reset(sim, &mask), HEDDLE_OK);
+    assert_true(height_of_ball(sim, 0) == fallen && height_of_ball(sim, 1) == 0);
+    assert_refused(heddle_snapshot_restore(sim, NULL, &mask), HEDDLE_ERROR_ARGUMENT,
+                   "snapshot is NULL");
+    assert_int_equal(heddle_snapshot_restore(sim, saved, NULL), HEDDLE_OK);
+    assert_true(height_of_ball(sim, 1) == fallen);
+    assert_refused(heddle_step(sim, &(heddle_step_desc){sizeof(heddle_step_desc), .substeps = -1}),
+                   HEDDLE_ERROR_ARGUMENT, "substeps is -1");
+    heddle_runtime_destroy(sim);
+    heddle_snapshot_destroy(saved);
+    assert_int_equal(releases, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fed_colours_come_out_gray_and_are_released_once),
         cmocka_unit_test(an_export_outlives_its_runtime_and_dies_on_any_thread),
         cmocka_unit_test(descriptors_may_be_older_or_newer),
+        cmocka_unit_test(a_ball_falls_is_reset_and_is_restored),
         cmocka_unit_test(bad_calls_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,119 @@
+/* Copies of all that the next frames depend on. */
+#include "physics/episode/state.h"
+
+#include <stdlib.h>
+
+enum { PART_ALIGNMENT = 32 };
+
+typedef struct snapshot_part {
+    uint64_t serial; /* of its tensor, which may be gone */
+    size_t offset;
+} snapshot_part;
+
+struct heddle_snapshot {
+    device_buffer *buffer; /* keeps its device alive, which therefore identifies the runtime */
+    bool may_have_requests;
+    size_t part_count;
+    snapshot_part parts[];
+};
+
+static char *find_part(const heddle_snapshot *saved, const tensor *original) {
+    for (size_t index = 0; index < saved->part_count; index++) {
+        if (saved->parts[index].serial == original->serial) {
+            return (char *)saved->buffer->address + saved->parts[index].offset;
+        }
+    }
+    return NULL;
+}
+
+/* Between a tensor and its part, in either direction. */
+static heddle_status copy_tensor(copier *batch, void *destination, const void *source,
+                                 const tensor *form, device_stream stream) {
+    if (!form->desc.is_shared) {
+        return copier_add(batch, destination, form, shares_at(source, form));
+    }
+    return batch->parameters.mask ? HEDDLE_OK
+                                  : device_copy(form->buffer->owner, destination, source,
+                                                form->buffer->bytes, COPY_ON_DEVICE, stream);
+}
+
+static heddle_status emit_copies(copier *batch, const heddle_snapshot *saved, bool restores,
+                                 device_stream stream) {
+    const frame *owner = batch->shared->owner;
+    for (size_t index = 0; index < frame_tensor_count(owner); index++) {
+        const tensor *next = frame_tensor_at(owner, index);
+        char *part = next->desc.is_saved ? find_part(saved, next) : NULL;
+        if (part) {
+            char *live = tensor_address(next);
+            TRY(copy_tensor(batch, restores ? live : part, restores ? part : live, next, stream));
+        }
+    }
+    return copier_finish(batch);
+}
+
+static heddle_status fill(episodes *self, heddle_snapshot *saved, device_stream stream) {
+    size_t bytes = 0;
+    for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
+        const tensor *next = frame_tensor_at(self->owner, index);
+        if (next->desc.is_saved) {
+            saved->parts[saved->part_count++] = (snapshot_part){next->serial, bytes};
+            bytes += (next->buffer->bytes + PART_ALIGNMENT - 1) / PART_ALIGNMENT * PART_ALIGNMENT;
+        }
+    }
+    heddle_status status =
+        device_allocate(frame_describe(self->owner)->device, bytes, &saved->buffer);
+    if (status != HEDDLE_OK) {
+        return FAIL(status, "a snapshot needs %zu bytes, so close some others: %s", bytes,
+                    error_message());
+    }
+    saved->may_have_requests = self->may_have_requests;
+    copier batch = {.shared = self};
+    frame_begin(self->owner, "the snapshot");
+    return frame_end(self->owner, emit_copies(&batch, saved, false, stream), stream);
+}
+
+heddle_status snapshot_take(episodes *self, device_stream stream, heddle_snapshot **taken) {
+    if (device_is_capturing(frame_describe(self->owner)->device, stream)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "a snapshot allocates memory, so take it before capturing a CUDA graph");
+    }
+    heddle_snapshot *saved =
+        heap_allocate(sizeof *saved + frame_tensor_count(self->owner) * sizeof(snapshot_part));
+    heddle_status status = fill(self, saved, stream);
+    if (status != HEDDLE_OK) {
+        snapshot_destroy(saved);
+        return status;
+    }
+    *taken = saved;
+    return HEDDLE_OK;
+}
+
+static heddle_status emit_restoring(episodes *self, const heddle_snapshot *saved,
+                                    const uint8_t *mask, device_stream stream) {
+    copier batch = {self, {.mask = mask}};
+    for (const episode_field *own = self->fields; own < self->fields + PHYSICS_FIELD_COUNT; own++) {
+        if (own->stored && !find_part(saved, own->stored)) { /* it was still the authored one */
+            TRY(copier_add(&batch, tensor_address(own->stored), own->stored,
+                           (share_source){.address = own->authored}));
+        }
+    }
+    return emit_copies(&batch, saved, true, stream);
+}
+
+heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved, const uint8_t *mask,
+                               device_stream stream) {
+    if (saved->buffer->owner != frame_describe(self->owner)->device) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the snapshot is of another runtime; restore it in the one that took it");
+    }
+    self->may_have_requests = self->may_have_requests || saved->may_have_requests;
+    frame_begin(self->owner, "restoring the snapshot");
+    return frame_end(self->owner, emit_restoring(self, saved, mask, stream), stream);
+}
+
+void snapshot_destroy(heddle_snapshot *saved) {
+    if (saved) {
+        device_buffer_release(saved->buffer);
+        free(saved);
+    }
+}

@@ -1,0 +1,65 @@
+/* The kernel behind resets and snapshots, split into lanes as on a GPU. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "physics/episode/copy.kernel.h"
+#include "physics/physics.h"
+#include "support/support.h"
+
+static void lanes_share_out_words_and_bytes(void **state) {
+    (void)state;
+    enum { ENVS = 3, WORDS = 11, BYTES = 13 };
+    uint32_t source[WORDS];
+    for (uint32_t index = 0; index < WORDS; index++) {
+        source[index] = 100 + index;
+    }
+    for (uint32_t bits = 0; bits < 6; bits++) {
+        uint32_t words[ENVS][WORDS] = {{0}};
+        uint8_t bytes[ENVS][BYTES];
+        memset(bytes, 1, sizeof bytes);
+        copy_parameters parameters = {
+            .item_count = (uint64_t)ENVS << bits,
+            .mask = (const uint8_t[]){0, 1, 0},
+            .lane_bits = bits,
+            .copy_count = 2,
+            .copies = {{(uint8_t *)words, sizeof source, {(const uint8_t *)source, 0}},
+                       {(uint8_t *)bytes, BYTES, {NULL, 0}}}};
+        copy_shares(&parameters, &(cpu_blocks){.last = 1});
+        for (int env = 0; env < ENVS; env++) {
+            for (int index = 0; index < WORDS; index++) {
+                assert_int_equal(words[env][index], env == 1 ? source[index] : 0);
+            }
+            for (int index = 0; index < BYTES; index++) {
+                assert_int_equal(bytes[env][index], env != 1);
+            }
+        }
+    }
+}
+
+static void it_compiles_for_old_and_recent_gpus(void **state) {
+    (void)state;
+    setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
+    engine_kernel kernel = {.file = "physics/episode/copy.kernel.c",
+                            .files = physics_embedded_files};
+    for (int architecture = 75; architecture <= 90; architecture += 15) {
+        diagnostics report = {.strict = true};
+        build_request request = engine_request(test_memory(), &kernel, architecture);
+        build_output output;
+        heddle_status status =
+            build(test_memory(), &(builder){.report = &report}, &request, &output);
+        diagnostics_free(&report);
+        if (status == HEDDLE_ERROR_UNAVAILABLE) {
+            skip();
+        }
+        assert_ok(status);
+        assert_memory_equal(output.code.data, "\177ELF", 4);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lanes_share_out_words_and_bytes),
+        cmocka_unit_test(it_compiles_for_old_and_recent_gpus),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
