@@ -21,7 +21,7 @@ static void note_device_fault(heddle_runtime *runtime) {
     if (device_describe(runtime->device)->kind == DEVICE_CUDA) {
         error_set("%s. The latest frame ran: %s%s. Check those kernels' indices, or run under "
                   "compute-sanitizer; after a fault CUDA needs a new process",
-                  error_message(), runtime->physics ? "physics, and " : "",
+                  error_message(), runtime->physics ? "physics, and these passes: " : "",
                   frame_latest_passes(runtime->frame, &runtime->memory));
     }
     runtime->fatal_message = string_copy(&runtime->memory, error_message());

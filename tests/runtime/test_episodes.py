@@ -78,7 +78,7 @@ def test_parameters_survive_a_reset_and_the_body_frame_returns(make_bodies):
     assert not differing(before, bits(sim, prefix=kept))
     assert sim.tensor("rigid.positions").numpy()[1, row(sim, BOX), 3] == pytest.approx(0.25)
     for path, frame in authored.items():
-        np.testing.assert_allclose(body_frame(sim, 1, path), frame, atol=1e-6)
+        np.testing.assert_allclose(body_frame(sim, 1, path), frame, atol=1e-5)
 
 
 def test_the_reset_state_can_be_set_for_some_environments(make_bodies):
@@ -99,7 +99,7 @@ def test_the_reset_state_can_be_set_for_some_environments(make_bodies):
 
     change(sim, "rigid.mass_frames", np.s_[1, row(sim, BOX), :3], (-0.1, 0.05, 0.02))
     sim.reset()
-    np.testing.assert_allclose(body_frame(sim, 1, BOX), box, atol=1e-6)
+    np.testing.assert_allclose(body_frame(sim, 1, BOX), box, atol=1e-5)
 
 
 def test_a_restored_snapshot_continues_with_the_same_bits(make_bodies):

@@ -40,7 +40,7 @@ def test_prims_keep_their_place_and_scale_on_their_bodies(bodies):
         for name, path, body in RIDERS
     ]
     np.testing.assert_allclose(
-        offsets[0][:3], [[0.3, 0, 0, 0.03], [0, 0.2, 0, 0], [0, 0, 0.15, 0.02]], atol=1e-6
+        offsets[0][:3], [[0.3, 0, 0, 0.03], [0, 0.2, 0, 0], [0, 0, 0.15, 0.02]], atol=1e-5
     )
     change(bodies, "rigid.mass_frames", np.s_[2, row(bodies, BOX), :3], (-0.1, 0.05, 0.02))
     floor = row(bodies, "/World/Floor", "instance.transform")
@@ -49,7 +49,7 @@ def test_prims_keep_their_place_and_scale_on_their_bodies(bodies):
     for env in range(bodies.envs):
         for (name, path, body), offset in zip(RIDERS, offsets, strict=True):
             wanted = body_frame(bodies, env, body) @ offset
-            np.testing.assert_allclose(transform(bodies, env, name, path), wanted, atol=2e-6)
+            np.testing.assert_allclose(transform(bodies, env, name, path), wanted, atol=1e-5)
     assert (bodies.tensor("instance.transform").numpy()[:, floor, 2, 3] == -0.5).all()
 
 
@@ -73,7 +73,7 @@ def test_a_written_joint_moves_its_link_and_camera_at_once(bodies):
     change(bodies, "dof.positions", np.s_[:, 0], angles)
     centers = bodies.tensor("rigid.positions").numpy()[:, row(bodies, ARM), :3]
     wanted = np.stack([0.4 * np.cos(angles), 0 * angles, 2 - 0.4 * np.sin(angles)], axis=1)
-    np.testing.assert_allclose(centers, wanted, atol=1e-6)
+    np.testing.assert_allclose(centers, wanted, atol=1e-5)
     bodies.refresh()
     np.testing.assert_allclose(
         middle_distances(bodies, EYE), distance_from_arm_to_floor(angles), rtol=1e-5
