@@ -2,7 +2,7 @@
 #ifndef PHYSICS_STEP_ADVANCE_KERNEL_H
 #define PHYSICS_STEP_ADVANCE_KERNEL_H
 
-#include "physics/step/contacts.kernel.h"
+
 #include "physics/step/dynamics.kernel.h"
 #include "physics/step/kinematics.kernel.h"
 #include "physics/step/spin.kernel.h"
@@ -140,34 +140,12 @@ KERNEL_FUNCTION void advance_link(const stepping *step, uint32_t index) {
 KERNEL_FUNCTION void advance_dof(const stepping *step, uint32_t dof) {
     const dof_model *model = &step->tables->dofs[dof];
     const slot_work *slot = &step->work.slots[model->slot];
-    dof_memory memory = {0, slot->resistance * (slot->goal - slot->next) * step->rate};
-    step->own.dof_memories[dof] = memory;
+    step->own.dof_memories[dof].drive = slot->resistance * (slot->goal - slot->next) * step->rate;
     bool is_in_ball = model->axis >= FIRST_TURN && is_ball(&step->tables->links[model->link]);
     if (!is_in_ball && !(slot->flags & SLOT_IS_FROZEN)) {
         step->own.dof_positions[dof] =
             step->work.joints[model->slot].position + step->seconds * slot->drift;
         step->own.dof_velocities[dof] = slot->next;
-    }
-}
-
-KERNEL_FUNCTION void remember_forces(const stepping *step) {
-    uint32_t dofs = step->sizes->counts.dofs;
-    TEAM_FOR(index, &step->members, step->rows) {
-        const row_head *row = row_at(step, index);
-        *(row->source < dofs ? &step->own.dof_memories[row->source].held
-                             : &step->own.tie_forces[row->source - dofs]) =
-            row->impulse * step->rate;
-    }
-    TEAM_FOR(index, &step->members, step->contacts) {
-        const contact_head *contact = contact_at(step, index);
-        basis axes = contact_axes(contact->where.normal);
-        contact_record record = {contact->shapes, contact->where.point, contact->where.normal,
-                                 contact->where.separation,
-                                 scale(basis_apply(&axes, contact->impulse), step->rate)};
-        step->own.contacts[index] = record;
-    }
-    if (step->sizes->counts.contacts && step->members.member == 0) {
-        *step->own.contact_count = step->contacts;
     }
 }
 
@@ -178,8 +156,7 @@ KERNEL_FUNCTION void advance(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
         advance_dof(step, dof);
     }
-    team_sync(&step->members);
-    remember_forces(step);
+    
 }
 
 /* The state stays as it was. The solver forgets it, so that writing a sound one is a cure. */

@@ -10,6 +10,10 @@
 /* The part of an overlap that one substep mends. That adds no velocity. */
 #define CONTACT_MENDING 0.2F
 
+/* A contact that bears a load counts as closed within this part of its offsets. Otherwise the least
+ * gap would feed back into the remembered forces, and rock a tall stack. */
+#define LOADED_SLACK 0.25F
+
 enum { PAIRS_PER_CONTACT = 2 }; /* the room that a wide world has for pairs */
 
 KERNEL_FUNCTION vector3 velocity_at(const stepping *step, uint32_t link, vector3 point) {
@@ -164,13 +168,16 @@ KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
         fastest = kernel_min(fastest, step->tables->links[low->link].max_depenetration_velocity);
     }
     float least = -kernel_max(gap, 0) * step->rate;
-    contact->least[0] = least + clamp(-CONTACT_MENDING * gap * step->rate, 0, fastest) - free.x;
+    contact->least[SWEEP_MENDING] = least + clamp(-CONTACT_MENDING * gap * step->rate, 0, fastest) - free.x;
     float restitution =
         mix(one.restitution, other.restitution, high->restitution_mixing, low->restitution_mixing);
     if (restitution > 0 && -before.x > step->given->bounce_threshold && free.x < least) {
         least = rebound(step, contact, -before.x, gap, restitution);
+    } else if (contact->impulse.x > 0) {
+        float slack = LOADED_SLACK * (contact_offset(step, high) + contact_offset(step, low));
+        least = -kernel_max(gap - slack, 0) * step->rate;
     }
-    contact->least[1] = least - free.x;
+    contact->least[SWEEP_SETTLING] = least - free.x;
     contact->slip[0] = free.y;
     contact->slip[1] = free.z;
     float resting = step->given->resting_speed;

@@ -204,8 +204,8 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
     MODEL_LOOP
     for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
         slot_work *work = &step->work.slots[slot];
-        float drifting = step->work.drifting[slot / QUAD].at[slot % QUAD];
-        float holding = step->work.held[slot / QUAD].at[slot % QUAD];
+        float drifting = step->work.held[slot / QUAD].at[slot % QUAD];
+        float holding = step->work.settled[slot / QUAD].at[slot % QUAD];
         work->drift += respond(step, slot, work->whitening * drifting, &drift);
         work->next += respond(step, slot, work->whitening * holding, &held);
     }

@@ -126,8 +126,8 @@ KERNEL_FUNCTION void build_dof_row(const stepping *step, uint32_t dof, row_head 
     whiten(step, row.trees, model->link, &none, 1, model->slot, 1, jacobian);
     row.mobility = squared_length(step, jacobian);
     row.inertia = kernel_reciprocal(row.mobility);
-    row.hard[0] = range_less(dof_velocities(step, dof, LIMIT_MENDING), slot->next);
-    row.hard[1] = range_less(dof_velocities(step, dof, 0), slot->next);
+    row.hard[SWEEP_MENDING] = range_less(dof_velocities(step, dof, LIMIT_MENDING), slot->next);
+    row.hard[SWEEP_SETTLING] = range_less(dof_velocities(step, dof, 0), slot->next);
     row.rest = -slot->next;
     row.friction = dry_friction(step, dof) * step->seconds;
     if (slot->flags & DRIVE_IS_ROW) {
@@ -183,8 +183,8 @@ KERNEL_FUNCTION void limit_tie_row(const stepping *step, const tie_model *tie, f
         soften_row(step, row, range_less(wanted, velocity), resistance,
                    range_of(-tie->max_force, tie->max_force));
     } else if (tie->tendon == NO_INDEX) {
-        row->hard[0] = range_less(velocities_within(step, room, LIMIT_MENDING), velocity);
-        row->hard[1] = range_less(velocities_within(step, room, 0), velocity);
+        row->hard[SWEEP_MENDING] = range_less(velocities_within(step, room, LIMIT_MENDING), velocity);
+        row->hard[SWEEP_SETTLING] = range_less(velocities_within(step, room, 0), velocity);
     }
 }
 

@@ -6,6 +6,7 @@
 #ifndef PHYSICS_STEP_SOLVER_KERNEL_H
 #define PHYSICS_STEP_SOLVER_KERNEL_H
 
+#include "physics/step/contacts.kernel.h"
 #include "physics/step/groups.kernel.h"
 #include "physics/step/rows.kernel.h"
 
@@ -16,8 +17,7 @@
 /* A small world stops sweeping once no impulse changes by more than this part of itself. */
 #define SETTLED_CHANGE 1e-4F
 
-/* The first two index row_head.hard and contact_head.least. */
-enum { SWEEP_MENDING, SWEEP_RELAXING, SWEEP_STARTING };
+
 
 typedef struct crew_work {
     quad held[LANE_QUADS];
@@ -43,7 +43,7 @@ KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t 
                             row->soft_impulses);
         velocity += row->mobility * impulse;
     }
-    range allowed = sweep == SWEEP_MENDING ? row->hard[0] : row->hard[1];
+    range allowed = sweep == SWEEP_MENDING ? row->hard[SWEEP_MENDING] : row->hard[SWEEP_SETTLING];
     return impulse + (clamp_to(velocity, allowed) - velocity) * row->inertia;
 }
 
@@ -74,7 +74,7 @@ KERNEL_FUNCTION void solve_row(crew_work *crew, row_head *row, uint32_t sweep) {
 KERNEL_FUNCTION vector3 contact_impulse(const contact_head *contact, vector3 velocity,
                                         uint32_t sweep) {
     vector3 old = contact->impulse;
-    float least = sweep == SWEEP_MENDING ? contact->least[0] : contact->least[1];
+    float least = sweep == SWEEP_MENDING ? contact->least[SWEEP_MENDING] : contact->least[SWEEP_SETTLING];
     float normal = kernel_max(old.x + (least - velocity.x) * contact->inertia, 0);
     float first = velocity.y + contact->slip[0] + contact->coupling[0] * (normal - old.x);
     float second = velocity.z + contact->slip[1] + contact->coupling[1] * (normal - old.x);
@@ -197,8 +197,29 @@ KERNEL_FUNCTION void run_sweeps(const stepping *step, uint32_t sweep, uint32_t m
     team_sync(&step->members);
 }
 
+KERNEL_FUNCTION void remember_forces(const stepping *step) {
+    uint32_t dofs = step->sizes->counts.dofs;
+    TEAM_FOR(index, &step->members, step->rows) {
+        const row_head *row = row_at(step, index);
+        *(row->source < dofs ? &step->own.dof_memories[row->source].held
+                             : &step->own.tie_forces[row->source - dofs]) =
+            row->impulse * step->rate;
+    }
+    TEAM_FOR(index, &step->members, step->contacts) {
+        const contact_head *contact = contact_at(step, index);
+        basis axes = contact_axes(contact->where.normal);
+        contact_record record = {contact->shapes, contact->where.point, contact->where.normal,
+                                 contact->where.separation,
+                                 scale(basis_apply(&axes, contact->impulse), step->rate)};
+        step->own.contacts[index] = record;
+    }
+    if (step->sizes->counts.contacts && step->members.member == 0) {
+        *step->own.contact_count = step->contacts;
+    }
+}
+
 KERNEL_FUNCTION void solve(stepping *step) {
-    enum { MENDING_PER_RELAXING = 4 };
+    enum { SETTLING_PER_MENDING = 4 };
     MODEL_FOR(index, step, step->sizes->counts.quads) {
         step->work.held[index] = quad_of(0);
     }
@@ -210,13 +231,14 @@ KERNEL_FUNCTION void solve(stepping *step) {
         colour_groups(step);
     }
     run_sweeps(step, SWEEP_STARTING, 1);
-    run_sweeps(step, SWEEP_MENDING, step->given->iterations);
+    run_sweeps(step, SWEEP_SETTLING, step->given->iterations);
+ remember_forces(step);
     MODEL_FOR(index, step, step->sizes->counts.quads) {
-        step->work.drifting[index] = step->work.held[index];
+        step->work.settled[index] = step->work.held[index];
     }
     team_sync(&step->members);
-    run_sweeps(step, SWEEP_RELAXING,
-               (step->given->iterations + MENDING_PER_RELAXING - 1) / MENDING_PER_RELAXING);
+    run_sweeps(step, SWEEP_MENDING,
+               (step->given->iterations + SETTLING_PER_MENDING - 1) / SETTLING_PER_MENDING);
 }
 
 #endif

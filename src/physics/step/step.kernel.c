@@ -10,6 +10,8 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     if (step->rows + step->contacts > 0) {
         solve(step);
         apply_constraints(step);
+    } else {
+        remember_forces(step);
     }
     if (step->sizes->counts.dofs && attempt != ATTEMPT_CERTAIN &&
         team_any(&step->members, mark_capped_drives(step))) {
@@ -110,12 +112,12 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     joint_slot joints[LANE_QUADS * QUAD];
     slot_work slots[LANE_QUADS * QUAD];
     quad held[LANE_QUADS];
-    quad drifting[LANE_QUADS];
+    quad settled[LANE_QUADS];
     step.work.links = links;
     step.work.joints = joints;
     step.work.slots = slots;
     step.work.held = held;
-    step.work.drifting = drifting;
+    step.work.settled = settled;
 #else
     extern __shared__ quad shared_quads[];
     carve_near(&step, shared_quads + threadIdx.x / TEAM_LANES * near_quads(&sizes));

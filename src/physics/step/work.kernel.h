@@ -65,6 +65,9 @@ typedef struct tree_pair {
     uint32_t first, second;
 } tree_pair;
 
+/* The kinds of sweep. Rows and contacts have a goal for each of the first two. */
+enum { SWEEP_SETTLING, SWEEP_MENDING, SWEEP_STARTING };
+
 /* A constraint on one velocity. It is followed by its whitened Jacobian, D^-1/2 L^-T J', over the
  * slots of its trees. Velocities count from what they would be without any constraint. */
 typedef struct KERNEL_ALIGNED row_head {
@@ -72,7 +75,7 @@ typedef struct KERNEL_ALIGNED row_head {
     uint32_t source; /* a dof, or the count of dofs plus a tie */
     float impulse;
     float mobility, inertia; /* the velocity from a unit impulse, and its inverse or 0 */
-    range hard[2];           /* the velocities allowed, with and without mending the position */
+    range hard[2];           /* the velocities allowed, without and with mending the position */
     range soft;              /* a spring or drive pulls towards these */
     range soft_impulses;
     float soft_inertia, soft_at_rest;
@@ -85,7 +88,7 @@ typedef struct KERNEL_ALIGNED contact_head {
     shape_pair shapes;
     vector3 impulse;   /* along those three; until the Jacobians are built, a force in the world */
     float inertia;     /* along the normal */
-    float least[2];    /* normal velocity, with and without mending the position */
+    float least[2];    /* normal velocity, without and with mending the position */
     float slip[2];     /* along the tangents, without any constraint */
     float coupling[2]; /* the slip from a unit normal impulse */
     float friction, sliding_inertia;
@@ -118,9 +121,9 @@ typedef struct step_sizes {
     WORK(link_work, links, sizes->counts.links)                                                    \
     WORK(joint_slot, joints, sizes->counts.quads *QUAD)                                            \
     WORK(slot_work, slots, sizes->counts.quads *QUAD)                                              \
-    /* What the constraints add to the velocities, times D^1/2 L: in the end, and for drifting. */ \
+    /* What the constraints add to the velocities, times D^1/2 L: so far, and before mending. */ \
     WORK(quad, held, sizes->counts.quads)                                                          \
-    WORK(quad, drifting, sizes->counts.quads)                                                      \
+    WORK(quad, settled, sizes->counts.quads)                                                      \
     WORK(shape_bounds, bounds, sizes->counts.contacts ? sizes->counts.shapes : 0U)                 \
     /* A group is a run of rows and contacts on the same trees. */                                 \
     WORK(uint32_t, group_starts, sizes->groups ? sizes->groups + 1 : 0U)                           \
