@@ -3,6 +3,7 @@
 #define PHYSICS_PHYSICS_H
 
 #include "frame/frame.h"
+#include "physics/episode/episode.h"
 #include "physics/state.kernel.h"
 #include "scene/scene.h"
 

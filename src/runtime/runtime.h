@@ -5,7 +5,6 @@
 #include <heddle/heddle.h>
 
 #include "nodes/nodes.h"
-#include "physics/episode/episode.h"
 #include "physics/physics.h"
 #include "sensors/sensors.h"
 
