@@ -9,6 +9,8 @@
 /* In grid steps: nearer points count as inside, and narrower triangles have no reliable normal. */
 #define TOLERANCE 16.0
 #define SLIVER_WIDTH 64.0
+/* Of points that are equally far, a corner is better than the middle of an edge or a face. */
+#define CORNER_BIAS 1e-3
 /* As fractions of the length. */
 #define FLATNESS 1e-4
 #define THICKNESS 1e-3
@@ -34,17 +36,22 @@ typedef struct builder {
     arena memory;
 } builder;
 
-/* The longest part of `point - origin` that is at right angles to the first `count` unit axes. */
+/* The longest part of `point - origin` that is at right angles to the first `count` unit axes. The
+ * whole of it counts too, by the factor `bias`. */
 static size_t find_farthest(const vector3d *points, size_t point_count, vector3d origin,
-                            const vector3d *axes, int count, vector3d *longest) {
+                            const vector3d *axes, int count, double bias, vector3d *longest) {
     size_t farthest = 0;
+    double best_score = 0;
     *longest = (vector3d){0};
     for (size_t index = 0; index < point_count; index++) {
         vector3d rest = subtract3d(points[index], origin);
+        double score = bias * dot3d(rest, rest);
         for (int axis = 0; axis < count; axis++) {
             rest = add_scaled3d(rest, axes[axis], -dot3d(rest, axes[axis]));
         }
-        if (dot3d(rest, rest) > dot3d(*longest, *longest)) {
+        score += dot3d(rest, rest);
+        if (score > best_score) {
+            best_score = score;
             *longest = rest;
             farthest = index;
         }
@@ -54,12 +61,12 @@ static size_t find_farthest(const vector3d *points, size_t point_count, vector3d
 
 /* Axes along the length, the width and the depth of the points. Returns the length. */
 static double find_axes(const vector3d *points, size_t count, vector3d *axes) {
-    vector3d end = points[find_farthest(points, count, points[0], axes, 0, &axes[0])];
-    find_farthest(points, count, end, axes, 0, &axes[0]);
+    vector3d end = points[find_farthest(points, count, points[0], axes, 0, 0, &axes[0])];
+    find_farthest(points, count, end, axes, 0, 0, &axes[0]);
     double length = length3d(axes[0]);
     if (length > 0) {
         axes[0] = normalize3d(axes[0]);
-        find_farthest(points, count, end, axes, 1, &axes[1]);
+        find_farthest(points, count, end, axes, 1, 0, &axes[1]);
         if (length3d(axes[1]) < 1e-9 * length) {
             bool is_along_x = fabs(axes[0].at[0]) > 0.5;
             axes[1] = cross3d(axes[0], (vector3d){{!is_along_x, is_along_x, 0}});
@@ -121,10 +128,11 @@ static void start_tetrahedron(builder *hull) {
         cells[index] = hull->outside.items[index].cell;
     }
     vector3d axes[3];
-    size_t first = find_farthest(cells, count, (vector3d){0}, axes, 0, &axes[0]);
+    size_t first = find_farthest(cells, count, (vector3d){0}, axes, 0, 0, &axes[0]);
     hull->corners[0] = hull->outside.items[first];
     for (int axis = 0; axis < 3; axis++) {
-        size_t next = find_farthest(cells, count, cells[first], axes, axis, &axes[axis]);
+        size_t next =
+            find_farthest(cells, count, cells[first], axes, axis, CORNER_BIAS, &axes[axis]);
         hull->corners[axis + 1] = hull->outside.items[next];
         axes[axis] = normalize3d(axes[axis]);
     }
@@ -161,7 +169,7 @@ static void sort_out_points(builder *hull, bool is_first) {
     hull->outside.count = kept;
 }
 
-/* Of points that are equally far, a corner is better than the middle of an edge or a face. */
+/* The farthest point in the direction of the face that has the highest point above it. */
 static site choose_corner(const builder *hull) {
     const site *best = &hull->outside.items[0];
     for (size_t index = 0; index < hull->outside.count; index++) {
@@ -173,7 +181,7 @@ static site choose_corner(const builder *hull) {
     for (size_t index = 0; index < hull->outside.count; index++) {
         const site *at = &hull->outside.items[index];
         double height = height_above(hull, plane, at->cell);
-        double score = height + 1e-3 / GRID_SIZE * dot3d(at->cell, at->cell);
+        double score = height + CORNER_BIAS / GRID_SIZE * dot3d(at->cell, at->cell);
         if (height > TOLERANCE && score > best_score) {
             best = at;
             best_score = score;

@@ -144,6 +144,11 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
         omit(load, at->prim, "a Mesh without faces is not drawn");
         return HEDDLE_OK;
     }
+    const char *scheme = "none";
+    TRY(shape == SCENE_MESH ? usd_read_text(at->prim, "subdivisionScheme", &scheme) : HEDDLE_OK);
+    if (!string_equal(scheme, "none") && !string_equal(scheme, "bilinear")) {
+        omit(load, at->prim, "subdivisionScheme is ignored; the faces are drawn as they are");
+    }
     if (is_collapsed(&instance)) {
         omit(load, at->prim, "a prim with a size or scale of 0 is not drawn");
     }

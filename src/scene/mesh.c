@@ -229,10 +229,5 @@ heddle_status read_mesh(loader *load, const usd_prim *prim, bool with_colors, si
         return USD_FAIL(prim, NULL,
                         "a Mesh needs values for points, faceVertexCounts and faceVertexIndices");
     }
-    const char *scheme = "none";
-    TRY(usd_read_text(prim, "subdivisionScheme", &scheme));
-    if (!string_equal(scheme, "none") && !string_equal(scheme, "bilinear")) {
-        omit(load, prim, "subdivisionScheme is ignored; the faces are drawn as they are");
-    }
     return find_or_build(load, prim, &source, index);
 }

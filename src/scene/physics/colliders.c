@@ -27,10 +27,45 @@ static void read_offsets(physics_reader *reader, physics_prim *at, scene_collide
     collider->contact_offset = (float)contact;
 }
 
+/* The API on a prim that is no shape applies to the shapes below it, unless some have their own. */
+static void find_collision_sources(physics_reader *reader) {
+    for (size_t index = 0; index < reader->authored.count; index++) {
+        physics_prim *at = reader->authored.items[index];
+        if (has_schema(at, "PhysicsCollisionAPI", NULL)) {
+            at->collision_source = at;
+            for (at = at->parent; at && !at->has_collision_below; at = at->parent) {
+                at->has_collision_below = true;
+            }
+        }
+    }
+    for (size_t index = 0; index < reader->load->prims.count; index++) {
+        physics_prim *at = reader->load->prims.items[index];
+        physics_prim *source = at->parent ? at->parent->collision_source : NULL;
+        scene_shape shape;
+        if (source && !source->has_collision_below && source->owner == at->owner &&
+            !at->is_prototype && !find_shape(source->prim, &shape)) {
+            at->collision_source = source;
+            source->has_shape_below = source->has_shape_below || find_shape(at->prim, &shape);
+        }
+    }
+}
+
 static void read_collider(physics_reader *reader, physics_prim *at) {
-    section core = open_section(reader, at, "PhysicsCollisionAPI", "physics:");
+    physics_prim *source = at->collision_source ? at->collision_source : at;
+    section core = open_section(reader, source, "PhysicsCollisionAPI", "physics:");
     bool is_enabled = section_flag(&core, "collisionEnabled", true);
+    scene_shape kind;
     if (!core.is_applied) {
+        return;
+    }
+    if (!find_shape(at->prim, &kind)) {
+        if (!source->has_shape_below && !source->has_collision_below) {
+            omit(reader->load, source->prim,
+                 "only a Sphere, Capsule, Cube, Cylinder, Cone, Plane or Mesh collides");
+        } else if (!is_enabled && source->has_collision_below) {
+            omit(reader->load, source->prim,
+                 "physics:collisionEnabled is ignored; set it on the colliders below");
+        }
         return;
     }
     const physics_material *surface = material_of_collider(reader, at);
@@ -41,9 +76,9 @@ static void read_collider(physics_reader *reader, physics_prim *at) {
                                .restitution = surface->restitution,
                                .friction_mixing = surface->friction_mixing,
                                .restitution_mixing = surface->restitution_mixing};
-    read_offsets(reader, at, &collider);
+    read_offsets(reader, source, &collider);
     mass_sum shape;
-    if (!read_collider_solid(reader, at, &collider, &shape)) {
+    if (!read_collider_solid(reader, at, kind, &collider, &shape)) {
         return;
     }
     /* One that is disabled still has its mass. */
@@ -57,13 +92,14 @@ static void read_collider(physics_reader *reader, physics_prim *at) {
 
 void read_collider_prims(physics_reader *reader) {
     reader->masses = ARENA_NEW(reader->scratch, mass_sum, reader->bodies.count);
+    find_collision_sources(reader);
     physics_prim **prims = reader->load->prims.items;
     for (size_t index = 0; index < reader->load->prims.count; index++) {
         physics_prim *at = prims[index];
         at->first_collider = (uint32_t)reader->colliders.count;
         if (has_type(at, "Material")) {
             material_defined_by(reader, at); /* one that nothing binds needs no warning */
-        } else if (at->readings) {
+        } else if (at->readings || at->collision_source) {
             read_collider(reader, at);
         }
         at->end_collider = (uint32_t)reader->colliders.count;

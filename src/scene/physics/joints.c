@@ -116,6 +116,22 @@ uint32_t count_moving_axes(const scene_joint *joint) {
     return count;
 }
 
+bool find_joint_term(const physics_reader *reader, const physics_prim *at, uint32_t axis,
+                     scene_term *term) {
+    if (at->joint == SCENE_NONE) {
+        return false;
+    }
+    const scene_joint *joint = &reader->physics->joints.items[at->joint];
+    bool has_choice = count_moving_axes(joint) > 1;
+    for (uint32_t index = 0; index < JOINT_AXIS_COUNT && !joint->closes_loop; index++) {
+        if (joint->axes[index].moves && (index == axis || !has_choice)) {
+            *term = (scene_term){.joint = at->joint, .axis = index};
+            return true;
+        }
+    }
+    return false;
+}
+
 physics_prim *joint_target(physics_reader *reader, physics_prim *joint, int side) {
     section core = open_section(reader, joint, NULL, "physics:");
     return section_target(&core, side ? "body1" : "body0");

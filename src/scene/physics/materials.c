@@ -4,7 +4,7 @@
 
 const physics_material *material_defined_by(physics_reader *reader, physics_prim *at) {
     static const char *const modes[] = {"average", "min", "multiply", "max", NULL};
-    if (at->material) {
+    if (at->material || !at->readings) {
         return at->material;
     }
     section core = open_section(reader, at, "PhysicsMaterialAPI", "physics:");

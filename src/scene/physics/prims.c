@@ -10,7 +10,8 @@ static bool starts_with_any(const char *name, const char *const *prefixes) {
 
 bool is_physics_schema(const char *name) {
     static const char *const prefixes[] = {"Physics", "Physx", "PhysX", "Newton", "Mjc", NULL};
-    return starts_with_any(name, prefixes);
+    /* Early drafts of the schema had types such as DistancePhysicsJoint. */
+    return starts_with_any(name, prefixes) || string_ends_with(name, "PhysicsJoint");
 }
 
 bool is_physics_property(const char *name) {
@@ -63,7 +64,12 @@ void record_physics_prim(loader *load, visit *at) {
                        .body = SCENE_NONE,
                        .joint = SCENE_NONE,
                        .collider = SCENE_NONE};
-    if (has_physics(at->prim)) {
+    record->is_prototype =
+        at->physics && (at->physics->is_prototype || has_type(at->physics, "PointInstancer"));
+    bool is_authored = has_physics(at->prim);
+    if (is_authored && record->is_prototype && !has_type(record, "Material")) {
+        omit(load, at->prim, "physics below a PointInstancer is ignored; use references");
+    } else if (is_authored) {
         size_t count = usd_prim_property_count(at->prim) + usd_prim_api_schemas(at->prim)->count;
         record->readings = ARENA_NEW(&load->scratch, const char *, count);
     }
@@ -101,18 +107,12 @@ static void mount_instances_and_cameras(physics_reader *reader) {
 }
 
 heddle_status read_physics(loader *load) {
-    static void (*const steps[])(physics_reader *) = {index_prims,
-                                                      read_physics_scenes,
-                                                      read_rigid_bodies,
-                                                      read_joint_prims,
-                                                      form_joint_trees,
-                                                      read_articulation_roots,
-                                                      read_collider_prims,
-                                                      read_body_masses,
-                                                      read_collision_groups,
-                                                      read_filtered_pairs,
-                                                      mount_instances_and_cameras,
-                                                      omit_unread_physics};
+    static void (*const steps[])(physics_reader *) = {
+        index_prims,           read_physics_scenes,         read_rigid_bodies,   read_joint_prims,
+        form_joint_trees,      read_articulation_roots,     read_collider_prims, read_body_masses,
+        read_collision_groups, read_filtered_pairs,         read_mimic_joints,   read_fixed_tendons,
+        read_spatial_tendons,  mount_instances_and_cameras, omit_unread_physics,
+    };
     physics_reader reader = {.load = load,
                              .physics = &load->model->physics,
                              .memory = &load->model->memory,

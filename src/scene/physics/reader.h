@@ -15,6 +15,7 @@ struct physics_prim {
     matrix4 transform;
     physics_prim *parent; /* NULL at the top */
     bool resets_transform;
+    bool is_prototype;              /* below a PointInstancer */
     const usd_prim *binding_source; /* the one that binds its physics material, or NULL */
     /* For each property and then each API schema: NULL if nothing asked for it, "" if it was read,
      * or the schema that the prim lacks for it. NULL itself on a prim with no physics. */
@@ -24,6 +25,9 @@ struct physics_prim {
     physics_prim *articulation; /* the nearest articulation root at or above it, or NULL */
     /* Its own places in the scene's lists, or SCENE_NONE. */
     uint32_t body, joint, collider;
+    /* The prim whose PhysicsCollisionAPI it has or takes, or NULL. */
+    physics_prim *collision_source;
+    bool has_collision_below, has_shape_below;
     uint32_t first_collider, end_collider; /* those at or below it */
     index_list moved_colliders;            /* of a body, or of the trees that it is the root of */
     const struct physics_material *material;
@@ -62,6 +66,9 @@ void read_collider_prims(physics_reader *reader);
 void read_body_masses(physics_reader *reader);
 void read_collision_groups(physics_reader *reader);
 void read_filtered_pairs(physics_reader *reader);
+void read_mimic_joints(physics_reader *reader);
+void read_fixed_tendons(physics_reader *reader);
+void read_spatial_tendons(physics_reader *reader);
 void omit_unread_physics(physics_reader *reader);
 
 /* ---- Prims ---- */

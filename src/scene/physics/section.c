@@ -45,11 +45,24 @@ bool has_schema(const physics_prim *at, const char *schema, const char *instance
     return false;
 }
 
+string_list schema_instances(physics_reader *reader, const physics_prim *at, const char *schema) {
+    const string_list *applied = usd_prim_api_schemas(at->prim);
+    size_t length = strlen(schema);
+    string_list names = {0};
+    for (size_t index = 0; index < applied->count; index++) {
+        if (string_starts_with(applied->items[index], schema) &&
+            applied->items[index][length] == ':') {
+            ARRAY_PUSH(reader->scratch, &names, applied->items[index] + length + 1);
+        }
+    }
+    return names;
+}
+
 section open_instance(physics_reader *reader, physics_prim *at, const char *schema,
                       const char *instance, const char *prefix) {
     section opened = {reader, at, schema, instance, prefix, .is_applied = !schema};
     const string_list *applied = usd_prim_api_schemas(at->prim);
-    for (size_t index = 0; schema && index < applied->count; index++) {
+    for (size_t index = 0; schema && at->readings && index < applied->count; index++) {
         if (provides(applied->items[index], schema, instance)) {
             at->readings[usd_prim_property_count(at->prim) + index] = "";
             opened.is_applied = true;

@@ -15,6 +15,8 @@ typedef struct section {
 
 /* Notes nothing. `instance` is NULL for a schema that is applied once. */
 bool has_schema(const physics_prim *at, const char *schema, const char *instance);
+/* The names under which a schema is applied. Notes nothing. */
+string_list schema_instances(physics_reader *reader, const physics_prim *at, const char *schema);
 /* With a NULL schema, the properties need none. */
 section open_section(physics_reader *reader, physics_prim *at, const char *schema,
                      const char *prefix);

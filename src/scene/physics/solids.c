@@ -142,7 +142,8 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
 }
 
 static approximation choose_approximation(physics_reader *reader, physics_prim *at) {
-    section core = open_section(reader, at, "PhysicsMeshCollisionAPI", "physics:");
+    section core =
+        open_section(reader, at->collision_source, "PhysicsMeshCollisionAPI", "physics:");
     int chosen = section_choice(&core, "approximation", approximations);
     if (chosen >= AS_HULL && chosen <= AS_BOX) {
         return (approximation)chosen;
@@ -205,7 +206,8 @@ static bool read_shape_solid(physics_reader *reader, physics_prim *at, const sce
         return read_mesh_solid(reader, at, placed, collider, mass);
     }
     /* Exporters put this on every collider. An analytic shape needs no approximation. */
-    section mesh = open_section(reader, at, "PhysicsMeshCollisionAPI", "physics:");
+    section mesh =
+        open_section(reader, at->collision_source, "PhysicsMeshCollisionAPI", "physics:");
     section_property(&mesh, "approximation");
     if (shape->shape == SCENE_PLANE) {
         collider->solid = SOLID_PLANE;
@@ -219,10 +221,6 @@ static bool read_shape_solid(physics_reader *reader, physics_prim *at, const sce
 
 /* Why the prim cannot collide, or NULL. */
 static const char *find_flaw(physics_reader *reader, physics_prim *at, scene_instance *shape) {
-    if (!find_shape(at->prim, &shape->shape)) {
-        return "only a Sphere, Capsule, Cube, Cylinder, Cone, Plane or Mesh collides; move "
-               "PhysicsCollisionAPI to one";
-    }
     if (shape->shape != SCENE_MESH && reader->status == HEDDLE_OK) {
         keep_status(reader, read_size(reader->load, shape));
     }
@@ -233,9 +231,9 @@ static const char *find_flaw(physics_reader *reader, physics_prim *at, scene_ins
     return is_empty ? "a prim with a size or scale of 0 does not collide" : NULL;
 }
 
-bool read_collider_solid(physics_reader *reader, physics_prim *at, scene_collider *collider,
-                         mass_sum *mass) {
-    scene_instance shape = {.prim = at->prim, .transform = at->transform, .axis = 2};
+bool read_collider_solid(physics_reader *reader, physics_prim *at, scene_shape kind,
+                         scene_collider *collider, mass_sum *mass) {
+    scene_instance shape = {.prim = at->prim, .transform = at->transform, .shape = kind, .axis = 2};
     const char *flaw = find_flaw(reader, at, &shape);
     if (flaw) {
         omit(reader->load, at->prim, "%s", flaw);
@@ -246,6 +244,11 @@ bool read_collider_solid(physics_reader *reader, physics_prim *at, scene_collide
     if (!read_shape_solid(reader, at, &shape, &placed, collider, &own)) {
         omit(reader->load, at->prim, "an empty Mesh does not collide");
         return false;
+    }
+    double spread = own.spread[0][0] + own.spread[1][1] + own.spread[2][2];
+    if (!is_in_range(sqrt(spread))) {
+        REFUSE(reader, at, "xformOpOrder",
+               "the collider must be at most 1e15 in size; lower its scale");
     }
     collider->placed = pose_of_frame(&placed.frame);
     *mass = mass_transformed(&own, &placed.frame);

@@ -6,8 +6,8 @@
 
 /* Sets the collider's `placed`, `solid`, `size` and `shape`, and gives its mass in the body at unit
  * density. False, after a warning or a failure, if the prim cannot collide. */
-bool read_collider_solid(physics_reader *reader, physics_prim *at, scene_collider *collider,
-                         mass_sum *mass);
+bool read_collider_solid(physics_reader *reader, physics_prim *at, scene_shape kind,
+                         scene_collider *collider, mass_sum *mass);
 
 typedef struct shared_hull {
     uint32_t index; /* in the scene's hulls */

@@ -9,6 +9,8 @@
 #define ANY_VALUE NAN
 #define SOFT_LIMITS "the stiffness and damping of joint limits are ignored; limits are hard"
 #define SOFT_CONTACTS "the stiffness and damping of contacts are ignored; contacts are hard"
+#define IDLE_DRIVE                                                                                 \
+    "a drive is ignored unless it names a moving axis: angular, linear, or one such as rotX"
 #define UNBREAKABLE "physics:breakForce and physics:breakTorque are ignored; joints do not break"
 
 typedef struct known_property {
@@ -86,10 +88,13 @@ static const known_property known_properties[] = {
     {"mjc:condim", 3, NULL},
     /* What is read elsewhere, but may stand where it has nothing to act on. */
     {"drive:*:physics:type", ANY_VALUE, NULL},
-    {"drive:*:physics:maxForce", INFINITY, NULL},
-    {"drive:*:physics:stiffness", 0, NULL},
-    {"drive:*:physics:damping", 0, NULL},
-    {"drive:*:physics:target*", 0, NULL},
+    {"drive:*:physics:maxForce", INFINITY, IDLE_DRIVE},
+    {"drive:*:physics:stiffness", 0, IDLE_DRIVE},
+    {"drive:*:physics:damping", 0, IDLE_DRIVE},
+    {"drive:*:physics:targetPosition", 0, IDLE_DRIVE},
+    {"drive:*:physics:targetVelocity", 0, IDLE_DRIVE},
+    {"physics:lowerLimit", INFINITY, NULL},
+    {"physics:upperLimit", INFINITY, NULL},
     {"physics:velocity", 0, NULL},
     {"physics:angularVelocity", 0, NULL},
     {"physics:kinematicEnabled", 0, NULL},
@@ -208,7 +213,10 @@ void omit_unread_physics(physics_reader *reader) {
         const char *type = usd_prim_type(at->prim);
         if (is_physics_schema(type) && !is_joint_prim(at) && !at->group &&
             !has_type(at, "PhysicsScene")) {
-            omit(reader->load, at->prim, "prims of type %s are ignored", type);
+            omit(reader->load, at->prim, "prims of type %s are ignored%s", type,
+                 string_ends_with(type, "PhysicsJoint")
+                     ? "; joint types are named like PhysicsDistanceJoint"
+                     : "");
         } else {
             omit_schemas(reader, at);
             omit_properties(reader, at, &cache);
