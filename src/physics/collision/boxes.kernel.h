@@ -20,6 +20,11 @@ KERNEL_FUNCTION vector3 basis_axis(const basis *axes, uint32_t axis) {
     return axis == 0 ? axes->x : axis == 1 ? axes->y : axes->z;
 }
 
+/* The half sizes of the upright box around one that lies along `axes`. */
+KERNEL_FUNCTION vector3 basis_reach(const basis *axes, vector3 half) {
+    return combine(half, absolute(axes->x), absolute(axes->y), absolute(axes->z));
+}
+
 KERNEL_FUNCTION uint32_t next_axis(uint32_t axis) {
     return axis == 2 ? 0 : axis + 1;
 }
@@ -79,8 +84,7 @@ KERNEL_FUNCTION parting boxes_along(const placed_box *first, const placed_box *s
 KERNEL_FUNCTION parting boxes_best_axis(const placed_box *first, const placed_box *second,
                                         float tolerance) {
     vector3 offset = subtract(first->center, second->center);
-    vector3 reach = combine(first->half, absolute(first->axes.x), absolute(first->axes.y),
-                            absolute(first->axes.z));
+    vector3 reach = basis_reach(&first->axes, first->half);
     vector3 gaps = subtract(absolute(offset), add(reach, second->half));
     parting best =
         parting_of(turned_towards(axis_vector(largest_axis(gaps)), offset), largest(gaps));

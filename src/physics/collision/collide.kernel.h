@@ -2,26 +2,57 @@
 #ifndef PHYSICS_COLLISION_COLLIDE_KERNEL_H
 #define PHYSICS_COLLISION_COLLIDE_KERNEL_H
 
-#include "physics/collision/boxes.kernel.h"
 #include "physics/collision/rounded.kernel.h"
+#include "physics/collision/triangles.kernel.h"
 
-/* The part of a box that matters to a solid of `radius`, which is at `position` in the box's frame,
- * as seen from there. A huge floor thus costs a small solid no precision. Enough is left for the
- * shortest way out to stay the same. */
-KERNEL_FUNCTION placed_box box_near(vector3 half, vector3 position, float radius, float margin) {
-    float depth = smallest(subtract(half, absolute(position)));
+/* Cuts a box that lies along the axes down to what matters to a solid of `radius` at the origin, so
+ * that a huge floor costs a small solid no precision. The shortest way out stays the same. */
+KERNEL_FUNCTION void crop_box(placed_box *block, float radius, float margin) {
+    float depth = smallest(subtract(block->half, absolute(block->center)));
     vector3 reach = splat(2 * radius + kernel_max(margin, 0) + fabsf(depth));
-    vector3 low = maximum(subtract(negate(half), position), negate(reach));
-    vector3 high = minimum(subtract(half, position), reach);
-    placed_box near = {{axis_vector(0), axis_vector(1), axis_vector(2)},
-                       scale(add(low, high), 0.5F),
-                       scale(subtract(high, low), 0.5F)};
-    return near;
+    vector3 low = maximum(subtract(block->center, block->half), negate(reach));
+    vector3 high = minimum(add(block->center, block->half), reach);
+    block->center = scale(add(low, high), 0.5F);
+    block->half = scale(subtract(high, low), 0.5F);
+}
+
+KERNEL_FUNCTION convex convex_of(const solid_tables *tables, const solid *form, placed_box placed) {
+    convex made = {placed,
+                   form->kind,
+                   is_rounded(form->kind) ? form->size.x : 0,
+                   form->data.first_point,
+                   form->data.point_count,
+                   form->data.face_count,
+                   tables->hull_points,
+                   NULL};
+    if (is_kind(form->kind, KIND_SPHERE)) {
+        made.placed.half.z = 0;
+    } else if (is_kind(form->kind, KIND_HULL)) {
+        made.faces = tables->hull_faces + form->data.start;
+    }
+    return made;
+}
+
+/* `position` is that of the first solid in the second's frame. */
+KERNEL_FUNCTION void collide_general(contact_patch *patch, const solid_tables *tables,
+                                     const solid *first, const placed_box *own, const solid *second,
+                                     const placed_box *other, vector3 position) {
+    convex_pair pair = {convex_of(tables, first, *own), convex_of(tables, second, *other),
+                        patch->tolerance, parting_of(axis_vector(2), -INFINITY), splat(0)};
+    if (is_kind(second->kind, KIND_TRIANGLES)) {
+        vector3 reach = minimum(basis_reach(&own->axes, first->half), splat(first->radius));
+        box wanted = {position, add(reach, splat(kernel_max(patch->margin, 0)))};
+        collide_triangles(patch, tables, &pair, second->data.start, wanted);
+    } else if (HAS_GENERAL && is_kind(second->kind, KIND_PLANE)) {
+        collide_convex_plane(patch, &pair.first, position.z);
+    } else if (HAS_GENERAL && pair_find_normal(&pair, guess_normal(&pair.second), patch->margin)) {
+        pair_add_contacts(patch, &pair);
+    }
 }
 
 /* The pairs without a closed form. They are worked out about the first solid's origin, along the
  * second's axes. */
-KERNEL_CALLED uint32_t collide_by_patch(const solid_tables *tables, solid first, pose first_pose,
+KERNEL_CALLED uint32_t collide_by_patch(solid_tables tables, solid first, pose first_pose,
                                         solid second, pose second_pose, float margin,
                                         contact_point *found) {
     contact_patch patch;
@@ -33,11 +64,16 @@ KERNEL_CALLED uint32_t collide_by_patch(const solid_tables *tables, solid first,
                                  second.kind < KIND_PLANE ? solid_thickness(&second) : INFINITY);
     pose relative = pose_relative(second_pose, first_pose);
     placed_box own = {basis_of(quaternion_normalize(relative.rotation)), splat(0), first.size};
-    if (is_kind(first.kind, KIND_BOX) && is_kind(second.kind, KIND_BOX)) {
-        placed_box other = box_near(second.size, relative.position, first.radius, margin);
-        collide_boxes(&patch, &own, &other);
+    placed_box other = {
+        {axis_vector(0), axis_vector(1), axis_vector(2)}, negate(relative.position), second.size};
+    if (is_kind(second.kind, KIND_BOX)) {
+        crop_box(&other, first.radius, margin);
     }
-    (void)tables;
+    if (is_kind(first.kind, KIND_BOX) && is_kind(second.kind, KIND_BOX)) {
+        collide_boxes(&patch, &own, &other);
+    } else if (HAS_GENERAL || HAS_KIND(KIND_TRIANGLES)) {
+        collide_general(&patch, &tables, &first, &own, &second, &other, relative.position);
+    }
     patch_reduce(&patch);
     basis axes = basis_of(second_pose.rotation);
     uint32_t count = 0;
@@ -87,7 +123,7 @@ KERNEL_FUNCTION uint32_t collide(const solid_tables *tables, const solid *first,
     } else if (is_kind(own.kind, KIND_BOX) && is_kind(other.kind, KIND_PLANE)) {
         count = collide_box_plane(own.size, own_pose, other_pose, margin, found);
     } else if (MAX_PAIR_CONTACTS > 2) {
-        count = collide_by_patch(tables, own, own_pose, other, other_pose, margin, found);
+        count = collide_by_patch(*tables, own, own_pose, other, other_pose, margin, found);
     }
     KERNEL_UNROLLED
     for (uint32_t index = 0; index < MAX_PAIR_CONTACTS; index++) {

@@ -9,6 +9,10 @@ enum { PATCH_CAPACITY = MAX_PAIR_CONTACTS + 4 };
 /* Normals with a larger cosine between them belong to one surface, which needs four points. */
 #define SAME_SURFACE_COSINE 0.97F
 
+/* A later candidate has to win by this factor. If rounding chose between equals, they would take
+ * turns. */
+#define CLEARLY_MORE 1.02F
+
 typedef struct contact_patch {
     contact_point points[PATCH_CAPACITY];
     uint32_t count;
@@ -24,8 +28,8 @@ KERNEL_FUNCTION float outside_edge(vector3 point, vector3 start, vector3 end, ve
            kernel_rsqrt(dot(outward, outward) + TINY_DIVISOR);
 }
 
-/* How far a candidate lies from the point, line or triangle that the first `chosen` points span on
- * its surface. INFINITY if it is the first on that surface, and 0 if it would be the fifth. */
+/* How far a candidate lies from the point, segment or triangle that the first `chosen` points span
+ * on its surface. INFINITY if it is the first on that surface, and 0 if it would be the fifth. */
 KERNEL_FUNCTION float patch_gain(const contact_patch *patch, uint32_t chosen,
                                  const contact_point *candidate) {
     vector3 a = splat(0);
@@ -46,7 +50,9 @@ KERNEL_FUNCTION float patch_gain(const contact_patch *patch, uint32_t chosen,
         return count ? length(cross(subtract(point, a), candidate->normal)) : INFINITY;
     }
     if (count == 2) {
-        return fabsf(outside_edge(point, a, b, candidate->normal));
+        vector3 edge = subtract(b, a);
+        float t = clamp(dot(subtract(point, a), edge) * safe_reciprocal(dot(edge, edge)), 0, 1);
+        return length(cross(subtract(point, add_scaled(a, edge, t)), candidate->normal));
     }
     float area = dot(cross(subtract(b, a), subtract(c, a)), candidate->normal);
     vector3 up = scale(candidate->normal, copysignf(1, area));
@@ -55,36 +61,53 @@ KERNEL_FUNCTION float patch_gain(const contact_patch *patch, uint32_t chosen,
     return count == 3 ? largest(outside) : 0;
 }
 
-/* The candidate to keep next, or `patch->count` if none is worth it. Each surface starts with its
- * deepest point, and then spreads. Rounding must not decide between equals, or they would take
- * turns: so depth is measured on a slight slope, and a later gain has to be clearly larger. */
+/* The first point of a surface: of those that are as deep as its deepest, an outermost one. */
+KERNEL_FUNCTION uint32_t patch_start(const contact_patch *patch, uint32_t chosen, uint32_t deepest) {
+    contact_point level = patch->points[deepest];
+    uint32_t best = deepest;
+    float most = -1;
+    KERNEL_ROLLED
+    for (uint32_t index = chosen; index < patch->count; index++) {
+        const contact_point *candidate = &patch->points[index];
+        if (candidate->separation <= level.separation + 0.5F * patch->tolerance &&
+            dot(candidate->normal, level.normal) > 0.9999F) {
+            level.point = most < 0 ? candidate->point : level.point;
+            float distance = length(subtract(candidate->point, level.point));
+            if (distance > most * CLEARLY_MORE) {
+                best = index;
+                most = distance;
+            }
+        }
+    }
+    return best;
+}
+
+/* The candidate to keep next, or `patch->count` if none is worth it. Every surface gets a point
+ * before any gets a second. */
 KERNEL_FUNCTION uint32_t patch_next(const contact_patch *patch, uint32_t chosen) {
     uint32_t best = patch->count;
-    float best_gain = 4 * patch->tolerance;
-    float best_height = INFINITY;
+    uint32_t deepest = patch->count;
+    float most = 0;
+    float least = INFINITY;
     float level = 5 * patch->tolerance;
     KERNEL_ROLLED
     for (uint32_t index = chosen; index < patch->count; index++) {
         const contact_point *candidate = &patch->points[index];
         float gain = patch_gain(patch, chosen, candidate);
         if (gain == INFINITY) {
-            float height =
-                candidate->separation + dot(candidate->point, vector(5.3e-4F, 3.1e-4F, 4.3e-4F));
-            best = height < best_height ? index : best;
-            best_height = kernel_min(height, best_height);
-            best_gain = INFINITY;
-        } else if (gain > 4 * patch->tolerance) {
+            deepest = candidate->separation < least ? index : deepest;
+            least = kernel_min(candidate->separation, least);
+        } else if (gain > level) {
             /* A point that touches is worth more than one further out that does not. */
             float above = candidate->separation - patch->points[0].separation;
-            gain =
-                4 * patch->tolerance + gain * level * kernel_reciprocal(kernel_max(above, level));
-            if (gain > best_gain * (best == patch->count ? 1 : 1.02F)) {
+            gain *= kernel_reciprocal(kernel_max(above, level));
+            if (gain > most * CLEARLY_MORE) {
                 best = index;
-                best_gain = gain;
+                most = gain;
             }
         }
     }
-    return best;
+    return deepest < patch->count ? patch_start(patch, chosen, deepest) : best;
 }
 
 KERNEL_CALLED void patch_reduce(contact_patch *patch) {

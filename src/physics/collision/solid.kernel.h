@@ -50,7 +50,7 @@ typedef struct KERNEL_ALIGNED solid {
 typedef struct KERNEL_ALIGNED hull_face {
     vector3 normal;
     float height;                        /* above the solid's origin */
-    uint64_t members;                    /* a bit for each of the hull's points that is a corner */
+    uint64_t members;                    /* a bit for each of the hull's points that lies in it */
     uint32_t first_corner, corner_count; /* in `hull_points`, anticlockwise from outside */
 } hull_face;
 
@@ -60,11 +60,16 @@ typedef struct KERNEL_ALIGNED mesh_vertex {
     uint32_t first_neighbour; /* they end where those of the next vertex begin */
 } mesh_vertex;
 
+/* Radians. Triangles that bend less than this at an edge are flat there. */
+#define FLAT_ANGLE 2e-4F
+
+/* Seen from that side, the mesh falls away or ends at some edge of a triangle. */
+enum { RIDGE_IN_FRONT = 1U, RIDGE_BEHIND = 2U };
+
 /* Edge k runs from corner k to the next. */
 typedef struct KERNEL_ALIGNED mesh_triangle {
     vector3 normal; /* the corners run anticlockwise about it */
-    /* Bit 0: seen from the front, some edge is a ridge or a rim. Bit 1: the same from the back. */
-    uint32_t ridges;
+    uint32_t edges; /* RIDGE_ bits; 0 amid flat ground */
     uint32_t corners[3];
     uint32_t wings[3]; /* the vertex beyond each edge; at a rim, the triangle's own third corner */
 } mesh_triangle;
