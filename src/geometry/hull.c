@@ -241,7 +241,11 @@ static uint32_t find_sliver(const builder *hull) {
 }
 
 static void remove_slivers(builder *hull) {
-    for (uint32_t unwanted; (unwanted = find_sliver(hull)) < hull->corner_count;) {
+    while (hull->corner_count > 4) {
+        uint32_t unwanted = find_sliver(hull);
+        if (unwanted >= HULL_MAX_POINTS) {
+            return;
+        }
         hull->corners[unwanted] = hull->corners[hull->corner_count - 1];
         hull->outside.count = hull->corner_count - 1;
         memcpy(hull->outside.items, hull->corners, hull->outside.count * sizeof(site));

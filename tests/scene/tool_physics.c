@@ -100,7 +100,7 @@ static void print_joint(const scene_joint *joint) {
     } listed = {{joint->axes, JOINT_AXIS_COUNT, 0}};
     print_text("path", usd_prim_path(joint->prim));
     printf("\"bodies\":[%d,%d],", (int)joint->bodies[0], (int)joint->bodies[1]);
-    FLOATS(joint, frames);
+    print_floats("frames", (const float *)joint->frames, 2 * sizeof(pose) / (sizeof(float)));
     LIST(&listed, axes, print_axis);
     INDEX(joint, is_ball);
     INDEX(joint, closes_loop);

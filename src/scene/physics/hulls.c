@@ -83,8 +83,8 @@ static void sample_half(samples *surface, scene_solid solid, vector3d size, doub
     if (solid == SOLID_BOX) {
         for (int corner = 0; corner < 4; corner++) {
             surface->points[surface->count++] =
-                (vector3d){{corner & 1 ? size.at[0] : -size.at[0],
-                            corner & 2 ? size.at[1] : -size.at[1], end}};
+                (vector3d){{corner % 2 ? size.at[0] : -size.at[0],
+                            corner / 2 ? size.at[1] : -size.at[1], end}};
         }
     } else if (solid == SOLID_CONE && side > 0) {
         add_ring(surface, 1, 0, end);
