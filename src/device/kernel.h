@@ -131,7 +131,12 @@ typedef struct cpu_blocks {
 
 typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 
+/* Without the optimiser, a kernel inlined whole takes minutes to compile. */
+#ifdef __OPTIMIZE__
 #define KERNEL_FUNCTION static inline __attribute__((always_inline))
+#else
+#define KERNEL_FUNCTION static inline
+#endif
 #define KERNEL_DECLARE(name) void name(const void *parameters, const cpu_blocks *blocks)
 #define KERNEL(name, parameters_type, item_function)                                               \
     KERNEL_DECLARE(name) {                                                                         \

@@ -6,7 +6,9 @@
  *   team_sync     waits for the others, and shows their writes
  *   team_place    gives each member `count` places from `*end` on, in the order of the members,
  *                 and moves `*end` past them all
- *   team_any      whether the flag is true for any member
+ *   team_any      whether the flag is true for any member; a team of blocks also waits here
+ *   team_largest  the largest of the members' numbers, none negative; for teams of blocks, and
+ * waits
  *
  * A crew is CREW_LANES neighbours in a team, which add up numbers in a fixed order. */
 #ifndef DEVICE_TEAM_H
@@ -19,7 +21,7 @@ enum { TEAM_MAX_BLOCK_THREADS = 256, WARP_LANES = 32 };
 typedef struct team {
     uint32_t member, size;
     uint32_t blocks;
-    uint32_t turn;     /* which half of the totals the next team_place uses */
+    uint32_t turn;     /* which half of the totals is in use */
     uint32_t *meeting; /* [team_meeting_words], zero before the first launch; for several blocks */
 } team;
 
@@ -96,6 +98,8 @@ KERNEL_FUNCTION uint32_t team_place(team *, uint32_t count, uint32_t *end) {
     return through - count;
 }
 
+#define team_largest(members, value) (value)
+
 KERNEL_FUNCTION bool team_any(team *, bool flag) {
     return TEAM_LANES > 1 ? __any_sync(lanes_mask(TEAM_LANES), flag) : flag;
 }
@@ -133,56 +137,67 @@ KERNEL_FUNCTION void team_sync(const team *members) {
     }
 }
 
-/* Adds up totals[0, count) into y, and those before `own` into x. */
-KERNEL_FUNCTION uint2 warp_sums(const uint32_t *totals, uint32_t count, uint32_t own) {
-    uint2 sums = {0, 0};
-    KERNEL_ROLLED
-    for (uint32_t index = threadIdx.x % WARP_LANES; index < count; index += WARP_LANES) {
-        sums.x += index < own ? totals[index] : 0;
-        sums.y += totals[index];
-    }
-    KERNEL_UNROLLED
-    for (uint32_t reach = 1; reach < WARP_LANES; reach *= 2) {
-        sums.x += __shfl_xor_sync(0xffffffffU, sums.x, reach);
-        sums.y += __shfl_xor_sync(0xffffffffU, sums.y, reach);
-    }
-    return sums;
+KERNEL_FUNCTION uint32_t combine_words(uint32_t one, uint32_t other, bool adds) {
+    return adds ? one + other : max(one, other);
 }
 
-/* The sum over the members before this one in x, and over all in y. */
-KERNEL_CALLED uint2 team_scan(team members, uint32_t count) {
+KERNEL_FUNCTION uint32_t warp_combine(uint32_t value, bool adds) {
+    KERNEL_UNROLLED
+    for (uint32_t reach = 1; reach < WARP_LANES; reach *= 2) {
+        value = combine_words(value, __shfl_xor_sync(0xffffffffU, value, reach), adds);
+    }
+    return value;
+}
+
+/* Combines the totals before `own` into x, and all into y. */
+KERNEL_FUNCTION uint2 combine_totals(const uint32_t *totals, uint32_t count, uint32_t own,
+                                     bool adds) {
+    uint2 combined = {0, 0};
+    for (uint32_t index = threadIdx.x % WARP_LANES; index < count; index += WARP_LANES) {
+        combined.x += index < own ? totals[index] : 0;
+        combined.y = combine_words(combined.y, totals[index], adds);
+    }
+    return {warp_combine(combined.x, true), warp_combine(combined.y, adds)};
+}
+
+/* The sum over the warps before this one in x, and the sum or the largest of all in y. */
+KERNEL_CALLED uint2 team_combine(team members, uint32_t value, bool adds) {
     __shared__ uint32_t warp_totals[2][TEAM_MAX_BLOCK_THREADS / WARP_LANES];
-    uint32_t through = lanes_scan(WARP_LANES, count);
-    if (threadIdx.x % WARP_LANES == WARP_LANES - 1) {
-        warp_totals[members.turn][threadIdx.x / WARP_LANES] = through;
+    value = warp_combine(value, adds);
+    if (threadIdx.x % WARP_LANES == 0) {
+        warp_totals[members.turn][threadIdx.x / WARP_LANES] = value;
     }
     __syncthreads();
-    uint2 sums =
-        warp_sums(warp_totals[members.turn], blockDim.x / WARP_LANES, threadIdx.x / WARP_LANES);
-    sums.x += through - count;
-    if (members.blocks > 1) {
-        uint32_t *totals = members.meeting + 1 + members.turn * members.blocks;
-        if (threadIdx.x == 0) {
-            totals[blockIdx.x % members.blocks] = sums.y;
-        }
-        team_sync(&members);
-        uint2 outer = warp_sums(totals, members.blocks, blockIdx.x % members.blocks);
-        sums = {sums.x + outer.x, outer.y};
+    uint2 inner = combine_totals(warp_totals[members.turn], blockDim.x / WARP_LANES,
+                                 threadIdx.x / WARP_LANES, adds);
+    if (members.blocks == 1) {
+        return inner;
     }
-    return sums;
+    uint32_t *totals = members.meeting + 1 + members.turn * members.blocks;
+    if (threadIdx.x == 0) {
+        totals[blockIdx.x % members.blocks] = inner.y;
+        meet_blocks(members.meeting, members.blocks);
+    }
+    __syncthreads();
+    uint2 outer = combine_totals(totals, members.blocks, blockIdx.x % members.blocks, adds);
+    return {inner.x + outer.x, outer.y};
 }
 
 KERNEL_FUNCTION uint32_t team_place(team *members, uint32_t count, uint32_t *end) {
-    uint2 sums = team_scan(*members, count);
     members->turn ^= 1;
+    uint2 sums = team_combine(*members, count, true);
+    uint32_t first = *end + sums.x + lanes_scan(WARP_LANES, count) - count;
     *end += sums.y;
-    return *end - sums.y + sums.x;
+    return first;
+}
+
+KERNEL_FUNCTION float team_largest(team *members, float value) {
+    members->turn ^= 1;
+    return __uint_as_float(team_combine(*members, __float_as_uint(value), false).y);
 }
 
 KERNEL_FUNCTION bool team_any(team *members, bool flag) {
-    uint32_t end = 0;
-    team_place(members, flag, &end);
-    return end > 0;
+    return team_largest(members, flag) > 0;
 }
 
 #endif
@@ -193,6 +208,7 @@ KERNEL_FUNCTION bool team_any(team *members, bool flag) {
 
 #define team_sync(members) ((void)(members))
 #define team_any(members, flag) ((void)(members), (flag))
+#define team_largest(members, value) ((void)(members), (value))
 #define crew_sync() ((void)0)
 #define crew_sum(value) (value)
 

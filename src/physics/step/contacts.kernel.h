@@ -8,11 +8,12 @@
 #include "physics/step/pairs.kernel.h"
 
 /* The part of an overlap that one substep mends. That adds no velocity. */
-#define CONTACT_MENDING 0.2F
+#define CONTACT_MENDING 0.3F
 
-/* A contact that bears a load counts as closed within this part of its offsets. Otherwise the least
- * gap would feed back into the remembered forces, and rock a tall stack. */
-#define LOADED_SLACK 0.25F
+/* These parts of a pair's contact offsets are an overlap that is left alone, and a gap that counts
+ * as closed under a load. Chasing the last of either would rock a tall stack. */
+#define ALLOWED_OVERLAP 0.025F
+#define ALLOWED_GAP 0.125F
 
 enum { PAIRS_PER_CONTACT = 2 }; /* the room that a wide world has for pairs */
 
@@ -167,15 +168,15 @@ KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
     if (low->weld != NO_INDEX) {
         fastest = kernel_min(fastest, step->tables->links[low->link].max_depenetration_velocity);
     }
-    float least = -kernel_max(gap, 0) * step->rate;
-    contact->least[SWEEP_MENDING] = least + clamp(-CONTACT_MENDING * gap * step->rate, 0, fastest) - free.x;
+    float offsets = contact_offset(step, high) + contact_offset(step, low);
+    float open = contact->impulse.x > 0 ? gap - ALLOWED_GAP * offsets : gap;
+    float least = -kernel_max(open, 0) * step->rate;
+    float mending = -CONTACT_MENDING * (gap + ALLOWED_OVERLAP * offsets) * step->rate;
+    contact->least[SWEEP_MENDING] = least + clamp(mending, 0, fastest) - free.x;
     float restitution =
         mix(one.restitution, other.restitution, high->restitution_mixing, low->restitution_mixing);
     if (restitution > 0 && -before.x > step->given->bounce_threshold && free.x < least) {
         least = rebound(step, contact, -before.x, gap, restitution);
-    } else if (contact->impulse.x > 0) {
-        float slack = LOADED_SLACK * (contact_offset(step, high) + contact_offset(step, low));
-        least = -kernel_max(gap - slack, 0) * step->rate;
     }
     contact->least[SWEEP_SETTLING] = least - free.x;
     contact->slip[0] = free.y;
@@ -211,6 +212,8 @@ KERNEL_FUNCTION void set_contact_inertias(const stepping *step, contact_head *co
     float normal = quad_sum(sums[0]);
     contact->inertia = normal > least ? kernel_reciprocal(normal) : 0;
     contact->impulse = normal > least ? contact->impulse : splat(0);
+    contact->mobility = normal;
+    contact->trend = splat(0);
     contact->coupling[0] = quad_sum(sums[1]);
     contact->coupling[1] = quad_sum(sums[2]);
     /* The tangents of a planar mechanism are singular, so they are padded. */

@@ -94,11 +94,6 @@ typedef struct grid_cell {
     uint32_t x, y, z;
 } grid_cell;
 
-typedef union float_bits {
-    float number;
-    uint32_t bits;
-} float_bits;
-
 KERNEL_FUNCTION grid_cell cell_of(vector3 point, float cells_per_unit) {
     vector3 at = minimum(maximum(scale(point, cells_per_unit), splat(-1e9F)), splat(1e9F));
     grid_cell cell = {(uint32_t)(int32_t)floorf(at.x), (uint32_t)(int32_t)floorf(at.y),
@@ -117,18 +112,13 @@ KERNEL_FUNCTION bool fits_grid(const stepping *step, uint32_t shape) {
 }
 
 /* Returns the cells per stage unit. */
-KERNEL_FUNCTION float fill_grid(const stepping *step) {
+KERNEL_FUNCTION float fill_grid(stepping *step) {
     tallies *tally = step->work.tally;
+    float widest = TINY_DIVISOR;
     TEAM_FOR(shape, &step->members, step->sizes->counts.shapes) {
-        float_bits reach = {step->work.bounds[shape].reach};
-        if (fits_grid(step, shape) && reach.number > 0) {
-            team_atomic_max(&tally->widest, (uint64_t)reach.bits);
-        }
+        widest = kernel_max(widest, fits_grid(step, shape) ? step->work.bounds[shape].reach : 0);
     }
-    team_sync(&step->members);
-    float_bits widest;
-    widest.bits = (uint32_t)tally->widest;
-    float cells_per_unit = 0.499F / kernel_max(widest.number, TINY_DIVISOR);
+    float cells_per_unit = 0.499F / team_largest(&step->members, widest);
     TEAM_FOR(shape, &step->members, step->sizes->counts.shapes) {
         shape_bounds bounds = step->work.bounds[shape];
         if (fits_grid(step, shape)) {
@@ -223,7 +213,6 @@ KERNEL_FUNCTION uint32_t find_pairs(stepping *step) {
         step->work.cell_heads[cell] = NO_INDEX;
     }
     if (step->sizes->is_wide && step->members.member == 0) {
-        step->work.tally->widest = 0;
         step->work.tally->strays = 0;
     }
     team_sync(&step->members);

@@ -7,7 +7,7 @@
 #include "physics/tie.kernel.h"
 
 /* The part of an error in position that one substep mends. That adds no velocity. */
-#define LIMIT_MENDING 0.5F
+#define LIMIT_MENDING 0.8F
 /* A dof gets a row this near to a limit: a part of the range, as others may still push it there. */
 #define LIMIT_MARGIN 0.03F
 /* A slower dof, in radians or stage units per second, has its friction at rest. */
@@ -48,7 +48,7 @@ KERNEL_FUNCTION float squared_length(const stepping *step, const quad *jacobian)
 
 KERNEL_FUNCTION row_head open_row(tree_pair trees, uint32_t source, float impulse) {
     range any = range_of(-INFINITY, INFINITY);
-    row_head made = {trees, source, impulse, 0, 0, {any, any}, any, any, 0, 0, 0, 0};
+    row_head made = {trees, source, impulse, 0, 0, 0, {any, any}, any, any, 0, 0, 0, 0};
     return made;
 }
 
@@ -183,7 +183,8 @@ KERNEL_FUNCTION void limit_tie_row(const stepping *step, const tie_model *tie, f
         soften_row(step, row, range_less(wanted, velocity), resistance,
                    range_of(-tie->max_force, tie->max_force));
     } else if (tie->tendon == NO_INDEX) {
-        row->hard[SWEEP_MENDING] = range_less(velocities_within(step, room, LIMIT_MENDING), velocity);
+        row->hard[SWEEP_MENDING] =
+            range_less(velocities_within(step, room, LIMIT_MENDING), velocity);
         row->hard[SWEEP_SETTLING] = range_less(velocities_within(step, room, 0), velocity);
     }
 }

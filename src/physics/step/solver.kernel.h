@@ -1,8 +1,9 @@
-/* Projected Gauss-Seidel. A crew takes a group's rows one after another, and holds the velocities
- * of their trees in its registers, a quad or more to a lane.
+/* Projected Gauss-Seidel, sped up as a nonlinear conjugate gradient method: each sweep starts
+ * further along the way that the last one went. A crew takes a group's rows one after another, and
+ * holds the velocities of their trees in its registers, a quad or more to a lane.
  *
- * The first sweeps also mend errors in position, and give the velocities that move the positions.
- * The last ones take that push out again and add bounces, so mending adds no energy. */
+ * The first sweeps settle the velocities, and their forces are remembered. The last ones go on to
+ * mend errors in position. What they add moves the positions only, so it adds no energy. */
 #ifndef PHYSICS_STEP_SOLVER_KERNEL_H
 #define PHYSICS_STEP_SOLVER_KERNEL_H
 
@@ -14,15 +15,20 @@
 #define LANE_QUADS MAX_ROW_QUADS
 #endif
 
-/* A small world stops sweeping once no impulse changes by more than this part of itself. */
-#define SETTLED_CHANGE 1e-4F
+/* Sweeps end once one changes the impulses by less than these parts of what the first did, and of
+ * the impulses themselves. Any more of the second would let a stack sway. */
+#define SETTLED_CHANGE 1e-3F
+#define ROUNDING 5e-7F
 
-
+typedef struct sweep_plan {
+    uint32_t kind;
+    float carried; /* the part of the last sweep's change that this one starts with */
+} sweep_plan;
 
 typedef struct crew_work {
     quad held[LANE_QUADS];
     uint32_t lane, count; /* of the trees' quads */
-    bool is_moving;
+    float progress;       /* the energy of the changes in its impulses, doubled */
 } crew_work;
 
 /* Over this lane's quads: `own` counts them, and `index` counts all. */
@@ -31,9 +37,9 @@ typedef struct crew_work {
                          (own) < LANE_QUADS && (index) < (crew)->count;                            \
                          (own)++, (index) += CREW_LANES)
 
-/* Friction, a spring and hard limits all act along one direction, so they are solved exactly. */
-KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t sweep) {
-    velocity -= row->mobility * row->impulse;
+/* Friction, a spring and hard limits all act along one direction, so they are solved exactly.
+ * `velocity` is without the row's own impulse. */
+KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t kind) {
     float impulse = 0;
     if (row->soft_inertia > 0 || row->friction > 0) {
         impulse = clamp((row->rest - velocity) * row->inertia - row->soft_at_rest, -row->friction,
@@ -43,41 +49,48 @@ KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t 
                             row->soft_impulses);
         velocity += row->mobility * impulse;
     }
-    range allowed = sweep == SWEEP_MENDING ? row->hard[SWEEP_MENDING] : row->hard[SWEEP_SETTLING];
-    return impulse + (clamp_to(velocity, allowed) - velocity) * row->inertia;
+    return impulse + (clamp_to(velocity, row->hard[kind]) - velocity) * row->inertia;
 }
 
-KERNEL_FUNCTION void solve_row(crew_work *crew, row_head *row, uint32_t sweep) {
+KERNEL_FUNCTION float velocity_along(const crew_work *crew, const quad *jacobian) {
+    quad products = quad_of(0);
+    LANE_FOR(own, index, crew) {
+        products = quad_multiply_add(jacobian[index], crew->held[own], products);
+    }
+    return crew_sum(quad_sum(products));
+}
+
+KERNEL_FUNCTION void push_along(crew_work *crew, const quad *jacobian, float impulse) {
+    LANE_FOR(own, index, crew) {
+        crew->held[own] = quad_multiply_add(jacobian[index], quad_of(impulse), crew->held[own]);
+    }
+}
+
+KERNEL_FUNCTION void solve_row(crew_work *crew, row_head *row, sweep_plan sweep) {
     const quad *jacobian = (const quad *)(row + 1);
     const row_head head = *row;
     float change = head.impulse;
-    if (sweep != SWEEP_STARTING) {
-        quad products = quad_of(0);
-        LANE_FOR(own, index, crew) {
-            products = quad_multiply_add(jacobian[index], crew->held[own], products);
-        }
-        float impulse = row_impulse(&head, crew_sum(quad_sum(products)), sweep);
-        change = impulse - head.impulse;
-        crew->is_moving |= fabsf(change) > SETTLED_CHANGE * fabsf(impulse);
+    if (sweep.kind != SWEEP_STARTING) {
+        float start = head.impulse + sweep.carried * head.trend;
+        float impulse =
+            row_impulse(&head, velocity_along(crew, jacobian) - head.mobility * start, sweep.kind);
+        change = impulse - start;
         crew_sync();
         if (crew->lane == 0) {
             row->impulse = impulse;
+            row->trend = impulse - head.impulse;
         }
     }
-    LANE_FOR(own, index, crew) {
-        crew->held[own] = quad_multiply_add(jacobian[index], quad_of(change), crew->held[own]);
-    }
+    crew->progress += change * change * head.mobility;
+    push_along(crew, jacobian, change);
 }
 
 /* Sticks if Coulomb's cone allows it. Else it steps against the slip, whatever the inertia, so
  * that friction ends up opposing the slip exactly. */
-KERNEL_FUNCTION vector3 contact_impulse(const contact_head *contact, vector3 velocity,
-                                        uint32_t sweep) {
-    vector3 old = contact->impulse;
-    float least = sweep == SWEEP_MENDING ? contact->least[SWEEP_MENDING] : contact->least[SWEEP_SETTLING];
-    float normal = kernel_max(old.x + (least - velocity.x) * contact->inertia, 0);
-    float first = velocity.y + contact->slip[0] + contact->coupling[0] * (normal - old.x);
-    float second = velocity.z + contact->slip[1] + contact->coupling[1] * (normal - old.x);
+KERNEL_FUNCTION vector3 add_friction(const contact_head *contact, vector3 old, float normal,
+                                     float first, float second) {
+    first += contact->slip[0] + contact->coupling[0] * (normal - old.x);
+    second += contact->slip[1] + contact->coupling[1] * (normal - old.x);
     vector3 inertia = contact->sticking_inertia;
     vector3 sticking = vector(normal, old.y - inertia.x * first - inertia.z * second,
                               old.z - inertia.z * first - inertia.y * second);
@@ -90,34 +103,33 @@ KERNEL_FUNCTION vector3 contact_impulse(const contact_head *contact, vector3 vel
                   sticks ? sticking.z : second * shrink);
 }
 
+/* Mending leaves friction alone: it keeps no record of slip, so it would ratchet a stack over. */
 KERNEL_FUNCTION void solve_contact(crew_work *crew, contact_head *contact, uint32_t width,
-                                   uint32_t sweep) {
-    const quad *normal = (const quad *)(contact + 1);
-    const quad *first = normal + width;
-    const quad *second = first + width;
-    vector3 change = contact->impulse;
-    if (sweep != SWEEP_STARTING) {
-        quad products[3] = {quad_of(0), quad_of(0), quad_of(0)};
-        LANE_FOR(own, index, crew) {
-            products[0] = quad_multiply_add(normal[index], crew->held[own], products[0]);
-            products[1] = quad_multiply_add(first[index], crew->held[own], products[1]);
-            products[2] = quad_multiply_add(second[index], crew->held[own], products[2]);
+                                   sweep_plan sweep) {
+    const quad *jacobians = (const quad *)(contact + 1);
+    const contact_head head = *contact;
+    vector3 change = head.impulse;
+    if (sweep.kind != SWEEP_STARTING) {
+        vector3 start = add_scaled(head.impulse, head.trend, sweep.carried);
+        vector3 impulse = start;
+        float shortfall = head.least[sweep.kind] - velocity_along(crew, jacobians);
+        impulse.x = kernel_max(start.x + shortfall * head.inertia, 0);
+        if (sweep.kind == SWEEP_SETTLING) {
+            impulse = add_friction(&head, start, impulse.x, velocity_along(crew, jacobians + width),
+                                   velocity_along(crew, jacobians + 2 * width));
         }
-        const contact_head head = *contact;
-        vector3 velocity = vector(crew_sum(quad_sum(products[0])), crew_sum(quad_sum(products[1])),
-                                  crew_sum(quad_sum(products[2])));
-        vector3 impulse = contact_impulse(&head, velocity, sweep);
-        change = subtract(impulse, head.impulse);
-        crew->is_moving |= sum(absolute(change)) > SETTLED_CHANGE * impulse.x;
+        change = subtract(impulse, start);
         crew_sync();
         if (crew->lane == 0) {
             contact->impulse = impulse;
+            contact->trend = subtract(impulse, head.impulse);
         }
     }
-    LANE_FOR(own, index, crew) {
-        quad held = quad_multiply_add(normal[index], quad_of(change.x), crew->held[own]);
-        held = quad_multiply_add(first[index], quad_of(change.y), held);
-        crew->held[own] = quad_multiply_add(second[index], quad_of(change.z), held);
+    crew->progress += dot(change, change) * head.mobility;
+    push_along(crew, jacobians, change.x);
+    if (sweep.kind != SWEEP_MENDING) {
+        push_along(crew, jacobians + width, change.y);
+        push_along(crew, jacobians + 2 * width, change.z);
     }
 }
 
@@ -126,8 +138,8 @@ KERNEL_FUNCTION quad *held_at(const stepping *step, quad_span span, uint32_t ind
                 .held[index < span.split ? span.first + index : span.second + index - span.split];
 }
 
-/* Says whether any impulse is still changing. */
-KERNEL_FUNCTION bool solve_group(const stepping *step, uint32_t group, uint32_t sweep) {
+/* Returns its progress. */
+KERNEL_FUNCTION float solve_group(const stepping *step, uint32_t group, sweep_plan sweep) {
     bool is_alone = step->sizes->groups == 0;
     uint32_t next = is_alone ? 0 : step->work.group_starts[group];
     uint32_t end = is_alone ? step->rows + step->contacts : step->work.group_starts[group + 1];
@@ -136,7 +148,7 @@ KERNEL_FUNCTION bool solve_group(const stepping *step, uint32_t group, uint32_t 
     crew_work crew;
     crew.lane = step->members.member % CREW_LANES;
     crew.count = span.count;
-    crew.is_moving = false;
+    crew.progress = 0;
     LANE_FOR(own, index, &crew) {
         crew.held[own] = *held_at(step, span, index);
     }
@@ -152,49 +164,81 @@ KERNEL_FUNCTION bool solve_group(const stepping *step, uint32_t group, uint32_t 
         *held_at(step, span, index) = crew.held[own];
     }
     crew_sync();
-    return crew.is_moving;
+    return crew.progress;
 }
 
-KERNEL_FUNCTION void sweep_by_colour(const stepping *step, uint32_t sweep) {
+/* Returns the largest progress of a group, since a sum would depend on the size of the team. */
+KERNEL_FUNCTION float sweep_by_colour(stepping *step, sweep_plan sweep) {
+    float progress = 0;
     uint32_t start = 0;
     KERNEL_ROLLED
     for (uint32_t colour = 0; colour < step->colours; colour++) {
         uint32_t end = step->work.colour_ends[colour];
+        if (end > start && start > 0) {
+            team_sync(&step->members);
+        }
         KERNEL_ROLLED
         for (uint32_t index = start + step->members.member / CREW_LANES; index < end;
              index += step->members.size / CREW_LANES) {
-            solve_group(step, step->work.coloured_groups[index], sweep);
-        }
-        if (end > start) {
-            team_sync(&step->members);
+            progress =
+                kernel_max(solve_group(step, step->work.coloured_groups[index], sweep), progress);
         }
         start = end;
     }
+    return team_largest(&step->members, progress);
 }
 
-KERNEL_FUNCTION bool sweep_in_order(const stepping *step, uint32_t sweep) {
-    bool is_moving = false;
+KERNEL_FUNCTION float sweep_once(stepping *step, sweep_plan sweep) {
+    if (step->sizes->is_wide) {
+        return sweep_by_colour(step, sweep);
+    }
+    float progress = 0;
     KERNEL_ROLLED
     for (uint32_t group = 0; group < (step->sizes->groups ? step->groups : 1); group++) {
-        is_moving |= solve_group(step, group, sweep);
+        progress += solve_group(step, group, sweep);
     }
-    return is_moving;
+    return progress;
 }
 
-KERNEL_FUNCTION void run_sweeps(const stepping *step, uint32_t sweep, uint32_t most) {
-    if (step->sizes->is_wide) {
-        KERNEL_ROLLED
-        for (uint32_t done = 0; done < most; done++) {
-            sweep_by_colour(step, sweep);
-        }
-        return;
+/* A small world is solved by its team's first crew alone. */
+KERNEL_FUNCTION uint32_t solver_count(const stepping *step) {
+    return step->sizes->is_wide ? step->members.size : CREW_LANES;
+}
+
+/* Moves the velocities on as the rows are about to move their impulses. */
+KERNEL_FUNCTION void carry_velocities(const stepping *step, float carried) {
+    MODEL_LOOP
+    for (uint32_t index = step->members.member; index < step->sizes->counts.quads;
+         index += solver_count(step)) {
+        quad held = step->work.held[index];
+        quad trend = quad_multiply_add(step->work.previous[index], quad_of(-1), held);
+        step->work.held[index] = quad_multiply_add(trend, quad_of(carried), held);
+        step->work.previous[index] = held;
     }
-    bool is_moving = step->members.member < CREW_LANES;
+    if (step->sizes->is_wide) {
+        team_sync(&step->members);
+    } else {
+        crew_sync();
+    }
+}
+
+/* Stops at a progress of `enough`, which the first sweep raises. Returns that. */
+KERNEL_FUNCTION float run_sweeps(stepping *step, uint32_t kind, uint32_t most, float enough) {
+    sweep_plan sweep = {kind, 0};
+    float before = 0;
     KERNEL_ROLLED
-    for (uint32_t done = 0; is_moving && done < most; done++) {
-        is_moving = sweep_in_order(step, sweep);
+    for (uint32_t done = 0; step->members.member < solver_count(step) && done < most; done++) {
+        carry_velocities(step, sweep.carried);
+        float progress = sweep_once(step, sweep);
+        enough += done == 0 ? SETTLED_CHANGE * SETTLED_CHANGE * progress : 0;
+        if (!(progress > enough)) {
+            break;
+        }
+        sweep.carried = progress < before ? progress * kernel_reciprocal(before) : 0;
+        before = progress;
     }
     team_sync(&step->members);
+    return enough;
 }
 
 KERNEL_FUNCTION void remember_forces(const stepping *step) {
@@ -221,7 +265,7 @@ KERNEL_FUNCTION void remember_forces(const stepping *step) {
 KERNEL_FUNCTION void solve(stepping *step) {
     enum { SETTLING_PER_MENDING = 4 };
     MODEL_FOR(index, step, step->sizes->counts.quads) {
-        step->work.held[index] = quad_of(0);
+        step->work.held[index] = step->work.previous[index] = quad_of(0);
     }
     team_sync(&step->members);
     if (step->sizes->groups) {
@@ -230,15 +274,17 @@ KERNEL_FUNCTION void solve(stepping *step) {
     if (step->sizes->is_wide) {
         colour_groups(step);
     }
-    run_sweeps(step, SWEEP_STARTING, 1);
-    run_sweeps(step, SWEEP_SETTLING, step->given->iterations);
- remember_forces(step);
+    const sweep_plan starting = {SWEEP_STARTING, 0};
+    float load = step->members.member < solver_count(step) ? sweep_once(step, starting) : 0;
+    float enough =
+        run_sweeps(step, SWEEP_SETTLING, step->given->iterations, ROUNDING * ROUNDING * load);
+    remember_forces(step);
     MODEL_FOR(index, step, step->sizes->counts.quads) {
         step->work.settled[index] = step->work.held[index];
     }
     team_sync(&step->members);
     run_sweeps(step, SWEEP_MENDING,
-               (step->given->iterations + SETTLING_PER_MENDING - 1) / SETTLING_PER_MENDING);
+               (step->given->iterations + SETTLING_PER_MENDING - 1) / SETTLING_PER_MENDING, enough);
 }
 
 #endif

@@ -113,11 +113,13 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     slot_work slots[LANE_QUADS * QUAD];
     quad held[LANE_QUADS];
     quad settled[LANE_QUADS];
+    quad previous[LANE_QUADS];
     step.work.links = links;
     step.work.joints = joints;
     step.work.slots = slots;
     step.work.held = held;
     step.work.settled = settled;
+    step.work.previous = previous;
 #else
     extern __shared__ quad shared_quads[];
     carve_near(&step, shared_quads + threadIdx.x / TEAM_LANES * near_quads(&sizes));

@@ -4,7 +4,7 @@
 
 #include "physics/step/layout.h"
 
-enum { DEFAULT_ITERATIONS = 16 };
+enum { DEFAULT_ITERATIONS = 32 };
 
 /* In metres per second: a contact that slips more slowly has its static friction. */
 #define RESTING_SPEED 0.005

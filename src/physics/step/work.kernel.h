@@ -72,8 +72,8 @@ enum { SWEEP_SETTLING, SWEEP_MENDING, SWEEP_STARTING };
  * slots of its trees. Velocities count from what they would be without any constraint. */
 typedef struct KERNEL_ALIGNED row_head {
     tree_pair trees;
-    uint32_t source; /* a dof, or the count of dofs plus a tie */
-    float impulse;
+    uint32_t source;         /* a dof, or the count of dofs plus a tie */
+    float impulse, trend;    /* what the latest sweep added to it */
     float mobility, inertia; /* the velocity from a unit impulse, and its inverse or 0 */
     range hard[2];           /* the velocities allowed, without and with mending the position */
     range soft;              /* a spring or drive pulls towards these */
@@ -86,11 +86,12 @@ typedef struct KERNEL_ALIGNED row_head {
 typedef struct KERNEL_ALIGNED contact_head {
     tree_pair trees;
     shape_pair shapes;
-    vector3 impulse;   /* along those three; until the Jacobians are built, a force in the world */
-    float inertia;     /* along the normal */
-    float least[2];    /* normal velocity, without and with mending the position */
-    float slip[2];     /* along the tangents, without any constraint */
-    float coupling[2]; /* the slip from a unit normal impulse */
+    vector3 impulse; /* along those three; until the Jacobians are built, a force in the world */
+    vector3 trend;
+    float mobility, inertia; /* along the normal */
+    float least[2];          /* normal velocity, without and with mending the position */
+    float slip[2];           /* along the tangents, without any constraint */
+    float coupling[2];       /* the slip from a unit normal impulse */
     float friction, sliding_inertia;
     vector3 sticking_inertia; /* a symmetric 2 x 2: its diagonal, then the rest */
     contact_point where;
@@ -98,7 +99,7 @@ typedef struct KERNEL_ALIGNED contact_head {
 
 /* Counters that a wide world's team adds to. */
 typedef struct KERNEL_ALIGNED tallies {
-    uint64_t widest; /* the bits of the largest reach in the grid */
+
     uint64_t colours;
     uint32_t strays;
 } tallies;
@@ -121,9 +122,10 @@ typedef struct step_sizes {
     WORK(link_work, links, sizes->counts.links)                                                    \
     WORK(joint_slot, joints, sizes->counts.quads *QUAD)                                            \
     WORK(slot_work, slots, sizes->counts.quads *QUAD)                                              \
-    /* What the constraints add to the velocities, times D^1/2 L: so far, and before mending. */ \
+    /* What the constraints add to the velocities, times D^1/2 L: so far, and before mending. */   \
     WORK(quad, held, sizes->counts.quads)                                                          \
-    WORK(quad, settled, sizes->counts.quads)                                                      \
+    WORK(quad, settled, sizes->counts.quads)                                                       \
+    WORK(quad, previous, sizes->counts.quads) /* `held` a sweep ago */                             \
     WORK(shape_bounds, bounds, sizes->counts.contacts ? sizes->counts.shapes : 0U)                 \
     /* A group is a run of rows and contacts on the same trees. */                                 \
     WORK(uint32_t, group_starts, sizes->groups ? sizes->groups + 1 : 0U)                           \
