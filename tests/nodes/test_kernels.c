@@ -1,0 +1,26 @@
+/* The layer's own kernel compiles for a GPU. This needs NVRTC, but no GPU. */
+#include <stdlib.h>
+
+#include "nodes/nodes.h"
+#include "support/support.h"
+
+static void the_frame_counter_compiles(void **state) {
+    (void)state;
+    diagnostics report = {0};
+    engine_kernel kernel = {.file = "nodes/pass/counter.kernel.c", .files = nodes_embedded_files};
+    build_request request = engine_request(test_memory(), &kernel, 90);
+    build_output output;
+    heddle_status status = build(test_memory(), &(builder){.report = &report}, &request, &output);
+    diagnostics_free(&report);
+    if (status == HEDDLE_ERROR_UNAVAILABLE) {
+        skip();
+    }
+    assert_ok(status);
+    assert_true(output.code.size > 0);
+}
+
+int main(void) {
+    setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_frame_counter_compiles)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,120 @@
+/* Buffers and passes, as a C program uses them. */
+#include <heddle/heddle.h>
+
+#include <string.h>
+
+#include "support/support.h"
+
+/* The library has its own copy of the message. */
+#define assert_gives(call, status, fragment)                                                       \
+    do {                                                                                           \
+        assert_int_equal((call), (status));                                                        \
+        assert_non_null(strstr(heddle_last_error(), (fragment)));                                  \
+    } while (0)
+
+enum { ENVS = 2, ROW = 3 };
+
+typedef struct ramp_constants {
+    float start;
+    double slope;
+} ramp_constants;
+
+static const heddle_pass_binding binding = {"out", "task.output"};
+static const heddle_pass_desc ramp = {
+    .struct_size = sizeof ramp,
+    .source =
+        "__global__ void main(float start, float *out, double slope, int heddle_count) {\n"
+        "    if (threadIdx.x < heddle_count) out[threadIdx.x] = start + slope * threadIdx.x;\n"
+        "}",
+    .bindings = &binding,
+    .binding_count = 1,
+    .constants = &(const heddle_constants_desc){.struct_size = sizeof(heddle_constants_desc),
+                                                .packed = &(const ramp_constants){1, 0.5},
+                                                .packed_bytes = sizeof(ramp_constants)},
+    .over = "task.output",
+    .stage = HEDDLE_PASS_AFTER_PHYSICS};
+static const heddle_buffer_desc output = {.struct_size = sizeof output,
+                                          .name = "task.output",
+                                          .shape = (const int64_t[]){ROW},
+                                          .rank = 1,
+                                          .per_env = true};
+
+static int create_runtime(void **state) {
+    heddle_runtime_desc desc = {.struct_size = sizeof desc,
+                                .path = test_file("empty.usda", "#usda 1.0\n"),
+                                .device = test_device(),
+                                .envs = ENVS};
+    return heddle_runtime_create(&desc, (heddle_runtime **)state) != HEDDLE_OK ||
+           heddle_buffer_create(*state, &output) != HEDDLE_OK;
+}
+
+static int destroy_runtime(void **state) {
+    heddle_runtime_destroy(*state);
+    return 0;
+}
+
+static void assert_ramp(heddle_runtime *sim, float start, float slope) {
+    float values[ENVS * ROW];
+    assert_ok(heddle_tensor_read(sim, output.name, values, sizeof values, NULL));
+    for (int index = 0; index < ENVS * ROW; index++) {
+        assert_true(values[index] == start + slope * (float)index);
+    }
+}
+
+static void a_pass_runs_in_a_step_and_by_hand(void **state) {
+    heddle_runtime *sim = *state;
+    heddle_pass *pass;
+    assert_ok(heddle_pass_create(sim, &ramp, &pass));
+    assert_ramp(sim, 0, 0);
+    assert_ok(heddle_step(sim, NULL));
+    assert_ramp(sim, 1, 0.5F);
+
+    heddle_constant slope = {"slope", {kDLInt, 16, 1}, &(int16_t){-3}, 1};
+    heddle_constants_desc named = {.struct_size = sizeof named, .named = &slope, .named_count = 1};
+    assert_ok(heddle_pass_set_constants(pass, &named));
+    assert_ok(heddle_pass_run(pass, NULL));
+    assert_ramp(sim, 1, -3);
+    slope.dtype.bits = 128;
+    assert_gives(heddle_pass_set_constants(pass, &named), HEDDLE_ERROR_ARGUMENT,
+                 "slope: the dtype");
+
+    assert_gives(heddle_buffer_close(sim, output.name), HEDDLE_ERROR_BINDING, "close that pass");
+    assert_ok(heddle_pass_close(pass));
+    assert_ok(heddle_pass_close(pass));
+    assert_gives(heddle_pass_run(pass, NULL), HEDDLE_ERROR_ARGUMENT, "the pass is closed");
+    assert_ok(heddle_buffer_close(sim, output.name));
+    assert_ok(heddle_buffer_create(sim, &output));
+    assert_ok(heddle_pass_create(sim, &ramp, &pass)); /* the runtime closes both */
+}
+
+static void wrong_descriptors_are_refused(void **state) {
+    heddle_runtime *sim = *state;
+    heddle_pass *pass;
+    heddle_pass_desc desc = ramp;
+    desc.bindings = NULL;
+    assert_gives(heddle_pass_create(sim, &desc, &pass), HEDDLE_ERROR_ARGUMENT, "bindings is NULL");
+    assert_null(pass);
+    desc.bindings = (heddle_pass_binding[]){binding, binding};
+    desc.binding_count = 2;
+    assert_gives(heddle_pass_create(sim, &desc, &pass), HEDDLE_ERROR_BINDING, "bound twice");
+    desc.stage = (heddle_pass_stage)(HEDDLE_PASS_AFTER_SENSORS + 1); /* NOLINT */
+    assert_gives(heddle_pass_create(sim, &desc, &pass), HEDDLE_ERROR_ARGUMENT, "stage is 5");
+    assert_gives(heddle_pass_run(NULL, NULL), HEDDLE_ERROR_ARGUMENT, "pass is NULL");
+
+    heddle_buffer_desc buffer = output;
+    buffer.name = "other";
+    buffer.shape = (int64_t[]){-1};
+    assert_gives(heddle_buffer_create(sim, &buffer), HEDDLE_ERROR_ARGUMENT, "at least 1");
+    buffer.dtype = (DLDataType){kDLFloat, 32, 4};
+    assert_gives(heddle_buffer_create(sim, &buffer), HEDDLE_ERROR_ARGUMENT, "use one lane");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_pass_runs_in_a_step_and_by_hand, create_runtime,
+                                        destroy_runtime),
+        cmocka_unit_test_setup_teardown(wrong_descriptors_are_refused, create_runtime,
+                                        destroy_runtime),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
