@@ -43,7 +43,7 @@ heddle_layer(frame USES compile EMBED *.kernel.[ch])
 heddle_layer(scene USES usd geometry)
 heddle_layer(physics USES frame scene EMBED *.kernel.[ch])
 heddle_layer(sensors USES frame scene EMBED *.kernel.[ch])
-heddle_layer(nodes USES frame scene)
+heddle_layer(nodes USES frame scene EMBED *.kernel.[ch])
 target_link_libraries(heddle_base PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(heddle_nodes PUBLIC heddle_lua)
 

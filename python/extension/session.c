@@ -1,5 +1,6 @@
 /* The Session type: one runtime's lifetime and its steps. */
 #include "extension.h"
+#include "passes.h"
 
 static bool lock_session(session *self) {
     int result = pthread_mutex_trylock(&self->lock);
@@ -248,6 +249,7 @@ static PyMethodDef methods[] = {
     {"read", (PyCFunction)session_read, METH_VARARGS, NULL},
     {"write", (PyCFunction)session_write, METH_VARARGS, NULL},
     {"feed", (PyCFunction)session_feed, METH_VARARGS, NULL},
+    PASS_METHODS,
     {0},
 };
 

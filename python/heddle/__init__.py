@@ -2,10 +2,21 @@
 
 from heddle._core import VERSION
 from heddle._error import Error
+from heddle._passes import Buffer, Pass
 from heddle._runtime import Runtime
 from heddle._snapshot import Snapshot
 from heddle._system import Component, example, survey
 from heddle._tensor import Tensor
 
-__all__ = ["Component", "Error", "Runtime", "Snapshot", "Tensor", "example", "survey"]
+__all__ = [
+    "Buffer",
+    "Component",
+    "Error",
+    "Pass",
+    "Runtime",
+    "Snapshot",
+    "Tensor",
+    "example",
+    "survey",
+]
 __version__: str = VERSION

@@ -6,6 +6,7 @@ from typing import SupportsIndex
 
 from heddle import _core, _exchange
 from heddle._error import Error
+from heddle._passes import PassMethods
 from heddle._snapshot import Snapshot
 from heddle._tensor import Tensor
 
@@ -43,7 +44,7 @@ def _step_arguments(
     return dt, substeps, names, _exchange.stream_handle(stream)
 
 
-class Runtime:
+class Runtime(PassMethods):
     """A USD scene, loaded in `envs` isolated copies on one device.
 
     `device` is "auto", "cpu", "cuda", "cuda:N" or "cuda:GPU-<uuid>"; a named one never falls back.

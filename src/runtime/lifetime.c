@@ -117,6 +117,7 @@ static heddle_status start(heddle_runtime *runtime) {
                                                 .envs = desc->envs,
                                                 .stream = desc->stream});
     TRY(add_physics(runtime));
+    runtime->passes = pass_set_start(runtime->frame, desc->seed, desc->first_env);
     TRY(add_products(runtime));
     TRY(frame_allocate(runtime->frame));
     TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
@@ -156,6 +157,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
     for (size_t index = 0; index < runtime->graph_count; index++) {
         node_graph_destroy(&runtime->graphs[index]);
     }
+    pass_set_close(&runtime->passes);
     frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */
     release_sources(runtime, true);
     device_close(runtime->device);

@@ -10,6 +10,7 @@
 typedef enum step_part { PART_BOTH, PART_PHYSICS, PART_SENSORS } step_part;
 
 heddle_status report_misuse(heddle_runtime *runtime) {
+    TRY(pass_set_report_misuse(&runtime->passes));
     for (size_t index = 0; index < runtime->graph_count; index++) {
         TRY(node_graph_report_misuse(&runtime->graphs[index]));
     }
@@ -105,12 +106,15 @@ static void emit_physics(const heddle_runtime *runtime, const physics_span *span
 
 static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
     frame *owner = runtime->frame;
+    runtime->passes.now = (step_time){span.step_seconds, span.total, 0};
     TRY(frame_plan_stage(owner, STAGE_BEFORE_PHYSICS));
     span.count = frame_has_passes(owner, STAGE_SUBSTEP) ? 1 : span.total;
     for (; span.first < span.total; span.first += span.count) {
+        runtime->passes.now.substep = span.first;
         TRY(frame_plan_stage(owner, STAGE_SUBSTEP));
         emit_physics(runtime, &span);
     }
+    runtime->passes.now.substep = 0;
     TRY(frame_plan_stage(owner, STAGE_AFTER_PHYSICS));
     return episodes_follow_stage(runtime->episodes, STAGE_AFTER_PHYSICS);
 }
