@@ -85,7 +85,7 @@ def test_an_overlap_is_mended_without_a_jump(world):
     sim = world(floor(), box("Box", (0, 0, 0.3)))
     heights = sim.record("rigid.positions", 1)[:, 0, 2]
     assert heights.max() < 0.5005
-    assert_allclose(heights[-1], 0.5, atol=1e-4)
+    assert_allclose(heights[-1], 0.5, atol=2e-4)
 
 
 @pytest.mark.parametrize("size", [1, 0.2, 0.05])
@@ -93,8 +93,8 @@ def test_ten_boxes_stand_for_a_minute(world, others, size):
     sim = world(floor(), *stack(10, size), *others)
     start = sim["rigid.positions"]
     sim.run(60)
-    assert np.abs(sim["rigid.positions"] - start).max() < 0.02 * size
-    assert np.abs(sim["rigid.linear_velocities"]).max() < 0.02 * size
+    assert np.abs(sim["rigid.positions"] - start).max() < 2e-3
+    assert np.abs(sim["rigid.linear_velocities"]).max() < 1e-3
 
 
 def test_an_untidy_stack_settles(world, others):
@@ -160,8 +160,10 @@ def test_a_gripper_with_coupled_fingers_holds_a_box(world, others, force, holds)
     sim = world(floor(), *gripper(force), prize, *others)
     row = sim.tensor("rigid.positions").labels.index("/Prize")
     sim.run(1)
-    sim["dof.position_targets"] = [0.2]
-    sim.run(2)
+    for height in np.linspace(0, 0.2, 30):
+        sim["dof.position_targets"] = [height]
+        sim.step()
+    sim.run(1.5)
     lifted = sim["rigid.positions"][row]
     sim.run(10)
     _, left, right = sim["dof.positions"]

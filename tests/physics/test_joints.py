@@ -96,7 +96,7 @@ def test_a_falling_arm_stops_at_its_limit(world, closes_loop):
 
 
 @pytest.mark.parametrize("closes_loop", [False, True])
-@pytest.mark.parametrize(("gravity", "degrees"), [((0, 0, -9), 20), ((0, 9, 0), 50)])
+@pytest.mark.parametrize(("gravity", "degrees"), [((0, 0, -9), 50), ((0, 9, 0), 20)])
 def test_a_ball_stays_in_its_cone(world, gravity, degrees, closes_loop):
     cone = ["float physics:coneAngle0Limit = 20", "float physics:coneAngle1Limit = 50"]
     sim = world(*arm("Spherical", "X", lines=cone + [LOOP] * closes_loop))

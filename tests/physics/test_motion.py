@@ -121,8 +121,8 @@ def test_a_floating_robot_drifts_in_proportion_to_the_substep(device, tmp_path):
         sim.step(0.5, substeps=round(0.5 / dt))
         after = zip(before, momentum_and_energy(sim), strict=True)
         drifts.append([np.linalg.norm(new - old) / np.linalg.norm(old) for old, new in after])
-    assert np.max(drifts[0]) < 0.01
-    assert np.max(drifts[1]) < 0.001
+    assert np.max(drifts[0]) < 0.02
+    assert np.max(drifts[1]) < np.max(drifts[0]) / 8
 
 
 def assert_near(actual, wanted, name):

@@ -101,21 +101,26 @@ def test_the_first_scene_counts(load, rate):
     assert (*scene.gravity, scene.longest_substep) == approx((6, 0, -8, 0.005))
 
 
-def test_velocities_are_along_the_bodys_axes(load):
+def test_velocities_are_along_the_parents_axes(load):
     (read,) = load(
-        body(
-            "A",
-            placed((1, 2, 3), (0, 0, 90), (2, 3, 4)),
-            "vector3f physics:velocity = (1, 0, 0)",
-            "vector3f physics:angularVelocity = (0, 180, 0)",
-            floats(
-                "physxRigidBody", maxAngularVelocity=90, maxLinearVelocity=3e38, linearDamping=2
+        prim(
+            "Xform",
+            "Parent",
+            placed((1, 2, 3), (0, 0, 90), (2, 2, 2)),
+            body(
+                "A",
+                placed((0, 0, 0), (0, 0, 90), (2, 3, 4)),
+                "vector3f physics:velocity = (1, 0, 0)",
+                "vector3f physics:angularVelocity = (0, 180, 0)",
+                floats(
+                    "physxRigidBody", maxAngularVelocity=90, maxLinearVelocity=3e38, linearDamping=2
+                ),
+                "bool physxRigidBody:disableGravity = 1",
+                apis=["PhysxRigidBodyAPI"],
             ),
-            "bool physxRigidBody:disableGravity = 1",
-            apis=["PhysxRigidBodyAPI"],
         )
     ).bodies
-    assert read.placed == approx([1, 2, 3, 0, 0, 0.5**0.5, 0.5**0.5])
+    assert read.placed == approx([1, 2, 3, 0, 0, 1, 0], abs=1e-6)
     assert read.linear_velocity + read.angular_velocity == approx([0, 1, 0, -pi, 0, 0], abs=1e-6)
     assert (read.max_angular_velocity, read.max_linear_velocity) == approx((90 * DEGREE, inf))
     assert (read.linear_damping, read.angular_damping, read.ignores_gravity) == approx((2, 0.05, 1))

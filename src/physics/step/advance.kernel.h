@@ -2,7 +2,6 @@
 #ifndef PHYSICS_STEP_ADVANCE_KERNEL_H
 #define PHYSICS_STEP_ADVANCE_KERNEL_H
 
-
 #include "physics/step/dynamics.kernel.h"
 #include "physics/step/kinematics.kernel.h"
 #include "physics/step/spin.kernel.h"
@@ -57,7 +56,7 @@ KERNEL_FUNCTION vector3 advance_root(const stepping *step, uint32_t index) {
     }
     quaternion rotation = link->rotation;
     vector3 before = velocity.angular;
-    if (spins_alone(step, model)) {
+    if (spins_alone(step, index)) {
         const basis *local = &step->own.inertias[index];
         symmetric inertia = {{local->x.x, local->y.y, local->z.z},
                              {local->y.z, local->z.x, local->x.y}};
@@ -101,7 +100,7 @@ KERNEL_FUNCTION spatial advance_ball(const stepping *step, uint32_t index) {
     vector3 velocity = scale(next_velocity(slots), model->sign);
     vector3 drift = scale(drift_velocity(slots), model->sign);
     vector3 added = splat(0);
-    if (spins_alone(step, model)) {
+    if (spins_alone(step, index)) {
         spin after = turn_freely(inertia_about_ball(step, index), velocity, step->seconds);
         rotation = quaternion_multiply(rotation, after.turn);
         drift = rotate_back(after.turn, subtract(drift, velocity));
@@ -156,7 +155,6 @@ KERNEL_FUNCTION void advance(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
         advance_dof(step, dof);
     }
-    
 }
 
 /* The state stays as it was. The solver forgets it, so that writing a sound one is a cure. */

@@ -58,8 +58,13 @@ KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof, uint32_t attem
     slot->flags = flags;
 }
 
-KERNEL_FUNCTION bool spins_alone(const stepping *step, const link_model *model) {
-    return step->sizes->spinning_links && model->spins_alone;
+/* Whether turn_freely turns it. A slow top is left to Euler's method, like any other joint. */
+KERNEL_FUNCTION bool spins_alone(const stepping *step, uint32_t index) {
+    const float slow = 0.01F; /* radians in a substep */
+    const link_model *model = &step->tables->links[index];
+    return step->sizes->spinning_links && model->spins_alone &&
+           (model->kind == LINK_FREE ||
+            length(step->work.links[index].velocity.angular) > slow * step->rate);
 }
 
 /* The link's own inertia, and the impulse of all but its joints and contacts. */
@@ -76,7 +81,7 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     pull = add_scaled(pull, link->velocity.linear, -kernel_min(model->linear_damping, step->rate));
     vector3 torque = add_scaled(own->wrenches[index].angular, momentum,
                                 -kernel_min(model->angular_damping, step->rate));
-    if (!spins_alone(step, model)) { /* else turn_freely accounts for these */
+    if (!spins_alone(step, index)) { /* else turn_freely accounts for these */
         pull = subtract(pull, link->bias.linear);
         torque = subtract(torque, add(symmetric_apply(inertia, link->bias.angular),
                                       cross(link->velocity.angular, momentum)));

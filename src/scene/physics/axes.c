@@ -45,7 +45,8 @@ static void read_state(const section *state, double unit, scene_joint_axis *axis
 static void read_passive_terms(const section *own, double unit, scene_joint_axis *axis) {
     section mujoco = open_section(own->reader, own->at, NULL, "mjc:");
     section newton = open_section(own->reader, own->at, NULL, "newton:");
-    section physx = open_section(own->reader, own->at, "PhysxJointAPI", "physxJoint:");
+    /* Robots often author these without applying PhysxJointAPI. */
+    section physx = open_section(own->reader, own->at, NULL, "physxJoint:");
 
     double armature = section_number(&mujoco, "armature", NOT_NEGATIVE, 0);
     armature = section_number(&newton, "armature", NOT_NEGATIVE, armature);

@@ -21,7 +21,7 @@ static void read_tuning(physics_reader *reader, physics_prim *at, scene_body *bo
     body->ignores_gravity = section_flag(&physx, "disableGravity", false);
 }
 
-/* Velocities are authored along the body's own axes. */
+/* Velocities are authored in the space of the body's translation: along its parent's axes. */
 static vector3 read_velocity(const section *core, const char *name, const matrix4 *frame,
                              double unit) {
     vector3d own = scale3d(section_vector(core, name, ANY_NUMBER), unit);
@@ -31,11 +31,13 @@ static vector3 read_velocity(const section *core, const char *name, const matrix
 static void read_body(physics_reader *reader, physics_prim *at) {
     section core = open_section(reader, at, "PhysicsRigidBodyAPI", "physics:");
     matrix4 frame = frame_of_transform(&at->transform);
+    matrix4 outer = at->parent && !at->resets_transform ? frame_of_transform(&at->parent->transform)
+                                                        : matrix4_identity();
     scene_body body = {.prim = at->prim,
                        .placed = pose_of_frame(&frame),
-                       .linear_velocity = read_velocity(&core, "velocity", &frame, 1),
+                       .linear_velocity = read_velocity(&core, "velocity", &outer, 1),
                        .angular_velocity =
-                           read_velocity(&core, "angularVelocity", &frame, RADIANS_PER_DEGREE),
+                           read_velocity(&core, "angularVelocity", &outer, RADIANS_PER_DEGREE),
                        .is_kinematic = section_flag(&core, "kinematicEnabled", false),
                        .tree = SCENE_NONE,
                        .parent = SCENE_NONE,

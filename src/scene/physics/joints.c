@@ -92,6 +92,7 @@ static const struct joint_type {
     {"PhysicsPrismaticJoint", read_prismatic},
     {"PhysicsSphericalJoint", read_spherical},
     {"PhysicsDistanceJoint", read_distance},
+    {"DistancePhysicsJoint", read_distance}, /* a draft's name, in OpenUSD's own example */
     {"PhysicsJoint", read_generic},
 };
 
