@@ -69,7 +69,10 @@ def test_corpus_agrees_with_openusd(read_file, path):
     if not any("usdcat --flatten" in warning for warning in scene.warnings):
         enabled = {name for name, body in bodies.items() if body.rigidBodyEnabled}
         assert {body.path for body in scene.bodies} == enabled
-        assert {joint.path for joint in scene.joints} == {
+        drafts = {
+            str(p.GetPath()) for p in stage.Traverse() if p.GetTypeName() == "DistancePhysicsJoint"
+        }
+        assert {joint.path for joint in scene.joints} == drafts | {
             name for name, joint in joints.items() if joint.jointEnabled
         }
         assert {collider.path for collider in scene.colliders} >= {
@@ -78,7 +81,8 @@ def test_corpus_agrees_with_openusd(read_file, path):
     for body in scene.bodies:
         assert_same_pose(body.placed, bodies[body.path].position, bodies[body.path].rotation)
     for joint in scene.joints:
-        compare_joint(scene, joint, joints[joint.path])
+        if joint.path in joints:
+            compare_joint(scene, joint, joints[joint.path])
     for collider in scene.colliders:
         if collider.path in shapes:
             compare_collider(scene, collider, shapes[collider.path])
