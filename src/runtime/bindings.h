@@ -1,0 +1,35 @@
+/* What the files behind heddle/binding.h share, and what the rest of the runtime asks of them. */
+#ifndef RUNTIME_BINDINGS_H
+#define RUNTIME_BINDINGS_H
+
+#include "runtime/runtime.h"
+
+struct heddle_binding {
+    heddle_runtime *runtime;
+    heddle_binding *older;
+    binding *engine;
+    const binding_facts *facts;
+    arena memory;
+    DLTensor arrays[BINDING_MAX_ARRAYS];
+    const char *tensor_names[BINDING_MAX_ARRAYS];
+    /* Made by the first read that needs them: without outputs, and into the host from a GPU. */
+    tensor *own[BINDING_MAX_ARRAYS], *staging[BINDING_MAX_ARRAYS];
+    bool is_captured; /* the caller's graph may replay its work until the runtime ends */
+};
+
+typedef struct binding_set {
+    binder *shared;
+    heddle_binding *newest;
+    uint64_t created;
+} binding_set;
+
+/* A binding's own tensor, or NULL. */
+tensor *find_binding_tensor(const heddle_runtime *runtime, const char *name);
+/* Call it before the frame is destroyed. */
+void destroy_bindings(heddle_runtime *runtime);
+
+static inline heddle_status report_bindings(const heddle_runtime *runtime) {
+    return binder_report(runtime->bindings ? runtime->bindings->shared : NULL);
+}
+
+#endif
