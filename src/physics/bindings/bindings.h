@@ -3,8 +3,9 @@
 #define PHYSICS_BINDINGS_BINDINGS_H
 
 #include "frame/frame.h"
-#include "physics/bindings/parameters.kernel.h"
 #include "scene/scene.h"
+
+enum { BINDING_MAX_ARRAYS = 6 };
 
 struct physics;
 

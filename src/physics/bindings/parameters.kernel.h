@@ -5,7 +5,7 @@
 #include "physics/state.kernel.h"
 
 enum {
-    BINDING_MAX_ARRAYS = 6,
+    MOST_ARRAYS = 6,
     COUNTS_PER_SUM = 32 /* in the pyramid of sums that places each pair's contacts */
 };
 
@@ -101,7 +101,7 @@ typedef struct binding_parameters {
     /* [match, column] a link, dof, collider, tendon or filtering party; NO_INDEX is padding. */
     const uint32_t *entries;
     tensor_part part;
-    void *arrays[BINDING_MAX_ARRAYS]; /* the caller's */
+    void *arrays[MOST_ARRAYS]; /* the caller's */
     row_choice choice;
     binding_flags flags;
 

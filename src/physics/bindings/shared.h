@@ -2,7 +2,10 @@
 #ifndef PHYSICS_BINDINGS_SHARED_H
 #define PHYSICS_BINDINGS_SHARED_H
 
+#include "physics/bindings/parameters.kernel.h"
 #include "physics/world.h"
+
+_Static_assert((int)MOST_ARRAYS == (int)BINDING_MAX_ARRAYS, "kernels take every array");
 
 /* ---- types.c ---- */
 
