@@ -7,11 +7,10 @@ static bool links_are_alike(const model_tables *tables, const link_model *left,
         (left->kind == LINK_FREE) != (right->kind == LINK_FREE)) {
         return false;
     }
-    for (uint32_t dof = 0; left->kind != LINK_FREE && dof < left->slot_count; dof++) {
-        if ((tables->dofs[left->first_dof + dof].axis < FIRST_TURN) !=
-            (tables->dofs[right->first_dof + dof].axis < FIRST_TURN)) {
-            return false;
-        }
+    /* Two hinges are alike whatever their axes, but several dofs must come in the same order. */
+    if (left->slot_count == 1 ? (left->axes < FIRST_TURN) != (right->axes < FIRST_TURN)
+                              : left->axes != right->axes) {
+        return false;
     }
     return left->parent == NO_INDEX || left - &tables->links[left->parent] ==
                                            right - &tables->links[right->parent];
