@@ -122,7 +122,6 @@ static void free_binding(heddle_binding **link) {
     free(bound);
 }
 
-/* Where a pass uses one of its tensors, the binding lasts as long as the runtime. */
 static heddle_status destroy(heddle_binding *bound) {
     heddle_runtime *runtime = bound->runtime;
     for (size_t index = 0; index < 2 * bound->facts->array_count; index++) {

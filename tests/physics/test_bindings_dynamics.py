@@ -88,6 +88,18 @@ def test_link_states_and_centres(case):
     assert_close(read(sim, "mass_center_local"), scenes.rotate(turned_back, centres - poses[:, 0, :3]))
 
 
+@pytest.mark.parametrize("base", BASES)
+def test_every_kind_of_joint_adopts_written_bodies(tmp_path, device, base):
+    robot = Robot(4, links=24, base=base)
+    data = robot.random_data(0)
+    velocities = jacobian(robot, data) @ robot.to_heddle(data) @ data.qvel
+    with heddle.Runtime(robot.write(tmp_path), device=device) as sim:
+        sim.bind("/Robot/link*", "rigid_body_pose").write(np.float32(link_poses(robot, data)))
+        sim.bind("/Robot/link*", "rigid_body_velocity").write(np.float32(velocities.reshape(-1, 6)))
+        assert_close(read(sim, "dof_position")[0], robot.tensors(data)["dof.positions"])
+        assert_close(read(sim, "dof_velocity")[0], robot.tensors(data)["dof.velocities"])
+
+
 def test_jacobians(case):
     sim, robot, states = case
     first_row = 6 * (robot.links[0].joint == "fixed")
@@ -196,6 +208,22 @@ def test_contacts_and_ties_relieve_a_joint(tmp_path, device):
         forces = read(sim, "link_incoming_joint_force", "/World/*")
         assert_allclose(forces, np.tile([0, 0, 1.5 * WEIGHT, 0, 0, 0], (4, 1, 1)), atol=0.05)
         assert_allclose(read(sim, "dof_projected_joint_force", "/World/*"), 0, atol=0.05)
+
+
+def test_a_balls_own_cone_is_part_of_its_force(tmp_path, device):
+    """A level beam sags until its cone holds it."""
+    cone = "float physics:coneAngle0Limit = 30\nfloat physics:coneAngle1Limit = 30"
+    beam = body("beam", (0, 0, 0), "float physxRigidBody:linearDamping = 3", center=(0.5, 0, 0))
+    robot = articulation("Robot", beam, joint("Spherical", "socket", None, "beam", cone))
+    with heddle.Runtime(scenes.write_world(tmp_path, robot), device=device) as sim:
+        for _ in range(10):  # swinging freely, against its damping
+            sim.step(0.005, substeps=1)
+        assert_allclose(read(sim, "dof_projected_joint_force", "/World/Robot"), 0, atol=0.05)
+        for _ in range(60):
+            sim.step()
+        torque = -2 * WEIGHT * 0.5 * np.cos(np.pi / 6)
+        efforts = read(sim, "dof_projected_joint_force", "/World/Robot")
+        assert_allclose(efforts, [[0, torque, 0]], atol=0.05)
 
 
 def test_the_bits_do_not_depend_on_the_batch(tmp_path, device):

@@ -68,7 +68,7 @@ def test_any_link_selects_its_articulation(sim):
     ("prims", "kind", "message"),
     [
         ("/World/Box2", "rigid_body_pose", "no rigid body; the nearest are: /World/box2, "),
-        ("/World/shelf", "rigid_body_pose", "/World/shelf is a prim of the wrong kind"),
+        ("/World/shelf", "rigid_body_pose", "/World/shelf is the wrong kind of prim"),
         ("/World/ball", "articulation_root_pose", "no articulation: .*wrong kind"),
         (["/World/ball", "/World/box3"], "rigid_body_pose", "'/World/box3' matches no"),
         ([], "rigid_body_pose", "empty"),

@@ -118,7 +118,7 @@ static heddle_status refuse_miss(const selection *chosen, const char *pattern) {
     text message = {.memory = &scratch};
     text_append(&message, "'%s' matches no %s", pattern, kinds[chosen->kind].noun);
     if (chosen->wrong_kind) {
-        text_append(&message, ": %s is a prim of the wrong kind, since such a prim %s",
+        text_append(&message, ": %s is the wrong kind of prim, so name one that %s",
                     usd_prim_path(chosen->wrong_kind), kinds[chosen->kind].definition);
     }
     if (paths.count) {
