@@ -51,7 +51,8 @@ static void drop(heddle_runtime *sim, heddle_binding *binding, float poses[ROWS]
     for (int count = 0; count < STEPS; count++) {
         check(heddle_step(sim, &step));
     }
-    heddle_read_desc reading = {.struct_size = sizeof reading, .outputs = &array, .output_count = 1};
+    heddle_read_desc reading = {
+        .struct_size = sizeof reading, .outputs = &array, .output_count = 1};
     check(heddle_binding_read(binding, &reading));
 
     check_cuda(cudaMemcpy(poses, array.data, ROWS * sizeof *poses, cudaMemcpyDeviceToHost));

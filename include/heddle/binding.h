@@ -43,7 +43,8 @@ typedef struct heddle_binding_info {
     const char *type; /* in lower case */
     int64_t count;    /* rows */
     bool readable, writable;
-    /* The shape, type and device of each array, without data. Only lists of contacts have several. */
+    /* The shape, type and device of each array, without data. Only lists of contacts have several.
+     */
     const DLTensor *arrays;
     /* The tensor of each that a read without outputs fills; heddle_tensor_name omits them. */
     const char *const *tensor_names;

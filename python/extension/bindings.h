@@ -10,7 +10,8 @@ PyObject *session_write_binding(session *self, PyObject *arguments);
 
 #define BINDING_METHODS                                                                            \
     {"bind", (PyCFunction)session_bind, METH_VARARGS, NULL},                                       \
-        {"read_binding", (PyCFunction)session_read_binding, METH_VARARGS, NULL},                   \
-        {"write_binding", (PyCFunction)session_write_binding, METH_VARARGS, NULL}
+        {"read_binding", (PyCFunction)session_read_binding, METH_VARARGS, NULL}, {                 \
+        "write_binding", (PyCFunction)session_write_binding, METH_VARARGS, NULL                    \
+    }
 
 #endif

@@ -13,7 +13,9 @@ _Array = TypeVar("_Array")
 
 
 def _strings(name: str, given: str | Iterable[str]) -> tuple[str, ...]:
-    listed = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    listed = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
     for entry in listed:
         if not isinstance(entry, str) or "\0" in entry:
             raise Error(f"{name} holds {entry!r}; give paths or patterns, as strings")

@@ -85,16 +85,19 @@ static heddle_status make_tensor(const heddle_binding *bound, size_t index, tens
                                                            .form = bound->facts->arrays[index].form,
                                                            .is_shared = true});
     heddle_status status = frame_allocate(owner);
-    TRY(status == HEDDLE_OK ? HEDDLE_OK : frame_remove_tensor(owner, added));
-    *made = status == HEDDLE_OK ? added : NULL;
-    return status;
+    if (status != HEDDLE_OK) {
+        TRY(frame_remove_tensor(owner, added));
+        return status;
+    }
+    *made = added;
+    return HEDDLE_OK;
 }
 
 /* Where the kernels put an array. `output` is NULL for the binding's own tensor. */
 static heddle_status find_room(exchange *call, size_t index, const DLTensor *output, void **room) {
     heddle_binding *bound = call->bound;
     if (output && input_is_on_host(output) != is_on_gpu(bound->runtime)) {
-        call->uses_gpu_arrays |= !input_is_on_host(output);
+        call->uses_gpu_arrays = call->uses_gpu_arrays || !input_is_on_host(output);
         *room = (void *)input_start(output);
         return HEDDLE_OK;
     }
@@ -190,7 +193,7 @@ static heddle_status borrow(exchange *call, const DLTensor *given, input_slot sl
     if (!given) {
         return HEDDLE_OK;
     }
-    call->uses_gpu_arrays |= !input_is_on_host(given);
+    call->uses_gpu_arrays = call->uses_gpu_arrays || !input_is_on_host(given);
     return frame_borrow_input(call->bound->runtime->frame, given, given, slot, call->stream,
                               address);
 }

@@ -262,7 +262,9 @@ def test_a_force_does_not_turn_a_body_and_gravity_can_be_off(sim):
     bind(sim, "rigid_body_force").write(np.tile(np.float32([8, 0, -4]), (ENVS * 3, 1)))
     sim.step(DT)
     linear = np.outer(~weightless, GRAVITY) + np.array([2, 0, -1])
-    assert_allclose(read(sim, "rigid_body_velocity") / DT, np.hstack([linear, 0 * linear]), atol=1e-4)
+    assert_allclose(
+        read(sim, "rigid_body_velocity") / DT, np.hstack([linear, 0 * linear]), atol=1e-4
+    )
 
 
 def test_a_link_wrench_moves_its_dof(sim):

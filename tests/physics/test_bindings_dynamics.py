@@ -85,7 +85,9 @@ def test_link_states_and_centres(case):
     centres = np.array([data.subtree_com[1] for data in states])
     assert_close(read(sim, "mass_center_world"), centres)
     turned_back = poses[:, 0, 3:] * [-1, -1, -1, 1]
-    assert_close(read(sim, "mass_center_local"), scenes.rotate(turned_back, centres - poses[:, 0, :3]))
+    assert_close(
+        read(sim, "mass_center_local"), scenes.rotate(turned_back, centres - poses[:, 0, :3])
+    )
 
 
 @pytest.mark.parametrize("base", BASES)
@@ -202,7 +204,9 @@ def test_contacts_and_ties_relieve_a_joint(tmp_path, device):
         at=((1, 2, 1.1), (1, 0, 0)),
     )
     levers = [lever("Propped", 0, ball("tip", (1, 0, 0))), lever("Hung", 2)]
-    with heddle.Runtime(scenes.write_world(tmp_path, scenes.FLOOR, *levers, rope), 2, device=device) as sim:
+    with heddle.Runtime(
+        scenes.write_world(tmp_path, scenes.FLOOR, *levers, rope), 2, device=device
+    ) as sim:
         for _ in range(30):
             sim.step()
         forces = read(sim, "link_incoming_joint_force", "/World/*")
@@ -216,8 +220,7 @@ def test_a_balls_own_cone_is_part_of_its_force(tmp_path, device):
     beam = body("beam", (0, 0, 0), "float physxRigidBody:linearDamping = 3", center=(0.5, 0, 0))
     robot = articulation("Robot", beam, joint("Spherical", "socket", None, "beam", cone))
     with heddle.Runtime(scenes.write_world(tmp_path, robot), device=device) as sim:
-        for _ in range(10):  # swinging freely, against its damping
-            sim.step(0.005, substeps=1)
+        sim.step(0.05, substeps=100)  # swinging freely, against its damping
         assert_allclose(read(sim, "dof_projected_joint_force", "/World/Robot"), 0, atol=0.05)
         for _ in range(60):
             sim.step()

@@ -51,7 +51,8 @@ static void count_release(void *count) {
 
 static void a_write_is_read_back_and_each_call_releases_once(void **state) {
     heddle_binding_info info;
-    heddle_binding *mass = bind_boxes(*state, (heddle_binding_desc){.type = "RIGID_BODY_MASS"}, &info);
+    heddle_binding *mass =
+        bind_boxes(*state, (heddle_binding_desc){.type = "RIGID_BODY_MASS"}, &info);
     assert_int_equal(info.count, ROWS);
     assert_string_equal(info.paths[4 % info.path_count], "/World/box1");
 
@@ -75,8 +76,8 @@ static void a_write_is_read_back_and_each_call_releases_once(void **state) {
     assert_int_equal(releases, 4);
 
     assert_int_equal(heddle_binding_read(mass, NULL), HEDDLE_OK);
-    assert_int_equal(heddle_tensor_read(*state, info.tensor_names[0], masses, sizeof expected, NULL),
-                     HEDDLE_OK);
+    assert_int_equal(
+        heddle_tensor_read(*state, info.tensor_names[0], masses, sizeof expected, NULL), HEDDLE_OK);
     assert_memory_equal(masses, expected, sizeof expected);
     heddle_binding_destroy(mass);
     heddle_binding_destroy(NULL);
@@ -133,9 +134,12 @@ static void a_strict_runtime_fails_a_list_that_overflows(void **state) {
 int main(void) {
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_write_is_read_back_and_each_call_releases_once, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(wrong_descriptors_and_arrays_are_refused, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_strict_runtime_fails_a_list_that_overflows, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_write_is_read_back_and_each_call_releases_once, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(wrong_descriptors_and_arrays_are_refused, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_strict_runtime_fails_a_list_that_overflows, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,9 @@
-"""Small physics scenes for the tests of bindings, and the rotations that those tests need."""
+"""Nested scenes of off-centre bodies for the tests of bindings, and the rotations they need."""
 
 import numpy as np
+
+from support import worlds
+from support.worlds import numbers
 
 GRAVITY = np.array([0, 0, -9.81])
 TILT = np.array([0.1, 0.5, -0.7, 0.5])  # x, y, z, w
@@ -28,23 +31,17 @@ def assert_same_poses(actual, expected, tolerance=2e-5):
     )
 
 
-def _tuple(numbers):
-    return str(tuple(float(number) for number in numbers))
-
-
 def _quaternion(xyzw):
-    return _tuple(np.roll(xyzw, 1))
+    return numbers(np.roll(xyzw, 1))
 
 
 def prim(kind, name, schemas=(), *lines):
-    listed = ", ".join(f'"{schema}"' for schema in schemas)
-    head = f'def {kind} "{name}"' + (f" (prepend apiSchemas = [{listed}])" if schemas else "")
-    return head + " {\n" + "\n".join(lines) + "\n}\n"
+    return worlds.prim(kind, name, schemas, lines)
 
 
 def placed(at, turn=UPRIGHT):
     return (
-        f"double3 xformOp:translate = {_tuple(at)}\nquatf xformOp:orient = {_quaternion(turn)}\n"
+        f"double3 xformOp:translate = {numbers(at)}\nquatf xformOp:orient = {_quaternion(turn)}\n"
         'uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:orient"]'
     )
 
@@ -67,9 +64,9 @@ def body(name, at, *lines, turn=UPRIGHT, mass=2, center=(0, 0, 0), axes=UPRIGHT,
         ["PhysicsRigidBodyAPI", "PhysxRigidBodyAPI", "PhysicsMassAPI", *schemas],
         placed(at, turn),
         f"float physics:mass = {mass}",
-        f"point3f physics:centerOfMass = {_tuple(center)}",
+        f"point3f physics:centerOfMass = {numbers(center)}",
         f"quatf physics:principalAxes = {_quaternion(axes)}",
-        f"float3 physics:diagonalInertia = {_tuple(mass * np.array([0.02, 0.03, 0.04]))}",
+        f"float3 physics:diagonalInertia = {numbers(mass * np.array([0.02, 0.03, 0.04]))}",
         "float physxRigidBody:angularDamping = 0",
         *lines,
     )
@@ -83,7 +80,7 @@ def joint(kind, name, parent, child, *lines, at=((0, 0, 0), (0, 0, 0)), turn=UPR
         schemas,
         f"rel physics:body0 = <../{parent}>" if parent else "",
         f"rel physics:body1 = <../{child}>",
-        *(f"point3f physics:localPos{side} = {_tuple(at[side])}" for side in (0, 1)),
+        *(f"point3f physics:localPos{side} = {numbers(at[side])}" for side in (0, 1)),
         *(f"quatf physics:localRot{side} = {_quaternion(turn)}" for side in (0, 1)),
         *lines,
     )
@@ -128,7 +125,7 @@ def arm(name, y, has_tendons=False):
         ]
         ends = [
             _tendon("top", stiffness=13, damping=14, limitStiffness=15, offset=0.125),
-            'rel physxTendon:end:parentLink = <../base>\n'
+            "rel physxTendon:end:parentLink = <../base>\n"
             'token physxTendon:end:parentAttachment = "top"',
         ]
     anchors = [["PhysxTendonAttachmentRootAPI:top"], ["PhysxTendonAttachmentLeafAPI:end"]]

@@ -12,8 +12,8 @@ static bool links_are_alike(const model_tables *tables, const link_model *left,
                               : left->axes != right->axes) {
         return false;
     }
-    return left->parent == NO_INDEX || left - &tables->links[left->parent] ==
-                                           right - &tables->links[right->parent];
+    return left->parent == NO_INDEX ||
+           left - &tables->links[left->parent] == right - &tables->links[right->parent];
 }
 
 static heddle_status check_alike(const binding *bound, size_t match) {

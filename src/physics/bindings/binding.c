@@ -114,8 +114,8 @@ static heddle_status prepare(binding *bound, const binding_request *request) {
 static heddle_status build_binding(binding *bound, const binding_request *request) {
     bound->facts = (binding_facts){.type = bound->type->name,
                                    .label = make_label(bound, request),
-                                   .readable = bound->type->access & CAN_READ,
-                                   .writable = bound->type->access & CAN_WRITE};
+                                   .readable = bound->type->access != WRITE_ONLY,
+                                   .writable = bound->type->access != READ_ONLY};
     TRY(check_request(bound->type, request));
     TRY(find_rows(bound, request));
     TRY(lay_out_columns(bound, request));

@@ -12,20 +12,19 @@ uint32_t largest_group(const grouping *groups, const subject_list *subjects) {
     return most;
 }
 
-/* NULL unless the columns vary in number, and so are padded. */
+static bool is_padded(column_axis axis) {
+    return axis == ALONG_COLLIDERS || axis == ALONG_FIXED_TENDONS || axis == ALONG_SPATIAL_TENDONS;
+}
+
+/* The columns of each subject, along an axis that is padded. */
 static const grouping *column_groups(const binding *bound) {
     const binder *shared = bound->shared;
-    switch (bound->type->axis) {
-    case ALONG_COLLIDERS:
+    if (bound->type->axis == ALONG_COLLIDERS) {
         return bound->type->subject == SUBJECT_BODY ? &shared->body_colliders
                                                     : &shared->tree_colliders;
-    case ALONG_FIXED_TENDONS:
-        return &shared->tree_fixed_tendons;
-    case ALONG_SPATIAL_TENDONS:
-        return &shared->tree_spatial_tendons;
-    default:
-        return NULL;
     }
+    return bound->type->axis == ALONG_FIXED_TENDONS ? &shared->tree_fixed_tendons
+                                                    : &shared->tree_spatial_tendons;
 }
 
 static size_t count_columns(const binding *bound, const binding_request *request) {
@@ -47,8 +46,8 @@ static size_t count_columns(const binding *bound, const binding_request *request
 }
 
 static uint32_t find_entry(const binding *bound, uint32_t subject, uint32_t column) {
-    const grouping *groups = column_groups(bound);
-    if (groups) {
+    if (is_padded(bound->type->axis)) {
+        const grouping *groups = column_groups(bound);
         uint32_t index = groups->starts[subject] + column;
         return index < groups->starts[subject + 1] ? groups->members[index] : NO_INDEX;
     }
@@ -93,9 +92,9 @@ static heddle_status fill_entries(binding *bound, const binding_request *request
     binding_format format = bound->type->format;
     for (size_t index = 0; index < count; index++) {
         entries[index] = find_entry(bound, bound->subjects.items[index / columns], index % columns);
-        if (format == FORMAT_POSE || format == FORMAT_VELOCITY) {
-            bound->has_jointed_links |=
-                bound->shared->world->host.links[entries[index]].kind == LINK_JOINTED;
+        if ((format == FORMAT_POSE || format == FORMAT_VELOCITY) &&
+            bound->shared->world->host.links[entries[index]].kind == LINK_JOINTED) {
+            bound->has_jointed_links = true;
         }
     }
     return HEDDLE_OK;

@@ -8,7 +8,8 @@ KERNEL_FUNCTION uint64_t key_at(const binding_parameters *parameters, uint64_t f
                                 uint64_t position) {
     const uint64_t *keys = (const uint64_t *)parameters->merge.source;
     return keys ? keys[first + position]
-                : (uint64_t)parameters->state.contacts[first + position].shapes.low << 32 | position;
+                : (uint64_t)parameters->state.contacts[first + position].shapes.low << 32U |
+                      position;
 }
 
 /* A key's place among the merged runs is the number of their keys that are smaller. */

@@ -40,7 +40,7 @@ KERNEL_FUNCTION contact_walk walk_contacts(const binding_parameters *parameters,
 }
 
 KERNEL_FUNCTION uint32_t shape_at(const contact_walk *walk, uint32_t position) {
-    return walk->side % 2 ? (uint32_t)(walk->by_low[position] >> 32)
+    return walk->side % 2 ? (uint32_t)(walk->by_low[position] >> 32U)
                           : walk->records[position].shapes.high;
 }
 

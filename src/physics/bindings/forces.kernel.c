@@ -40,7 +40,8 @@ KERNEL_FUNCTION void project(const tree_view *tree, const spatial *wrenches, uin
         for (uint32_t slot = 0; slot < tree->tables->links[link].slot_count; slot++) {
             uint32_t unknown = first_unknown(tree, link) + slot;
             if (unknown >= skipped) {
-                efforts[unknown - skipped] = spatial_dot(motions[slot], wrenches[link - tree->root]);
+                efforts[unknown - skipped] =
+                    spatial_dot(motions[slot], wrenches[link - tree->root]);
             }
         }
     }

@@ -56,7 +56,9 @@ KERNEL_FUNCTION void jacobian_item(const binding_parameters *parameters, uint64_
                  (uint64_t)at.row * (tree.end - first) * AXIS_COUNT * columns + at.column;
     for (uint32_t link = first; link < tree.end; link++, top += AXIS_COUNT * columns) {
         bool moves = link >= move.link && link < move.end;
-        store_column(top, columns, moves ? motion_at(move.motion, arm_between(&tree, move.link, link)) : spatial_zero());
+        store_column(top, columns,
+                     moves ? motion_at(move.motion, arm_between(&tree, move.link, link))
+                           : spatial_zero());
     }
 }
 
@@ -77,8 +79,7 @@ KERNEL_FUNCTION void mass_item(const binding_parameters *parameters, uint64_t it
         }
         spatial motions[AXIS_COUNT];
         link_motions(tree.tables, &tree.own, link, motions);
-        spatial here =
-            wrench_from(momentum, arm_between(&tree, link, move.link));
+        spatial here = wrench_from(momentum, arm_between(&tree, link, move.link));
         uint32_t first = first_unknown(&tree, link);
         for (uint32_t other = first; other < first + count && other <= at.column; other++) {
             matrix[other * columns + at.column] = matrix[at.column * columns + other] =
@@ -101,8 +102,7 @@ KERNEL_FUNCTION void momentum_item(const binding_parameters *parameters, uint64_
     unit_move move = move_unknown(&tree, at.column);
     vector3 arm = subtract(arm_between(&tree, tree.root, move.link), tree_center(&tree));
     store_column((float *)parameters->arrays[0] + at.row * columns * AXIS_COUNT + at.column,
-                 columns,
-                 wrench_from(momentum_of(&tree, &move), arm));
+                 columns, wrench_from(momentum_of(&tree, &move), arm));
 }
 
 KERNEL(fill_momenta, binding_parameters, momentum_item)

@@ -109,7 +109,7 @@ static heddle_status parse(search *sought, const char *pattern) {
 /* "**" may also span no level. */
 static piece_set skip_levels(const search *sought, piece_set pieces) {
     for (size_t index = 0; index < sought->count; index++) {
-        if (pieces >> index & 1 && sought->pieces[index] == any_levels) {
+        if (pieces >> index & 1U && sought->pieces[index] == any_levels) {
             pieces |= (piece_set)2 << index;
         }
     }
@@ -119,7 +119,7 @@ static piece_set skip_levels(const search *sought, piece_set pieces) {
 static piece_set advance(const search *sought, piece_set pieces, const char *name) {
     piece_set next = 0;
     for (size_t index = 0; index < sought->count; index++) {
-        if (pieces >> index & 1) {
+        if (pieces >> index & 1U) {
             const char *piece = sought->pieces[index];
             next |= (piece_set)(piece == any_levels ? 1 : 2 * match_piece(piece, name)) << index;
         }

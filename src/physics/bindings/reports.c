@@ -54,7 +54,8 @@ static heddle_status report(binder *shared, binding_watch *watch) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "%s: a write had the index %d%s, so it changed nothing; use indices from 0 to "
                     "%lld",
-                    watch->label, index, index == INT32_MAX || index == -INT32_MAX ? " or beyond" : "",
+                    watch->label, index,
+                    index == INT32_MAX || index == -INT32_MAX ? " or beyond" : "",
                     (long long)watch->rows - 1);
     }
     if (row) {

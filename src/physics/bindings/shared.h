@@ -24,11 +24,12 @@ typedef enum column_axis {
     ALONG_FILTERS
 } column_axis;
 
-enum {
-    CAN_READ = 1,
-    CAN_WRITE = 2,
-    MOVES_LINKS = 4 /* after a write, the links must be placed */
-};
+typedef enum binding_access {
+    READ_ONLY,
+    WRITE_ONLY,
+    READ_WRITE,
+    READ_WRITE_PLACE /* after a write, the links must be placed */
+} binding_access;
 
 typedef struct binding_type {
     const char *name;
@@ -36,7 +37,7 @@ typedef struct binding_type {
     column_axis axis;
     uint32_t width; /* numbers in a column */
     binding_format format;
-    unsigned access;
+    binding_access access;
     value_rule rule;
     physics_field field; /* that a plain format copies, from `offset` bytes into each row */
     size_t offset;

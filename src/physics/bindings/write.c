@@ -49,6 +49,6 @@ heddle_status binding_write(binding *bound, const binding_input *input, device_s
     TRY(binder_run(shared, RUN_scatter_columns, &parameters, cells, stream));
     TRY(binder_run(shared, RUN_adopt_columns, &parameters, bound->has_jointed_links ? cells : 0,
                    stream));
-    return bound->type->access & MOVES_LINKS ? physics_place_links(shared->world, stream)
-                                             : HEDDLE_OK;
+    return bound->type->access == READ_WRITE_PLACE ? physics_place_links(shared->world, stream)
+                                                   : HEDDLE_OK;
 }
