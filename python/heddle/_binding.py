@@ -43,7 +43,7 @@ class _Link:
         filters: tuple[str, ...] = (),
         capacity: int = 0,
     ) -> None:
-        if not isinstance(kind, str):
+        if not isinstance(kind, str) or "\0" in kind:
             raise Error(f"the type is {kind!r}; give a name such as 'rigid_body_pose'")
         paths = _strings("prims", prims)
         pattern = prims if isinstance(prims, str) else None
@@ -70,6 +70,8 @@ class _Link:
         if outputs is None:
             self._session.read_binding(self._handle, (), handle)
             return self._tensors
+        if len(outputs) == 0:
+            raise Error("out is empty; give an array for each part, or None")
         self._session.read_binding(self._handle, self._borrow(outputs, handle), handle)
         return outputs
 

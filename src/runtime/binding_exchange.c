@@ -107,7 +107,11 @@ static heddle_status find_room(exchange *call, size_t index, const DLTensor *out
                     "a CUDA graph is being captured, so a read can neither allocate nor reach the "
                     "host; give an output on the GPU, or read once beforehand");
     }
-    TRY(*kept ? HEDDLE_OK : make_tensor(bound, index, kept));
+    if (!*kept) {
+        tensor *made;
+        TRY(make_tensor(bound, index, &made));
+        *kept = made;
+    }
     *room = tensor_address(*kept);
     return HEDDLE_OK;
 }

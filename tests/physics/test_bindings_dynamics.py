@@ -214,6 +214,25 @@ def test_contacts_and_ties_relieve_a_joint(tmp_path, device):
         assert_allclose(read(sim, "dof_projected_joint_force", "/World/*"), 0, atol=0.05)
 
 
+def test_a_spatial_tendon_loads_the_joints_that_it_spans(tmp_path, device):
+    """It pulls the hand of a level, weightless arm towards the base, against the slide's drive."""
+    with heddle.Runtime(scenes.zoo(tmp_path), device=device) as sim:
+        for kind, row in {
+            "body_disable_gravity": [1, 1, 1],
+            "dof_position_target": [0, 0],
+            "dof_velocity_target": [0, 0],
+            "dof_stiffness": [1e3, 1e3],
+            "dof_damping": [100, 100],
+            "fixed_tendon_stiffness": [0],
+        }.items():
+            binding = sim.bind("/World/ArmA", f"articulation_{kind}")
+            binding.write(np.array([row], binding.dtype))
+        sim.step(2, substeps=200)
+        pull = 13 * 0.125 * 1e3 / (1e3 + 13)  # two springs in series
+        forces = read(sim, "link_incoming_joint_force", "/World/ArmA")
+        assert_allclose(forces[0, :, 0], [0, pull, pull], atol=2e-3)
+
+
 def test_a_balls_own_cone_is_part_of_its_force(tmp_path, device):
     """A level beam sags until its cone holds it."""
     cone = "float physics:coneAngle0Limit = 30\nfloat physics:coneAngle1Limit = 30"
