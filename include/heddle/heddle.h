@@ -2,6 +2,7 @@
 #ifndef HEDDLE_H
 #define HEDDLE_H
 
+#include <heddle/binding.h>
 #include <heddle/dlpack.h>
 #include <heddle/episode.h>
 #include <heddle/pass.h>

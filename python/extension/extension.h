@@ -39,6 +39,12 @@ PyObject *decode_text(const char *text);
 /* The strings that `item` gives for the indices from 0 until NULL. */
 PyObject *session_list(session *self, const char *(*item)(heddle_runtime *, size_t));
 
+/* Borrows the UTF-8 text of each string of a tuple. Free the array with PyMem_Free. */
+const char **borrow_strings(PyObject *tuple, size_t *count);
+
+/* A tuple of integers. */
+PyObject *build_shape(const DLTensor *view);
+
 /* An "O&" converter from an integer to a heddle_stream. */
 int convert_stream(PyObject *number, void *stream);
 

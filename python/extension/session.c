@@ -1,4 +1,5 @@
 /* The Session type: one runtime's lifetime and its steps. */
+#include "bindings.h"
 #include "extension.h"
 #include "passes.h"
 
@@ -138,8 +139,7 @@ static PyObject *session_describe(session *self, PyObject *unused) {
     return session_leave(self, status) ? result : NULL;
 }
 
-/* Borrows the UTF-8 text of each string of a tuple. Free the array with PyMem_Free. */
-static const char **borrow_strings(PyObject *tuple, size_t *count) {
+const char **borrow_strings(PyObject *tuple, size_t *count) {
     Py_ssize_t size = PyTuple_Size(tuple);
     const char **strings =
         size < 0 ? NULL : (const char **)PyMem_Calloc((size_t)size + 1, sizeof(char *));
@@ -250,6 +250,7 @@ static PyMethodDef methods[] = {
     {"write", (PyCFunction)session_write, METH_VARARGS, NULL},
     {"feed", (PyCFunction)session_feed, METH_VARARGS, NULL},
     PASS_METHODS,
+    BINDING_METHODS,
     {0},
 };
 

@@ -6,7 +6,7 @@ PyObject *session_tensor_names(session *self, PyObject *unused) {
     return session_list(self, heddle_tensor_name);
 }
 
-static PyObject *build_shape(const DLTensor *view) {
+PyObject *build_shape(const DLTensor *view) {
     PyObject *shape = PyTuple_New(view->ndim);
     for (int axis = 0; shape && axis < view->ndim; axis++) {
         PyTuple_SetItem(shape, axis, PyLong_FromLongLong(view->shape[axis]));

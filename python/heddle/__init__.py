@@ -1,5 +1,6 @@
 """Heddle runs your own GPU code inside the simulation frame."""
 
+from heddle._binding import Binding, ContactBinding
 from heddle._core import VERSION
 from heddle._error import Error
 from heddle._passes import Buffer, Pass
@@ -9,8 +10,10 @@ from heddle._system import Component, example, survey
 from heddle._tensor import Tensor
 
 __all__ = [
+    "Binding",
     "Buffer",
     "Component",
+    "ContactBinding",
     "Error",
     "Pass",
     "Runtime",

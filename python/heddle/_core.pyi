@@ -24,6 +24,24 @@ class TensorDescription(TypedDict):
     is_image: bool
     labels: tuple[str, ...]
 
+class BindingDescription(TypedDict):
+    type: str
+    count: int
+    readable: bool
+    writable: bool
+    shape: tuple[int, ...]  # of the first array, like the dtype
+    dtype: tuple[int, int]
+    device: tuple[int, int]
+    tensor_names: tuple[str, ...]
+    paths: tuple[str, ...]  # of one environment, like the filters'
+    filter_paths: tuple[str, ...]
+    body_names: tuple[str, ...]
+    joint_names: tuple[str, ...]
+    dof_names: tuple[str, ...]
+    fixed_tendon_count: int
+    spatial_tendon_count: int
+    is_fixed_base: bool
+
 class Session:
     def __new__(
         cls,
@@ -57,6 +75,9 @@ class Session:
     def restore(self, mask: object, stream: int, snapshot: object, /) -> None: ...
     def sync(self) -> None: ...
     def diagnostics(self) -> list[str]: ...
+    def bind(self, *members: object) -> tuple[object, BindingDescription]: ...
+    def read_binding(self, binding: object, capsules: object, stream: int, /) -> None: ...
+    def write_binding(self, binding: object, capsules: object, stream: int, /) -> None: ...
     def tensor_names(self) -> list[str]: ...
     def describe_tensor(self, name: str, with_labels: bool = False, /) -> TensorDescription: ...
     def export(self, name: str, consumer: int, versioned: bool, /) -> object: ...

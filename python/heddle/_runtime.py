@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import SupportsIndex
 
 from heddle import _core, _exchange
+from heddle._binding import BindingMethods
 from heddle._error import Error
 from heddle._passes import PassMethods
 from heddle._snapshot import Snapshot
@@ -44,7 +45,7 @@ def _step_arguments(
     return dt, substeps, names, _exchange.stream_handle(stream)
 
 
-class Runtime(PassMethods):
+class Runtime(BindingMethods, PassMethods):
     """A USD scene, loaded in `envs` isolated copies on one device.
 
     `device` is "auto", "cpu", "cuda", "cuda:N" or "cuda:GPU-<uuid>"; a named one never falls back.

@@ -105,6 +105,15 @@ MUST_CHECK heddle_status frame_copy_in(frame *owner, tensor *destination, const 
 MUST_CHECK heddle_status frame_check_input(const frame *owner, const DLTensor *wanted,
                                            const DLTensor *source);
 
+/* A caller's tensor that frame_check_input has accepted. */
+bool input_is_on_host(const DLTensor *source);
+bool input_is_dense(const DLTensor *source);
+size_t input_bytes(const DLTensor *source);
+
+static inline const char *input_start(const DLTensor *source) {
+    return (const char *)source->data + source->byte_offset;
+}
+
 /* Inputs that one launch reads together need a slot each. */
 typedef enum input_slot { INPUT_VALUES, INPUT_INDICES, INPUT_MASK, INPUT_SLOT_COUNT } input_slot;
 
@@ -199,6 +208,9 @@ const uint8_t *frame_sensor_mask(const frame *owner);
 const char *frame_latest_passes(const frame *owner, arena *memory);
 
 /* ---- Kernels ---- */
+
+/* The grid of an engine kernel. */
+MUST_CHECK heddle_status shape_for_items(uint64_t item_count, launch_shape *shape);
 
 /* Compiles an engine kernel for the frame's device. Kernels of one file and one set of
  * definitions share a module, which lives as long as the frame. */

@@ -67,21 +67,10 @@ MUST_CHECK heddle_status tell_watcher(frame *owner, tensor *const *written, size
 /* The first pass that reads or writes the tensor, or NULL. */
 const pass_desc *find_user(const frame *owner, const tensor *used);
 
-/* A caller's tensor that frame_check_input has accepted. */
-bool input_is_on_host(const DLTensor *source);
-bool input_is_dense(const DLTensor *source);
-size_t input_bytes(const DLTensor *source);
 /* Whether any byte that the source spans belongs to the buffer. */
 bool input_overlaps(const DLTensor *source, const device_buffer *buffer);
 /* Copies it, densely, to an address on the device. */
 MUST_CHECK heddle_status input_copy(frame *owner, void *destination, const DLTensor *source,
                                     device_stream stream);
-
-static inline const char *input_start(const DLTensor *source) {
-    return (const char *)source->data + source->byte_offset;
-}
-
-/* The grid of an engine kernel. */
-MUST_CHECK heddle_status shape_for_items(uint64_t item_count, launch_shape *shape);
 
 #endif

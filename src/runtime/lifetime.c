@@ -1,5 +1,5 @@
 /* Creating, describing and destroying a runtime. */
-#include "runtime/runtime.h"
+#include "runtime/bindings.h"
 
 #include <stdlib.h>
 
@@ -158,6 +158,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
         node_graph_destroy(&runtime->graphs[index]);
     }
     pass_set_close(&runtime->passes);
+    destroy_bindings(runtime);
     frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */
     release_sources(runtime, true);
     device_close(runtime->device);

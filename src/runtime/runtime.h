@@ -28,6 +28,7 @@ struct heddle_runtime {
     episodes *episodes;
     node_graph *graphs; /* one per product of the model */
     size_t graph_count;
+    struct binding_set *bindings; /* NULL until the first is created */
     pass_set passes;
 
     tensor_list wanted; /* by the step being planned */

@@ -1,5 +1,5 @@
 /* Stepping a runtime, and waiting for it. */
-#include "runtime/runtime.h"
+#include "runtime/bindings.h"
 
 #include <math.h>
 
@@ -10,6 +10,7 @@
 typedef enum step_part { PART_BOTH, PART_PHYSICS, PART_SENSORS } step_part;
 
 heddle_status report_misuse(heddle_runtime *runtime) {
+    TRY(report_bindings(runtime));
     TRY(pass_set_report_misuse(&runtime->passes));
     for (size_t index = 0; index < runtime->graph_count; index++) {
         TRY(node_graph_report_misuse(&runtime->graphs[index]));

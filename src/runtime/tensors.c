@@ -1,5 +1,5 @@
 /* Tensors going out to the caller, and data coming in. */
-#include "runtime/runtime.h"
+#include "runtime/bindings.h"
 
 const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
     const tensor *listed = runtime ? frame_published_tensor(runtime->frame, index) : NULL;
@@ -9,7 +9,8 @@ const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
 static heddle_status find(heddle_runtime *runtime, const char *name, tensor **found) {
     TRY(check_runtime(runtime));
     TRY(check_pointer(name, "the tensor's name"));
-    return frame_find_tensor(runtime->frame, name, found);
+    *found = find_binding_tensor(runtime, name);
+    return *found ? HEDDLE_OK : frame_find_tensor(runtime->frame, name, found);
 }
 
 static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_tensor_info *info) {
@@ -82,6 +83,9 @@ heddle_status heddle_tensor_read(heddle_runtime *runtime, const char *name, void
 }
 
 static const char *cure_for_read_only(const heddle_runtime *runtime, const tensor *refused) {
+    if (!refused->desc.published) {
+        return "it is a binding's copy, so write to the binding";
+    }
     if (refused->desc.feedable) {
         return "the renderer computes it, so feed it instead";
     }
