@@ -36,6 +36,14 @@ KERNEL_FUNCTION interval clip_to_cap(const outline *cap, vector3 start, vector3 
                     : interval_of(kernel_max(middle - reach, 0), kernel_min(middle + reach, 1));
 }
 
+/* The part of `span` that is behind the plane through `corner`. */
+KERNEL_FUNCTION interval clip_behind(interval span, vector3 start, vector3 end, vector3 corner,
+                                     vector3 outward, float slack) {
+    float room = slack + 4e-7F * dot(absolute(corner), absolute(outward));
+    return clip_below(span, dot(subtract(start, corner), outward) - room,
+                      dot(subtract(end, start), outward));
+}
+
 /* The part of the edge from `start` (0) to `end` (1) that is over a face, seen along `normal`. */
 KERNEL_FUNCTION interval clip_to_face(const outline *face, vector3 start, vector3 end,
                                       vector3 normal, float slack) {
@@ -45,13 +53,18 @@ KERNEL_FUNCTION interval clip_to_face(const outline *face, vector3 start, vector
     vector3 up = turned_towards(normal, face->normal);
     interval span = interval_of(0, 1);
     vector3 from = outline_corner(face, face->corner_count - 1);
+    vector3 before = subtract(from, outline_corner(face, face->corner_count - 2));
     KERNEL_ROLLED
     for (uint32_t corner = 0; corner < face->corner_count && span.low <= span.high; corner++) {
         vector3 to = outline_corner(face, corner);
-        vector3 outward = unit_or(cross(subtract(to, from), up), splat(0));
-        float room = slack + 4e-7F * dot(absolute(from), absolute(outward));
-        span = clip_below(span, dot(subtract(start, from), outward) - room,
-                          dot(subtract(end, start), outward));
+        vector3 edge = subtract(to, from);
+        span = clip_behind(span, start, end, from, unit_or(cross(edge, up), splat(0)), slack);
+        /* The slack would draw a sharp corner out into a long spike. */
+        if (face->shape != OUTLINE_RECTANGLE && dot(across_axis(before, up), edge) < 0) {
+            span = clip_behind(span, start, end, from, unit_or(across_axis(before, up), splat(0)),
+                               slack);
+        }
+        before = edge;
         from = to;
     }
     return span;

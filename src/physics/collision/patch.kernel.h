@@ -62,7 +62,8 @@ KERNEL_FUNCTION float patch_gain(const contact_patch *patch, uint32_t chosen,
 }
 
 /* The first point of a surface: of those that are as deep as its deepest, an outermost one. */
-KERNEL_FUNCTION uint32_t patch_start(const contact_patch *patch, uint32_t chosen, uint32_t deepest) {
+KERNEL_FUNCTION uint32_t patch_start(const contact_patch *patch, uint32_t chosen,
+                                     uint32_t deepest) {
     contact_point level = patch->points[deepest];
     uint32_t best = deepest;
     float most = -1;

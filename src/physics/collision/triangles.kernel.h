@@ -11,39 +11,52 @@
 /* Radians. A normal this near to a triangle's, or to a right angle with an edge, is made exact. */
 #define SQUARE_ANGLE 0.01F
 
-/* Whether the way along `edge` rises in the direction of `normal`. */
-KERNEL_FUNCTION bool edge_rises(vector3 edge, vector3 normal) {
-    return dot(edge, normal) > FLAT_ANGLE * length(edge);
+/* In tolerances: an overlap that is taken at face value, and one that may not be an overlap at all,
+ * because the solid reaches round the mesh. */
+#define SHALLOW_DEPTH 10.0F
+#define GREAT_DEPTH 500.0F
+
+enum { LEVELLING_ROUNDS = 8 };
+
+/* Takes out of `normal` the part along which `edge` rises. False if there is none. */
+KERNEL_FUNCTION bool level_with_edge(vector3 *normal, vector3 edge) {
+    vector3 along = unit_or(edge, splat(0));
+    bool rises = dot(along, *normal) > FLAT_ANGLE;
+    *normal = rises ? across_axis(*normal, along) : *normal;
+    return rises;
 }
 
-/* Whether the mesh falls away all round the part of the triangle that is furthest along the pair's
- * normal. */
+/* Whether the mesh falls away all round the part of the triangle that is furthest along `normal`.
+ * If not, `normal` loses what rises there, and with it some of its length. */
 KERNEL_FUNCTION bool is_exposed(const solid_tables *tables, const mesh_triangle *face,
-                                convex_pair *pair) {
-    const basis *corners = &pair->second.placed.axes;
-    vector3 normal = pair->best.normal;
-    if (fabsf(dot(normal, face->normal)) > 1 - 0.5F * SQUARE_ANGLE * SQUARE_ANGLE) {
-        pair->best.normal = turned_towards(face->normal, normal);
+                                const basis *corners, vector3 *normal) {
+    if (fabsf(dot(*normal, face->normal)) > 1 - 0.5F * SQUARE_ANGLE * SQUARE_ANGLE) {
+        *normal = turned_towards(face->normal, *normal);
         return true;
     }
-    uint32_t edge = triangle_top_edge(corners, normal);
+    uint32_t edge = triangle_top_edge(corners, *normal);
     vector3 along =
         normalize(subtract(basis_axis(corners, next_axis(edge)), basis_axis(corners, edge)));
     const mesh_vertex *top =
-        &tables->vertices[face->corners[dot(along, normal) > 0 ? next_axis(edge) : edge]];
-    if (fabsf(dot(along, normal)) < SQUARE_ANGLE) {
-        pair->best.normal = normalize(across_axis(normal, along));
+        &tables->vertices[face->corners[dot(along, *normal) > 0 ? next_axis(edge) : edge]];
+    if (fabsf(dot(along, *normal)) < SQUARE_ANGLE) {
+        *normal = normalize(across_axis(*normal, along));
         vector3 wing = subtract(tables->vertices[face->wings[edge]].position, top->position);
-        return !edge_rises(across_axis(wing, along), normal);
+        return !level_with_edge(normal, across_axis(wing, along));
     }
     KERNEL_ROLLED
-    for (uint32_t index = top[0].first_neighbour; index < top[1].first_neighbour; index++) {
-        vector3 neighbour = tables->vertices[tables->neighbours[index]].position;
-        if (edge_rises(subtract(neighbour, top->position), normal)) {
-            return false;
+    for (uint32_t round = 0; round < LEVELLING_ROUNDS; round++) {
+        bool rises = false;
+        KERNEL_ROLLED
+        for (uint32_t index = top[0].first_neighbour; index < top[1].first_neighbour; index++) {
+            vector3 neighbour = tables->vertices[tables->neighbours[index]].position;
+            rises = level_with_edge(normal, subtract(neighbour, top->position)) || rises;
+        }
+        if (!rises) {
+            return round == 0;
         }
     }
-    return true;
+    return false;
 }
 
 KERNEL_FUNCTION bool is_over_triangle(const basis *corners, vector3 normal, vector3 point) {
@@ -65,16 +78,56 @@ KERNEL_FUNCTION bool outline_is_level(const outline *shown, vector3 up) {
     return tilt < 0.05F;
 }
 
-/* Adds what is over the triangle, on the side `up`, unless its gap is below `ignored`. */
-KERNEL_CALLED void add_over_triangle(contact_patch *patch, const convex_pair *pair, vector3 up,
+/* Adds what is over the triangle, on the side `up`, unless its gap is below `ignored`. False if
+ * there is nothing. */
+KERNEL_CALLED bool add_over_triangle(contact_patch *patch, const convex_pair *pair, vector3 up,
                                      float ignored, pushed_points pushed) {
     overlap both;
     overlap_begin(&both, pair, up);
     both.ignored = ignored + both.rounding;
-    both.only_corners = pushed == PUSH_CORNERS || (pushed == PUSH_ALL_IF_LEVEL && !outline_is_level(&both.first, up));
+    both.only_corners = pushed == PUSH_CORNERS ||
+                        (pushed == PUSH_ALL_IF_LEVEL && !outline_is_level(&both.first, up));
     clip_outline(patch, &both, 1);
     if (both.first.corner_count > 2 && !both.only_corners) {
         clip_outline(patch, &both, -1);
+    }
+    return both.least < INFINITY;
+}
+
+/* For a solid that may meet the triangle's edges. It reaches down to `height` along `up`. */
+KERNEL_FUNCTION void collide_triangle_edges(contact_patch *patch, const solid_tables *tables,
+                                            const mesh_triangle *face, convex_pair *pair,
+                                            vector3 up, float height) {
+    if (!pair_find_normal(pair, up, patch->margin)) {
+        return;
+    }
+    parting apart = pair->best;
+    vector3 levelled = apart.normal;
+    bool is_right = is_exposed(tables, face, &pair->second.placed.axes, &levelled);
+    bool has_direction = dot(levelled, levelled) > 0.1F;
+    levelled = unit_or(levelled, up);
+    /* Where solids nearly touch, a whole fan of normals is as good as the one that was found. */
+    if (is_right || (has_direction && dot(pair_probe(pair, levelled).at, levelled) >
+                                          apart.distance - 0.25F * patch->tolerance)) {
+        pair->best = parting_of(levelled, apart.distance);
+        pair_add_contacts(patch, pair);
+        return;
+    }
+    bool is_cut = apart.distance < 0;
+    if (height < -GREAT_DEPTH * patch->tolerance &&
+        (!is_cut || fabsf(dot(apart.normal, up)) > 0.5F)) {
+        up = turned_towards(up, apart.normal);
+    }
+    /* What is much deeper than the overlap is beside the triangle, not in it. */
+    float ignored =
+        3 * kernel_min(apart.distance - pair->first.rounding, 0) - SHALLOW_DEPTH * patch->tolerance;
+    bool is_held =
+        add_over_triangle(patch, pair, up, ignored, is_cut ? PUSH_ALL : PUSH_ALL_IF_LEVEL);
+    /* Around a peak that is inside the solid, each triangle may see a way out that another blocks.
+     */
+    if (is_cut && !is_held && face->edges && has_direction && dot(levelled, up) > 0) {
+        patch_add(patch,
+                  contact_below(pair->witness, pair->first.rounding, levelled, apart.distance));
     }
 }
 
@@ -82,37 +135,21 @@ KERNEL_CALLED void add_over_triangle(contact_patch *patch, const convex_pair *pa
 KERNEL_FUNCTION void collide_triangle(contact_patch *patch, const solid_tables *tables,
                                       const mesh_triangle *face, convex_pair *pair) {
     const basis *corners = &pair->second.placed.axes;
-    vector3 normal = pair->second.placed.half;
-    bool is_in_front = dot(corners->x, normal) <= 0;
-    vector3 up = is_in_front ? normal : negate(normal);
+    bool is_in_front = dot(corners->x, face->normal) <= 0;
+    vector3 up = is_in_front ? face->normal : negate(face->normal);
     difference_point lowest = pair_probe(pair, up);
     float height = dot(lowest.at, up) - pair->first.rounding;
     if (!(height < patch->margin)) {
         return;
     }
     bool has_ridge = (face->edges & (is_in_front ? RIDGE_IN_FRONT : RIDGE_BEHIND)) != 0;
-    float shallow = (has_ridge ? -10.0F : -50.0F) * patch->tolerance;
-    float ignored = -INFINITY;
-    pushed_points pushed = face->edges ? PUSH_ALL_IF_LEVEL : PUSH_CORNERS;
-    if (height < shallow || (has_ridge && !is_over_triangle(corners, normal, lowest.on_first))) {
-        if (!pair_find_normal(pair, up, patch->margin)) {
-            return;
-        }
-        parting apart = pair->best;
-        if (is_exposed(tables, face, pair)) {
-            pair_add_contacts(patch, pair);
-            return;
-        }
-        /* A long solid may reach under a triangle that its centre is above. A tip that has sunk in
-         * a little has not. */
-        if (height < -500 * patch->tolerance && (apart.distance > 0 || fabsf(dot(apart.normal, normal)) > 0.5F)) {
-            up = turned_towards(normal, apart.normal);
-        }
-        /* What is much deeper than the overlap is beside the triangle, not in it. */
-        ignored = shallow + 4 * kernel_min(apart.distance - pair->first.rounding, 0);
-        pushed = apart.distance < 0 ? PUSH_ALL : PUSH_ALL_IF_LEVEL;
+    if (height < -SHALLOW_DEPTH * patch->tolerance ||
+        (has_ridge && !is_over_triangle(corners, face->normal, lowest.on_first))) {
+        collide_triangle_edges(patch, tables, face, pair, up, height);
+    } else {
+        add_over_triangle(patch, pair, up, -INFINITY,
+                          face->edges ? PUSH_ALL_IF_LEVEL : PUSH_CORNERS);
     }
-    add_over_triangle(patch, pair, up, ignored, pushed);
 }
 
 /* A slot is 2 * node + side. This is the next one that is not beneath `slot`, or BVH_NONE. */
