@@ -141,7 +141,7 @@ KERNEL_FUNCTION void overlap_begin(overlap *both, const convex_pair *pair, vecto
 
 /* Takes the exact normal of a face or of a round side, the second solid's first, if it is as good
  * as the one that was found. */
-KERNEL_FUNCTION void prefer_exact_normal(convex_pair *pair) {
+KERNEL_CALLED void prefer_exact_normal(convex_pair *pair) {
     KERNEL_ROLLED
     for (uint32_t index = 0; index < 2; index++) {
         parting found = pair->best;
@@ -157,15 +157,6 @@ KERNEL_FUNCTION void prefer_exact_normal(convex_pair *pair) {
             }
         }
     }
-}
-
-/* Sets the pair's normal, distance and witness. False if it is no nearer than `margin`. */
-KERNEL_CALLED bool pair_find_normal(convex_pair *pair, vector3 guess, float margin) {
-    if (!pair_separate(pair, guess, margin)) {
-        return false;
-    }
-    prefer_exact_normal(pair);
-    return true;
 }
 
 /* Adds the contacts along the normal that has been found. */

@@ -45,7 +45,8 @@ KERNEL_FUNCTION void collide_general(contact_patch *patch, const solid_tables *t
         collide_triangles(patch, tables, &pair, second->data.start, wanted);
     } else if (HAS_GENERAL && is_kind(second->kind, KIND_PLANE)) {
         collide_convex_plane(patch, &pair.first, position.z);
-    } else if (HAS_GENERAL && pair_find_normal(&pair, guess_normal(&pair.second), patch->margin)) {
+    } else if (HAS_GENERAL && pair_separate(&pair, guess_normal(&pair.second), patch->margin)) {
+        prefer_exact_normal(&pair);
         pair_add_contacts(patch, &pair);
     }
 }

@@ -28,8 +28,8 @@ KERNEL_FUNCTION bool level_with_edge(vector3 *normal, vector3 edge) {
 
 /* Whether the mesh falls away all round the part of the triangle that is furthest along `normal`.
  * If not, `normal` loses what rises there, and with it some of its length. */
-KERNEL_FUNCTION bool is_exposed(const solid_tables *tables, const mesh_triangle *face,
-                                const basis *corners, vector3 *normal) {
+KERNEL_CALLED bool is_exposed(const solid_tables *tables, const mesh_triangle *face,
+                              const basis *corners, vector3 *normal) {
     if (fabsf(dot(*normal, face->normal)) > 1 - 0.5F * SQUARE_ANGLE * SQUARE_ANGLE) {
         *normal = turned_towards(face->normal, *normal);
         return true;
@@ -98,15 +98,21 @@ KERNEL_CALLED bool add_over_triangle(contact_patch *patch, const convex_pair *pa
 KERNEL_FUNCTION void collide_triangle_edges(contact_patch *patch, const solid_tables *tables,
                                             const mesh_triangle *face, convex_pair *pair,
                                             vector3 up, float height) {
-    if (!pair_find_normal(pair, up, patch->margin)) {
+    if (!pair_separate(pair, up, patch->margin)) {
         return;
     }
     parting apart = pair->best;
-    vector3 levelled = apart.normal;
+    prefer_exact_normal(pair);
+    /* The solid's own face may be as good for this triangle, and yet cut into the next. */
+    vector3 levelled = pair->best.normal;
     bool is_right = is_exposed(tables, face, &pair->second.placed.axes, &levelled);
+    apart = is_right ? pair->best : apart;
+    if (!is_right) {
+        levelled = apart.normal;
+        is_right = is_exposed(tables, face, &pair->second.placed.axes, &levelled);
+    }
     bool has_direction = dot(levelled, levelled) > 0.1F;
     levelled = unit_or(levelled, up);
-    /* Where solids nearly touch, a whole fan of normals is as good as the one that was found. */
     if (is_right || (has_direction && dot(pair_probe(pair, levelled).at, levelled) >
                                           apart.distance - 0.25F * patch->tolerance)) {
         pair->best = parting_of(levelled, apart.distance);
@@ -125,7 +131,8 @@ KERNEL_FUNCTION void collide_triangle_edges(contact_patch *patch, const solid_ta
         add_over_triangle(patch, pair, up, ignored, is_cut ? PUSH_ALL : PUSH_ALL_IF_LEVEL);
     /* Around a peak that is inside the solid, each triangle may see a way out that another blocks.
      */
-    if (is_cut && !is_held && face->edges && has_direction && dot(levelled, up) > 0) {
+    if (apart.distance < patch->tolerance && !is_held && face->edges && has_direction &&
+        dot(levelled, up) > 0) {
         patch_add(patch,
                   contact_below(pair->witness, pair->first.rounding, levelled, apart.distance));
     }
