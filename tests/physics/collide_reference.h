@@ -8,10 +8,10 @@
 
 typedef struct specimen {
     solid form;
+    scene_hull hull;
     solid_tables tables;
     vector3 origin; /* of the solid, among the points that it was made from */
-    scene_hull hull;
-    pose placed; /* of the solid */
+    pose placed;    /* of the solid */
 } specimen;
 
 typedef struct contacts {

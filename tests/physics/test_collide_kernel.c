@@ -22,6 +22,10 @@ static const char source[] =
     "}\n"
     "KERNEL(every, pairs, one)\n";
 
+static uint32_t bit(uint32_t kind) {
+    return 1U << kind;
+}
+
 static heddle_status compile_kinds(uint32_t kinds, uint32_t most, int architecture, size_t *bytes) {
     diagnostics report = {.strict = true};
     engine_kernel kernel = {.file = "physics/collision/collide.kernel.h",
@@ -37,13 +41,13 @@ static heddle_status compile_kinds(uint32_t kinds, uint32_t most, int architectu
 
 static void kinds_that_a_scene_lacks_leave_no_code(void **state) {
     (void)state;
-    uint32_t rounded = 1U << KIND_SPHERE | 1U << KIND_CAPSULE | 1U << KIND_PLANE;
+    uint32_t rounded = bit(KIND_SPHERE) | bit(KIND_CAPSULE) | bit(KIND_PLANE);
     size_t bytes[3];
     assert_ok(compile_kinds(rounded, 2, 90, &bytes[0]));
-    assert_ok(compile_kinds(rounded | 1U << KIND_BOX, 4, 90, &bytes[1]));
+    assert_ok(compile_kinds(rounded | bit(KIND_BOX), 4, 90, &bytes[1]));
     assert_ok(compile_kinds(0xffU, 8, 90, &bytes[2]));
     assert_true(bytes[0] > 0 && 2 * bytes[0] < bytes[1] && 2 * bytes[1] < bytes[2]);
-    assert_ok(compile_kinds(1U << KIND_HULL | 1U << KIND_TRIANGLES, 8, 75, &bytes[0]));
+    assert_ok(compile_kinds(bit(KIND_HULL) | bit(KIND_TRIANGLES), 8, 75, &bytes[0]));
 }
 
 int main(void) {

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+
 from support.worlds import GRAVITY, ball, box, floor, material, numbers, placed, solid
 
 GROUNDS = ["plane", "box", "cylinder", "cone", "hull", "triangles"]

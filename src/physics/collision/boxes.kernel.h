@@ -220,17 +220,25 @@ KERNEL_FUNCTION float clip_box_faces(contact_patch *patch, const face_pair *pair
 KERNEL_FUNCTION void collide_boxes(contact_patch *patch, const placed_box *first,
                                    const placed_box *second) {
     float tolerance = patch->tolerance;
-    parting apart = boxes_best_axis(first, second, tolerance);
+    parting apart = parting_of(axis_vector(2), 0);
+    /* An axis is right if the faces are as near as it says. If not, a face was preferred that the
+     * other box passes by; or the boxes are apart, past an edge or a corner. */
     KERNEL_ROLLED
-    for (bool is_exact = false; apart.distance < patch->margin; is_exact = true) {
-        face_pair pair = boxes_facing(first, second, apart.normal, tolerance);
-        float least = clip_box_faces(patch, &pair, apart);
-        /* Past an edge or a corner, boxes are further apart than any of the axes says. */
-        if (is_exact || apart.distance <= 0 || least <= apart.distance + tolerance) {
+    for (uint32_t attempt = 0; attempt < 3; attempt++) {
+        bool is_exact = attempt > 0 && apart.distance > 0;
+        if (attempt == 2 && !is_exact) {
             return;
         }
         patch->count = 0;
-        apart = boxes_distance(*first, *second, apart.normal, patch->margin);
+        apart = is_exact ? boxes_distance(*first, *second, apart.normal, patch->margin)
+                         : boxes_best_axis(first, second, attempt ? 0 : tolerance);
+        if (!(apart.distance < patch->margin)) {
+            return;
+        }
+        face_pair pair = boxes_facing(first, second, apart.normal, tolerance);
+        if (clip_box_faces(patch, &pair, apart) <= apart.distance + tolerance || is_exact) {
+            return;
+        }
     }
 }
 

@@ -164,7 +164,7 @@ static void mark_edge(const mesh_vertex *vertices, edge_list edges, mesh_triangl
     if (fabsf(fall) > FLAT_ANGLE) {
         face->edges |= fall > 0 ? RIDGE_IN_FRONT : RIDGE_BEHIND;
     } else if (dot(straightest, face->normal) < 0) {
-        face->edges |= (uint32_t)RIDGE_IN_FRONT | RIDGE_BEHIND;
+        face->edges |= RIDGE_IN_FRONT | RIDGE_BEHIND;
     }
 }
 

@@ -64,7 +64,8 @@ typedef struct KERNEL_ALIGNED mesh_vertex {
 #define FLAT_ANGLE 2e-4F
 
 /* Seen from that side, the mesh falls away or ends at some edge of a triangle. */
-enum { RIDGE_IN_FRONT = 1U, RIDGE_BEHIND = 2U };
+#define RIDGE_IN_FRONT 1U
+#define RIDGE_BEHIND 2U
 
 /* Edge k runs from corner k to the next. */
 typedef struct KERNEL_ALIGNED mesh_triangle {

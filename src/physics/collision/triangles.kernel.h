@@ -2,7 +2,10 @@
  *
  * Alone, a triangle would push a solid away from its edges too. In a mesh it may do so only where
  * its neighbours fall away; elsewhere it pushes along its own normal, and only on what is over it.
- * So nothing catches on the seams of a floor. */
+ * So nothing catches on the seams of a floor, as long as triangles meet corner to corner.
+ *
+ * A mesh has no inside, so once a solid has sunk in at a sharp edge or peak, the depth that is
+ * found may be too small, or a few times too large. */
 #ifndef PHYSICS_COLLISION_TRIANGLES_KERNEL_H
 #define PHYSICS_COLLISION_TRIANGLES_KERNEL_H
 
