@@ -68,12 +68,14 @@ KERNEL_FUNCTION void crew_sync(void) {
     }
 }
 
-KERNEL_FUNCTION float crew_sum(float value) {
+KERNEL_FUNCTION void crew_sum(float *values, uint32_t count) {
     KERNEL_UNROLLED
     for (uint32_t reach = 1; reach < CREW_LANES; reach *= 2) {
-        value += __shfl_xor_sync(lanes_mask(CREW_LANES), value, reach);
+        KERNEL_UNROLLED
+        for (uint32_t index = 0; index < count; index++) {
+            values[index] += __shfl_xor_sync(lanes_mask(CREW_LANES), values[index], reach);
+        }
     }
-    return value;
 }
 
 #if TEAM_LANES
@@ -210,7 +212,7 @@ KERNEL_FUNCTION bool team_any(team *members, bool flag) {
 #define team_any(members, flag) ((void)(members), (flag))
 #define team_largest(members, value) ((void)(members), (value))
 #define crew_sync() ((void)0)
-#define crew_sum(value) (value)
+#define crew_sum(values, count) ((void)0)
 
 KERNEL_FUNCTION uint32_t team_atomic_add(uint32_t *word, uint32_t count) {
     *word += count;

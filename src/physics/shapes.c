@@ -127,13 +127,13 @@ heddle_status build_shapes(physics *world, arena *scratch) {
     return HEDDLE_OK;
 }
 
-/* Loose bodies pile up, while a robot's links seldom touch more than one thing each. */
+/* Loose bodies pile up, while a robot seldom rests on more than half its links. */
 static uint32_t contact_allowance(const physics *world, const shape_model *shape) {
     enum { PILED_CONTACTS = 4, LEAST_PILED = 6 };
     const tree_model *tree = &world->host.trees[world->host.links[shape->link].tree];
     uint32_t resting = solids_most_contacts(shape->form.kind, KIND_PLANE);
     if (tree->link_count > 1) {
-        return resting;
+        return (resting + 1) / 2;
     }
     return PILED_CONTACTS * resting > LEAST_PILED ? PILED_CONTACTS * resting : LEAST_PILED;
 }

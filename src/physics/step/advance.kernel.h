@@ -127,7 +127,7 @@ KERNEL_FUNCTION void advance_link(const stepping *step, uint32_t index) {
         step->own.accelerations[index] = spatial_zero();
         return;
     }
-    spatial change = spatial_add(link->free_change, link->held_change);
+    spatial change = link->change;
     if (model->kind == LINK_FREE || model->kind == LINK_KINEMATIC) {
         change.angular = add(change.angular, advance_root(step, index));
     } else if (is_ball(model)) {

@@ -72,6 +72,7 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     const physics_state *own = &step->own;
     const link_model *model = &step->tables->links[index];
     link_work *link = &step->work.links[index];
+    link_message *message = message_of(step, index);
     float mass = own->masses[index];
     symmetric inertia =
         rotate_inertia(&own->inertias[index],
@@ -88,8 +89,8 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     }
     articulated_inertia own_inertia = {
         symmetric_of(splat(mass), splat(0)), inertia, {splat(0), splat(0), splat(0)}};
-    link->inertia = own_inertia;
-    link->impulse = spatial_scale(
+    message->inertia = own_inertia;
+    message->impulse = spatial_scale(
         spatial_of(add_scaled(own->wrenches[index].linear, pull, mass), torque), step->seconds);
 }
 
@@ -125,13 +126,14 @@ KERNEL_FUNCTION void factor_link(const stepping *step, uint32_t index) {
         return;
     }
     link_work *link = &step->work.links[index];
-    articulated_inertia inertia = link->inertia;
-    spatial impulse = link->impulse;
+    link_message *message = message_of(step, index);
+    articulated_inertia inertia = message->inertia;
+    spatial impulse = message->impulse;
     MODEL_LOOP
     for (uint32_t child = model->first_child; child != NO_INDEX;
          child = step->tables->links[child].next_sibling) {
-        inertia_add(&inertia, &step->work.links[child].inertia);
-        impulse = spatial_add(impulse, step->work.links[child].impulse);
+        inertia_add(&inertia, &message_of(step, child)->inertia);
+        impulse = spatial_add(impulse, message_of(step, child)->impulse);
     }
     MODEL_LOOP
     for (uint32_t left = model->slot_count; left > 0; left--) {
@@ -140,8 +142,8 @@ KERNEL_FUNCTION void factor_link(const stepping *step, uint32_t index) {
     }
     if (model->parent != NO_INDEX) {
         inertia_from(&inertia, link->offset);
-        link->inertia = inertia;
-        link->impulse = wrench_from(impulse, link->offset);
+        message->inertia = inertia;
+        message->impulse = wrench_from(impulse, link->offset);
     }
 }
 
@@ -158,15 +160,14 @@ KERNEL_FUNCTION void move_link_freely(const stepping *step, uint32_t index) {
     link_work *link = &step->work.links[index];
     spatial change = model->parent == NO_INDEX
                          ? spatial_zero()
-                         : motion_at(step->work.links[model->parent].free_change, link->offset);
+                         : motion_at(step->work.links[model->parent].change, link->offset);
     MODEL_LOOP
     for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
         slot_work *work = &step->work.slots[slot];
         work->next = step->work.joints[slot].velocity + respond(step, slot, work->next, &change);
         work->drift = work->next;
     }
-    link->free_change = change;
-    link->held_change = spatial_zero();
+    link->change = change;
 }
 
 /* Finds the velocities that the substep would end with if nothing were constrained. */
@@ -203,8 +204,8 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
     spatial held = spatial_zero();
     spatial drift = spatial_zero();
     if (model->parent != NO_INDEX) {
-        held = motion_at(step->work.links[model->parent].held_change, link->offset);
-        drift = motion_at(step->work.links[model->parent].drift_change, link->offset);
+        held = motion_at(message_of(step, model->parent)->held, link->offset);
+        drift = motion_at(message_of(step, model->parent)->drift, link->offset);
     }
     MODEL_LOOP
     for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
@@ -214,8 +215,9 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
         work->drift += respond(step, slot, work->whitening * drifting, &drift);
         work->next += respond(step, slot, work->whitening * holding, &held);
     }
-    link->held_change = held;
-    link->drift_change = drift;
+    message_of(step, index)->held = held;
+    message_of(step, index)->drift = drift;
+    link->change = spatial_add(link->change, held);
 }
 
 /* Adds what the solver found to the velocities. */

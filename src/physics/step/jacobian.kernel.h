@@ -114,7 +114,7 @@ KERNEL_FUNCTION float mobility_scale(const stepping *step, tree_pair trees, spat
 KERNEL_FUNCTION spatial free_velocity(const stepping *step, uint32_t link) {
     return link == NO_INDEX
                ? spatial_zero()
-               : spatial_add(step->work.links[link].velocity, step->work.links[link].free_change);
+               : spatial_add(step->work.links[link].velocity, step->work.links[link].change);
 }
 
 #endif

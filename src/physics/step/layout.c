@@ -11,7 +11,8 @@ enum {
     MOST_LONE_LINKS = 5,     /* that one lane keeps in its registers */
     SMALL_BLOCK_THREADS = 64,
     MOST_RESIDENT_THREADS = 512, /* which leaves each 128 registers */
-    BLOCK_OVERHEAD_BYTES = 1024  /* of shared memory, which the driver takes */
+    BLOCK_GRANULE_BYTES = 256,
+    BLOCK_OVERHEAD_BYTES = 1024 /* of shared memory, which the driver takes */
 };
 
 static uint32_t power_of_two_above(uint64_t least) {
@@ -69,20 +70,27 @@ static void share_memory(const device_facts *facts, step_layout *chosen) {
     const model_counts *counts = &sizes->counts;
     uint64_t all = sizes->spilled_quads;
     uint64_t likely =
-        constraint_quads(sizes, counts->dofs / 3 + counts->ties, counts->contacts / 4);
+        constraint_quads(sizes, counts->dofs / 3 + counts->ties, counts->contacts / 3);
     if (getenv("TUNE_LIKELY")) {
         likely = likely * atoi(getenv("TUNE_LIKELY")) / 100;
     }
+    uint64_t fixed = near_quads(sizes) - message_quads(sizes);
+    uint64_t least = fixed + (likely > message_quads(sizes) ? likely : message_quads(sizes));
     uint64_t teams = chosen->block_threads / chosen->team_lanes;
-    /* The rest of the memory caches the model's tables. */
-    uint64_t room = (facts->max_shared_bytes + BLOCK_OVERHEAD_BYTES) * 7ULL / 8;
-    uint64_t wanted = teams * (near_quads(sizes) + likely) * sizeof(quad) + BLOCK_OVERHEAD_BYTES;
-    uint64_t blocks = smaller(room / wanted, (getenv("TUNE_THREADS") ? atoi(getenv("TUNE_THREADS"))
-                                                                     : MOST_RESIDENT_THREADS) /
-                                                 chosen->block_threads);
+    uint64_t room = facts->max_shared_bytes + BLOCK_OVERHEAD_BYTES;
+    if (getenv("TUNE_ROOM")) {
+        room = 1024 * atoi(getenv("TUNE_ROOM"));
+    }
+    uint64_t blocks =
+        smaller(room / (teams * least * sizeof(quad) + BLOCK_OVERHEAD_BYTES),
+                (getenv("TUNE_THREADS") ? atoi(getenv("TUNE_THREADS")) : MOST_RESIDENT_THREADS) /
+                    chosen->block_threads);
+    if (getenv("TUNE_BLOCKS")) {
+        blocks = atoi(getenv("TUNE_BLOCKS"));
+    }
     chosen->resident_blocks = blocks ? (uint32_t)blocks : 1;
-    uint64_t each = (room / chosen->resident_blocks - BLOCK_OVERHEAD_BYTES) / teams / sizeof(quad);
-    uint64_t resident = smaller(each - near_quads(sizes), all);
+    uint64_t share = room / chosen->resident_blocks / BLOCK_GRANULE_BYTES * BLOCK_GRANULE_BYTES;
+    uint64_t resident = smaller((share - BLOCK_OVERHEAD_BYTES) / teams / sizeof(quad) - fixed, all);
     if (resident == all || resident >= contact_stride(sizes)) {
         sizes->resident_quads = (uint32_t)resident;
         sizes->spilled_quads =
@@ -100,6 +108,9 @@ static void choose_lanes(const device_facts *facts, step_layout *chosen) {
         return;
     }
     chosen->block_threads = SMALL_BLOCK_THREADS;
+    if (getenv("TUNE_BLOCK")) {
+        chosen->block_threads = atoi(getenv("TUNE_BLOCK"));
+    }
     if (counts->quads == 1 && counts->dofs && counts->links <= MOST_LONE_LINKS &&
         counts->contacts + counts->ties == 0 && !getenv("TUNE_LANES")) {
         chosen->team_lanes = chosen->crew_lanes = 1;
@@ -107,7 +118,7 @@ static void choose_lanes(const device_facts *facts, step_layout *chosen) {
         return;
     }
     /* Memory limits how many teams fit, so a larger one may as well have more lanes. */
-    enum { QUADS_PER_LANE = 24, FEWEST_LANES = 4 };
+    enum { QUADS_PER_LANE = 32, FEWEST_LANES = 4 };
     uint64_t lanes = power_of_two_above(near_quads(sizes) / QUADS_PER_LANE);
     chosen->team_lanes = (uint32_t)smaller(lanes > FEWEST_LANES ? lanes : FEWEST_LANES, WARP_LANES);
     if (getenv("TUNE_LANES")) {
@@ -182,6 +193,9 @@ engine_kernel step_kernel(arena *memory, const physics *world, const step_layout
                 "#define STEP_BLOCK_THREADS %u\n#define STEP_RESIDENT_BLOCKS %u\n",
                 chosen->team_lanes, crew, lane_quads ? lane_quads : 1, chosen->block_threads,
                 chosen->resident_blocks);
+    if (getenv("TUNE_DEF")) {
+        text_append(&source, "#define %s 1\n", getenv("TUNE_DEF"));
+    }
     define_kinds(&source, world);
     DEFINE_WORDS(&source, "STEP_SIZES", &chosen->sizes, 1);
     if (chosen->team_lanes == 1) {

@@ -31,11 +31,19 @@ typedef struct crew_work {
     float progress;       /* the energy of the changes in its impulses, doubled */
 } crew_work;
 
-/* Over this lane's quads: `own` counts them, and `index` counts all. */
-#define LANE_FOR(own, index, crew)                                                                 \
-    KERNEL_UNROLLED for (uint32_t own = 0, index = (crew)->lane;                                   \
-                         (own) < LANE_QUADS && (index) < (crew)->count;                            \
-                         (own)++, (index) += CREW_LANES)
+#define LANE_FOR(own, crew)                                                                        \
+    KERNEL_UNROLLED for (uint32_t own = 0;                                                         \
+                         (own) < (LANE_QUADS < MAX_ROW_QUADS ? LANE_QUADS : (crew)->count);        \
+                         (own)++)
+
+KERNEL_FUNCTION bool has_quad(const crew_work *crew, uint32_t own) {
+    return CREW_LANES == 1 || crew->lane + own * CREW_LANES < crew->count;
+}
+
+/* A lane with no quad of its own shadows the first, which saves a branch at every use. */
+KERNEL_FUNCTION uint32_t quad_index(const crew_work *crew, uint32_t own) {
+    return has_quad(crew, own) ? crew->lane + own * CREW_LANES : 0;
+}
 
 /* Friction, a spring and hard limits all act along one direction, so they are solved exactly.
  * `velocity` is without the row's own impulse. */
@@ -52,37 +60,63 @@ KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t 
     return impulse + (clamp_to(velocity, row->hard[kind]) - velocity) * row->inertia;
 }
 
-KERNEL_FUNCTION float velocity_along(const crew_work *crew, const quad *jacobian) {
-    quad products = quad_of(0);
-    LANE_FOR(own, index, crew) {
-        products = quad_multiply_add(jacobian[index], crew->held[own], products);
+/* The velocities along the first `count` of three Jacobians, which are `width` quads apart. */
+KERNEL_FUNCTION vector3 velocities_along(const crew_work *crew, const quad *jacobians,
+                                         uint32_t width, uint32_t count) {
+    float sums[3] = {0, 0, 0};
+    KERNEL_UNROLLED
+    for (uint32_t row = 0; row < count; row++) {
+        quad products = quad_of(0);
+        LANE_FOR(own, crew) {
+            quad more = quad_multiply_add(jacobians[row * width + quad_index(crew, own)],
+                                          crew->held[own], products);
+            products = LANE_QUADS == 1 || has_quad(crew, own) ? more : products;
+        }
+        sums[row] = has_quad(crew, 0) ? quad_sum(products) : 0;
     }
-    return crew_sum(quad_sum(products));
+    crew_sum(sums, count);
+    return vector(sums[0], sums[1], sums[2]);
 }
 
-KERNEL_FUNCTION void push_along(crew_work *crew, const quad *jacobian, float impulse) {
-    LANE_FOR(own, index, crew) {
-        crew->held[own] = quad_multiply_add(jacobian[index], quad_of(impulse), crew->held[own]);
+KERNEL_FUNCTION void push_along(crew_work *crew, const quad *jacobians, uint32_t width,
+                                uint32_t count, vector3 impulses) {
+    LANE_FOR(own, crew) {
+        quad held = crew->held[own];
+        KERNEL_UNROLLED
+        for (uint32_t row = 0; row < count; row++) {
+            held = quad_multiply_add(jacobians[row * width + quad_index(crew, own)],
+                                     quad_of(component(impulses, row)), held);
+        }
+        crew->held[own] = held;
     }
+}
+
+/* Waits until the crew has read a head, and says whether this lane is to write it. */
+KERNEL_FUNCTION bool writes_for_crew(const crew_work *crew, sweep_plan sweep) {
+    if (sweep.kind == SWEEP_STARTING) {
+        return false;
+    }
+    crew_sync();
+    return crew->lane == 0;
 }
 
 KERNEL_FUNCTION void solve_row(crew_work *crew, row_head *row, sweep_plan sweep) {
     const quad *jacobian = (const quad *)(row + 1);
-    const row_head head = *row;
-    float change = head.impulse;
+    float old = row->impulse;
+    float start = 0;
+    float impulse = old;
     if (sweep.kind != SWEEP_STARTING) {
-        float start = head.impulse + sweep.carried * head.trend;
-        float impulse =
-            row_impulse(&head, velocity_along(crew, jacobian) - head.mobility * start, sweep.kind);
-        change = impulse - start;
-        crew_sync();
-        if (crew->lane == 0) {
-            row->impulse = impulse;
-            row->trend = impulse - head.impulse;
-        }
+        const row_head head = *row;
+        start = old + sweep.carried * head.trend;
+        float velocity = velocities_along(crew, jacobian, 0, 1).x;
+        impulse = row_impulse(&head, velocity - head.mobility * start, sweep.kind);
     }
-    crew->progress += change * change * head.mobility;
-    push_along(crew, jacobian, change);
+    crew->progress += (impulse - start) * (impulse - start) * row->mobility;
+    push_along(crew, jacobian, 0, 1, splat(impulse - start));
+    if (writes_for_crew(crew, sweep)) {
+        row->impulse = impulse;
+        row->trend = impulse - old;
+    }
 }
 
 /* Sticks if Coulomb's cone allows it. Else it steps against the slip, whatever the inertia, so
@@ -107,29 +141,40 @@ KERNEL_FUNCTION vector3 add_friction(const contact_head *contact, vector3 old, f
 KERNEL_FUNCTION void solve_contact(crew_work *crew, contact_head *contact, uint32_t width,
                                    sweep_plan sweep) {
     const quad *jacobians = (const quad *)(contact + 1);
+    uint32_t count = sweep.kind == SWEEP_MENDING ? 1 : 3;
     const contact_head head = *contact;
-    vector3 change = head.impulse;
+    vector3 start = splat(0);
+    vector3 impulse = head.impulse;
     if (sweep.kind != SWEEP_STARTING) {
-        vector3 start = add_scaled(head.impulse, head.trend, sweep.carried);
-        vector3 impulse = start;
-        float shortfall = head.least[sweep.kind] - velocity_along(crew, jacobians);
-        impulse.x = kernel_max(start.x + shortfall * head.inertia, 0);
+        vector3 velocity = velocities_along(crew, jacobians, width, count);
+        impulse = start = add_scaled(head.impulse, head.trend, sweep.carried);
+        impulse.x = kernel_max(start.x + (head.least[sweep.kind] - velocity.x) * head.inertia, 0);
         if (sweep.kind == SWEEP_SETTLING) {
-            impulse = add_friction(&head, start, impulse.x, velocity_along(crew, jacobians + width),
-                                   velocity_along(crew, jacobians + 2 * width));
-        }
-        change = subtract(impulse, start);
-        crew_sync();
-        if (crew->lane == 0) {
-            contact->impulse = impulse;
-            contact->trend = subtract(impulse, head.impulse);
+            impulse = add_friction(&head, start, impulse.x, velocity.y, velocity.z);
         }
     }
+    vector3 change = subtract(impulse, start);
     crew->progress += dot(change, change) * head.mobility;
-    push_along(crew, jacobians, change.x);
-    if (sweep.kind != SWEEP_MENDING) {
-        push_along(crew, jacobians + width, change.y);
-        push_along(crew, jacobians + 2 * width, change.z);
+    push_along(crew, jacobians, width, count, change);
+    if (writes_for_crew(crew, sweep)) {
+        contact->impulse = impulse;
+        contact->trend = subtract(impulse, head.impulse);
+    }
+}
+
+/* Solves the rows and contacts [next, end), which lie in one array. */
+KERNEL_FUNCTION void solve_run(const stepping *step, crew_work *crew, quad *array, uint32_t next,
+                               uint32_t end, sweep_plan sweep) {
+    const step_sizes *sizes = step->sizes;
+    quad *at = array + constraint_offset(step, next);
+    uint32_t end_of_rows = end < step->rows ? end : step->rows;
+    KERNEL_ROLLED
+    for (; next < end_of_rows; next++, at += row_stride(sizes)) {
+        solve_row(crew, (row_head *)at, sweep);
+    }
+    KERNEL_ROLLED
+    for (; sizes->counts.contacts && next < end; next++, at += contact_stride(sizes)) {
+        solve_contact(crew, (contact_head *)at, sizes->row_quads, sweep);
     }
 }
 
@@ -149,19 +194,22 @@ KERNEL_FUNCTION float solve_group(const stepping *step, uint32_t group, sweep_pl
     crew.lane = step->members.member % CREW_LANES;
     crew.count = span.count;
     crew.progress = 0;
-    LANE_FOR(own, index, &crew) {
-        crew.held[own] = *held_at(step, span, index);
+    LANE_FOR(own, &crew) {
+        crew.held[own] =
+            has_quad(&crew, own) ? *held_at(step, span, quad_index(&crew, own)) : quad_of(0);
     }
-    KERNEL_ROLLED
-    for (; next < end && next < step->rows; next++) {
-        solve_row(&crew, row_at(step, next), sweep);
+    /* Two runs, so that the compiler knows which kind of memory each is in. */
+    uint32_t near = near_constraints(step);
+    if (step->sizes->resident_quads) {
+        solve_run(step, &crew, step->work.resident, next, end < near ? end : near, sweep);
     }
-    KERNEL_ROLLED
-    for (; step->sizes->counts.contacts && next < end; next++) {
-        solve_contact(&crew, contact_at(step, next - step->rows), step->sizes->row_quads, sweep);
+    if (step->sizes->spilled_quads) {
+        solve_run(step, &crew, far_constraints(step), next > near ? next : near, end, sweep);
     }
-    LANE_FOR(own, index, &crew) {
-        *held_at(step, span, index) = crew.held[own];
+    LANE_FOR(own, &crew) {
+        if (has_quad(&crew, own)) {
+            *held_at(step, span, quad_index(&crew, own)) = crew.held[own];
+        }
     }
     crew_sync();
     return crew.progress;

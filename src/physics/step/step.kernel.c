@@ -1,6 +1,9 @@
 /* The whole of a physics step, in one launch. Each team steps one environment after another. */
 #include "physics/step/advance.kernel.h"
 #include "physics/step/solver.kernel.h"
+#ifndef NO_PREFETCH
+#define NO_PREFETCH 0
+#endif
 
 /* Says whether it has to be tried again. */
 KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt) {
@@ -25,11 +28,25 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     return false;
 }
 
+/* A step reads the tensors one after another, and would wait for the GPU's memory at each. */
+KERNEL_FUNCTION void prefetch_state(const stepping *step) {
+    enum { LINE_BYTES = 128 };
+    uint32_t offset = step->members.member * LINE_BYTES;
+#define PREFETCH_FIELD(member, type, name, element, rows, role)                                    \
+    if (TEAM_LANES > 1 && !NO_PREFETCH &&                                                          \
+        offset < FIELD_ROWS_##rows(&step->sizes->counts) * sizeof(type)) {                         \
+        kernel_prefetch((const char *)step->own.member + offset);                                  \
+    }
+    PHYSICS_FIELDS(PREFETCH_FIELD)
+#undef PREFETCH_FIELD
+}
+
 /* All passes through the loop share one copy of the code that places the links, and the state goes
  * through the tensors between them. So the bits do not depend on how substeps are launched. */
 KERNEL_FUNCTION void step_env(stepping *step, uint32_t env) {
     const step_parameters *given = step->given;
     step->own = state_of_env(&given->state, &step->sizes->counts, env);
+    prefetch_state(step);
     uint32_t attempt = ATTEMPT_GUESSING;
     KERNEL_ROLLED
     for (uint32_t substep = given->first_substep;;) {
@@ -109,12 +126,14 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     tables.trees = (const tree_model *)baked_trees;
     step.tables = &tables;
     link_work links[sizeof baked_links / sizeof(link_model)];
+    link_message messages[sizeof links / sizeof(link_work)];
     joint_slot joints[LANE_QUADS * QUAD];
     slot_work slots[LANE_QUADS * QUAD];
     quad held[LANE_QUADS];
     quad settled[LANE_QUADS];
     quad previous[LANE_QUADS];
     step.work.links = links;
+    step.work.resident = (quad *)messages;
     step.work.joints = joints;
     step.work.slots = slots;
     step.work.held = held;

@@ -31,16 +31,20 @@ typedef struct KERNEL_ALIGNED link_work {
     vector3 offset;   /* of that from the parent's */
     vector3 center;   /* the same, in the link */
     spatial velocity, bias;
-    union {
-        struct { /* on the way up the tree; at last about the parent's centre */
-            articulated_inertia inertia;
-            spatial impulse;
-        };
-        struct { /* what the substep adds to the velocity */
-            spatial free_change, held_change, drift_change;
-        };
-    };
+    spatial change;   /* what the substep adds to the velocity: at first, without constraints */
+    float padding[5]; /* to an odd number of quads, which spreads links over the banks of memory */
 } link_work;
+
+/* What a link hands to its parent or its children. No rows exist then, so they share memory. */
+typedef union KERNEL_ALIGNED link_message {
+    struct { /* up the tree; at last about the parent's centre */
+        articulated_inertia inertia;
+        spatial impulse;
+    };
+    struct { /* down: what constraints add to the velocity, without and with mending */
+        spatial held, drift;
+    };
+} link_message;
 
 enum { DRIVE_IS_ROW = 1, DRIVE_SCALES = 2, DRIVE_IS_CAPPED = 4, SLOT_IS_FROZEN = 8 };
 
@@ -115,6 +119,10 @@ typedef struct step_sizes {
     uint32_t groups;       /* a capacity; 0 if there is only one tree to solve */
 } step_sizes;
 
+KERNEL_FUNCTION uint32_t message_quads(const step_sizes *sizes) {
+    return sizes->counts.links * (uint32_t)(sizeof(link_message) / sizeof(quad));
+}
+
 #define WIDE(count) (sizes->is_wide ? (count) : 0U)
 
 /* WORK(type, name, count): a small world has these in shared memory. */
@@ -129,7 +137,9 @@ typedef struct step_sizes {
     WORK(shape_bounds, bounds, sizes->counts.contacts ? sizes->counts.shapes : 0U)                 \
     /* A group is a run of rows and contacts on the same trees. */                                 \
     WORK(uint32_t, group_starts, sizes->groups ? sizes->groups + 1 : 0U)                           \
-    WORK(quad, resident, sizes->resident_quads)
+    WORK(quad, resident,                                                                           \
+         sizes->resident_quads > message_quads(sizes) ? sizes->resident_quads                      \
+                                                      : message_quads(sizes))
 
 #define FAR_ARRAYS(WORK)                                                                           \
     WORK(quad, spilled, sizes->spilled_quads)                                                      \
@@ -232,15 +242,35 @@ KERNEL_FUNCTION uint32_t level_link(const stepping *step, uint32_t level, uint32
                            : step->tables->level_links[step->tables->level_starts[level] + index];
 }
 
-/* The rows come first, then the contacts. What does not fit near lies whole in the far array. */
-KERNEL_FUNCTION quad *constraint_at(const stepping *step, uint64_t offset, uint32_t quads) {
-    uint32_t resident = step->sizes->resident_quads;
-    if (resident == 0) {
-        return step->work.spilled + offset;
-    }
-    return offset + quads <= resident || step->sizes->spilled_quads == 0
-               ? step->work.resident + offset
-               : step->work.spilled + (offset + contact_stride(step->sizes) - resident);
+KERNEL_FUNCTION link_message *message_of(const stepping *step, uint32_t link) {
+    return (link_message *)step->work.resident + link;
+}
+
+/* Constraints are the rows, then the contacts. In quads. */
+KERNEL_FUNCTION uint32_t constraint_offset(const stepping *step, uint32_t index) {
+    uint32_t rows = index < step->rows ? index : step->rows;
+    return rows * row_stride(step->sizes) + (index - rows) * contact_stride(step->sizes);
+}
+
+/* How many of them would fit near. The others lie whole in the far array. */
+KERNEL_FUNCTION uint32_t near_constraints(const stepping *step) {
+    uint32_t room = step->sizes->resident_quads;
+    uint32_t taken = step->rows * row_stride(step->sizes);
+    return taken > room || room == 0 ? room / row_stride(step->sizes)
+                                     : step->rows + (room - taken) / contact_stride(step->sizes);
+}
+
+/* Where the first constraint would be, were they all far. */
+KERNEL_FUNCTION quad *far_constraints(const stepping *step) {
+    uint32_t room = step->sizes->resident_quads;
+    return step->work.spilled - (room ? room - contact_stride(step->sizes) : 0);
+}
+
+KERNEL_FUNCTION quad *constraint_at(const stepping *step, uint32_t offset, uint32_t quads) {
+    const step_sizes *sizes = step->sizes;
+    bool is_near =
+        sizes->resident_quads && (!sizes->spilled_quads || offset + quads <= sizes->resident_quads);
+    return (is_near ? step->work.resident : far_constraints(step)) + offset;
 }
 
 KERNEL_FUNCTION row_head *row_at(const stepping *step, uint32_t row) {
