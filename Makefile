@@ -1,6 +1,6 @@
 # make demo    build, and render the example into out/
 # make test    build, and run the C and Python tests on the CPU and on a GPU if there is one
-# make bench   measure the figures in docs/performance.md
+# make bench   measure the figures in docs/performance.md; bench-physics does so for physics
 #
 # Each first installs what it lacks, and says so. Python packages go into .venv, unless PYTHON
 # names an interpreter of your own, which is then used as it is.
@@ -20,7 +20,7 @@ endif
 
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all demo developer test bench lint sanitize sanitize-gpu test-install clean
+.PHONY: all demo developer test bench bench-physics lint sanitize sanitize-gpu test-install clean
 
 all:
 	@$(SETUP) build
@@ -45,6 +45,9 @@ test: developer
 
 bench: developer
 	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/run.py $(BENCH_OPTIONS)
+
+bench-physics: developer
+	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/physics.py $(BENCH_OPTIONS)
 
 lint: developer
 	@$(SETUP) lint

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from timing import device_seconds, host_seconds, start_seconds
+from timing import device_seconds, host_seconds, show, start_seconds
 
 import heddle
 
@@ -40,12 +40,6 @@ def check_gray(sim):
     error = np.abs(gray[..., 0] - colors[..., :3].astype(np.float32) @ np.float32(BT601)).max()
     assert error <= 1.001, f"the gray image is {error} from BT.601"
     assert (colors[0] != colors[-1]).any(), "the environments do not differ"
-
-
-def show(name, figure, met=None):
-    verdict = "" if met is None else "  [met]" if met else "  [MISSED]"
-    print(f"  {name:<44}{figure}{verdict}")
-    return met is not False
 
 
 def pytorch_rivals(colors):

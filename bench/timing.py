@@ -1,4 +1,4 @@
-"""Clocks for work on either device."""
+"""Clocks for work on either device, and the lines that report them."""
 
 import os
 import statistics
@@ -8,6 +8,12 @@ import tempfile
 import time
 
 ROUNDS = 9
+
+
+def show(name, figure, met=None):
+    verdict = "" if met is None else "  [met]" if met else "  [MISSED]"
+    print(f"  {name:<44}{figure}{verdict}")
+    return met is not False
 
 
 def device_seconds(work, device, repeats):
@@ -45,7 +51,8 @@ def host_seconds(sim, bursts=100, steps=10):
 
 
 FIRST_FRAME = """
-import heddle, sys, time
+import heddle, logging, sys, time
+logging.disable()
 sim = heddle.Runtime(sys.argv[1], int(sys.argv[2]), device=sys.argv[3])
 sim.step()
 sim.sync()

@@ -16,7 +16,6 @@
  *   KERNEL_CALLED              in place of KERNEL_FUNCTION: for large functions, not inlined
  *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
- *   kernel_prefetch(address)   starts to bring memory into the cache
  *   kernel_count_bits          of a word
  *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
  *   kernel_multiply, kernel_multiply_add
@@ -104,10 +103,6 @@ KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine)
 }
 
 #define kernel_count_bits (uint32_t)__popc
-KERNEL_FUNCTION void kernel_prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 #define kernel_min fminf
 #define kernel_max fmaxf
 #define kernel_multiply __fmul_rn
@@ -162,7 +157,6 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 #define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
 #define kernel_reciprocal(value) (1.0F / (value))
 #define kernel_count_bits (uint32_t)__builtin_popcount
-#define kernel_prefetch __builtin_prefetch
 #define kernel_sqrt sqrtf
 #define kernel_rsqrt(value) (1.0F / sqrtf(value))
 #define kernel_multiply(left, right) ((left) * (right))

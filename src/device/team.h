@@ -100,6 +100,28 @@ KERNEL_FUNCTION uint32_t team_place(team *, uint32_t count, uint32_t *end) {
     return through - count;
 }
 
+/* The teams of a block take neighbouring pieces together, so some may be past the last. */
+KERNEL_FUNCTION bool team_has_work(uint32_t piece, uint64_t pieces) {
+    return piece - threadIdx.x / TEAM_LANES < pieces;
+}
+
+/* Pieces differ in cost, so a block takes the next that are free. Starting them together lets its
+ * warps share the instructions that they fetch. `*counter` wraps back to zero. */
+KERNEL_FUNCTION uint32_t team_next_work(uint32_t piece, uint64_t pieces, uint32_t teams,
+                                        uint32_t *counter) {
+    __shared__ uint32_t taken;
+    uint32_t block_teams = blockDim.x / TEAM_LANES;
+    if (teams >= pieces) {
+        return piece + teams;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        taken = atomicInc(counter, (uint32_t)(pieces - 1) / block_teams);
+    }
+    __syncthreads();
+    return teams + taken * block_teams + threadIdx.x / TEAM_LANES;
+}
+
 #define team_largest(members, value) (value)
 
 KERNEL_FUNCTION bool team_any(team *, bool flag) {
@@ -115,6 +137,9 @@ KERNEL_FUNCTION team team_join(uint32_t blocks, uint32_t *index) {
     return joined;
 }
 
+#define team_has_work(piece, pieces) ((piece) < (pieces))
+#define team_next_work(piece, pieces, teams, counter) ((piece) + (teams))
+
 /* The blocks' arrivals add up to the top bit, so the word is ready again once that flips. */
 KERNEL_CALLED void meet_blocks(uint32_t *word, uint32_t blocks) {
     uint32_t arrival = blockIdx.x % blocks ? 1 : 0x80000000U - (blocks - 1);
@@ -125,8 +150,10 @@ KERNEL_CALLED void meet_blocks(uint32_t *word, uint32_t blocks) {
                  : "l"(word), "r"(arrival)
                  : "memory");
     do {
-        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
+        asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
     } while (((before ^ now) & 0x80000000U) == 0);
+    /* Only now, since acquiring empties the cache that other blocks are working from. */
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
 }
 
 KERNEL_FUNCTION void team_sync(const team *members) {

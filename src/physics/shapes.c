@@ -141,9 +141,12 @@ static uint32_t contact_allowance(const physics *world, const shape_model *shape
 uint64_t default_contact_capacity(const physics *world) {
     enum { SPARE = 8, LEAST = 32 };
     const shape_model *shapes = world->host.shapes;
-    uint64_t likely = SPARE;
+    uint64_t likely = 0;
     for (uint32_t index = 0; index < world->counts.shapes; index++) {
         likely += shapes[index].weld == NO_INDEX ? 0 : contact_allowance(world, &shapes[index]);
+    }
+    for (uint32_t tree = 0; tree < world->counts.trees; tree++) {
+        likely += world->host.trees[tree].link_count > 1 ? SPARE : 0;
     }
     likely = likely > LEAST ? likely : LEAST;
     uint64_t possible = 0;

@@ -7,7 +7,6 @@
 #include "support/support.h"
 
 static heddle_status compile_scene(const char *path, int architecture) {
-    enum { HOPPER = 90, HOPPER_SHARED_BYTES = 227 * 1024, TURING_SHARED_BYTES = 64 * 1024 };
     static diagnostics report;
     usd_stage *stage;
     scene *model;
@@ -18,11 +17,7 @@ static heddle_status compile_scene(const char *path, int architecture) {
     TRY(device_open("cpu", &host));
     frame *owner = frame_create(&(frame_desc){.device = host, .report = &report, .envs = 1});
     TRY(physics_create(owner, model, &(physics_settings){0}, &world));
-    device_facts gpu = {.kind = DEVICE_CUDA,
-                        .max_shared_bytes =
-                            architecture == HOPPER ? HOPPER_SHARED_BYTES : TURING_SHARED_BYTES};
-    step_layout chosen;
-    TRY(choose_layout(world, &gpu, &chosen));
+    step_layout chosen = choose_layout(world);
     engine_kernel kernel = step_kernel(frame_memory(owner), world, &chosen);
     build_request request = engine_request(frame_memory(owner), &kernel, architecture);
     puts(request.source);

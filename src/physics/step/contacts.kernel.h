@@ -15,7 +15,7 @@
 #define ALLOWED_OVERLAP 0.025F
 #define ALLOWED_GAP 0.125F
 
-enum { PAIRS_PER_CONTACT = 2 }; /* the room that a wide world has for pairs */
+enum { PAIRS_PER_CONTACT = 4 }; /* the room that a wide world has for pairs */
 
 KERNEL_FUNCTION vector3 velocity_at(const stepping *step, uint32_t link, vector3 point) {
     if (link == NO_INDEX) {

@@ -72,7 +72,7 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     const physics_state *own = &step->own;
     const link_model *model = &step->tables->links[index];
     link_work *link = &step->work.links[index];
-    link_message *message = message_of(step, index);
+    link_message *message = &step->work.messages[index];
     float mass = own->masses[index];
     symmetric inertia =
         rotate_inertia(&own->inertias[index],
@@ -126,14 +126,14 @@ KERNEL_FUNCTION void factor_link(const stepping *step, uint32_t index) {
         return;
     }
     link_work *link = &step->work.links[index];
-    link_message *message = message_of(step, index);
+    link_message *message = &step->work.messages[index];
     articulated_inertia inertia = message->inertia;
     spatial impulse = message->impulse;
     MODEL_LOOP
     for (uint32_t child = model->first_child; child != NO_INDEX;
          child = step->tables->links[child].next_sibling) {
-        inertia_add(&inertia, &message_of(step, child)->inertia);
-        impulse = spatial_add(impulse, message_of(step, child)->impulse);
+        inertia_add(&inertia, &step->work.messages[child].inertia);
+        impulse = spatial_add(impulse, step->work.messages[child].impulse);
     }
     MODEL_LOOP
     for (uint32_t left = model->slot_count; left > 0; left--) {
@@ -204,8 +204,8 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
     spatial held = spatial_zero();
     spatial drift = spatial_zero();
     if (model->parent != NO_INDEX) {
-        held = motion_at(message_of(step, model->parent)->held, link->offset);
-        drift = motion_at(message_of(step, model->parent)->drift, link->offset);
+        held = motion_at(step->work.messages[model->parent].held, link->offset);
+        drift = motion_at(step->work.messages[model->parent].drift, link->offset);
     }
     MODEL_LOOP
     for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
@@ -215,8 +215,8 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
         work->drift += respond(step, slot, work->whitening * drifting, &drift);
         work->next += respond(step, slot, work->whitening * holding, &held);
     }
-    message_of(step, index)->held = held;
-    message_of(step, index)->drift = drift;
+    step->work.messages[index].held = held;
+    step->work.messages[index].drift = drift;
     link->change = spatial_add(link->change, held);
 }
 

@@ -3,7 +3,7 @@
 #ifndef PHYSICS_STEP_GROUPS_KERNEL_H
 #define PHYSICS_STEP_GROUPS_KERNEL_H
 
-#include "physics/step/work.kernel.h"
+#include "physics/step/jacobian.kernel.h"
 
 /* Rows and contacts are counted in one sequence here. */
 KERNEL_FUNCTION tree_pair constraint_trees(const stepping *step, uint32_t index) {
@@ -36,6 +36,18 @@ KERNEL_FUNCTION void find_groups(stepping *step) {
         step->work.group_starts[step->groups] = total;
     }
     team_sync(&step->members);
+}
+
+/* With only one tree to solve, there is one group and no list of them. */
+KERNEL_FUNCTION group_work group_at(const stepping *step, uint32_t index) {
+    tree_pair trees = {0, NO_INDEX};
+    group_work group = {span_of(step, trees), 0, step->rows + step->contacts};
+    if (step->sizes->groups) {
+        group.first = step->work.group_starts[index];
+        group.end = step->work.group_starts[index + 1];
+        group.span = span_of(step, constraint_trees(step, group.first));
+    }
+    return group;
 }
 
 /* A tree remembers this many colours. Each later round has a colour of its own. */
@@ -99,7 +111,7 @@ KERNEL_FUNCTION void sort_by_colour(stepping *step) {
     team_sync(&step->members);
     TEAM_FOR(group, &step->members, step->groups) {
         uint32_t *place = &work->colour_ends[work->group_colours[group]];
-        work->coloured_groups[team_atomic_add(place, 1U)] = group;
+        work->coloured_groups[team_atomic_add(place, 1U)] = group_at(step, group);
     }
     team_sync(&step->members);
 }

@@ -20,11 +20,6 @@ KERNEL_FUNCTION tree_pair trees_of(uint32_t one, uint32_t other) {
     return ordered;
 }
 
-/* Where the quads of a Jacobian lie among all the slots. */
-typedef struct quad_span {
-    uint32_t first, split, second, count; /* quad `split` is the first of the second tree */
-} quad_span;
-
 KERNEL_FUNCTION quad_span span_of(const stepping *step, tree_pair trees) {
     quad_span span = {0, step->sizes->row_quads, 0, step->sizes->row_quads};
     if (step->sizes->moving_trees > 1) {

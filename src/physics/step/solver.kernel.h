@@ -21,6 +21,7 @@
 #define ROUNDING 5e-7F
 
 typedef struct sweep_plan {
+    bool only_starts; /* applies the remembered impulses, and changes none */
     uint32_t kind;
     float carried; /* the part of the last sweep's change that this one starts with */
 } sweep_plan;
@@ -57,7 +58,8 @@ KERNEL_FUNCTION float row_impulse(const row_head *row, float velocity, uint32_t 
                             row->soft_impulses);
         velocity += row->mobility * impulse;
     }
-    return impulse + (clamp_to(velocity, row->hard[kind]) - velocity) * row->inertia;
+    range allowed = kind == SWEEP_SETTLING ? row->hard[SWEEP_SETTLING] : row->hard[SWEEP_MENDING];
+    return impulse + (clamp_to(velocity, allowed) - velocity) * row->inertia;
 }
 
 /* The velocities along the first `count` of three Jacobians, which are `width` quads apart. */
@@ -93,7 +95,7 @@ KERNEL_FUNCTION void push_along(crew_work *crew, const quad *jacobians, uint32_t
 
 /* Waits until the crew has read a head, and says whether this lane is to write it. */
 KERNEL_FUNCTION bool writes_for_crew(const crew_work *crew, sweep_plan sweep) {
-    if (sweep.kind == SWEEP_STARTING) {
+    if (sweep.only_starts) {
         return false;
     }
     crew_sync();
@@ -105,7 +107,7 @@ KERNEL_FUNCTION void solve_row(crew_work *crew, row_head *row, sweep_plan sweep)
     float old = row->impulse;
     float start = 0;
     float impulse = old;
-    if (sweep.kind != SWEEP_STARTING) {
+    if (!sweep.only_starts) {
         const row_head head = *row;
         start = old + sweep.carried * head.trend;
         float velocity = velocities_along(crew, jacobian, 0, 1).x;
@@ -141,21 +143,21 @@ KERNEL_FUNCTION vector3 add_friction(const contact_head *contact, vector3 old, f
 KERNEL_FUNCTION void solve_contact(crew_work *crew, contact_head *contact, uint32_t width,
                                    sweep_plan sweep) {
     const quad *jacobians = (const quad *)(contact + 1);
-    uint32_t count = sweep.kind == SWEEP_MENDING ? 1 : 3;
     const contact_head head = *contact;
     vector3 start = splat(0);
     vector3 impulse = head.impulse;
-    if (sweep.kind != SWEEP_STARTING) {
-        vector3 velocity = velocities_along(crew, jacobians, width, count);
+    if (!sweep.only_starts) {
+        vector3 velocity = velocities_along(crew, jacobians, width, 3);
+        float least =
+            sweep.kind == SWEEP_SETTLING ? head.least[SWEEP_SETTLING] : head.least[SWEEP_MENDING];
         impulse = start = add_scaled(head.impulse, head.trend, sweep.carried);
-        impulse.x = kernel_max(start.x + (head.least[sweep.kind] - velocity.x) * head.inertia, 0);
-        if (sweep.kind == SWEEP_SETTLING) {
-            impulse = add_friction(&head, start, impulse.x, velocity.y, velocity.z);
-        }
+        impulse.x = kernel_max(start.x + (least - velocity.x) * head.inertia, 0);
+        vector3 rubbed = add_friction(&head, start, impulse.x, velocity.y, velocity.z);
+        impulse = sweep.kind == SWEEP_SETTLING ? rubbed : impulse;
     }
     vector3 change = subtract(impulse, start);
     crew->progress += dot(change, change) * head.mobility;
-    push_along(crew, jacobians, width, count, change);
+    push_along(crew, jacobians, width, 3, change);
     if (writes_for_crew(crew, sweep)) {
         contact->impulse = impulse;
         contact->trend = subtract(impulse, head.impulse);
@@ -184,12 +186,9 @@ KERNEL_FUNCTION quad *held_at(const stepping *step, quad_span span, uint32_t ind
 }
 
 /* Returns its progress. */
-KERNEL_FUNCTION float solve_group(const stepping *step, uint32_t group, sweep_plan sweep) {
-    bool is_alone = step->sizes->groups == 0;
-    uint32_t next = is_alone ? 0 : step->work.group_starts[group];
-    uint32_t end = is_alone ? step->rows + step->contacts : step->work.group_starts[group + 1];
-    tree_pair trees = {0, NO_INDEX};
-    quad_span span = span_of(step, is_alone ? trees : constraint_trees(step, next));
+KERNEL_FUNCTION float solve_group(const stepping *step, group_work group, sweep_plan sweep) {
+    quad_span span = group.span;
+
     crew_work crew;
     crew.lane = step->members.member % CREW_LANES;
     crew.count = span.count;
@@ -200,11 +199,13 @@ KERNEL_FUNCTION float solve_group(const stepping *step, uint32_t group, sweep_pl
     }
     /* Two runs, so that the compiler knows which kind of memory each is in. */
     uint32_t near = near_constraints(step);
-    if (step->sizes->resident_quads) {
-        solve_run(step, &crew, step->work.resident, next, end < near ? end : near, sweep);
+    if (HAS_NEAR_CONSTRAINTS) {
+        solve_run(step, &crew, (quad *)step->work.messages, group.first,
+                  group.end < near ? group.end : near, sweep);
     }
-    if (step->sizes->spilled_quads) {
-        solve_run(step, &crew, far_constraints(step), next > near ? next : near, end, sweep);
+    if (!HAS_NEAR_CONSTRAINTS || group.end > near) {
+        solve_run(step, &crew, step->work.far_constraints, group.first > near ? group.first : near,
+                  group.end, sweep);
     }
     LANE_FOR(own, &crew) {
         if (has_quad(&crew, own)) {
@@ -243,7 +244,7 @@ KERNEL_FUNCTION float sweep_once(stepping *step, sweep_plan sweep) {
     float progress = 0;
     KERNEL_ROLLED
     for (uint32_t group = 0; group < (step->sizes->groups ? step->groups : 1); group++) {
-        progress += solve_group(step, group, sweep);
+        progress += solve_group(step, group_at(step, group), sweep);
     }
     return progress;
 }
@@ -272,7 +273,7 @@ KERNEL_FUNCTION void carry_velocities(const stepping *step, float carried) {
 
 /* Stops at a progress of `enough`, which the first sweep raises. Returns that. */
 KERNEL_FUNCTION float run_sweeps(stepping *step, uint32_t kind, uint32_t most, float enough) {
-    sweep_plan sweep = {kind, 0};
+    sweep_plan sweep = {false, kind, 0};
     float before = 0;
     KERNEL_ROLLED
     for (uint32_t done = 0; step->members.member < solver_count(step) && done < most; done++) {
@@ -322,17 +323,23 @@ KERNEL_FUNCTION void solve(stepping *step) {
     if (step->sizes->is_wide) {
         colour_groups(step);
     }
-    const sweep_plan starting = {SWEEP_STARTING, 0};
+    const sweep_plan starting = {true, SWEEP_SETTLING, 0};
     float load = step->members.member < solver_count(step) ? sweep_once(step, starting) : 0;
-    float enough =
-        run_sweeps(step, SWEEP_SETTLING, step->given->iterations, ROUNDING * ROUNDING * load);
-    remember_forces(step);
-    MODEL_FOR(index, step, step->sizes->counts.quads) {
-        step->work.settled[index] = step->work.held[index];
+    float enough = ROUNDING * ROUNDING * load;
+    uint32_t most = step->given->iterations;
+    /* As a loop, the two share their code, which a GPU's cache of instructions needs. */
+    KERNEL_ROLLED
+    for (uint32_t kind = SWEEP_SETTLING; kind <= SWEEP_MENDING; kind++) {
+        enough = run_sweeps(step, kind, most, enough);
+        if (kind == SWEEP_SETTLING) {
+            remember_forces(step);
+            MODEL_FOR(index, step, step->sizes->counts.quads) {
+                step->work.settled[index] = step->work.held[index];
+            }
+            team_sync(&step->members);
+            most = (most + SETTLING_PER_MENDING - 1) / SETTLING_PER_MENDING;
+        }
     }
-    team_sync(&step->members);
-    run_sweeps(step, SWEEP_MENDING,
-               (step->given->iterations + SETTLING_PER_MENDING - 1) / SETTLING_PER_MENDING, enough);
 }
 
 #endif

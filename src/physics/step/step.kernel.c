@@ -1,9 +1,6 @@
 /* The whole of a physics step, in one launch. Each team steps one environment after another. */
 #include "physics/step/advance.kernel.h"
 #include "physics/step/solver.kernel.h"
-#ifndef NO_PREFETCH
-#define NO_PREFETCH 0
-#endif
 
 /* Says whether it has to be tried again. */
 KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt) {
@@ -13,8 +10,8 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     if (step->rows + step->contacts > 0) {
         solve(step);
         apply_constraints(step);
-    } else {
-        remember_forces(step);
+    } else if (step->sizes->counts.contacts && step->members.member == 0) {
+        *step->own.contact_count = 0;
     }
     if (step->sizes->counts.dofs && attempt != ATTEMPT_CERTAIN &&
         team_any(&step->members, mark_capped_drives(step))) {
@@ -28,25 +25,11 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     return false;
 }
 
-/* A step reads the tensors one after another, and would wait for the GPU's memory at each. */
-KERNEL_FUNCTION void prefetch_state(const stepping *step) {
-    enum { LINE_BYTES = 128 };
-    uint32_t offset = step->members.member * LINE_BYTES;
-#define PREFETCH_FIELD(member, type, name, element, rows, role)                                    \
-    if (TEAM_LANES > 1 && !NO_PREFETCH &&                                                          \
-        offset < FIELD_ROWS_##rows(&step->sizes->counts) * sizeof(type)) {                         \
-        kernel_prefetch((const char *)step->own.member + offset);                                  \
-    }
-    PHYSICS_FIELDS(PREFETCH_FIELD)
-#undef PREFETCH_FIELD
-}
-
 /* All passes through the loop share one copy of the code that places the links, and the state goes
  * through the tensors between them. So the bits do not depend on how substeps are launched. */
 KERNEL_FUNCTION void step_env(stepping *step, uint32_t env) {
     const step_parameters *given = step->given;
     step->own = state_of_env(&given->state, &step->sizes->counts, env);
-    prefetch_state(step);
     uint32_t attempt = ATTEMPT_GUESSING;
     KERNEL_ROLLED
     for (uint32_t substep = given->first_substep;;) {
@@ -84,16 +67,10 @@ KERNEL_FUNCTION quad *begin_stepping(stepping *step, const step_parameters *give
     step->tables = &given->tables;
     step->seconds = given->seconds;
     step->rate = 1 / given->seconds;
-    quad *next = given->scratch + team_index * given->scratch_quads;
+    quad *next = given->scratch + CACHE_LINE_QUADS + team_index * given->scratch_quads;
+    step->work.far_constraints = next + given->far_shift;
     FAR_ARRAYS(CARVE_ARRAY)
     return next;
-}
-
-KERNEL_FUNCTION void step_envs(stepping *step, uint32_t team_index) {
-    KERNEL_ROLLED
-    for (uint32_t env = team_index; env < step->given->envs; env += step->given->teams) {
-        step_env(step, env);
-    }
 }
 
 #ifdef __CUDACC_RTC__
@@ -112,9 +89,6 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     stepping step;
     uint32_t team_index;
     step.members = team_join(given.team_blocks, &team_index);
-    if (team_index >= given.teams) {
-        return;
-    }
     quad *rest = begin_stepping(&step, &given, &sizes, team_index);
 #if TEAM_LANES == 0
     carve_near(&step, rest);
@@ -133,7 +107,7 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     quad settled[LANE_QUADS];
     quad previous[LANE_QUADS];
     step.work.links = links;
-    step.work.resident = (quad *)messages;
+    step.work.messages = messages;
     step.work.joints = joints;
     step.work.slots = slots;
     step.work.held = held;
@@ -141,9 +115,15 @@ extern "C" __global__ void __launch_bounds__(STEP_BLOCK_THREADS, STEP_RESIDENT_B
     step.work.previous = previous;
 #else
     extern __shared__ quad shared_quads[];
-    carve_near(&step, shared_quads + threadIdx.x / TEAM_LANES * near_quads(&sizes));
+    carve_near(&step, shared_quads + threadIdx.x / TEAM_LANES * given.near_quads);
 #endif
-    step_envs(&step, team_index);
+    KERNEL_ROLLED
+    for (uint32_t env = team_index; team_has_work(env, given.envs);
+         env = team_next_work(env, given.envs, given.teams, (uint32_t *)given.scratch)) {
+        if (env < given.envs) {
+            step_env(&step, env);
+        }
+    }
 }
 
 #else
@@ -153,7 +133,9 @@ KERNEL_DECLARE(physics_step) {
     for (uint32_t team_index = (uint32_t)blocks->first; team_index < blocks->last; team_index++) {
         stepping step = {.members = {.size = 1}};
         carve_near(&step, begin_stepping(&step, &given, &given.sizes, team_index));
-        step_envs(&step, team_index);
+        for (uint32_t env = team_index; env < given.envs; env += given.teams) {
+            step_env(&step, env);
+        }
     }
 }
 

@@ -1,8 +1,6 @@
 #include "physics/step/stepper.h"
 
-#include <stdlib.h>
-
-#include "physics/step/layout.h"
+#include "physics/step/spread.h"
 
 enum { DEFAULT_ITERATIONS = 32 };
 
@@ -10,7 +8,6 @@ enum { DEFAULT_ITERATIONS = 32 };
 #define RESTING_SPEED 0.005
 
 typedef struct stepper {
-    step_layout chosen;
     step_parameters parameters; /* the addresses are filled in once they exist */
     device_launch launch;
     tensor *scratch;
@@ -18,72 +15,13 @@ typedef struct stepper {
     bool has_warned_of_divergence;
 } stepper;
 
-static uint32_t divide_up(uint64_t total, uint64_t part) {
-    return (uint32_t)((total + part - 1) / part);
-}
-
-/* The fewest teams that get through the environments in as few rounds as `most` would. */
-static uint32_t count_teams(uint64_t envs, uint64_t most) {
-    return divide_up(envs, divide_up(envs, most));
-}
-
-/* A wide world's results do not depend on its team's size, so that can suit the batch. */
-static void spread_wide(stepper *own, const device_facts *facts) {
-    step_parameters *parameters = &own->parameters;
-    const model_counts *counts = &own->chosen.sizes.counts;
-    uint64_t resident =
-        (uint64_t)facts->processors * own->chosen.resident_blocks * own->chosen.block_threads;
-    uint64_t useful = (uint64_t)(counts->shapes > counts->links ? counts->shapes : counts->links) *
-                      own->chosen.crew_lanes;
-    if (getenv("TUNE_USEFUL")) {
-        useful = useful * atoi(getenv("TUNE_USEFUL")) / 100;
-    }
-    uint64_t threads = resident / parameters->envs < useful ? resident / parameters->envs : useful;
-    uint32_t block = 2 * WARP_LANES;
-    while (2ULL * block <= threads && block < own->chosen.block_threads) {
-        block *= 2;
-    }
-    parameters->team_blocks = threads > block ? (uint32_t)(threads / block) : 1;
-    parameters->teams = count_teams(parameters->envs, resident / block / parameters->team_blocks);
-    own->launch.shape =
-        (launch_shape){{parameters->teams * parameters->team_blocks, 1, 1}, {block, 1, 1}, 0};
-}
-
-static void spread_small(stepper *own, const device_facts *facts) {
-    const step_layout *chosen = &own->chosen;
-    uint32_t block_teams = chosen->block_threads / chosen->team_lanes;
-    own->parameters.teams = count_teams(
-        own->parameters.envs, (uint64_t)facts->processors * chosen->resident_blocks * block_teams);
-    uint64_t shared = chosen->team_lanes > 1 ? block_teams * near_quads(&chosen->sizes) : 0;
-    own->launch.shape = (launch_shape){{divide_up(own->parameters.teams, block_teams), 1, 1},
-                                       {chosen->block_threads, 1, 1},
-                                       (uint32_t)(shared * sizeof(quad))};
-}
-
-/* Several teams to a thread even out the load. */
-static void spread_on_cpu(stepper *own, const device_facts *facts) {
-    enum { TEAMS_PER_THREAD = 4 };
-    own->parameters.teams =
-        count_teams(own->parameters.envs, (uint64_t)facts->processors * TEAMS_PER_THREAD);
-    own->launch.shape = (launch_shape){{own->parameters.teams, 1, 1}, {1, 1, 1}, 0};
-}
-
-static void add_scratch(stepper *own, frame *owner, bool holds_near_arrays) {
-    enum { CACHE_LINE_QUADS = 8 };
-    step_parameters *parameters = &own->parameters;
-    uint64_t quads = far_quads(&parameters->sizes);
-    if (holds_near_arrays) {
-        quads += near_quads(&parameters->sizes) +
-                 ARRAY_QUADS(uint32_t, team_meeting_words(parameters->team_blocks));
-    }
-    parameters->scratch_quads = (quads / CACHE_LINE_QUADS + 1) * CACHE_LINE_QUADS;
-    layout form = {.element = {kDLFloat, 32, QUAD},
-                   .rank = 2,
-                   .shape = {parameters->teams, (int64_t)parameters->scratch_quads}};
-    own->scratch = frame_add_tensor(
-        owner, &(tensor_desc){.name = "the solver's memory, which grows with max_contacts",
-                              .form = form,
-                              .is_shared = true});
+static tensor *add_scratch(frame *owner, const step_parameters *parameters) {
+    int64_t quads = CACHE_LINE_QUADS + parameters->teams * (int64_t)parameters->scratch_quads;
+    return frame_add_tensor(
+        owner,
+        &(tensor_desc){.name = "the solver's memory, which grows with max_contacts",
+                       .form = {.element = {kDLFloat, 32, QUAD}, .rank = 1, .shape = {quads}},
+                       .is_shared = true});
 }
 
 heddle_status stepper_create(physics *world, uint32_t iterations) {
@@ -91,27 +29,21 @@ heddle_status stepper_create(physics *world, uint32_t iterations) {
     const device_facts *facts = device_describe(desc->device);
     arena *memory = frame_memory(world->owner);
     stepper *own = world->stepper = ARENA_NEW(memory, stepper, 1);
-    TRY(choose_layout(world, facts, &own->chosen));
+    step_layout chosen = choose_layout(world);
     step_parameters *parameters = &own->parameters;
     *parameters =
         (step_parameters){.tables = world->tables,
                           .envs = (uint64_t)desc->envs,
-                          .team_blocks = 1,
+
                           .iterations = iterations ? iterations : DEFAULT_ITERATIONS,
                           .bounce_threshold = world->model->physics.bounce_threshold,
                           .resting_speed = (float)(RESTING_SPEED / world->model->meters_per_unit),
                           .ordinary_radius = world->ordinary_radius,
-                          .sizes = own->chosen.sizes};
+                          .sizes = chosen.sizes};
     TRY(device_allocate_flag(desc->device, &parameters->alarms.overflow));
     TRY(device_allocate_flag(desc->device, &parameters->alarms.diverged));
-    if (facts->kind == DEVICE_CPU) {
-        spread_on_cpu(own, facts);
-    } else if (parameters->sizes.is_wide) {
-        spread_wide(own, facts);
-    } else {
-        spread_small(own, facts);
-    }
-    add_scratch(own, world->owner, own->chosen.team_lanes == 0);
+    TRY(spread_step(&chosen, facts, parameters, &own->launch.shape));
+    own->scratch = add_scratch(world->owner, parameters);
     const launch_shape *shape = &own->launch.shape;
     diagnostics_log(desc->report, HEDDLE_LOG_VERBOSE,
                     "physics: %u bodies, %u dofs and room for %u contacts, in a %s world; %u teams "
@@ -119,7 +51,7 @@ heddle_status stepper_create(physics *world, uint32_t iterations) {
                     world->counts.links, world->counts.dofs, world->counts.contacts,
                     parameters->sizes.is_wide ? "wide" : "small", parameters->teams, shape->grid[0],
                     shape->block[0], shape->shared_bytes);
-    engine_kernel wanted = step_kernel(memory, world, &own->chosen);
+    engine_kernel wanted = step_kernel(memory, world, &chosen);
     return frame_request_kernel(world->owner, &wanted, &own->launch.kernel);
 }
 

@@ -8,7 +8,7 @@
 #include "device/team.h"
 #include "physics/joint.kernel.h"
 
-enum { MAX_TREE_SLOTS = 1024, MAX_ROW_QUADS = 2 * MAX_TREE_SLOTS / QUAD };
+enum { CACHE_LINE_QUADS = 8, MAX_TREE_SLOTS = 1024, MAX_ROW_QUADS = 2 * MAX_TREE_SLOTS / QUAD };
 
 typedef struct KERNEL_ALIGNED quad {
     float at[QUAD];
@@ -69,8 +69,8 @@ typedef struct tree_pair {
     uint32_t first, second;
 } tree_pair;
 
-/* The kinds of sweep. Rows and contacts have a goal for each of the first two. */
-enum { SWEEP_SETTLING, SWEEP_MENDING, SWEEP_STARTING };
+/* The kinds of sweep. Rows and contacts have a goal for each. */
+enum { SWEEP_SETTLING, SWEEP_MENDING };
 
 /* A constraint on one velocity. It is followed by its whitened Jacobian, D^-1/2 L^-T J', over the
  * slots of its trees. Velocities count from what they would be without any constraint. */
@@ -101,6 +101,17 @@ typedef struct KERNEL_ALIGNED contact_head {
     contact_point where;
 } contact_head;
 
+/* Where the quads of a Jacobian lie among all the slots. */
+typedef struct quad_span {
+    uint32_t first, split, second, count; /* quad `split` is the first of the second tree */
+} quad_span;
+
+/* A run of rows and contacts on the same trees. */
+typedef struct KERNEL_ALIGNED group_work {
+    quad_span span;
+    uint32_t first, end;
+} group_work;
+
 /* Counters that a wide world's team adds to. */
 typedef struct KERNEL_ALIGNED tallies {
 
@@ -112,16 +123,10 @@ typedef struct KERNEL_ALIGNED tallies {
 typedef struct step_sizes {
     model_counts counts;
     uint32_t is_wide, moving_trees, spinning_links;
-    uint32_t row_quads;      /* of one Jacobian */
-    uint32_t resident_quads; /* how much of the rows and contacts is near; the rest is far */
-    uint32_t spilled_quads;
+    uint32_t row_quads;    /* of one Jacobian */
     uint32_t pairs, cells; /* capacities; the cells are a power of two */
     uint32_t groups;       /* a capacity; 0 if there is only one tree to solve */
 } step_sizes;
-
-KERNEL_FUNCTION uint32_t message_quads(const step_sizes *sizes) {
-    return sizes->counts.links * (uint32_t)(sizeof(link_message) / sizeof(quad));
-}
 
 #define WIDE(count) (sizes->is_wide ? (count) : 0U)
 
@@ -135,14 +140,11 @@ KERNEL_FUNCTION uint32_t message_quads(const step_sizes *sizes) {
     WORK(quad, settled, sizes->counts.quads)                                                       \
     WORK(quad, previous, sizes->counts.quads) /* `held` a sweep ago */                             \
     WORK(shape_bounds, bounds, sizes->counts.contacts ? sizes->counts.shapes : 0U)                 \
-    /* A group is a run of rows and contacts on the same trees. */                                 \
     WORK(uint32_t, group_starts, sizes->groups ? sizes->groups + 1 : 0U)                           \
-    WORK(quad, resident,                                                                           \
-         sizes->resident_quads > message_quads(sizes) ? sizes->resident_quads                      \
-                                                      : message_quads(sizes))
+    /* Then the near constraints, which may go on beyond these. */                                 \
+    WORK(link_message, messages, sizes->counts.links)
 
 #define FAR_ARRAYS(WORK)                                                                           \
-    WORK(quad, spilled, sizes->spilled_quads)                                                      \
     WORK(shape_pair, pairs, sizes->pairs)                                                          \
     WORK(tallies, tally, WIDE(1U))                                                                 \
     WORK(uint32_t, cell_heads, sizes->cells)                                                       \
@@ -151,7 +153,7 @@ KERNEL_FUNCTION uint32_t message_quads(const step_sizes *sizes) {
     WORK(uint64_t, tree_claims, WIDE(sizes->counts.trees))                                         \
     WORK(uint32_t, tree_colours, WIDE(sizes->counts.trees))                                        \
     WORK(uint32_t, group_colours, WIDE(sizes->groups))                                             \
-    WORK(uint32_t, coloured_groups, WIDE(sizes->groups))                                           \
+    WORK(group_work, coloured_groups, WIDE(sizes->groups))                                         \
     WORK(uint32_t, colour_ends, WIDE(sizes->groups + WARP_LANES))
 
 typedef struct workspace {
@@ -159,6 +161,7 @@ typedef struct workspace {
     NEAR_ARRAYS(DECLARE_ARRAY)
     FAR_ARRAYS(DECLARE_ARRAY)
 #undef DECLARE_ARRAY
+    quad *far_constraints; /* where the first would be, were they all far */
 } workspace;
 
 #define ARRAY_QUADS(type, count)                                                                   \
@@ -196,9 +199,11 @@ typedef struct step_parameters {
     model_tables tables;
     physics_state state;
     step_alarms alarms;
-    quad *scratch;          /* [team, scratch_quads] */
-    uint64_t scratch_quads; /* the far arrays, any near ones, and where blocks meet */
+    quad *scratch;          /* a line for team_next_work, then [team, scratch_quads] */
+    uint64_t scratch_quads; /* the far arrays, any near ones, where blocks meet, and constraints */
+    int64_t far_shift;      /* from a team's scratch to its far_constraints, in quads */
     uint64_t envs;
+    uint32_t near_quads, near_room; /* a small world's: in all, and for constraints */
     uint32_t teams, team_blocks;
     uint32_t first_substep, end_substep, substeps;
     uint32_t iterations;
@@ -242,35 +247,25 @@ KERNEL_FUNCTION uint32_t level_link(const stepping *step, uint32_t level, uint32
                            : step->tables->level_links[step->tables->level_starts[level] + index];
 }
 
-KERNEL_FUNCTION link_message *message_of(const stepping *step, uint32_t link) {
-    return (link_message *)step->work.resident + link;
-}
-
 /* Constraints are the rows, then the contacts. In quads. */
 KERNEL_FUNCTION uint32_t constraint_offset(const stepping *step, uint32_t index) {
     uint32_t rows = index < step->rows ? index : step->rows;
     return rows * row_stride(step->sizes) + (index - rows) * contact_stride(step->sizes);
 }
 
-/* How many of them would fit near. The others lie whole in the far array. */
-KERNEL_FUNCTION uint32_t near_constraints(const stepping *step) {
-    uint32_t room = step->sizes->resident_quads;
-    uint32_t taken = step->rows * row_stride(step->sizes);
-    return taken > room || room == 0 ? room / row_stride(step->sizes)
-                                     : step->rows + (room - taken) / contact_stride(step->sizes);
-}
+#define HAS_NEAR_CONSTRAINTS (TEAM_LANES > 1)
 
-/* Where the first constraint would be, were they all far. */
-KERNEL_FUNCTION quad *far_constraints(const stepping *step) {
-    uint32_t room = step->sizes->resident_quads;
-    return step->work.spilled - (room ? room - contact_stride(step->sizes) : 0);
+/* How many of them would fit near. The others lie whole in the far memory. */
+KERNEL_FUNCTION uint32_t near_constraints(const stepping *step) {
+    uint32_t room = HAS_NEAR_CONSTRAINTS ? step->given->near_room : 0;
+    uint32_t taken = step->rows * row_stride(step->sizes);
+    return taken >= room ? room / row_stride(step->sizes)
+                         : step->rows + (room - taken) / contact_stride(step->sizes);
 }
 
 KERNEL_FUNCTION quad *constraint_at(const stepping *step, uint32_t offset, uint32_t quads) {
-    const step_sizes *sizes = step->sizes;
-    bool is_near =
-        sizes->resident_quads && (!sizes->spilled_quads || offset + quads <= sizes->resident_quads);
-    return (is_near ? step->work.resident : far_constraints(step)) + offset;
+    bool is_near = HAS_NEAR_CONSTRAINTS && offset + quads <= step->given->near_room;
+    return (is_near ? (quad *)step->work.messages : step->work.far_constraints) + offset;
 }
 
 KERNEL_FUNCTION row_head *row_at(const stepping *step, uint32_t row) {
