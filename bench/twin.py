@@ -5,6 +5,9 @@ import numpy as np
 from pxr import Usd, UsdPhysics
 
 
+AXES = [UsdPhysics.Axis.X, UsdPhysics.Axis.Y, UsdPhysics.Axis.Z]
+
+
 def words(numbers):
     return " ".join(str(float(number)) for number in numbers)
 
@@ -46,7 +49,7 @@ class Twin:
             if str(shape.rigidBody) != path:
                 continue
             if isinstance(shape, UsdPhysics.CapsuleShapeDesc):
-                half = shape.halfHeight * axis_in_parent(shape.localRot, shape.axis.value)
+                half = shape.halfHeight * axis_in_parent(shape.localRot, AXES.index(shape.axis))
                 ends = words([*(shape.localPos - half), *(shape.localPos + half)])
                 yield f'<geom type="capsule" size="{shape.radius}" fromto="{ends}"/>'
             else:
@@ -56,7 +59,7 @@ class Twin:
         for dof, label in enumerate(self.dofs):
             path, _, name = label.partition(":")
             if path == str(joint.primPath):
-                axis = "XYZ".index(name[-1]) if name else joint.axis.value
+                axis = "XYZ".index(name[-1]) if name else AXES.index(joint.axis)
                 yield (
                     f'<joint pos="{words(joint.localPose1Position)}" '
                     f'axis="{words(axis_in_parent(joint.localPose1Orientation, axis))}" '

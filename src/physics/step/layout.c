@@ -119,7 +119,7 @@ engine_kernel step_kernel(arena *memory, const physics *world, const step_layout
     text_append(&source,
                 "#define TEAM_LANES %u\n#define CREW_LANES %u\n#define LANE_QUADS %u\n"
                 "#define STEP_BLOCK_THREADS %u\n#define STEP_RESIDENT_BLOCKS %u\n",
-                chosen->team_lanes, crew, larger(lane_quads, 1), chosen->block_threads,
+                chosen->team_lanes, crew, lane_quads ? lane_quads : 1, chosen->block_threads,
                 chosen->resident_blocks);
     define_kinds(&source, world);
     DEFINE_WORDS(&source, "STEP_SIZES", &chosen->sizes, 1);
