@@ -222,3 +222,15 @@ def test_a_heap_of_many_sizes_comes_to_rest_without_overlap(world):
     assert gaps[np.triu_indices(len(radii), 1)].min() > -1e-3
     assert np.all(np.abs(centers[:, :2]).max(axis=1) + radii < 0.601)
     assert np.all(centers[:, 2] - radii > -1e-3) and centers[:, 2].max() < 1.2
+
+
+def test_an_overlap_that_no_joint_can_mend_is_left_alone(world):
+    """The rod turns about its own length, and the wall holds it by its end."""
+    sim = world(
+        box("Rod", (0, 0, 0), (1, 0.02, 0.02), mass=1),
+        joint("Revolute", "Bearing", (None, "Rod"), axis="X"),
+        box("Wall", (0.95, 0, 0), (1, 3, 3), (0, 0.002, 0), static=True),
+    )
+    sim.run(1)
+    assert sim["physics.contact_count"] > 0
+    assert abs(sim["dof.positions"][0]) < 0.1 and abs(sim["dof.velocities"][0]) < 1e-3

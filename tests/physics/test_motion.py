@@ -155,3 +155,24 @@ def test_random_trees_step_as_in_mujoco(device, tmp_path, seed, base, links):
             if steps == 49:
                 change = sim.tensor("dof.velocities").numpy()[env] - starts[env]
                 assert_near(change, data.qvel[-robot.dofs :] - starts[env], "the change")
+
+
+@pytest.mark.parametrize("is_floating", [False, True])
+def test_a_whipping_chain_gains_no_energy(world, is_floating):
+    ends = ((0.05, 0, 0), (-0.05, 0, 0))
+    names = [None, *(f"Link{index}" for index in range(6))]
+    sim = world(
+        *(body(name, (0.1 * i, 0, 0), 0.1, [1e-5] * 3) for i, name in enumerate(names) if name),
+        *(
+            joint("Revolute", f"Joint{i}", names[i : i + 2], ends, "YZ"[i % 2])
+            for i in range(is_floating, 6)
+        ),
+        gravity=0,
+    )
+    sim["dof.velocities"] = np.resize([60, -40, 20], 6 - is_floating)
+    momentum, _, energy = momentum_and_energy(sim)
+    energies = []
+    for _ in range(100):
+        sim.run(0.1)
+        energies.append(momentum_and_energy(sim)[2])
+    assert max(energies) < 1.05 * energy

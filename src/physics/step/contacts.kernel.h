@@ -151,6 +151,10 @@ KERNEL_FUNCTION float rebound(const stepping *step, const contact_head *contact,
     return restitution * kernel_sqrt(kernel_max(squared, 0)) + lead;
 }
 
+KERNEL_FUNCTION float contact_scale(const stepping *step, const contact_head *contact) {
+    return mobility_scale(step, contact->trees, spatial_of(axis_vector(0), splat(0)));
+}
+
 /* Sets the velocities that the contact allows, and its friction. */
 KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
                                        contact_head *contact) {
@@ -168,6 +172,9 @@ KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
     if (low->weld != NO_INDEX) {
         fastest = kernel_min(fastest, step->tables->links[low->link].max_depenetration_velocity);
     }
+    /* A mechanism that can hardly move this way would have to race to mend the overlap. */
+    fastest *=
+        kernel_min(4 * contact->mobility * kernel_reciprocal(contact_scale(step, contact)), 1);
     float offsets = contact_offset(step, high) + contact_offset(step, low);
     float open = contact->impulse.x > 0 ? gap - ALLOWED_GAP * offsets : gap;
     float least = -kernel_max(open, 0) * step->rate;
@@ -207,8 +214,7 @@ KERNEL_FUNCTION void set_contact_inertias(const stepping *step, contact_head *co
         sums[4] = quad_multiply_add(second, second, sums[4]);
         sums[5] = quad_multiply_add(first, second, sums[5]);
     }
-    float least =
-        LEAST_MOBILITY * mobility_scale(step, contact->trees, spatial_of(axis_vector(0), splat(0)));
+    float least = LEAST_MOBILITY * contact_scale(step, contact);
     float normal = quad_sum(sums[0]);
     contact->inertia = normal > least ? kernel_reciprocal(normal) : 0;
     contact->impulse = normal > least ? contact->impulse : splat(0);
@@ -247,8 +253,8 @@ KERNEL_FUNCTION void build_contact(const stepping *step, contact_head *contact) 
     }
     contact->trees = trees;
     contact->impulse = scale(basis_apply_back(&axes, contact->impulse), step->seconds);
-    set_contact_goals(step, &axes, contact);
     set_contact_inertias(step, contact);
+    set_contact_goals(step, &axes, contact);
 }
 
 KERNEL_FUNCTION void build_contacts(stepping *step) {

@@ -8,6 +8,9 @@
 /* Keeps products of gains finite. */
 #define GREATEST_GAIN 1e15F
 
+/* Radians that mending may turn a slot in a substep: its Jacobians hold only for small angles. */
+#define WIDEST_MENDING 0.2F
+
 /* A drive that would pass its cap becomes a row of the solver, which honours caps. That is guessed
  * at first. If a guess proves wrong the substep starts again, and the last time no guess is made.
  */
@@ -67,6 +70,12 @@ KERNEL_FUNCTION bool spins_alone(const stepping *step, uint32_t index) {
             length(step->work.links[index].velocity.angular) > slow * step->rate);
 }
 
+KERNEL_FUNCTION symmetric link_inertia(const stepping *step, uint32_t link) {
+    return rotate_inertia(
+        &step->own.inertias[link],
+        quaternion_multiply(step->work.links[link].rotation, step->own.mass_frames[link].rotation));
+}
+
 /* The link's own inertia, and the impulse of all but its joints and contacts. */
 KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     const physics_state *own = &step->own;
@@ -74,9 +83,7 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     link_work *link = &step->work.links[index];
     link_message *message = &step->work.messages[index];
     float mass = own->masses[index];
-    symmetric inertia =
-        rotate_inertia(&own->inertias[index],
-                       quaternion_multiply(link->rotation, own->mass_frames[index].rotation));
+    symmetric inertia = link_inertia(step, index);
     vector3 momentum = symmetric_apply(inertia, link->velocity.angular);
     vector3 pull = own->ignores_gravity[index] ? splat(0) : *own->gravity;
     pull = add_scaled(pull, link->velocity.linear, -kernel_min(model->linear_damping, step->rate));
@@ -212,8 +219,11 @@ KERNEL_FUNCTION void hold_link(const stepping *step, uint32_t index) {
         slot_work *work = &step->work.slots[slot];
         float drifting = step->work.held[slot / QUAD].at[slot % QUAD];
         float holding = step->work.settled[slot / QUAD].at[slot % QUAD];
-        work->drift += respond(step, slot, work->whitening * drifting, &drift);
+        float drifted = work->next + respond(step, slot, work->whitening * drifting, &drift);
         work->next += respond(step, slot, work->whitening * holding, &held);
+        vector3 axis = step->work.joints[slot].motion.angular;
+        float most = dot(axis, axis) > 0 ? WIDEST_MENDING * step->rate : INFINITY;
+        work->drift = clamp(drifted, work->next - most, work->next + most);
     }
     step->work.messages[index].held = held;
     step->work.messages[index].drift = drift;

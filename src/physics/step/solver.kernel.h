@@ -19,6 +19,8 @@
  * the impulses themselves. Any more of the second would let a stack sway. */
 #define SETTLED_CHANGE 1e-3F
 #define ROUNDING 5e-7F
+/* Keeps the inverse of a progress finite. */
+#define LEAST_PROGRESS 1e-30F
 
 typedef struct sweep_plan {
     bool only_starts; /* applies the remembered impulses, and changes none */
@@ -325,7 +327,7 @@ KERNEL_FUNCTION void solve(stepping *step) {
     }
     const sweep_plan starting = {true, SWEEP_SETTLING, 0};
     float load = step->members.member < solver_count(step) ? sweep_once(step, starting) : 0;
-    float enough = ROUNDING * ROUNDING * load;
+    float enough = kernel_max(ROUNDING * ROUNDING * load, LEAST_PROGRESS);
     uint32_t most = step->given->iterations;
     /* As a loop, the two share their code, which a GPU's cache of instructions needs. */
     KERNEL_ROLLED

@@ -1,5 +1,6 @@
 /* The whole of a physics step, in one launch. Each team steps one environment after another. */
 #include "physics/step/advance.kernel.h"
+#include "physics/step/energy.kernel.h"
 #include "physics/step/solver.kernel.h"
 
 /* Says whether it has to be tried again. */
@@ -20,6 +21,10 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     if (team_any(&step->members, !is_sound(step))) {
         flag_divergence(step, env);
     } else {
+        step->is_guarded = has_joints(step) && team_any(&step->members, sees_fast_link(step));
+        if (step->is_guarded) {
+            allow_energies(step);
+        }
         advance(step);
     }
     return false;
@@ -30,10 +35,18 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
 KERNEL_FUNCTION void step_env(stepping *step, uint32_t env) {
     const step_parameters *given = step->given;
     step->own = state_of_env(&given->state, &step->sizes->counts, env);
+    step->is_guarded = false;
     uint32_t attempt = ATTEMPT_GUESSING;
     KERNEL_ROLLED
     for (uint32_t substep = given->first_substep;;) {
         place_links(step, substep);
+        if (step->is_guarded) {
+            step->is_guarded = false;
+            if (team_any(&step->members, restrain_trees(step))) {
+                team_sync(&step->members);
+                continue;
+            }
+        }
         if (substep == given->end_substep || step->sizes->counts.ties) {
             publish_links(step);
         }

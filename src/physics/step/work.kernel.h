@@ -25,6 +25,7 @@ typedef struct articulated_inertia {
     basis mixed; /* the force from a unit angular acceleration about each axis */
 } articulated_inertia;
 
+/* These are an odd number of quads, which spreads neighbours over the banks of shared memory. */
 typedef struct KERNEL_ALIGNED link_work {
     quaternion rotation;
     vector3 position; /* of the centre of mass */
@@ -32,7 +33,8 @@ typedef struct KERNEL_ALIGNED link_work {
     vector3 center;   /* the same, in the link */
     spatial velocity, bias;
     spatial change;   /* what the substep adds to the velocity: at first, without constraints */
-    float padding[5]; /* to an odd number of quads, which spreads links over the banks of memory */
+    vector3 carrying; /* these two are a root's, for energy.kernel.h */
+    float allowed_energy;
 } link_work;
 
 /* What a link hands to its parent or its children. No rows exist then, so they share memory. */
@@ -225,6 +227,7 @@ typedef struct stepping {
     float seconds, rate; /* of a substep, and its inverse */
     uint32_t rows, contacts;
     uint32_t groups, colours;
+    bool is_guarded; /* the roots hold the energies that the last substep allows */
 } stepping;
 
 #define MODEL_FOR(index, step, count)                                                              \

@@ -23,7 +23,7 @@ static physics_prim *find_root(const physics_reader *reader, const scene_tree *t
 
 static void read_root(physics_reader *reader, physics_prim *root, scene_tree *tree) {
     open_section(reader, root, "PhysicsArticulationRootAPI", "");
-    section physx = open_section(reader, root, "PhysxArticulationAPI", "physxArticulation:");
+    section physx = open_section(reader, root, NULL, "physxArticulation:");
     section newton = open_section(reader, root, NULL, "newton:");
     tree->articulation = root->prim;
     tree->collides_with_itself = section_flag(&physx, "enabledSelfCollisions",
