@@ -18,5 +18,10 @@ mypy --strict python/heddle
 echo "layers"
 python scripts/check_layers.py
 echo "clang-tidy"
-files '*.c' | xargs -0 -n 8 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
+# One example calls CUDA's runtime, so it is checked only where there is a toolkit.
+toolkit=${CUDA_HOME:-/usr/local/cuda}/include
+sources=('*.c')
+[ -d "$toolkit" ] || sources+=(':!examples/bindings/drop.c')
+files "${sources[@]}" |
+    xargs -0 -n 8 -P "$(nproc)" clang-tidy --quiet -p "$build" --extra-arg="-isystem$toolkit" 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }

@@ -1,7 +1,9 @@
 /* Putting the model together, and on the device. */
+#include <heddle/runtime.h>
+
 #include "physics/step/stepper.h"
 
-enum { MOST_LINKS = 1 << 22, MOST_CONTACTS = 1 << 22, MOST_ITERATIONS = 10000 };
+enum { MOST_LINKS = 1 << 22 };
 
 /* In seconds, unless the scene gives its own rate. */
 #define LONGEST_SUBSTEP 0.01
@@ -49,15 +51,14 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
     TRY(check_limit("the count of bodies and colliders",
                     authored->bodies.count + authored->colliders.count, MOST_LINKS,
                     "spread them over environments"));
-    TRY(check_limit("solver_iterations", settings->solver_iterations, MOST_ITERATIONS,
-                    "use more substeps instead"));
+
     TRY(build_links(world));
     TRY(build_shapes(world, scratch));
     TRY(build_ties(world));
     if (world->is_crowded || world->counts.candidates) {
         uint64_t capacity =
             settings->max_contacts ? settings->max_contacts : default_contact_capacity(world);
-        TRY(check_limit("max_contacts", capacity, MOST_CONTACTS, "give a lower one"));
+        TRY(check_limit("max_contacts", capacity, HEDDLE_MAX_CONTACTS, "give a lower one"));
         world->counts.contacts = (uint32_t)capacity;
     }
     TRY(add_state(world));

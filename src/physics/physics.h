@@ -3,8 +3,8 @@
 #define PHYSICS_PHYSICS_H
 
 #include "frame/frame.h"
-#include "physics/episode/episode.h"
 #include "physics/bindings/bindings.h"
+#include "physics/episode/episode.h"
 #include "physics/state.kernel.h"
 #include "scene/scene.h"
 

@@ -7,6 +7,8 @@
 
 enum { MOST_CANDIDATES = 4096, MOST_PAIRS_TRIED = 1 << 20 };
 
+_Static_assert(MOST_CANDIDATES <= UINT16_MAX, "the step numbers them in 16 bits");
+
 /* A shape is large if it is this many times the size of nine in ten of those that move. */
 #define LARGE_RATIO 2.0F
 

@@ -96,7 +96,7 @@ KERNEL_FUNCTION void find_contacts(stepping *step) {
     KERNEL_ROLLED
     for (uint32_t base = 0; base < pairs; base += step->members.size) {
         bool has_pair = base + step->members.member < pairs;
-        shape_pair pair = step->work.pairs[has_pair ? base + step->members.member : 0];
+        shape_pair pair = found_pair(step, has_pair ? base + step->members.member : 0);
         contact_point found[MAX_PAIR_CONTACTS];
         uint32_t kept = has_pair ? touch_pair(step, pair, found) : 0;
         uint32_t first = team_place(&step->members, kernel_count_bits(kept), &total);

@@ -80,11 +80,10 @@ KERNEL_FUNCTION uint32_t find_listed_pairs(stepping *step) {
     for (uint32_t base = 0; base < step->sizes->counts.candidates; base += step->members.size) {
         uint32_t index = base + step->members.member;
         bool is_listed = index < step->sizes->counts.candidates;
-        shape_pair pair = step->tables->candidates[is_listed ? index : 0];
-        bool is_near = is_listed && are_near(step, pair);
+        bool is_near = is_listed && are_near(step, step->tables->candidates[index]);
         uint32_t place = team_place(&step->members, is_near, &count);
         if (is_near) {
-            step->work.pairs[place] = pair;
+            step->work.near_candidates[place] = (uint16_t)index;
         }
     }
     return count;
@@ -202,6 +201,11 @@ KERNEL_FUNCTION uint32_t find_grid_pairs(stepping *step) {
         }
     }
     return count;
+}
+
+KERNEL_FUNCTION shape_pair found_pair(const stepping *step, uint32_t index) {
+    return step->sizes->is_wide ? step->work.pairs[index]
+                                : step->tables->candidates[step->work.near_candidates[index]];
 }
 
 /* Returns how many there are, which may be more than fit. */

@@ -147,7 +147,8 @@ typedef struct step_sizes {
     WORK(link_message, messages, sizes->counts.links)
 
 #define FAR_ARRAYS(WORK)                                                                           \
-    WORK(shape_pair, pairs, sizes->pairs)                                                          \
+    WORK(uint16_t, near_candidates, sizes->is_wide ? 0U : sizes->pairs)                            \
+    WORK(shape_pair, pairs, WIDE(sizes->pairs))                                                    \
     WORK(tallies, tally, WIDE(1U))                                                                 \
     WORK(uint32_t, cell_heads, sizes->cells)                                                       \
     WORK(uint32_t, cell_next, WIDE(sizes->counts.shapes))                                          \
