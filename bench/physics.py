@@ -82,7 +82,7 @@ def measure_start(scene, device):
 
 
 def time_mujoco(model, robot, steps):
-    """Seconds for a step, and its contacts. One call takes all the steps, so Python costs nothing."""
+    """Seconds for a step, and its contacts. One call takes all the steps, without Python."""
     import mujoco
     from mujoco import rollout
 

@@ -4,7 +4,6 @@ import mujoco
 import numpy as np
 from pxr import Usd, UsdPhysics
 
-
 AXES = [UsdPhysics.Axis.X, UsdPhysics.Axis.Y, UsdPhysics.Axis.Z]
 
 

@@ -16,7 +16,12 @@ done
 for tool in initcheck racecheck synccheck; do
     "${sanitize[@]}" --tool "$tool" "$HEDDLE_BUILD/bin/heddle" demo --device cuda --frames 2 \
         --strict --quiet --out "$HEDDLE_BUILD/sanitized-pictures"
+    # One small run of each form of the physics step.
+    "${sanitize[@]}" --tool "$tool" "$python" -m pytest -q tests/physics -k gpu_agrees
 done
+"${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
+    tests/physics/test_batches.py tests/physics/test_bindings*.py \
+    --ignore tests/physics/test_bindings_exchange.py
 # The stream tests depend on timing, which the sanitizer changes.
 "${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
     tests/compile tests/nodes tests/sensors tests/runtime --ignore tests/runtime/test_streams.py

@@ -1,4 +1,5 @@
 import pytest
+
 from support.worlds import GRAVITY, World, write_world
 
 

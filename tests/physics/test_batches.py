@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support.bodies import change, differing, physics_bits
-from support.worlds import World, ball, body, box, bystanders, floor, joint, stack, write_world
 
 import heddle
+from support.bodies import change, differing, physics_bits
+from support.worlds import World, ball, body, box, bystanders, floor, joint, stack, write_world
 
 LIMITS = ["float physics:lowerLimit = -30", "float physics:upperLimit = 30"]
 
@@ -124,5 +124,5 @@ def test_a_plank_carries_more_boxes_than_there_are_remembered_colours(world):
 
 
 def test_a_tree_over_the_limit_is_refused_by_name(world):
-    with pytest.raises(heddle.Error, match="/Link0.*1025 degrees of freedom.*limit of 1024"):
+    with pytest.raises(heddle.Error, match=r"/Link0.*1025 degrees of freedom.*limit of 1024"):
         world(*snake(1020))

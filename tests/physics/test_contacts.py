@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+
 from support.worlds import GRAVITY, ball, body, box, bystanders, floor, joint, material, stack
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from support.bodies import rotation_matrix
 from support.worlds import World, floor
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+
 from support.bodies import rotation_matrix
 from support.worlds import GRAVITY, body, joint
 

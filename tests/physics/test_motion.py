@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+
 from support.bodies import rotation_matrix
 from support.robots import Robot
 from support.worlds import GRAVITY, World, body, joint
@@ -170,7 +171,7 @@ def test_a_whipping_chain_gains_no_energy(world, is_floating):
         gravity=0,
     )
     sim["dof.velocities"] = np.resize([60, -40, 20], 6 - is_floating)
-    momentum, _, energy = momentum_and_energy(sim)
+    energy = momentum_and_energy(sim)[2]
     energies = []
     for _ in range(100):
         sim.run(0.1)

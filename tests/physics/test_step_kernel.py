@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from support.worlds import ball, body, bystanders, floor, joint, placed, solid, write_world
 
 SKIPPED = 77

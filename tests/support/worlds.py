@@ -23,7 +23,8 @@ def placed(position, turn=(0, 0, 0), size=(1, 1, 1)):
         f"double3 xformOp:translate = {numbers(position)}",
         f"double3 xformOp:rotateXYZ = {numbers(turn)}",
         f"double3 xformOp:scale = {numbers(size)}",
-        'uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateXYZ", "xformOp:scale"]',
+        "uniform token[] xformOpOrder = "
+        '["xformOp:translate", "xformOp:rotateXYZ", "xformOp:scale"]',
     ]
 
 
