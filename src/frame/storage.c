@@ -6,7 +6,7 @@
 /* What the tensors without memory need; in doubles, since an absurd request may pass 64 bits. */
 typedef struct memory_request {
     double env_bytes, shared_bytes;
-    const tensor *largest;
+    tensor *largest;
 } memory_request;
 
 static int64_t copy_count(const frame *owner, const tensor *counted) {
@@ -21,7 +21,7 @@ static memory_request measure_request(const frame *owner) {
     memory_request request = {0};
     double most = -1;
     for (size_t index = 0; index < owner->tensors.count; index++) {
-        const tensor *next = owner->tensors.items[index];
+        tensor *next = owner->tensors.items[index];
         if (next->buffer) {
             continue;
         }
@@ -85,9 +85,9 @@ heddle_status frame_allocate(frame *owner) {
     if (total_bytes(owner, &request) > (double)device_available_bytes(owner->desc.device)) {
         return refuse_batch(owner, &request);
     }
-    for (size_t index = 0; index < owner->tensors.count; index++) {
-        tensor *next = owner->tensors.items[index];
-        heddle_status status = next->buffer ? HEDDLE_OK : allocate_tensor(owner, next);
+    /* The largest first, so that small ones fill what those leave of their arenas. */
+    for (tensor *next = request.largest; next; next = measure_request(owner).largest) {
+        heddle_status status = allocate_tensor(owner, next);
         TRY(status == HEDDLE_ERROR_OUT_OF_MEMORY ? refuse_batch(owner, &request) : status);
     }
     /* The first use may be on another stream. */

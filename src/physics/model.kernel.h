@@ -7,11 +7,11 @@
 
 /* In place of an index: the world, or nothing. */
 #define NO_INDEX 0xffffffffU
+#define AXIS_BITS 4U
 
 enum {
     FIRST_TURN = 3, /* a joint's axes 0 to 2 slide along x, y and z, and 3 to 5 turn about them */
     AXIS_COUNT = 6,
-    AXIS_BITS = 4,
     QUAD = 4 /* the solver takes slots this many at a time */
 };
 

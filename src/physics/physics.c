@@ -3,7 +3,7 @@
 
 #include "physics/step/stepper.h"
 
-enum { MOST_LINKS = 1 << 22 };
+enum { MOST_LINKS = 1U << 22U };
 
 /* In seconds, unless the scene gives its own rate. */
 #define LONGEST_SUBSTEP 0.01

@@ -5,7 +5,7 @@
 #include "physics/filter.kernel.h"
 #include "physics/world.h"
 
-enum { MOST_CANDIDATES = 4096, MOST_PAIRS_TRIED = 1 << 20 };
+enum { MOST_CANDIDATES = 4096, MOST_PAIRS_TRIED = 1U << 20U };
 
 _Static_assert(MOST_CANDIDATES <= UINT16_MAX, "the step numbers them in 16 bits");
 
@@ -129,27 +129,25 @@ heddle_status build_shapes(physics *world, arena *scratch) {
     return HEDDLE_OK;
 }
 
-/* Loose bodies pile up, while a robot seldom rests on more than half its links. */
+/* Loose bodies pile up, while a robot at worst lies down on all its links. */
 static uint32_t contact_allowance(const physics *world, const shape_model *shape) {
     enum { PILED_CONTACTS = 4, LEAST_PILED = 6 };
     const tree_model *tree = &world->host.trees[world->host.links[shape->link].tree];
     uint32_t resting = solids_most_contacts(shape->form.kind, KIND_PLANE);
     if (tree->link_count > 1) {
-        return (resting + 1) / 2;
+        return resting;
     }
     return PILED_CONTACTS * resting > LEAST_PILED ? PILED_CONTACTS * resting : LEAST_PILED;
 }
 
 uint64_t default_contact_capacity(const physics *world) {
-    enum { SPARE = 8, LEAST = 32 };
+    enum { LEAST = 32 };
     const shape_model *shapes = world->host.shapes;
     uint64_t likely = 0;
     for (uint32_t index = 0; index < world->counts.shapes; index++) {
         likely += shapes[index].weld == NO_INDEX ? 0 : contact_allowance(world, &shapes[index]);
     }
-    for (uint32_t tree = 0; tree < world->counts.trees; tree++) {
-        likely += world->host.trees[tree].link_count > 1 ? SPARE : 0;
-    }
+
     likely = likely > LEAST ? likely : LEAST;
     uint64_t possible = 0;
     for (uint32_t index = 0; index < world->counts.candidates; index++) {

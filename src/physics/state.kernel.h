@@ -91,6 +91,7 @@ typedef enum field_role {
     FIELD(target_orientations, aligned_rotation, "rigid.kinematic_target_orientations", FLOAT,     \
           targets, INPUT)                                                                          \
     FIELD(target_flags, uint32_t, "rigid.kinematic_target_flags", WORD, targets, INPUT)            \
+    FIELD(had_target, uint8_t, "rigid.had_target", BYTE, targets, MEMORY)                          \
     /* About the centre of mass. They act for one step, and then move to `spent_wrenches`. */      \
     FIELD(wrenches, spatial, "rigid.wrenches", FLOAT, links, INPUT)                                \
     FIELD(spent_wrenches, spatial, "rigid.spent_wrenches", FLOAT, links, MEMORY)                   \

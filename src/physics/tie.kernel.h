@@ -128,7 +128,7 @@ KERNEL_FUNCTION tie_share tie_share_at(const model_tables *tables, const physics
         share.dof = term->dof;
         share.effort = term->factor;
         share.value = term->factor * own->dof_positions[term->dof];
-    } else if (TIE_KINDS >> TIE_PATH) {
+    } else if (TIE_KINDS >> (uint32_t)TIE_PATH) {
         vector3 point = tie_is(tie, TIE_PATH) ? share_path(tables, own, tie, index, &share)
                                               : share_loop(tables, own, tie, index, &share);
         if (share.link != NO_INDEX) {

@@ -126,3 +126,9 @@ def test_a_plank_carries_more_boxes_than_there_are_remembered_colours(world):
 def test_a_tree_over_the_limit_is_refused_by_name(world):
     with pytest.raises(heddle.Error, match=r"/Link0.*1025 degrees of freedom.*limit of 1024"):
         world(*snake(1020))
+
+
+def test_a_long_chain_has_room_to_lie_down(world):
+    sim = world(floor(), *snake(24))
+    sim.run(1)
+    assert_allclose(sim["rigid.positions"][:, 2], 0.05, atol=2e-4)

@@ -235,3 +235,25 @@ def test_an_overlap_that_no_joint_can_mend_is_left_alone(world):
     sim.run(1)
     assert sim["physics.contact_count"] > 0
     assert abs(sim["dof.positions"][0]) < 0.1 and abs(sim["dof.velocities"][0]) < 1e-3
+
+
+def test_a_loaded_gap_closes_however_wide_the_offsets(world):
+    sim = world(floor(), box("Box", (0, 0, 0.05), [0.1] * 3))
+    sim["collider.offsets"] = (0.02, 0)
+    sim.run(0.1)
+    sim["rigid.positions"] = (0, 0, 0.054)
+    sim.run(1)
+    assert_allclose(sim["rigid.positions"][0, 2], 0.05, atol=1e-5)
+
+
+def test_a_ram_does_not_crush_a_light_box(world):
+    sim = world(
+        floor(),
+        box("Box", (0.01, 0, 0.03), [0.06] * 3, mass=0.05),
+        box("Ram", (0, 0, 0.11), [0.1] * 3, mass=5),
+        joint("Prismatic", "Press", (None, "Ram"), ((0, 0, 0.11), (0, 0, 0)), "Z"),
+    )
+    sim["dof.forces"] = -200
+    heights = sim.record("rigid.positions", 1)[:, 0, 2]
+    assert heights.min() > 0.028
+    assert_allclose(heights[-1], 0.03, atol=2e-4)

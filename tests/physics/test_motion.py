@@ -177,3 +177,43 @@ def test_a_whipping_chain_gains_no_energy(world, is_floating):
         sim.run(0.1)
         energies.append(momentum_and_energy(sim)[2])
     assert max(energies) < 1.05 * energy
+
+
+def test_a_tumbling_robot_keeps_its_energy_and_momentum(device, tmp_path):
+    robot = Robot(4, joints=("hinge", "fixed"))
+    sim = World(robot.write(tmp_path), device=device)
+    sim["physics.gravity"], sim["dof.stiffnesses"] = (0, 0, 0), 1e6
+    sim["rigid.angular_velocities"] = (4, 7, -5)
+    _, _, energy = momentum_and_energy(sim)
+    sim.run(10)
+    assert_allclose(momentum_and_energy(sim)[2], energy, rtol=0.05)
+
+
+def test_a_rotor_steadies_the_body_that_it_is_in(world):
+    sim = world(
+        body("Hull", (0, 0, 0), inertia=(0.02, 0.02, 0.03)),
+        body("Rotor", (0, 0, 0), inertia=(0.001, 0.001, 0.002)),
+        joint("Revolute", "Shaft", ("Hull", "Rotor"), axis="Z"),
+        gravity=0,
+    )
+    sim["rigid.angular_velocities"], sim["dof.velocities"] = (0.1, 0, 0), 200
+    sim.run(10)
+    assert_allclose(np.linalg.norm(sim["rigid.angular_velocities"][0]), 0.1, rtol=0.2)
+    assert_allclose(sim["dof.velocities"], 200, rtol=1e-3)
+
+
+def test_a_pendulum_feels_its_kinematic_cart_accelerate(world):
+    sim = world(
+        body("Cart", (0, 0, 2), lines=["bool physics:kinematicEnabled = 1"]),
+        pendulum()[0],
+        joint("Revolute", "Pivot", ("Cart", "Bob"), ((0, 0, 0), (0, 0, 0.5)), "Y"),
+    )
+    sim["rigid.kinematic_target_flags"], widest = [1], 0
+    for time in np.arange(1, 241) / 120:
+        sim["rigid.kinematic_target_positions"] = (2.5 * time**2, 0, 2)
+        sim.step(1 / 120)
+        widest = max(widest, sim["dof.positions"][0])
+    assert_allclose(widest, 2 * np.arctan(5 / GRAVITY), rtol=5e-3)
+    sim["rigid.kinematic_target_flags"] = [0]
+    sim.run(0.1)
+    assert_allclose(sim["rigid.positions"][0], (10, 0, 2), atol=1e-5)

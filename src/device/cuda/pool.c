@@ -68,12 +68,15 @@ static bool map_arena(const cuda_pool *pool, cuda_arena *added) {
     return is_filled;
 }
 
-/* A small buffer never takes the end of a large arena, which it would keep alive. */
+/* A small buffer may take the end of an arena of a few granules, but not of a large one, which it
+ * would keep alive. */
 static void *share_arena(cuda_pool *pool, size_t bytes) {
+    enum { MOST_SHARED_GRANULES = 4 };
     void *address = NULL;
     pthread_mutex_lock(&pool->lock);
     for (cuda_arena *next = pool->arenas; next && !address; next = next->older) {
-        if (next->bytes == pool->granule && bytes <= next->bytes - next->used_bytes) {
+        if (next->bytes <= MOST_SHARED_GRANULES * pool->granule &&
+            bytes <= next->bytes - next->used_bytes) {
             address = next->address + next->used_bytes;
             next->used_bytes += bytes;
             next->buffer_count++;

@@ -21,15 +21,11 @@ KERNEL_FUNCTION bool is_sound(const stepping *step) {
         MODEL_LOOP
         for (uint32_t slot = 0; slot < model->slot_count; slot++) {
             const slot_work *work = &step->work.slots[model->first_slot + slot];
-            is_finite &= fabsf(work->next) + fabsf(work->drift) < GREATEST_SPEED;
+            is_finite = is_finite && fabsf(work->next) + fabsf(work->drift) < GREATEST_SPEED;
         }
-        sound &= is_finite || is_frozen(step, model->tree);
+        sound = sound && (is_finite || is_frozen(step, model->tree));
     }
     return sound;
-}
-
-KERNEL_FUNCTION vector3 next_velocity(const slot_work *slots) {
-    return vector(slots[0].next, slots[1].next, slots[2].next);
 }
 
 KERNEL_FUNCTION vector3 drift_velocity(const slot_work *slots) {
@@ -44,7 +40,7 @@ KERNEL_FUNCTION vector3 capped(vector3 a, float most) {
 KERNEL_FUNCTION vector3 advance_root(const stepping *step, uint32_t index) {
     const link_model *model = &step->tables->links[index];
     const link_work *link = &step->work.links[index];
-    spatial velocity = link->velocity;
+    spatial velocity = spatial_add(link->velocity, link->change);
     spatial drift = velocity;
     if (model->kind == LINK_FREE) {
         const slot_work *slots = step->work.slots + model->first_slot;
@@ -53,6 +49,8 @@ KERNEL_FUNCTION vector3 advance_root(const stepping *step, uint32_t index) {
                        capped(next_velocity(slots + FIRST_TURN), model->max_angular_velocity));
         drift = spatial_of(capped(drift_velocity(slots), model->max_linear_velocity),
                            capped(drift_velocity(slots + FIRST_TURN), model->max_angular_velocity));
+    } else if (step->sizes->counts.kinematic_links) {
+        step->own.had_target[index] = step->own.target_flags[index] % 2;
     }
     quaternion rotation = link->rotation;
     vector3 before = velocity.angular;
@@ -141,7 +139,7 @@ KERNEL_FUNCTION void advance_dof(const stepping *step, uint32_t dof) {
     const slot_work *slot = &step->work.slots[model->slot];
     step->own.dof_memories[dof].drive = slot->resistance * (slot->goal - slot->next) * step->rate;
     bool is_in_ball = model->axis >= FIRST_TURN && is_ball(&step->tables->links[model->link]);
-    if (!is_in_ball && !(slot->flags & SLOT_IS_FROZEN)) {
+    if (!is_in_ball && !slot->is_frozen) {
         step->own.dof_positions[dof] =
             step->work.joints[model->slot].position + step->seconds * slot->drift;
         step->own.dof_velocities[dof] = slot->next;

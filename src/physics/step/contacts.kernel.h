@@ -7,13 +7,17 @@
 #include "physics/collision/collide.kernel.h"
 #include "physics/step/pairs.kernel.h"
 
-/* The part of an overlap that one substep mends. That adds no velocity. */
+/* The parts of an overlap, and of a gap under a load, that a substep mends. That adds no velocity.
+ */
 #define CONTACT_MENDING 0.3F
+#define GAP_MENDING 0.1F
 
 /* These parts of a pair's contact offsets are an overlap that is left alone, and a gap that counts
  * as closed under a load. Chasing the last of either would rock a tall stack. */
 #define ALLOWED_OVERLAP 0.025F
 #define ALLOWED_GAP 0.125F
+/* Nor is that gap more than this part of the smaller shape. */
+#define ALLOWED_TILT 3e-3F
 
 enum { PAIRS_PER_CONTACT = 4 }; /* the room that a wide world has for pairs */
 
@@ -155,6 +159,21 @@ KERNEL_FUNCTION float contact_scale(const stepping *step, const contact_head *co
     return mobility_scale(step, contact->trees, spatial_of(axis_vector(0), splat(0)));
 }
 
+/* The normal velocity that mends an overlap of this depth, or if that is negative a gap. */
+KERNEL_FUNCTION float mending_velocity(const stepping *step, const contact_head *contact,
+                                       float depth) {
+    const shape_model *high = &step->tables->shapes[contact->shapes.high];
+    const shape_model *low = &step->tables->shapes[contact->shapes.low];
+    float fastest = step->tables->links[high->link].max_depenetration_velocity;
+    if (low->weld != NO_INDEX) {
+        fastest = kernel_min(fastest, step->tables->links[low->link].max_depenetration_velocity);
+    }
+    /* A mechanism that can hardly move this way would have to race. */
+    fastest *=
+        kernel_min(4 * contact->mobility * kernel_reciprocal(contact_scale(step, contact)), 1);
+    return kernel_min(depth * (depth > 0 ? CONTACT_MENDING : GAP_MENDING) * step->rate, fastest);
+}
+
 /* Sets the velocities that the contact allows, and its friction. */
 KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
                                        contact_head *contact) {
@@ -163,31 +182,26 @@ KERNEL_FUNCTION void set_contact_goals(const stepping *step, const basis *axes,
     contact_material one = step->own.materials[high->collider];
     contact_material other = step->own.materials[low->collider];
     vector3 point = contact->where.point;
-    vector3 free = basis_apply_back(axes, free_closing(step, high, low, point));
+    vector3 unheld = basis_apply_back(axes, free_closing(step, high, low, point));
     vector3 before = basis_apply_back(
         axes, subtract(velocity_at(step, high->link, point), velocity_at(step, low->link, point)));
     float gap = contact->where.separation - step->own.offsets[high->collider].rest -
                 step->own.offsets[low->collider].rest;
-    float fastest = step->tables->links[high->link].max_depenetration_velocity;
-    if (low->weld != NO_INDEX) {
-        fastest = kernel_min(fastest, step->tables->links[low->link].max_depenetration_velocity);
-    }
-    /* A mechanism that can hardly move this way would have to race to mend the overlap. */
-    fastest *=
-        kernel_min(4 * contact->mobility * kernel_reciprocal(contact_scale(step, contact)), 1);
     float offsets = contact_offset(step, high) + contact_offset(step, low);
-    float open = contact->impulse.x > 0 ? gap - ALLOWED_GAP * offsets : gap;
-    float least = -kernel_max(open, 0) * step->rate;
-    float mending = -CONTACT_MENDING * (gap + ALLOWED_OVERLAP * offsets) * step->rate;
-    contact->least[SWEEP_MENDING] = least + clamp(mending, 0, fastest) - free.x;
+    float allowed = kernel_min(ALLOWED_GAP * offsets,
+                               ALLOWED_TILT * kernel_min(high->form.radius, low->form.radius));
+    float closed = contact->impulse.x > 0 ? clamp(gap, 0, allowed) : 0;
+    float depth = kernel_max(-gap - ALLOWED_OVERLAP * offsets, 0) - closed;
+    float least = -kernel_max(gap - closed, 0) * step->rate;
+    contact->least[SWEEP_MENDING] = least + mending_velocity(step, contact, depth) - unheld.x;
     float restitution =
         mix(one.restitution, other.restitution, high->restitution_mixing, low->restitution_mixing);
-    if (restitution > 0 && -before.x > step->given->bounce_threshold && free.x < least) {
+    if (restitution > 0 && -before.x > step->given->bounce_threshold && unheld.x < least) {
         least = rebound(step, contact, -before.x, gap, restitution);
     }
-    contact->least[SWEEP_SETTLING] = least - free.x;
-    contact->slip[0] = free.y;
-    contact->slip[1] = free.z;
+    contact->least[SWEEP_SETTLING] = least - unheld.x;
+    contact->slip[0] = unheld.y;
+    contact->slip[1] = unheld.z;
     float resting = step->given->resting_speed;
     float sliding = mix(one.dynamic_friction, other.dynamic_friction, high->friction_mixing,
                         low->friction_mixing);

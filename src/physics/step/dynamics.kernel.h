@@ -34,7 +34,7 @@ KERNEL_FUNCTION bool is_outside(range allowed, float value) {
     return value < allowed.low || value > allowed.high;
 }
 
-KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof, uint32_t attempt) {
+KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof) {
     const physics_state *own = &step->own;
     const dof_model *model = &step->tables->dofs[dof];
     const joint_slot *joint = &step->work.joints[model->slot];
@@ -46,19 +46,19 @@ KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof, uint32_t attem
     float pull = stiffness * (own->position_targets[dof] - joint->position) +
                  damping * own->velocity_targets[dof];
     range efforts = drive_efforts(step, dof, joint->velocity);
-    uint32_t flags = attempt == ATTEMPT_GUESSING ? 0 : slot->flags & DRIVE_IS_ROW;
-    flags |= model->drive == DRIVE_KIND_ACCELERATION ? DRIVE_SCALES : 0;
-    flags |= is_frozen(step, step->tables->links[model->link].tree) ? SLOT_IS_FROZEN : 0;
-    if (resistance > 0 && (efforts.low > -INFINITY || efforts.high < INFINITY)) {
-        bool is_near = is_outside(efforts, own->dof_memories[dof].drive) ||
-                       is_outside(efforts, pull - resistance * joint->velocity);
-        flags |= DRIVE_IS_CAPPED | (is_near || attempt == ATTEMPT_CERTAIN ? DRIVE_IS_ROW : 0);
-    }
+    bool is_capped = resistance > 0 && (efforts.low > -INFINITY || efforts.high < INFINITY);
+    bool is_near = is_outside(efforts, own->dof_memories[dof].drive) ||
+                   is_outside(efforts, pull - resistance * joint->velocity);
+    bool is_known = step->attempt == ATTEMPT_CERTAIN ||
+                    (step->attempt == ATTEMPT_CORRECTED && slot->drive_is_row);
+    slot->drive_is_row = is_capped && (is_near || is_known);
+    slot->drive_is_capped = is_capped;
+    slot->drive_scales = model->drive == DRIVE_KIND_ACCELERATION;
+    slot->is_frozen = is_frozen(step, step->tables->links[model->link].tree);
     slot->whitening = own->armatures[dof] + step->seconds * viscous;
     slot->next = step->seconds * (own->dof_forces[dof] - viscous * joint->velocity);
     slot->resistance = step->seconds * resistance;
     slot->goal = resistance > 0 ? pull / resistance : 0;
-    slot->flags = flags;
 }
 
 /* Whether turn_freely turns it. A slow top is left to Euler's method, like any other joint. */
@@ -76,6 +76,11 @@ KERNEL_FUNCTION symmetric link_inertia(const stepping *step, uint32_t link) {
         quaternion_multiply(step->work.links[link].rotation, step->own.mass_frames[link].rotation));
 }
 
+KERNEL_FUNCTION vector3 bias_torque(const link_work *link, symmetric inertia) {
+    return add(symmetric_apply(inertia, link->bias.angular),
+               cross(link->turning, symmetric_apply(inertia, link->turning)));
+}
+
 /* The link's own inertia, and the impulse of all but its joints and contacts. */
 KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
     const physics_state *own = &step->own;
@@ -91,8 +96,7 @@ KERNEL_FUNCTION void load_link(const stepping *step, uint32_t index) {
                                 -kernel_min(model->angular_damping, step->rate));
     if (!spins_alone(step, index)) { /* else turn_freely accounts for these */
         pull = subtract(pull, link->bias.linear);
-        torque = subtract(torque, add(symmetric_apply(inertia, link->bias.angular),
-                                      cross(link->velocity.angular, momentum)));
+        torque = subtract(torque, bias_torque(link, inertia));
     }
     articulated_inertia own_inertia = {
         symmetric_of(splat(mass), splat(0)), inertia, {splat(0), splat(0), splat(0)}};
@@ -112,8 +116,8 @@ KERNEL_FUNCTION void release_slot(const stepping *step, uint32_t index, bool is_
     if (is_dof) {
         diagonal += slot->whitening;
         pushed += slot->next;
-        slot->resistance *= slot->flags & DRIVE_SCALES ? diagonal : 1;
-        if (!(slot->flags & DRIVE_IS_ROW)) {
+        slot->resistance *= slot->drive_scales ? diagonal : 1;
+        if (!slot->drive_is_row) {
             diagonal += slot->resistance;
             pushed += slot->resistance * (slot->goal - joint->velocity);
         }
@@ -162,12 +166,30 @@ KERNEL_FUNCTION float respond(const stepping *step, uint32_t slot, float alone, 
     return changed;
 }
 
+/* What a kinematic root's velocity gains, so that it is at its target by the end of the step. One
+ * whose target has just been taken away stops. */
+KERNEL_FUNCTION spatial steer_root(const stepping *step, uint32_t index) {
+    const link_work *link = &step->work.links[index];
+    if (step->own.target_flags[index] % 2 == 0) {
+        return spatial_scale(link->velocity, step->own.had_target[index] ? -1.0F : 0.0F);
+    }
+    quaternion target = quaternion_normalize(step->own.target_orientations[index].rotation);
+    spatial way =
+        spatial_of(subtract(step->own.target_positions[index].xyz, link->position),
+                   rotation_to_vector(quaternion_multiply(target, conjugate(link->rotation))));
+    float rate = step->rate / (float)(step->given->substeps - step->substep);
+    return spatial_add_scaled(spatial_scale(way, rate), link->velocity, -1);
+}
+
 KERNEL_FUNCTION void move_link_freely(const stepping *step, uint32_t index) {
     const link_model *model = &step->tables->links[index];
     link_work *link = &step->work.links[index];
     spatial change = model->parent == NO_INDEX
                          ? spatial_zero()
                          : motion_at(step->work.links[model->parent].change, link->offset);
+    if (step->sizes->counts.kinematic_links && model->kind == LINK_KINEMATIC) {
+        change = steer_root(step, index);
+    }
     MODEL_LOOP
     for (uint32_t slot = model->first_slot; slot < model->first_slot + model->slot_count; slot++) {
         slot_work *work = &step->work.slots[slot];
@@ -178,9 +200,9 @@ KERNEL_FUNCTION void move_link_freely(const stepping *step, uint32_t index) {
 }
 
 /* Finds the velocities that the substep would end with if nothing were constrained. */
-KERNEL_FUNCTION void move_freely(const stepping *step, uint32_t attempt) {
+KERNEL_FUNCTION void move_freely(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
-        load_dof(step, dof, attempt);
+        load_dof(step, dof);
     }
     MODEL_FOR(link, step, step->sizes->counts.links) {
         if (step->tables->links[link].weld != NO_INDEX) {
@@ -247,10 +269,10 @@ KERNEL_FUNCTION bool mark_capped_drives(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
         uint32_t index = step->tables->dofs[dof].slot;
         slot_work *slot = &step->work.slots[index];
-        if ((slot->flags & (DRIVE_IS_CAPPED | DRIVE_IS_ROW)) == DRIVE_IS_CAPPED &&
+        if (slot->drive_is_capped && !slot->drive_is_row &&
             is_outside(drive_efforts(step, dof, step->work.joints[index].velocity),
                        slot->resistance * (slot->goal - slot->next) * step->rate)) {
-            slot->flags |= DRIVE_IS_ROW;
+            slot->drive_is_row = true;
             found = true;
         }
     }

@@ -1,15 +1,17 @@
 /* Keeps fast trees from gaining energy.
  *
  * Centrifugal and Coriolis forces do no work, but Euler's method lets them do some, and in a chain
- * that whips about that feeds on itself. So a tree that turns far in one substep is slowed to the
- * energy that the real forces gave it. Slower trees are left exactly as Euler's method has them. */
+ * that whips about that feeds on itself. So a fast substep takes them from its middle, and
+ * the tree is then slowed to the energy that the real forces gave it. Slower ones are left exactly
+ * as Euler's method has them. */
 #ifndef PHYSICS_STEP_ENERGY_KERNEL_H
 #define PHYSICS_STEP_ENERGY_KERNEL_H
 
 #include "physics/step/dynamics.kernel.h"
 
-/* Radians in a substep. */
+/* Radians in a substep: of a link, and of a floating base, which may tumble for a long time. */
 #define FAST_TURN 0.15F
+#define FAST_TUMBLE 0.04F
 
 KERNEL_FUNCTION bool has_joints(const stepping *step) {
     return step->sizes->counts.dofs || step->sizes->counts.links > step->sizes->counts.trees;
@@ -18,9 +20,10 @@ KERNEL_FUNCTION bool has_joints(const stepping *step) {
 KERNEL_FUNCTION bool is_fast(const stepping *step, uint32_t index) {
     const link_model *model = &step->tables->links[index];
     const link_work *link = &step->work.links[index];
-    float most = FAST_TURN * step->rate;
+    bool is_base = model->kind == LINK_FREE && model->first_child != NO_INDEX;
+    float most = (is_base ? FAST_TUMBLE : FAST_TURN) * step->rate;
     vector3 turning = add(link->velocity.angular, link->change.angular);
-    return model->kind == LINK_JOINTED && dot(turning, turning) > most * most;
+    return (is_base || model->kind == LINK_JOINTED) && dot(turning, turning) > most * most;
 }
 
 KERNEL_FUNCTION bool sees_fast_link(const stepping *step) {
@@ -57,15 +60,15 @@ KERNEL_FUNCTION float link_energy(const stepping *step, uint32_t index, vector3 
     /* Moving the joints changes the energy by the power of the bias. */
     spatial mean = spatial_scale(spatial_add(before, after), 0.5F * seconds);
     symmetric inertia = link_inertia(step, index);
-    vector3 gyroscopic = cross(before.angular, symmetric_apply(inertia, before.angular));
+
     return step->own.masses[index] *
                (0.5F * dot(after.linear, after.linear) + dot(link->bias.linear, mean.linear)) +
            0.5F * dot(after.angular, symmetric_apply(inertia, after.angular)) +
-           dot(add(symmetric_apply(inertia, link->bias.angular), gyroscopic), mean.angular);
+           dot(bias_torque(link, inertia), mean.angular);
 }
 
 KERNEL_FUNCTION float tree_energy(const stepping *step, const tree_model *tree, float seconds) {
-    vector3 carrying = step->work.links[tree->first_link].carrying;
+    vector3 carrying = step->work.messages[tree->first_link].carrying;
     float energy = 0;
     MODEL_LOOP
     for (uint32_t link = tree->first_link; link < tree->first_link + tree->link_count; link++) {
@@ -88,7 +91,7 @@ KERNEL_FUNCTION void allow_energies(const stepping *step) {
         }
         root->allowed_energy = INFINITY;
         if (needs_guard && !is_frozen(step, index)) {
-            root->carrying = carrying_velocity(step, tree);
+            step->work.messages[tree->first_link].carrying = carrying_velocity(step, tree);
             root->allowed_energy = kernel_max(tree_energy(step, tree, step->seconds), 0);
         }
     }
@@ -113,8 +116,9 @@ KERNEL_FUNCTION bool restrain_tree(const stepping *step, const tree_model *tree)
         velocities[dof] *= factor;
     }
     if (step->tables->links[tree->first_link].kind == LINK_FREE) {
+        vector3 carrying = step->work.messages[tree->first_link].carrying;
         step->own.linear_velocities[tree->first_link].xyz =
-            add_scaled(root->carrying, subtract(root->velocity.linear, root->carrying), factor);
+            add_scaled(carrying, subtract(root->velocity.linear, carrying), factor);
         step->own.angular_velocities[tree->first_link].xyz = scale(root->velocity.angular, factor);
     }
     return true;

@@ -51,7 +51,10 @@ KERNEL_FUNCTION group_work group_at(const stepping *step, uint32_t index) {
 }
 
 /* A tree remembers this many colours. Each later round has a colour of its own. */
-enum { REMEMBERED_COLOURS = 32, GROUP_BITS = 26, SHUFFLE_BITS = 12 };
+enum { REMEMBERED_COLOURS = 32 };
+
+#define GROUP_BITS 26U
+#define SHUFFLE_BITS 12U
 
 /* Later rounds outbid earlier ones. Within one, the trees decide, so that the order lasts while
  * other contacts come and go. */

@@ -4,17 +4,11 @@
 
 #include "physics/step/work.kernel.h"
 
-/* The velocity that takes a kinematic root to its target by the end of the step. */
-KERNEL_FUNCTION spatial velocity_to_target(const stepping *step, uint32_t index, uint32_t substep) {
-    const link_work *link = &step->work.links[index];
-    quaternion target = quaternion_normalize(step->own.target_orientations[index].rotation);
-    spatial way =
-        spatial_of(subtract(step->own.target_positions[index].xyz, link->position),
-                   rotation_to_vector(quaternion_multiply(target, conjugate(link->rotation))));
-    return spatial_scale(way, step->rate / (float)(step->given->substeps - substep));
+KERNEL_FUNCTION vector3 next_velocity(const slot_work *slots) {
+    return vector(slots[0].next, slots[1].next, slots[2].next);
 }
 
-KERNEL_FUNCTION void load_root(const stepping *step, uint32_t index, uint32_t substep) {
+KERNEL_FUNCTION void load_root(const stepping *step, uint32_t index) {
     const link_model *model = &step->tables->links[index];
     link_work *link = &step->work.links[index];
     link->position = step->own.positions[index].xyz;
@@ -23,11 +17,15 @@ KERNEL_FUNCTION void load_root(const stepping *step, uint32_t index, uint32_t su
     link->bias = spatial_zero();
     spatial velocity =
         model->kind == LINK_FIXED ? spatial_zero() : body_velocity(&step->own, index);
-    if (step->sizes->counts.kinematic_links && model->kind == LINK_KINEMATIC &&
-        substep < step->given->end_substep && step->own.target_flags[index] % 2) {
-        velocity = velocity_to_target(step, index, substep);
+    if (model->kind == LINK_FREE && step->bias == BIAS_PEEKING) {
+        const slot_work *slots = step->work.slots + model->first_slot;
+        spatial next = spatial_of(next_velocity(slots), next_velocity(slots + FIRST_TURN));
+        velocity = spatial_scale(spatial_add(velocity, next), 0.5F);
     }
     link->velocity = velocity;
+    if (step->bias != BIAS_AT_MIDDLE) {
+        link->turning = velocity.angular;
+    }
     if (model->kind == LINK_FREE) {
         KERNEL_UNROLLED
         for (uint32_t axis = 0; axis < AXIS_COUNT; axis++) {
@@ -61,19 +59,24 @@ KERNEL_FUNCTION void place_link(const stepping *step, uint32_t index) {
     link->position = add(origin, moved.offset);
     link->offset = moved.offset;
     link->velocity = moved.velocity;
-    link->bias = moved.bias;
+    if (step->bias != BIAS_AT_MIDDLE) {
+        link->bias = moved.bias;
+        link->turning = moved.velocity.angular;
+    }
 }
 
-KERNEL_FUNCTION void place_links(const stepping *step, uint32_t substep) {
+KERNEL_FUNCTION void place_links(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
-        joint_slot *slot = &step->work.joints[step->tables->dofs[dof].slot];
-        slot->position = step->own.dof_positions[dof];
-        slot->velocity = step->own.dof_velocities[dof];
+        uint32_t slot = step->tables->dofs[dof].slot;
+        float velocity = step->own.dof_velocities[dof];
+        step->work.joints[slot].position = step->own.dof_positions[dof];
+        step->work.joints[slot].velocity =
+            step->bias == BIAS_PEEKING ? 0.5F * (velocity + step->work.slots[slot].next) : velocity;
     }
     MODEL_FOR(link, step, step->sizes->counts.links) {
         step->work.links[link].center = step->own.mass_frames[link].position;
         if (step->tables->links[link].kind != LINK_JOINTED) {
-            load_root(step, link, substep);
+            load_root(step, link);
         }
     }
     team_sync(&step->members);

@@ -111,8 +111,8 @@ KERNEL_FUNCTION bool needs_row(const stepping *step, uint32_t dof) {
     bool is_held = is_outside(clear, position) || is_outside(clear, reached) || margin <= 0 ||
                    2 * fabsf(slot->next) > step->own.max_velocities[dof] ||
                    step->own.dof_memories[dof].held != 0 || dry_friction(step, dof) > 0 ||
-                   (slot->flags & DRIVE_IS_ROW);
-    return is_held && !(slot->flags & SLOT_IS_FROZEN);
+                   slot->drive_is_row;
+    return is_held && !slot->is_frozen;
 }
 
 KERNEL_FUNCTION void build_dof_row(const stepping *step, uint32_t dof, row_head *stored) {
@@ -130,7 +130,7 @@ KERNEL_FUNCTION void build_dof_row(const stepping *step, uint32_t dof, row_head 
     row.hard[SWEEP_SETTLING] = range_less(dof_velocities(step, dof, 0), slot->next);
     row.rest = -slot->next;
     row.friction = dry_friction(step, dof) * step->seconds;
-    if (slot->flags & DRIVE_IS_ROW) {
+    if (slot->drive_is_row) {
         float goal = slot->goal - slot->next;
         soften_row(step, &row, range_of(goal, goal), slot->resistance,
                    drive_efforts(step, dof, step->work.joints[model->slot].velocity));

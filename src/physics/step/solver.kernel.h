@@ -19,6 +19,10 @@
  * the impulses themselves. Any more of the second would let a stack sway. */
 #define SETTLED_CHANGE 1e-3F
 #define ROUNDING 5e-7F
+/* Past the usual count, sweeps go on while their progress is this many times too much: a light body
+ * that is squeezed by a heavy one needs that. */
+#define UNSETTLED 1e4F
+#define OVERTIME 8
 /* Keeps the inverse of a progress finite. */
 #define LEAST_PROGRESS 1e-30F
 
@@ -278,11 +282,12 @@ KERNEL_FUNCTION float run_sweeps(stepping *step, uint32_t kind, uint32_t most, f
     sweep_plan sweep = {false, kind, 0};
     float before = 0;
     KERNEL_ROLLED
-    for (uint32_t done = 0; step->members.member < solver_count(step) && done < most; done++) {
+    for (uint32_t done = 0; step->members.member < solver_count(step) && done < OVERTIME * most;
+         done++) {
         carry_velocities(step, sweep.carried);
         float progress = sweep_once(step, sweep);
         enough += done == 0 ? SETTLED_CHANGE * SETTLED_CHANGE * progress : 0;
-        if (!(progress > enough)) {
+        if (!(progress > (done + 1 < most ? enough : UNSETTLED * enough))) {
             break;
         }
         sweep.carried = progress < before ? progress * kernel_reciprocal(before) : 0;

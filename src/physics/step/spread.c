@@ -47,14 +47,14 @@ static launch_shape spread_wide(const step_layout *chosen, const device_facts *f
  * needs fewer teams gives each more, and so needs less far memory too. */
 static launch_shape spread_small(const step_layout *chosen, const device_facts *facts,
                                  step_parameters *parameters) {
-    enum { LIKELY_PART = 3, SHORT_BATCH_ROUNDS = 3 };
+    enum { LIKELY_TENTHS = 3, SHORT_BATCH_ROUNDS = 3 };
     const step_sizes *sizes = &chosen->sizes;
     const model_counts *counts = &sizes->counts;
     uint64_t block_teams = chosen->block_threads / chosen->team_lanes;
     uint64_t messages = ARRAY_QUADS(link_message, counts->links);
     uint64_t fixed = near_quads(sizes) - messages;
-    uint64_t likely =
-        constraint_quads(sizes, counts->dofs / LIKELY_PART, counts->contacts / LIKELY_PART);
+    uint64_t likely = constraint_quads(sizes, counts->dofs * LIKELY_TENTHS / 10,
+                                       counts->contacts * LIKELY_TENTHS / 10);
     uint64_t memory = facts->max_shared_bytes + BLOCK_OVERHEAD_BYTES;
     uint64_t overhead = BLOCK_OVERHEAD_BYTES + 2 * BLOCK_GRANULE_BYTES;
     uint64_t fitting =

@@ -3,9 +3,9 @@
 #include "physics/step/energy.kernel.h"
 #include "physics/step/solver.kernel.h"
 
-/* Says whether it has to be tried again. */
-KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt) {
-    move_freely(step, attempt);
+/* Either takes the substep, or prepares to try it again. */
+KERNEL_FUNCTION void try_substep(stepping *step, uint32_t env) {
+    move_freely(step);
     build_rows(step);
     build_contacts(step);
     if (step->rows + step->contacts > 0) {
@@ -14,20 +14,38 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
     } else if (step->sizes->counts.contacts && step->members.member == 0) {
         *step->own.contact_count = 0;
     }
-    if (step->sizes->counts.dofs && attempt != ATTEMPT_CERTAIN &&
+    if (step->sizes->counts.dofs && step->attempt != ATTEMPT_CERTAIN &&
         team_any(&step->members, mark_capped_drives(step))) {
-        return true;
+        step->attempt++;
+        return;
     }
     if (team_any(&step->members, !is_sound(step))) {
         flag_divergence(step, env);
+    } else if (step->bias == BIAS_AT_START && has_joints(step) &&
+               team_any(&step->members, sees_fast_link(step))) {
+        step->bias = BIAS_PEEKING;
+        return;
     } else {
-        step->is_guarded = has_joints(step) && team_any(&step->members, sees_fast_link(step));
+        step->is_guarded = step->bias == BIAS_AT_MIDDLE;
         if (step->is_guarded) {
             allow_energies(step);
         }
         advance(step);
     }
-    return false;
+    step->substep++;
+    step->attempt = ATTEMPT_GUESSING;
+    step->bias = BIAS_AT_START;
+}
+
+/* Says whether the links have to be placed once more before the next substep. */
+KERNEL_FUNCTION bool needs_placing_again(stepping *step) {
+    if (step->bias == BIAS_PEEKING) {
+        step->bias = BIAS_AT_MIDDLE;
+        return true;
+    }
+    bool was_guarded = step->is_guarded;
+    step->is_guarded = false;
+    return was_guarded && team_any(&step->members, restrain_trees(step));
 }
 
 /* All passes through the loop share one copy of the code that places the links, and the state goes
@@ -35,27 +53,24 @@ KERNEL_FUNCTION bool try_substep(stepping *step, uint32_t env, uint32_t attempt)
 KERNEL_FUNCTION void step_env(stepping *step, uint32_t env) {
     const step_parameters *given = step->given;
     step->own = state_of_env(&given->state, &step->sizes->counts, env);
+    step->substep = given->first_substep;
+    step->attempt = ATTEMPT_GUESSING;
+    step->bias = BIAS_AT_START;
     step->is_guarded = false;
-    uint32_t attempt = ATTEMPT_GUESSING;
     KERNEL_ROLLED
-    for (uint32_t substep = given->first_substep;;) {
-        place_links(step, substep);
-        if (step->is_guarded) {
-            step->is_guarded = false;
-            if (team_any(&step->members, restrain_trees(step))) {
-                team_sync(&step->members);
-                continue;
-            }
+    for (;; team_sync(&step->members)) {
+        place_links(step);
+        if (needs_placing_again(step)) {
+            continue;
         }
-        if (substep == given->end_substep || step->sizes->counts.ties) {
+        bool is_done = step->substep == given->end_substep;
+        if (is_done || step->sizes->counts.ties) {
             publish_links(step);
         }
-        if (substep == given->end_substep) {
+        if (is_done) {
             break;
         }
-        attempt = try_substep(step, env, attempt) ? attempt + 1 : ATTEMPT_GUESSING;
-        substep += attempt == ATTEMPT_GUESSING;
-        team_sync(&step->members);
+        try_substep(step, env);
     }
     if (given->end_substep > given->first_substep && given->end_substep == given->substeps) {
         spend_wrenches(step);

@@ -32,9 +32,9 @@ typedef struct KERNEL_ALIGNED link_work {
     vector3 offset;   /* of that from the parent's */
     vector3 center;   /* the same, in the link */
     spatial velocity, bias;
-    spatial change;   /* what the substep adds to the velocity: at first, without constraints */
-    vector3 carrying; /* these two are a root's, for energy.kernel.h */
-    float allowed_energy;
+    spatial change;       /* what the substep adds to the velocity: at first, without constraints */
+    vector3 turning;      /* the angular velocity that the bias is for */
+    float allowed_energy; /* a root's */
 } link_work;
 
 /* What a link hands to its parent or its children. No rows exist then, so they share memory. */
@@ -46,9 +46,8 @@ typedef union KERNEL_ALIGNED link_message {
     struct { /* down: what constraints add to the velocity, without and with mending */
         spatial held, drift;
     };
+    vector3 carrying; /* a root's, between substeps: see energy.kernel.h */
 } link_message;
-
-enum { DRIVE_IS_ROW = 1, DRIVE_SCALES = 2, DRIVE_IS_CAPPED = 4, SLOT_IS_FROZEN = 8 };
 
 /* The mass matrix is L' D L, where L[slot][ancestor] is this response on the ancestor's motion. */
 typedef struct KERNEL_ALIGNED slot_work {
@@ -57,7 +56,7 @@ typedef struct KERNEL_ALIGNED slot_work {
     float next;             /* the velocity at the end of the substep; before that, impulses */
     float drift;            /* the velocity that moves the position, and so also mends its errors */
     float resistance, goal; /* the drive's impulse is resistance * (goal - next) */
-    uint32_t flags;
+    bool drive_is_row, drive_is_capped, drive_scales, is_frozen;
 } slot_work;
 
 /* A sphere that holds a shape wherever the substep may take it. */
@@ -160,7 +159,7 @@ typedef struct step_sizes {
     WORK(uint32_t, colour_ends, WIDE(sizes->groups + WARP_LANES))
 
 typedef struct workspace {
-#define DECLARE_ARRAY(type, name, count) __typeof__(type) *name;
+#define DECLARE_ARRAY(type, name, count) __typeof__(type) *(name);
     NEAR_ARRAYS(DECLARE_ARRAY)
     FAR_ARRAYS(DECLARE_ARRAY)
 #undef DECLARE_ARRAY
@@ -218,6 +217,10 @@ typedef struct step_parameters {
 
 _Static_assert(sizeof(step_sizes) % sizeof(uint64_t) == 0, "recordings compare every byte");
 
+/* Centrifugal and Coriolis forces come from the velocities at the start of a substep. If it proves
+ * fast, the links are placed once to peek at those in its middle, and it is taken again. */
+enum { BIAS_AT_START, BIAS_PEEKING, BIAS_AT_MIDDLE };
+
 typedef struct stepping {
     const step_parameters *given;
     const step_sizes *sizes;
@@ -228,6 +231,7 @@ typedef struct stepping {
     float seconds, rate; /* of a substep, and its inverse */
     uint32_t rows, contacts;
     uint32_t groups, colours;
+    uint32_t substep, attempt, bias;
     bool is_guarded; /* the roots hold the energies that the last substep allows */
 } stepping;
 
@@ -242,8 +246,9 @@ KERNEL_FUNCTION uint32_t level_count(const stepping *step) {
 }
 
 KERNEL_FUNCTION uint32_t level_size(const stepping *step, uint32_t level) {
-    const uint32_t *starts = step->tables->level_starts;
-    return TEAM_LANES == 1 ? step->sizes->counts.links : starts[level + 1] - starts[level];
+    return TEAM_LANES == 1
+               ? step->sizes->counts.links
+               : step->tables->level_starts[level + 1] - step->tables->level_starts[level];
 }
 
 KERNEL_FUNCTION uint32_t level_link(const stepping *step, uint32_t level, uint32_t index) {
