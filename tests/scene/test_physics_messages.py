@@ -24,6 +24,7 @@ def test_harmless_settings_are_quiet(load):
             floats("physxContactReport", threshold=1),
             targets("physics:simulationOwner", "S"),
             "token physics:approximation = 'convexHull'",
+            "vector3f physics:linearVelocity = (0, 0, 0)",
             apis=["PhysxRigidBodyAPI", "PhysxContactReportAPI", "PhysicsMeshCollisionAPI"],
         ),
         hinge(

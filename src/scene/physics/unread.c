@@ -96,6 +96,7 @@ static const known_property known_properties[] = {
     {"physics:lowerLimit", INFINITY, NULL},
     {"physics:upperLimit", INFINITY, NULL},
     {"physics:velocity", 0, NULL},
+    {"physics:linearVelocity", 0, "physics:linearVelocity is ignored; name it physics:velocity"},
     {"physics:angularVelocity", 0, NULL},
     {"physics:kinematicEnabled", 0, NULL},
     {"physics:mass", 0, NULL},
@@ -180,8 +181,6 @@ static void omit_properties(physics_reader *reader, const physics_prim *at, stri
             omit(reader->load, at->prim, "%s is ignored; add \"%s\" to apiSchemas", name, missing);
         } else if (known->reason) {
             omit(reader->load, at->prim, "%s", known->reason);
-        } else if (string_equal(name, "physics:linearVelocity")) {
-            omit(reader->load, at->prim, "%s is ignored; name it physics:velocity", name);
         } else {
             omit(reader->load, at->prim, "%s is ignored", name);
         }
