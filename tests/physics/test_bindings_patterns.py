@@ -86,6 +86,15 @@ def test_refusals(sim, prims, kind, message):
         sim.bind(prims, kind)
 
 
+def test_a_collider_is_not_blamed_for_a_scene_without_bodies(tmp_path):
+    path = write_world(tmp_path, prim("Plane", "floor", ["PhysicsCollisionAPI"]))
+    with (
+        heddle.Runtime(path, device="cpu") as sim,
+        pytest.raises(heddle.Error, match="or collider; the scene simulates none, as it has no"),
+    ):
+        sim.bind_contacts("/World/floor")
+
+
 @pytest.mark.parametrize("has_bodies", [False, True])
 def test_an_empty_match_can_be_allowed(tmp_path, device, has_bodies):
     path = write_world(tmp_path, *[body("ball", ORIGIN)] * has_bodies)

@@ -117,7 +117,9 @@ static heddle_status refuse_miss(const selection *chosen, const char *pattern) {
     }
     text message = {.memory = &scratch};
     text_append(&message, "'%s' matches no %s", pattern, kinds[chosen->kind].noun);
-    if (chosen->wrong_kind) {
+    /* Without a body nothing is simulated, so even a collider of the right kind is no subject. */
+    bool is_idle = chosen->kind == SUBJECT_PARTY && paths.count == 0;
+    if (chosen->wrong_kind && !is_idle) {
         text_append(&message, ": %s is the wrong kind of prim, so name one that %s",
                     usd_prim_path(chosen->wrong_kind), kinds[chosen->kind].definition);
     }
@@ -125,7 +127,8 @@ static heddle_status refuse_miss(const selection *chosen, const char *pattern) {
         text_append(&message, "; the nearest are: %s",
                     list_nearest(&scratch, pattern, paths.items, paths.count));
     } else {
-        text_append(&message, "; the scene simulates none");
+        text_append(&message, "; the scene simulates none%s",
+                    is_idle ? ", as it has no enabled PhysicsRigidBodyAPI" : "");
     }
     error_set("%s", message.data);
     arena_free(&scratch);
