@@ -172,6 +172,30 @@ static heddle_status check_indices(const heddle_binding *bound, const DLTensor *
     return check_array(bound, &wanted, indices);
 }
 
+static int64_t leading_extent(const DLTensor *given) {
+    return given->ndim > 0 && given->shape ? given->shape[0] : 0;
+}
+
+/* Two habits from other simulators, for which reshaping the data is no cure. */
+static heddle_status check_rows(const heddle_binding *bound, const heddle_write_desc *desc) {
+    int64_t rows = bound->arrays[0].shape[0];
+    int64_t given = leading_extent(desc->values);
+    if (desc->indices && given > 0 && given < rows && given == leading_extent(desc->indices)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the values have a row for each index; give all %lld rows, of which the "
+                    "indices choose some",
+                    (long long)rows);
+    }
+    int64_t envs = frame_describe(bound->runtime->frame)->envs;
+    if (desc->mask && envs < rows && leading_extent(desc->mask) == envs) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the mask has an entry for each environment, not for each of the %lld rows; "
+                    "repeat each entry %lld times",
+                    (long long)rows, (long long)(rows / envs));
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status check_inputs(const heddle_binding *bound, const heddle_write_desc *desc) {
     if (!bound->facts->writable) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "this type can only be read; write what it comes from");
@@ -180,6 +204,7 @@ static heddle_status check_inputs(const heddle_binding *bound, const heddle_writ
         return FAIL(HEDDLE_ERROR_ARGUMENT, "a write takes indices or a mask; give one of them");
     }
     TRY(check_pointer(desc->values, "values"));
+    TRY(check_rows(bound, desc));
     DLTensor wanted = bound->arrays[0];
     wanted.dtype = wanted.dtype.bits == 8 ? bool_or_byte(desc->values) : wanted.dtype;
     TRY_AT("the values", check_array(bound, &wanted, desc->values));

@@ -367,7 +367,7 @@ GOOD = np.tile(np.float32([0, 0, 9, 0, 0, 0, 1]), (9, 1))
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"values": GOOD[:2], "indices": [0, 1]}, r"values: it takes float32 \[9, 7\].*\[2, 7\]"),
+        ({"values": GOOD[:2]}, r"values: it takes float32 \[9, 7\].*\[2, 7\]"),
         ({"values": GOOD.astype(np.float64)}, "the data is float64"),
         ({"values": np.asfortranarray(GOOD)}, "strides"),
         ({"values": GOOD * 0}, "row [0-8].*quaternion"),
@@ -376,8 +376,10 @@ GOOD = np.tile(np.float32([0, 0, 9, 0, 0, 0, 1]), (9, 1))
         ({"values": GOOD, "indices": [2**32]}, "index 2147483647 or beyond"),
         ({"values": GOOD, "indices": [0.0]}, "indices: it takes int64"),
         ({"values": GOOD, "indices": [[0]]}, "indices: their shape has 2 axes"),
-        ({"values": GOOD, "mask": np.ones(3, bool)}, r"mask: it takes bool \[9\]"),
+        ({"values": GOOD, "mask": np.ones(4, bool)}, r"mask: it takes bool \[9\]"),
         ({"values": GOOD, "mask": np.ones(9, np.int32)}, "mask.*int32"),
+        ({"values": GOOD[:2], "indices": [4, 7]}, "a row for each index; give all 9 rows"),
+        ({"values": GOOD, "mask": np.ones(3, bool)}, "each of the 9 rows; repeat each entry 3"),
         ({"values": GOOD, "mask": np.ones(9, bool), "indices": [0]}, "indices or a mask"),
     ],
 )
