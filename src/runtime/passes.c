@@ -1,4 +1,5 @@
 /* Users' buffers and passes. */
+#include "runtime/bindings.h"
 #include "runtime/runtime.h"
 
 /* Lives in the runtime's memory, so that a closed pass can say so. */
@@ -63,6 +64,16 @@ static heddle_status check_lists(const heddle_pass_desc *desc) {
     return HEDDLE_OK;
 }
 
+static heddle_status refuse_copy(const heddle_runtime *runtime, const char *name) {
+    if (name && find_binding_tensor(runtime, name)) {
+        return FAIL(HEDDLE_ERROR_BINDING,
+                    "%s is a binding's copy, which no step updates; make a buffer for the pass, "
+                    "and read the binding into that",
+                    name);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status create_pass(heddle_runtime *runtime, const heddle_pass_desc *given,
                                  heddle_pass **pass) {
     TRY(check_pointer((const void *)pass, "pass"));
@@ -71,6 +82,10 @@ static heddle_status create_pass(heddle_runtime *runtime, const heddle_pass_desc
     heddle_pass_desc desc;
     TRY(read_descriptor(given, &desc, sizeof desc, "heddle_pass_desc"));
     TRY(check_lists(&desc));
+    TRY(refuse_copy(runtime, desc.over));
+    for (size_t index = 0; index < desc.binding_count; index++) {
+        TRY(refuse_copy(runtime, desc.bindings[index].tensor));
+    }
     heddle_constants_desc constants = {0};
     TRY(desc.constants ? read_constants(desc.constants, &constants) : HEDDLE_OK);
     desc.constants = &constants;

@@ -151,3 +151,15 @@ def test_a_reset_clears_only_per_env_buffers(device):
         sim.reset(np.array([False, True, False]))
         assert own.numpy().tolist() == [[1] * 3, [0] * 3, [1] * 3]
         assert shared.numpy().all()
+
+
+def test_a_binding_reaches_a_pass_through_a_buffer(device):
+    source = "__global__ void main(const float *mass, float *sum) { *sum = mass[0] + mass[1]; }"
+    with cartpole(device) as sim:
+        masses = sim.bind("/World/Cartpole", "articulation_body_mass")
+        copy, total = sim.buffer("masses", masses.shape), sim.buffer("total", 1)
+        with pytest.raises(heddle.Error, match=r"a binding's copy.*read the binding into"):
+            sim.add_pass(source, bindings={"mass": masses.read(), "sum": total})
+        masses.read(copy)
+        sim.add_pass(source, bindings={"mass": copy, "sum": total}, threads=1).run()
+        assert total.numpy() == pytest.approx([CART + POLE])
