@@ -42,7 +42,8 @@ static void describe_arrays(heddle_binding *bound, uint64_t number) {
                        .ndim = array->form.rank,
                        .dtype = array->form.element,
                        .shape = (int64_t *)array->form.shape};
-        bound->tensor_names[index] = string_format(&bound->memory, "%s.%llu.%s", bound->facts->type,
+        /* No buffer can have this name, since theirs hold no "#". */
+        bound->tensor_names[index] = string_format(&bound->memory, "%s#%llu.%s", bound->facts->type,
                                                    (unsigned long long)number, array->name);
     }
 }

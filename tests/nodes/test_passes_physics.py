@@ -163,3 +163,10 @@ def test_a_binding_reaches_a_pass_through_a_buffer(device):
         masses.read(copy)
         sim.add_pass(source, bindings={"mass": copy, "sum": total}, threads=1).run()
         assert total.numpy() == pytest.approx([CART + POLE])
+
+
+def test_no_buffer_can_take_the_name_of_a_bindings_tensor(device):
+    with cartpole(device) as sim:
+        name = sim.bind("/World/Cartpole", "articulation_body_mass").read().name
+        with pytest.raises(heddle.Error, match="cannot name a buffer"):
+            sim.buffer(name)
