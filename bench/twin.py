@@ -26,7 +26,7 @@ class Twin:
 
     def __init__(self, path, sim, dt):
         stage = Usd.Stage.Open(str(path))
-        parsed = UsdPhysics.LoadUsdPhysicsFromRange(stage, ["/"]).values()
+        parsed = UsdPhysics.UsdPhysicsLoadStageFromPrimRange(stage, ["/"]).values()
         self.prims = [description for _, descriptions in parsed for description in descriptions]
         self.values = {name: tensor.numpy()[0] for name, tensor in sim.tensors().items()}
         self.links = sim.tensor("rigid.masses").labels

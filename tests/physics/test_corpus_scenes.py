@@ -41,7 +41,7 @@ def test_the_ant_stands_under_its_drives(device, tmp_path):
         f'#usda 1.0\n(\nmetersPerUnit = 1\nupAxis = "Z"\nsubLayers = [@{layer}@]\n)\n{floor()}'
     )
     sim = World(path, device=device, strict=False)
-    parsed = UsdPhysics.LoadUsdPhysicsFromRange(usd.Stage.Open(str(path)), ["/"])
+    parsed = UsdPhysics.UsdPhysicsLoadStageFromPrimRange(usd.Stage.Open(str(path)), ["/"])
     feet = [
         capsule
         for capsule in parsed[UsdPhysics.ObjectType.CapsuleShape][1]

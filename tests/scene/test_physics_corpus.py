@@ -52,13 +52,13 @@ def compare_collider(scene, ours, theirs):
         assert (ours.size[0], ours.size[2]) == approx(expected, rel=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore:LoadUsdPhysicsFromRange is deprecated")
+@pytest.mark.filterwarnings("ignore:UsdPhysicsLoadStageFromPrimRange is deprecated")
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_corpus_agrees_with_openusd(read_file, path):
     scene = read_file(path)
     assert scene.error == ""
     stage = Usd.Stage.Open(str(path))
-    parsed = UsdPhysics.LoadUsdPhysicsFromRange(stage, ["/"]).values()
+    parsed = UsdPhysics.UsdPhysicsLoadStageFromPrimRange(stage, ["/"]).values()
     found = [description for _, descriptions in parsed for description in descriptions]
 
     def of_kind(kind):
