@@ -52,7 +52,6 @@ def compare_collider(scene, ours, theirs):
         assert (ours.size[0], ours.size[2]) == approx(expected, rel=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore:UsdPhysicsLoadStageFromPrimRange is deprecated")
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_corpus_agrees_with_openusd(read_file, path):
     scene = read_file(path)
