@@ -7,8 +7,8 @@
  *   team_place    gives each member `count` places from `*end` on, in the order of the members,
  *                 and moves `*end` past them all
  *   team_any      whether the flag is true for any member; a team of blocks also waits here
- *   team_largest  the largest of the members' numbers, none negative; for teams of blocks, and
- * waits
+ *   team_largest  for a team of blocks: waits, and gives the largest number, none being negative
+ *   team_has_work, team_next_work   on a GPU: the pieces of a launch that this team takes
  *
  * A crew is CREW_LANES neighbours in a team, which add up numbers in a fixed order. */
 #ifndef DEVICE_TEAM_H
@@ -34,13 +34,6 @@ KERNEL_FUNCTION uint32_t team_meeting_words(uint32_t blocks) {
                        (index) += (members)->size)
 
 #ifdef __CUDACC_RTC__
-
-#ifndef TEAM_LANES
-#define TEAM_LANES 0
-#endif
-#ifndef CREW_LANES
-#define CREW_LANES 4
-#endif
 
 #define team_atomic_add atomicAdd
 #define team_atomic_max atomicMax

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "physics/bindings/shared.h"
-#include "support/support.h"
+#include "support/kernels.h"
 
 static void each_is_in_the_module_that_the_table_names(void **state) {
     (void)state;
@@ -15,12 +15,8 @@ static void each_is_in_the_module_that_the_table_names(void **state) {
     };
     for (size_t index = 0; index < 2 * COUNT_OF(kernels); index++) {
         const engine_kernel *kernel = &kernels[index / 2];
-        diagnostics report = {.strict = true};
-        build_request request = engine_request(test_memory(), kernel, index % 2 ? 90 : 75);
         build_output output;
-        heddle_status status =
-            build(test_memory(), &(builder){.report = &report}, &request, &output);
-        diagnostics_free(&report);
+        heddle_status status = test_compile_kernel(kernel, index % 2 ? 90 : 75, &output);
         if (status == HEDDLE_ERROR_UNAVAILABLE) {
             skip();
         }

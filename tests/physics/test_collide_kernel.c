@@ -5,7 +5,7 @@
 
 #include "physics/collision/solids.h"
 #include "physics/physics.h"
-#include "support/support.h"
+#include "support/kernels.h"
 
 static const char source[] =
     "#define SOLID_KINDS %uU\n"
@@ -27,14 +27,11 @@ static uint32_t bit(uint32_t kind) {
 }
 
 static heddle_status compile_kinds(uint32_t kinds, uint32_t most, int architecture, size_t *bytes) {
-    diagnostics report = {.strict = true};
     engine_kernel kernel = {.file = "physics/collision/collide.kernel.h",
                             .files = physics_embedded_files,
                             .definitions = string_format(test_memory(), source, kinds, most)};
-    build_request request = engine_request(test_memory(), &kernel, architecture);
-    build_output output = {0};
-    heddle_status status = build(test_memory(), &(builder){.report = &report}, &request, &output);
-    diagnostics_free(&report);
+    build_output output;
+    heddle_status status = test_compile_kernel(&kernel, architecture, &output);
     *bytes = output.code.size;
     return status;
 }

@@ -4,7 +4,7 @@
 
 #include "physics/episode/copy.kernel.h"
 #include "physics/physics.h"
-#include "support/support.h"
+#include "support/kernels.h"
 
 static void lanes_share_out_words_and_bytes(void **state) {
     (void)state;
@@ -42,12 +42,8 @@ static void it_compiles_for_old_and_recent_gpus(void **state) {
     engine_kernel kernel = {.file = "physics/episode/copy.kernel.c",
                             .files = physics_embedded_files};
     for (int architecture = 75; architecture <= 90; architecture += 15) {
-        diagnostics report = {.strict = true};
-        build_request request = engine_request(test_memory(), &kernel, architecture);
         build_output output;
-        heddle_status status =
-            build(test_memory(), &(builder){.report = &report}, &request, &output);
-        diagnostics_free(&report);
+        heddle_status status = test_compile_kernel(&kernel, architecture, &output);
         if (status == HEDDLE_ERROR_UNAVAILABLE) {
             skip();
         }

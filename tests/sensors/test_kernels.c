@@ -3,16 +3,13 @@
 #include <stdlib.h>
 
 #include "sensors/sensors.h"
-#include "support/support.h"
+#include "support/kernels.h"
 
 static heddle_status compile_file(const char *file, const char *definitions, int architecture) {
-    diagnostics report = {.strict = true};
     engine_kernel kernel = {
         .file = file, .files = sensors_embedded_files, .definitions = definitions};
-    build_request request = engine_request(test_memory(), &kernel, architecture);
-    build_output output = {0};
-    heddle_status status = build(test_memory(), &(builder){.report = &report}, &request, &output);
-    diagnostics_free(&report);
+    build_output output;
+    heddle_status status = test_compile_kernel(&kernel, architecture, &output);
     assert_true(status != HEDDLE_OK || output.code.size > 0);
     return status;
 }

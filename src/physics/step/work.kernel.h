@@ -78,7 +78,7 @@ enum { SWEEP_SETTLING, SWEEP_MENDING };
 typedef struct KERNEL_ALIGNED row_head {
     tree_pair trees;
     uint32_t source;         /* a dof, or the count of dofs plus a tie */
-    float impulse, trend;    /* what the latest sweep added to it */
+    float impulse, trend;    /* the trend is what the latest sweep added */
     float mobility, inertia; /* the velocity from a unit impulse, and its inverse or 0 */
     range hard[2];           /* the velocities allowed, without and with mending the position */
     range soft;              /* a spring or drive pulls towards these */
@@ -115,7 +115,6 @@ typedef struct KERNEL_ALIGNED group_work {
 
 /* Counters that a wide world's team adds to. */
 typedef struct KERNEL_ALIGNED tallies {
-
     uint64_t colours;
     uint32_t strays;
 } tallies;
