@@ -84,7 +84,7 @@ def cartpole():
 
 
 def write_boxes(folder, count):
-    """Tilted boxes of 20 cm, ten deep, that fall into one heap."""
+    """Tilted boxes of 20 cm, which fall into stacks of ten."""
     random = np.random.default_rng(0)
     side = int(np.ceil(np.sqrt(count / 10)))
     boxes = []

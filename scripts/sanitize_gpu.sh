@@ -19,7 +19,8 @@ for tool in initcheck racecheck synccheck; do
     # One small run of each form of the physics step.
     "${sanitize[@]}" --tool "$tool" "$python" -m pytest -q tests/physics -k gpu_agrees
 done
-"${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
+# Backtraces would keep Python's frames alive, and with them the bindings that a test drops.
+"${sanitize[@]}" --show-backtrace no "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
     tests/physics/test_batches.py tests/physics/test_bindings*.py \
     --ignore tests/physics/test_bindings_exchange.py
 # The stream tests depend on timing, which the sanitizer changes.

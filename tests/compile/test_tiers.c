@@ -186,6 +186,18 @@ static void only_extents_are_baked_and_only_until_they_change(void **state) {
     assert_false(specialisation_fits(&steps[2], &plan, resources));
 }
 
+/* The probe's own instructions count against the kernel, so they have to stay few. */
+static void the_example_gets_the_most_environments_per_thread(void **state) {
+    (void)state;
+    user_source source;
+    kernel_probe probe;
+    assert_ok(
+        user_source_read(test_memory(), EXAMPLES_FOLDER "/grayscale/Luma.cu", "luma", &source));
+    assert_ok(probe_kernel(test_memory(), &source, HOPPER, &compilers, &probe));
+    launch_shape shape = {{4, 4, 1}, {16, 16, 1}, 0};
+    assert_int_equal(choose_envs_per_thread(&probe, &shape, 8192, 132), 8);
+}
+
 int main(void) {
     const char *description;
     if (survey_nvrtc(test_memory(), &description) != HEDDLE_OK) {
@@ -193,6 +205,7 @@ int main(void) {
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ptx_decides_the_tier),
+        cmocka_unit_test(the_example_gets_the_most_environments_per_thread),
         cmocka_unit_test(what_cannot_work_is_refused),
         cmocka_unit_test(the_entry_of_every_tier_compiles),
         cmocka_unit_test(the_entry_of_a_pass_compiles),

@@ -102,7 +102,7 @@ def test_overflow_says_the_room_that_it_needs(world, others):
 def test_far_too_many_pairs_overflow_too(world):
     sim = world(*(ball(f"Ball{i}", (0.001 * i, 0, 0)) for i in range(40)), max_contacts=10)
     with pytest.raises(heddle.Error, match="raise max_contacts"):
-        sim.run(0.1)
+        sim.run(1 / 60)
     assert np.isfinite(sim["rigid.positions"]).all()
 
 

@@ -14,7 +14,9 @@ struct value {
 };
 
 template <class T> HEDDLE_INLINE T from_words(const word *words) {
-    return from_bytes<T>(*reinterpret_cast<const parameters<(sizeof(T) + 7) / 8> *>(words));
+    // Copied first, or memcpy would load it a byte at a time.
+    const auto whole = *reinterpret_cast<const parameters<(sizeof(T) + 7) / 8> *>(words);
+    return from_bytes<T>(whole);
 }
 
 template <class Kernel, int index> struct parameter_of;
