@@ -1,4 +1,5 @@
-/* Growable arrays and string-keyed maps that live in an arena. Zeroed means empty. */
+/* Growable arrays and string-keyed maps that live in an arena, and the rounding of their sizes.
+ * Zeroed means empty. */
 #ifndef BASE_CONTAINERS_H
 #define BASE_CONTAINERS_H
 
@@ -7,6 +8,14 @@
 #include "base/arena.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uint64_t divide_up(uint64_t total, uint64_t part) {
+    return (total + part - 1) / part;
+}
+
+static inline uint64_t round_up(uint64_t total, uint64_t multiple) {
+    return divide_up(total, multiple) * multiple;
+}
 
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \

@@ -10,8 +10,8 @@ heddle_status frame_prepare_clearing(frame *owner) {
 
 heddle_status frame_emit_clear(frame *owner, const tensor *cleared) {
     uint64_t bytes = cleared->buffer->bytes;
-    clear_parameters parameters = {(bytes + CLEAR_ITEM_BYTES - 1) / CLEAR_ITEM_BYTES,
-                                   tensor_address(cleared), bytes};
+    clear_parameters parameters = {divide_up(bytes, CLEAR_ITEM_BYTES), tensor_address(cleared),
+                                   bytes};
     return frame_emit_items(owner, owner->clear, parameters.item_count, &parameters,
                             sizeof parameters);
 }

@@ -82,7 +82,7 @@ heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item
 }
 
 heddle_status shape_for_items(uint64_t item_count, launch_shape *shape) {
-    uint64_t blocks = (item_count + KERNEL_BLOCK_THREADS - 1) / KERNEL_BLOCK_THREADS;
+    uint64_t blocks = divide_up(item_count, KERNEL_BLOCK_THREADS);
     if (blocks > INT32_MAX) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%llu items are more than one launch can hold; use fewer environments",

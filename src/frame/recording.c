@@ -4,7 +4,7 @@
 #include <string.h>
 
 static size_t padded(size_t bytes) {
-    return (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    return round_up(bytes, alignof(max_align_t));
 }
 
 void launch_list_clear(launch_list *list) {

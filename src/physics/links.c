@@ -128,7 +128,7 @@ static heddle_status add_tree(link_builder *build, uint32_t index) {
                         "of %d; set physics:excludeFromArticulation on some joints",
                         slots, MAX_TREE_SLOTS);
     }
-    tree->quad_count = (slots + QUAD - 1) / QUAD;
+    tree->quad_count = divide_up(slots, QUAD);
     tree->dof_count = (uint32_t)build->dofs.count - tree->first_dof;
     counts->quads += tree->quad_count;
     measure_tree(build, tree);

@@ -34,6 +34,7 @@ typedef enum physics_field {
 /* NULL if the scene has no use for it. */
 tensor *physics_tensor(const physics *world, physics_field field);
 field_role physics_field_role(physics_field field);
+size_t physics_field_row_bytes(physics_field field);
 
 /* Into how many substeps a step of this many seconds is cut by default. */
 uint32_t physics_default_substeps(const physics *world, double seconds);

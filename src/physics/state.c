@@ -41,6 +41,10 @@ field_role physics_field_role(physics_field field) {
     return fields[field].role;
 }
 
+size_t physics_field_row_bytes(physics_field field) {
+    return fields[field].row_bytes;
+}
+
 physics_state physics_addresses(const physics *world) {
     physics_state state;
 #define ADDRESS_FIELD(member, ...)                                                                 \

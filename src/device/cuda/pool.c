@@ -12,10 +12,6 @@ typedef struct cuda_arena {
     size_t buffer_count;
 } cuda_arena;
 
-static size_t round_up(size_t bytes, size_t multiple) {
-    return (bytes + multiple - 1) / multiple * multiple;
-}
-
 void cuda_pool_open(cuda_pool *pool, const cuda_driver *driver, int device_handle) {
     *pool = (cuda_pool){.driver = driver,
                         .kind = {.type = DRIVER_MEMORY_PINNED,

@@ -124,10 +124,6 @@ static heddle_status set_named(user_pass *self, const heddle_constants_desc *giv
     return needs_all ? parameters_check_given(self, ROLE_CONSTANT, is_given) : HEDDLE_OK;
 }
 
-static size_t round_up(size_t bytes, size_t alignment) {
-    return (bytes + alignment - 1) / alignment * alignment;
-}
-
 static heddle_status refuse_packed(const user_pass *self, const size_t *offsets, size_t given,
                                    size_t wanted) {
     arena scratch = {0};

@@ -70,7 +70,7 @@ heddle_status grid_follow(user_pass *self) {
     }
     launch_shape shape = self->launch.shape;
     uint64_t count = count_elements(covered->source);
-    uint64_t blocks = (count + shape.block[0] - 1) / shape.block[0];
+    uint64_t blocks = divide_up(count, shape.block[0]);
     if (blocks > INT32_MAX) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "the %llu elements of %s are more than one launch can hold; use more threads",

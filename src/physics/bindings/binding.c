@@ -73,16 +73,11 @@ static heddle_status find_rows(binding *bound, const binding_request *request) {
 }
 
 static tensor_part find_part(const physics *world, const binding_type *type) {
-    static const size_t row_bytes[] = {
-#define SIZE_FIELD(member, type, ...) sizeof(type),
-        PHYSICS_FIELDS(SIZE_FIELD)
-#undef SIZE_FIELD
-    };
     const tensor *source = physics_tensor(world, type->field);
     size_t unit = type->format == FORMAT_FLAG ? 1 : sizeof(float);
     return source ? (tensor_part){(char *)tensor_address(source) + type->offset,
                                   layout_bytes(&source->desc.form) / unit,
-                                  row_bytes[type->field] / unit}
+                                  physics_field_row_bytes(type->field) / unit}
                   : (tensor_part){0};
 }
 

@@ -54,7 +54,7 @@ static uint64_t count_cells(const binding *bound) {
 }
 
 static uint64_t count_sums(uint64_t counts) {
-    return counts > COUNTS_PER_SUM ? (counts + COUNTS_PER_SUM - 1) / COUNTS_PER_SUM : 0;
+    return counts > COUNTS_PER_SUM ? divide_up(counts, COUNTS_PER_SUM) : 0;
 }
 
 static size_t scratch_bytes(const binding *bound, const read_plan *plan) {

@@ -57,7 +57,7 @@ static heddle_status fill(episodes *self, heddle_snapshot *saved, device_stream 
         const tensor *next = frame_tensor_at(self->owner, index);
         if (next->desc.is_saved) {
             saved->parts[saved->part_count++] = (snapshot_part){next->serial, bytes};
-            bytes += (next->buffer->bytes + PART_ALIGNMENT - 1) / PART_ALIGNMENT * PART_ALIGNMENT;
+            bytes += round_up(next->buffer->bytes, PART_ALIGNMENT);
         }
     }
     heddle_status status =

@@ -115,7 +115,7 @@ static void define_kinds(text *source, const physics *world) {
 engine_kernel step_kernel(arena *memory, const physics *world, const step_layout *chosen) {
     text source = {.memory = memory};
     uint32_t crew = chosen->crew_lanes;
-    uint32_t lane_quads = (chosen->sizes.row_quads + crew - 1) / crew;
+    uint32_t lane_quads = divide_up(chosen->sizes.row_quads, crew);
     text_append(&source,
                 "#define TEAM_LANES %u\n#define CREW_LANES %u\n#define LANE_QUADS %u\n"
                 "#define STEP_BLOCK_THREADS %u\n#define STEP_RESIDENT_BLOCKS %u\n",

@@ -3,10 +3,6 @@
 /* Of shared memory: what the driver takes for each block, and the unit that it allots in. */
 enum { BLOCK_OVERHEAD_BYTES = 1024, BLOCK_GRANULE_BYTES = 128 };
 
-static uint64_t divide_up(uint64_t total, uint64_t part) {
-    return (total + part - 1) / part;
-}
-
 /* The fewest teams that get through the environments in as few rounds as `most` would. */
 static uint64_t fewest_teams(uint64_t envs, uint64_t most) {
     return divide_up(envs, divide_up(envs, most));
@@ -99,7 +95,6 @@ heddle_status spread_step(const step_layout *chosen, const device_facts *facts,
     uint64_t room = parameters->near_room;
     uint64_t always_near = room == constraints ? room : room - smaller(room, contact_stride(sizes));
     parameters->far_shift = (int64_t)arrays - (int64_t)always_near;
-    parameters->scratch_quads =
-        divide_up(arrays + constraints - always_near, CACHE_LINE_QUADS) * CACHE_LINE_QUADS;
+    parameters->scratch_quads = round_up(arrays + constraints - always_near, CACHE_LINE_QUADS);
     return HEDDLE_OK;
 }
