@@ -6,6 +6,7 @@
 #include <heddle/dlpack.h>
 #include <heddle/episode.h>
 #include <heddle/pass.h>
+#include <heddle/resolver.h>
 #include <heddle/runtime.h>
 #include <heddle/status.h>
 #include <heddle/system.h>

@@ -45,8 +45,8 @@ static heddle_status read_source(arena *memory, node_definition *definition) {
 static heddle_status warn_at(diagnostics *report, const usd_prim *prim,
                              const usd_property *property, const char *problem) {
     usd_place place = usd_property_place(property);
-    return diagnostics_warn(report, "%s:%d: %s: %s %s", place.file, place.line, usd_prim_path(prim),
-                            usd_property_name(property), problem);
+    return diagnostics_warn(report, USD_PLACE_FORMAT ": %s: %s %s", USD_PLACE_ARGUMENTS(place),
+                            usd_prim_path(prim), usd_property_name(property), problem);
 }
 
 static heddle_status read_value_input(arena *memory, const usd_property *property,

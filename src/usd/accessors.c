@@ -26,6 +26,18 @@ bool usd_prim_is_instanceable(const usd_prim *prim) {
     return prim->is_instanceable;
 }
 
+bool usd_prim_is_instance(const usd_prim *prim) {
+    return prim->is_instance;
+}
+
+size_t usd_prim_variant_set_count(const usd_prim *prim) {
+    return prim->variant_sets.count;
+}
+
+const usd_variant_set *usd_prim_variant_set(const usd_prim *prim, size_t index) {
+    return &prim->variant_sets.items[index];
+}
+
 const string_list *usd_prim_api_schemas(const usd_prim *prim) {
     return &prim->api_schemas;
 }
@@ -63,11 +75,11 @@ const char *usd_property_type(const usd_property *property) {
 }
 
 usd_place usd_property_place(const usd_property *property) {
-    return property->place;
+    return property->value.place;
 }
 
 const usd_value *usd_property_value(const usd_property *property) {
-    return property ? property->value : NULL;
+    return property ? property->value.at_start : NULL;
 }
 
 const string_list *usd_property_targets(const usd_property *property) {

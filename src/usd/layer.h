@@ -8,12 +8,15 @@
 
 /* Sets the message "file:line: ..." and evaluates to `status`. */
 #define FAIL_AT(status, place, format, ...)                                                        \
-    FAIL((status), "%s:%d: " format, (place).file, (place).line, __VA_ARGS__)
+    FAIL((status), USD_PLACE_FORMAT ": " format, USD_PLACE_ARGUMENTS(place), __VA_ARGS__)
 
-/* One piece of metadata, or one entry of a dictionary. At most one of its contents is set. */
+/* One piece of metadata, or one entry of a dictionary. At most one of its contents is set.
+ * `variants` holds an entry for each set, with the selection as text. `relocates` holds an entry
+ * for each source path, in order, with the target path as text: "" if there is none. */
 typedef struct field {
     const char *name;
     usd_place place;
+    const char *type_name; /* of a dictionary's entry, such as "double2[]" or "dictionary" */
     const usd_value *value;
     list_edit *list;
     name_table entries; /* of field */

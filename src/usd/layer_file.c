@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "usd/asset_path.h"
+#include "usd/asset/path.h"
 #include "usd/scene_path.h"
 #include "usd/usda/usda.h"
 #include "usd/value_type.h"
@@ -16,22 +16,22 @@ static heddle_status check_is_file(const char *file) {
     if (asset_path_is_expression(file)) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s is a variable expression, which Heddle does not evaluate; write the path "
-                    "out, or " FLATTEN_CURE,
+                    "out, or flatten the scene",
                     file);
     }
     if (strstr(file, ".usdz[")) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is inside a usdz package, and Heddle reads only text USD; " FLATTEN_CURE,
-                    file);
+        return FAIL(
+            HEDDLE_ERROR_UNSUPPORTED,
+            "%s is inside a usdz package, and Heddle reads only text USD; flatten the scene", file);
     }
     return HEDDLE_OK;
 }
 
-static heddle_status read_source(arena *scratch, const char *file, const char **source) {
+static heddle_status read_source(usd_document *document, const char *file, const char **source) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     blob contents;
     TRY(check_is_file(file));
-    TRY(file_read(scratch, file, &contents));
+    TRY(asset_read(&document->assets, &document->scratch, file, &contents));
     bool is_package = string_starts_with(contents.data, "PK\3\4");
     if (is_package || string_starts_with(contents.data, "PXR-USDC")) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
@@ -90,24 +90,24 @@ static heddle_status check_heading(arena *memory, const layer *source, bool need
                 lacks, cure);
 }
 
-heddle_status layer_open(composer *state, const char *file, bool needs_default_prim,
+heddle_status layer_open(usd_document *document, const char *file, bool needs_default_prim,
                          const layer **result) {
-    layer *opened = string_map_get(&state->layers, file);
+    layer *opened = string_map_get(&document->layers, file);
     if (!opened) {
         const char *source;
-        TRY(read_source(&state->scratch, file, &source));
-        opened = ARENA_NEW(state->memory, layer, 1);
-        opened->file = string_copy(state->memory, file);
-        heddle_status status = usda_read(state->memory, &state->scratch, source, opened);
-        arena_free(&state->scratch);
+        TRY(read_source(document, file, &source));
+        opened = ARENA_NEW(&document->memory, layer, 1);
+        opened->file = string_copy(&document->memory, file);
+        heddle_status status = usda_read(&document->memory, &document->scratch, source, opened);
+        arena_free(&document->scratch);
         /* Without the header it may not be USD at all, which a syntax error would obscure. */
         if (status != HEDDLE_OK && !opened->lacks_header) {
             return status;
         }
-        string_map_put(state->memory, &state->layers, opened->file, opened);
+        string_map_put(&document->memory, &document->layers, opened->file, opened);
     }
     *result = opened;
-    return check_heading(state->memory, opened, needs_default_prim);
+    return check_heading(&document->memory, opened, needs_default_prim);
 }
 
 heddle_status layer_default_prim(arena *memory, const layer *source, const char **path) {

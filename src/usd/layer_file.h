@@ -2,11 +2,11 @@
 #ifndef USD_LAYER_FILE_H
 #define USD_LAYER_FILE_H
 
-#include "usd/composer.h"
+#include "usd/document.h"
 
 /* With `needs_default_prim`, a layer that names none is an error that shows what to add. */
-MUST_CHECK heddle_status layer_open(composer *state, const char *file, bool needs_default_prim,
-                                    const layer **result);
+MUST_CHECK heddle_status layer_open(usd_document *document, const char *file,
+                                    bool needs_default_prim, const layer **result);
 /* As an absolute path. */
 MUST_CHECK heddle_status layer_default_prim(arena *memory, const layer *source, const char **path);
 

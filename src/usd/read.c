@@ -1,7 +1,7 @@
 /* Reads attributes as the types that the caller needs, and words the errors. */
 #include <stdio.h>
 
-#include "usd/asset_path.h"
+#include "usd/asset/path.h"
 #include "usd/value_type.h"
 
 enum { PROBLEM_CAPACITY = 4096 };
@@ -14,7 +14,8 @@ void usd_error_set(const usd_prim *prim, const char *property, const char *forma
     va_end(arguments);
     const usd_property *named = property ? usd_prim_property(prim, property) : NULL;
     usd_place place = named ? usd_property_place(named) : usd_prim_place(prim);
-    error_set("%s:%d: %s: %s", place.file, place.line, usd_prim_path(prim), problem);
+    error_set(USD_PLACE_FORMAT ": %s: %s", USD_PLACE_ARGUMENTS(place), usd_prim_path(prim),
+              problem);
 }
 
 static heddle_status check_numeric(const usd_prim *prim, const usd_property *property,

@@ -20,6 +20,11 @@ static heddle_status read_unit(const spec *root, const char *name, double fallba
 static heddle_status read_metrics(usd_stage *stage, const spec *root) {
     TRY(read_unit(root, "metersPerUnit", 0.01, &stage->meters_per_unit));
     TRY(read_unit(root, "kilogramsPerUnit", 1, &stage->kilograms_per_unit));
+    TRY(read_unit(root, "framesPerSecond", 24, &stage->time_codes_per_second));
+    TRY(read_unit(root, "timeCodesPerSecond", stage->time_codes_per_second,
+                  &stage->time_codes_per_second));
+    const usd_value *start = spec_value(root, "startTimeCode");
+    stage->state.start_time = start && usd_value_is_numeric(start) ? usd_value_number(start, 0) : 0;
     const char *axis = value_text(spec_value(root, "upAxis"));
     if (axis && !string_equal(axis, "Y") && !string_equal(axis, "Z")) {
         return FAIL_AT(HEDDLE_ERROR_SCENE, spec_field(root, "upAxis")->place,
@@ -29,18 +34,22 @@ static heddle_status read_metrics(usd_stage *stage, const spec *root) {
     return HEDDLE_OK;
 }
 
-static heddle_status compose(usd_stage *stage, const char *path, diagnostics *report) {
-    stage->state = (composer){.memory = &stage->memory, .report = report};
+static heddle_status compose(usd_stage *stage, const usd_mask *mask) {
+    (void)mask;
     const layer_stack *stack;
-    TRY(layer_stack_open(&stage->state, path, false, &stack));
+    TRY(layer_stack_of_stage(&stage->state, &stack));
     TRY(read_metrics(stage, stack->root->root));
     return compose_prims(&stage->state, stack, &stage->root);
 }
 
-heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage) {
-    /* Set first, so that the caller can close it after a jump to the memory guard. */
+/* Sets `*stage` first, so that the caller can close it after a jump to the memory guard. */
+static usd_stage *stage_create(diagnostics *report, usd_stage **stage) {
     *stage = heap_allocate(sizeof **stage);
-    heddle_status status = compose(*stage, path, report);
+    (*stage)->state = (composer){.memory = &(*stage)->memory, .report = report};
+    return *stage;
+}
+
+static heddle_status stage_finish(usd_stage **stage, heddle_status status) {
     composer_free(&(*stage)->state);
     if (status != HEDDLE_OK) {
         usd_stage_close(*stage);
@@ -49,12 +58,38 @@ heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **
     return status;
 }
 
+heddle_status usd_stage_compose(usd_document *document, const usd_mask *mask, diagnostics *report,
+                                usd_stage **stage) {
+    stage_create(report, stage)->state.document = document;
+    usd_document_retain(document);
+    return stage_finish(stage, compose(*stage, mask));
+}
+
+heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage) {
+    usd_document **document = &stage_create(report, stage)->state.document;
+    heddle_status status = usd_document_open(&(usd_document_desc){.path = path}, document);
+    return stage_finish(stage, status == HEDDLE_OK ? compose(*stage, NULL) : status);
+}
+
 void usd_stage_close(usd_stage *stage) {
     if (stage) {
         composer_free(&stage->state);
         arena_free(&stage->memory);
+        usd_document_release(stage->state.document);
         free(stage);
     }
+}
+
+usd_document *usd_stage_document(const usd_stage *stage) {
+    return stage->state.document;
+}
+
+double usd_stage_time_codes_per_second(const usd_stage *stage) {
+    return stage->time_codes_per_second;
+}
+
+double usd_stage_start_time(const usd_stage *stage) {
+    return stage->state.start_time;
 }
 
 const usd_prim *usd_stage_root(const usd_stage *stage) {

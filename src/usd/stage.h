@@ -2,7 +2,8 @@
 #ifndef USD_STAGE_H
 #define USD_STAGE_H
 
-#include "usd/prim_index.h"
+#include "usd/compose/prim_index.h"
+#include "usd/time/resolve.h"
 
 /* A spec, and the node that says how its paths reach the stage. */
 typedef struct opinion {
@@ -14,8 +15,7 @@ typedef struct opinion {
 struct usd_property {
     const char *name;
     opinion strongest;
-    usd_place place;
-    const usd_value *value;
+    resolved_value value;
     const string_list *targets; /* NULL if there are none */
 };
 
@@ -24,7 +24,9 @@ struct usd_prim {
     const char *path;
     const char *type_name;
     usd_place place;
-    bool is_concrete, is_instanceable;
+    bool is_concrete, is_instanceable, is_instance;
+    const clip_sets *clips;
+    ARRAY(usd_variant_set) variant_sets;
     string_list api_schemas;
     const usd_prim *parent;
     name_table children;   /* of usd_prim */
@@ -35,7 +37,7 @@ struct usd_stage {
     arena memory;
     composer state; /* here so that closing frees it, however opening ended */
     usd_prim root;
-    double meters_per_unit, kilograms_per_unit;
+    double meters_per_unit, kilograms_per_unit, time_codes_per_second;
     char up_axis;
 };
 
@@ -45,6 +47,6 @@ typedef ARRAY(opinion) opinion_list;
 /* Composes every prim beneath the pseudo-root. */
 MUST_CHECK heddle_status compose_prims(composer *state, const layer_stack *stack, usd_prim *root);
 MUST_CHECK heddle_status compose_properties(composer *state, const opinion_list *opinions,
-                                            usd_prim *prim);
+                                            const site_list *sites, usd_prim *prim);
 
 #endif

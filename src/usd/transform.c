@@ -174,3 +174,14 @@ heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform, bool
     }
     return HEDDLE_OK;
 }
+
+heddle_status usd_local_transform_at(const usd_prim *prim, double time, matrix4 *transform,
+                                     bool *resets) {
+    (void)time;
+    return usd_local_transform(prim, transform, resets);
+}
+
+bool usd_transform_is_animated(const usd_prim *prim) {
+    (void)prim;
+    return false;
+}

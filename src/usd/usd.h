@@ -4,8 +4,13 @@
 #ifndef USD_USD_H
 #define USD_USD_H
 
+#include <math.h>
+
+#include <heddle/resolver.h>
+
 #include "base/base.h"
 
+typedef struct usd_document usd_document;
 typedef struct usd_stage usd_stage;
 typedef struct usd_prim usd_prim;
 typedef struct usd_property usd_property;
@@ -13,21 +18,54 @@ typedef struct usd_property usd_property;
 /* Where the strongest opinion is written, for messages. */
 typedef struct usd_place {
     const char *file;
-    int line;
+    int line; /* 0 where the file has no lines */
 } usd_place;
 
-/* ---- Stages ---- */
+/* Prints "file:line", or "file" alone. */
+#define USD_PLACE_FORMAT "%s%s%.0d"
+#define USD_PLACE_ARGUMENTS(place) (place).file, (place).line ? ":" : "", (place).line
 
-/* Reads and composes. Whatever is authored and not honoured is an error or a warning. `*stage` is
- * NULL after a failure, and can be closed after a jump to the memory guard. */
+/* ---- Documents: the layers of a scene, each read once, beneath a top layer that can be edited.
+ * One thread at a time may edit or compose a document. ---- */
+
+typedef struct usd_document_desc {
+    const char *path; /* an asset path */
+    heddle_resolver resolver;
+    void *user;
+} usd_document_desc;
+
+/* Release `*document` after a failure too, or a jump to the memory guard. */
+MUST_CHECK heddle_status usd_document_open(const usd_document_desc *desc, usd_document **document);
+/* From any thread. Its stages keep it alive. Accepts NULL. */
+void usd_document_release(usd_document *document);
+
+/* ---- Stages. Prims beneath an instance are made when they are first asked for, so even reading
+ * is for one thread at a time, and may allocate. ---- */
+
+/* Part of a stage: one prim, which need not exist, and its ancestors. Composing it takes no longer
+ * in a large scene than in a small one. */
+typedef struct usd_mask {
+    const char *path;
+    bool with_descendants;
+} usd_mask;
+
+/* Whatever is authored and not honoured is an error or a warning. `mask` is NULL for the whole
+ * stage. `*stage` is NULL after a failure, and can be closed after a jump to the memory guard. The
+ * stage points into the top layer's specs, so those must not change while it is open. */
+MUST_CHECK heddle_status usd_stage_compose(usd_document *document, const usd_mask *mask,
+                                           diagnostics *report, usd_stage **stage);
+/* The same for all of a file, with no resolver. */
 MUST_CHECK heddle_status usd_stage_open(const char *path, diagnostics *report, usd_stage **stage);
 void usd_stage_close(usd_stage *stage);
 
+usd_document *usd_stage_document(const usd_stage *stage);
 const usd_prim *usd_stage_root(const usd_stage *stage);                   /* the pseudo-root, "/" */
 const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path); /* or NULL */
 double usd_stage_meters_per_unit(const usd_stage *stage);                 /* 0.01 if unauthored */
 double usd_stage_kilograms_per_unit(const usd_stage *stage);              /* 1 if unauthored */
 char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */
+double usd_stage_time_codes_per_second(const usd_stage *stage);           /* 24 if unauthored */
+double usd_stage_start_time(const usd_stage *stage);                      /* 0 if unauthored */
 /* The prim, or NULL, of a path such as "/Node.outputs:Color". `property` is "" if it names none. */
 const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property);
 
@@ -40,7 +78,18 @@ usd_place usd_prim_place(const usd_prim *prim);
 /* Defined and not abstract, like all its ancestors: what a default traversal visits. */
 bool usd_prim_is_concrete(const usd_prim *prim);
 bool usd_prim_is_instanceable(const usd_prim *prim);
+/* Instanceable, with an arc: what is written beneath it does not count. */
+bool usd_prim_is_instance(const usd_prim *prim);
 const string_list *usd_prim_api_schemas(const usd_prim *prim);
+
+typedef struct usd_variant_set {
+    const char *name;
+    const char *selection; /* "" if there is none */
+    string_list variants;
+} usd_variant_set;
+
+size_t usd_prim_variant_set_count(const usd_prim *prim);
+const usd_variant_set *usd_prim_variant_set(const usd_prim *prim, size_t index);
 
 const usd_prim *usd_prim_parent(const usd_prim *prim); /* NULL for the pseudo-root */
 size_t usd_prim_child_count(const usd_prim *prim);
@@ -84,8 +133,16 @@ typedef struct usd_value {
     const void *data; /* [count][components] */
 } usd_value;
 
-/* NULL for a NULL property, or one with no value or a blocked one. */
+/* Times are the stage's time codes. This one asks for default values, and passes over samples. */
+#define USD_DEFAULT_TIME ((double)NAN)
+
+/* The authored value at the stage's start time, which is what the readers below give too. NULL for
+ * a NULL property, or one with no value or a blocked one. */
 const usd_value *usd_property_value(const usd_property *property);
+/* The same at any time. A value that has to be computed is allocated from `memory`. */
+const usd_value *usd_property_value_at(const usd_property *property, double time, arena *memory);
+/* False if the value is the same at every time but the default one, and for a NULL property. */
+bool usd_property_is_animated(const usd_property *property);
 /* False for strings, tokens and asset paths. */
 bool usd_value_is_numeric(const usd_value *value);
 /* The size of `data`. */
@@ -105,6 +162,11 @@ MUST_CHECK heddle_status usd_read_array(const usd_prim *prim, const char *name, 
 /* The product of the prim's transform ops. `resets` is set by "!resetXformStack!". */
 MUST_CHECK heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform,
                                              bool *resets);
+/* The same at any time. It allocates nothing that outlives the call. */
+MUST_CHECK heddle_status usd_local_transform_at(const usd_prim *prim, double time,
+                                                matrix4 *transform, bool *resets);
+/* Whether an op that xformOpOrder lists is animated. */
+bool usd_transform_is_animated(const usd_prim *prim);
 
 /* Sets the message "file:line: /prim/path: ..." and evaluates to HEDDLE_ERROR_SCENE. The place is
  * that of the named property if the prim has it, and else the prim's. `property` may be NULL. */

@@ -1,5 +1,5 @@
 /* The right-hand sides of list-edited statements. */
-#include "usd/asset_path.h"
+#include "usd/asset/path.h"
 #include "usd/scene_path.h"
 #include "usd/usda/parser.h"
 

@@ -54,7 +54,7 @@ static heddle_status parse_entry(parser *reader, name_table *entries) {
     }
     field *entry = field_define(reader->memory, entries, parser_take(reader), place);
     TRY(parser_expect(reader, '='));
-    *entry = (field){.name = entry->name, .place = place};
+    *entry = (field){.name = entry->name, .place = place, .type_name = type.name};
     TRY(string_equal(type.name, "dictionary") ? parse_dictionary(reader, &entry->entries)
                                               : parse_value(reader, &type, &entry->value));
     return parser_end_statement(reader, '}');

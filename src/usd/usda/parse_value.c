@@ -2,7 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "usd/asset_path.h"
+#include "usd/asset/path.h"
 #include "usd/usda/number.h"
 #include "usd/usda/parser.h"
 

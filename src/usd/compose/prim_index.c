@@ -1,4 +1,4 @@
-#include "usd/prim_index.h"
+#include "usd/compose/prim_index.h"
 
 #include <string.h>
 
@@ -30,18 +30,21 @@ index_node *index_create(composer *state, const layer_stack *stack) {
     *node = (index_node){.stack = stack,
                          .path = "/",
                          .pending = "",
-                         .specs = stack->pseudo_roots.items,
-                         .spec_count = stack->pseudo_roots.count};
+                         .specs = ARENA_NEW(state->working, site_spec, stack->layers.count),
+                         .spec_count = stack->layers.count};
+    for (size_t index = 0; index < node->spec_count; index++) {
+        node->specs[index] = (site_spec){stack->layers.items[index].source->root, index};
+    }
     return node;
 }
 
 static void find_child_specs(arena *memory, const index_node *node, const char *name,
                              index_node *child) {
-    ARRAY(const spec *) specs = {0};
+    ARRAY(site_spec) specs = {0};
     for (size_t index = 0; index < node->spec_count; index++) {
-        const spec *found = name_table_find(&node->specs[index]->prim.children, name);
+        const spec *found = name_table_find(&node->specs[index].source->prim.children, name);
         if (found) {
-            ARRAY_PUSH(memory, &specs, found);
+            ARRAY_PUSH(memory, &specs, (site_spec){found, node->specs[index].layer});
         }
     }
     child->specs = specs.items;
@@ -65,7 +68,7 @@ static index_node *descend(composer *state, const index_node *node, const char *
     if (!is_top && !copy.spec_count && !copy.first_child) {
         return NULL;
     }
-    copy.path = copy.spec_count ? copy.specs[0]->prim.path
+    copy.path = copy.spec_count ? copy.specs[0].source->prim.path
                                 : scene_path_child(state->working, node->path, name);
     index_node *kept = arena_copy(state->working, &copy, sizeof copy);
     for (index_node *child = kept->first_child; child; child = child->next_sibling) {
@@ -88,12 +91,12 @@ static bool closes_cycle(arena *memory, const arc_request *arc, const index_node
         return false;
     }
     const char *target = arc->path;
-    const char *site = ancestor->path;
+    const char *place = ancestor->path;
     if (!string_equal(ancestor->pending, arc->owner->pending)) {
         target = joined(memory, target, arc->owner->pending);
-        site = joined(memory, site, ancestor->pending);
+        place = joined(memory, place, ancestor->pending);
     }
-    return scene_path_has_prefix(target, site) || scene_path_has_prefix(site, target);
+    return scene_path_has_prefix(target, place) || scene_path_has_prefix(place, target);
 }
 
 static heddle_status resolve_target(composer *state, arc_request *arc) {
@@ -185,7 +188,7 @@ static heddle_status follow_arc(composer *state, arc_request *arc) {
 static heddle_status add_arcs_of_kind(composer *state, index_node *node, arc_kind kind) {
     name_table items = {0};
     for (size_t index = node->spec_count; index--;) {
-        const list_edit *edit = spec_list(node->specs[index], arc_names[kind].field);
+        const list_edit *edit = spec_list(node->specs[index].source, arc_names[kind].field);
         if (edit) {
             list_edit_apply(state->working, edit, &items);
         }
@@ -233,7 +236,7 @@ static heddle_status add_arcs(composer *state, index_node *node) {
         TRY(add_arcs(state, child));
     }
     for (size_t index = 0; index < node->spec_count; index++) {
-        TRY(warn_of_ignored_arcs(state, node, node->specs[index]));
+        TRY(warn_of_ignored_arcs(state, node, node->specs[index].source));
     }
     TRY(add_arcs_of_kind(state, node, ARC_REFERENCE));
     return add_arcs_of_kind(state, node, ARC_PAYLOAD);
@@ -255,7 +258,7 @@ static bool has_own_arc(const index_node *node) {
 
 static heddle_status drop_unshared_opinions(composer *state, index_node *node, const char *path) {
     while (node->spec_count) {
-        const name_table *children = &node->specs[--node->spec_count]->prim.children;
+        const name_table *children = &node->specs[--node->spec_count].source->prim.children;
         if (children->count) {
             TRY(composer_warn(state, ((const spec *)children->items[0])->place, path,
                               "prims written beneath an instance are ignored; to apply them, "
@@ -288,7 +291,7 @@ index_node *index_next(const index_node *node) {
 static const usd_value *strongest_value(const index_node *node, const char *name) {
     const usd_value *value = NULL;
     for (size_t index = 0; !value && index < node->spec_count; index++) {
-        value = spec_value(node->specs[index], name);
+        value = spec_value(node->specs[index].source, name);
     }
     for (const index_node *child = node->first_child; !value && child;
          child = child->next_sibling) {

@@ -7,7 +7,7 @@
 #ifndef USD_PRIM_INDEX_H
 #define USD_PRIM_INDEX_H
 
-#include "usd/layer_stack.h"
+#include "usd/compose/site.h"
 
 /* Strongest first. */
 typedef enum arc_kind { ARC_ROOT, ARC_REFERENCE, ARC_PAYLOAD } arc_kind;
@@ -26,7 +26,7 @@ typedef struct index_node {
     /* An arc to "/A/B/C" first indexes "/A", with "/B/C" pending; otherwise this is "". */
     const char *pending;
     path_mapping to_parent;
-    const spec **specs; /* [spec_count], strongest first */
+    site_spec *specs; /* [spec_count], strongest first */
     size_t spec_count;
     struct index_node *parent, *first_child, *next_sibling;
 } index_node;

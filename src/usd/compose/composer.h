@@ -1,8 +1,8 @@
 /* The state of one stage's composition. */
-#ifndef USD_COMPOSER_H
-#define USD_COMPOSER_H
+#ifndef USD_COMPOSE_COMPOSER_H
+#define USD_COMPOSE_COMPOSER_H
 
-#include "usd/layer.h"
+#include "usd/document.h"
 
 #define FLATTEN_CURE "flatten the scene with `usdcat --flatten SCENE -o flat.usda`"
 
@@ -15,12 +15,12 @@ typedef struct working_level {
 } working_level;
 
 typedef struct composer {
-    arena *memory;                              /* the stage's */
-    arena scratch;                              /* emptied after each file is read */
+    arena *memory; /* the stage's */
+    usd_document *document;
+    double start_time;
     working_level levels[PRIM_DEPTH_LIMIT + 1]; /* [depth] */
     arena *working;                             /* the level of the prim being composed */
     diagnostics *report;
-    string_map layers; /* by file, so that each is parsed once */
     string_map stacks; /* by the root layer's file */
     string_map warned;
     bool ignored_arcs;   /* whether an arc has been left out, with a warning */

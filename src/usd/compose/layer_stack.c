@@ -1,4 +1,4 @@
-#include "usd/layer_stack.h"
+#include "usd/compose/layer_stack.h"
 
 #include "usd/layer_file.h"
 
@@ -16,12 +16,12 @@ static heddle_status open_sublayer(composer *state, const layer_stack *stack, co
     if (!item->asset) {
         return FAIL(HEDDLE_ERROR_SCENE, "its path is empty; name a file, or remove it");
     }
-    if (parent->depth >= SUBLAYER_DEPTH_LIMIT || stack->pseudo_roots.count >= STACK_LAYER_LIMIT) {
+    if (parent->depth >= SUBLAYER_DEPTH_LIMIT || stack->layers.count >= STACK_LAYER_LIMIT) {
         return FAIL(HEDDLE_ERROR_SCENE,
                     "sublayers exceed the limit of %d levels or %d layers; " FLATTEN_CURE,
                     SUBLAYER_DEPTH_LIMIT, STACK_LAYER_LIMIT);
     }
-    TRY(layer_open(state, item->asset, false, sublayer));
+    TRY(layer_open(state->document, item->asset, false, sublayer));
     for (; parent; parent = parent->parent) {
         if (parent->source == *sublayer) {
             return FAIL(HEDDLE_ERROR_SCENE,
@@ -34,7 +34,7 @@ static heddle_status open_sublayer(composer *state, const layer_stack *stack, co
 
 static heddle_status add_layer(composer *state, layer_stack *stack, const lineage *added) {
     const spec *root = added->source->root;
-    ARRAY_PUSH(state->memory, &stack->pseudo_roots, root);
+    ARRAY_PUSH(state->memory, &stack->layers, (stacked_layer){added->source, TIME_UNCHANGED});
     const field *relocates = spec_field(root, "relocates");
     if (relocates && relocates->entries.count) {
         TRY(composer_warn(state, relocates->place, "/",
@@ -53,12 +53,19 @@ static heddle_status add_layer(composer *state, layer_stack *stack, const lineag
     return HEDDLE_OK;
 }
 
+heddle_status layer_stack_of_stage(composer *state, const layer_stack **result) {
+    layer_stack *stack = ARENA_NEW(state->memory, layer_stack, 1);
+    stack->root = state->document->top;
+    *result = stack;
+    return add_layer(state, stack, &(lineage){.source = stack->root});
+}
+
 heddle_status layer_stack_open(composer *state, const char *file, bool needs_default_prim,
                                const layer_stack **result) {
     layer_stack *stack = string_map_get(&state->stacks, file);
     if (!stack) {
         stack = ARENA_NEW(state->memory, layer_stack, 1);
-        TRY(layer_open(state, file, needs_default_prim, &stack->root));
+        TRY(layer_open(state->document, file, needs_default_prim, &stack->root));
         TRY(add_layer(state, stack, &(lineage){.source = stack->root}));
         string_map_put(state->memory, &state->stacks, stack->root->file, stack);
     }

@@ -15,7 +15,8 @@ static opinion_list gather_opinions(arena *memory, const index_node *index) {
     opinion_list opinions = {ARENA_NEW(memory, opinion, count), count, count};
     for (const index_node *node = index; node; node = index_next(node)) {
         for (size_t position = 0; position < node->spec_count; position++) {
-            opinions.items[--count] = (opinion){.source = node->specs[position], .node = node};
+            opinions.items[--count] =
+                (opinion){.source = node->specs[position].source, .node = node};
         }
     }
     return opinions;
@@ -65,7 +66,15 @@ static heddle_status compose_child(composer *state, const index_node *parent_ind
     name_table_add(state->memory, &parent->children, prim);
     opinion_list opinions = gather_opinions(state->working, index);
     resolve_metadata(state, &opinions, prim);
-    TRY(compose_properties(state, &opinions, prim));
+    site_list sites = {0};
+    for (const index_node *node = index; node; node = index_next(node)) {
+        site found = {node->stack, node->path,       node->path,
+                      node->specs, node->spec_count, TIME_UNCHANGED};
+        ARRAY_PUSH(state->working, &sites, arena_copy(state->working, &found, sizeof found));
+    }
+    prim->clips = parent->clips;
+    TRY(resolve_clips(state, prim->path, &sites, &prim->clips));
+    TRY(compose_properties(state, &opinions, &sites, prim));
     prim->is_instanceable = index_flag(index, "instanceable", false);
     TRY(index_apply_instancing(state, index));
     return compose_children(state, index, prim, depth);

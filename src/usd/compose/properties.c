@@ -1,53 +1,6 @@
 /* Resolves the values and targets of a prim's properties. */
 #include "usd/stage.h"
 
-static const usd_value *earliest_sample(const spec *attribute) {
-    const time_sample *samples = attribute->property.samples.items;
-    size_t earliest = 0;
-    for (size_t index = 1; index < attribute->property.samples.count; index++) {
-        earliest = samples[index].time <= samples[earliest].time ? index : earliest;
-    }
-    return samples[earliest].value;
-}
-
-static heddle_status resolve_value(composer *state, const usd_prim *prim, usd_property *property) {
-    const spec *sampled = NULL;
-    const spec *with_default = NULL;
-    for (const opinion *at = &property->strongest; at && !with_default; at = at->weaker) {
-        const field *spline = spec_field(at->source, "spline");
-        if (spline) {
-            TRY(composer_warn(state, spline->place, prim->path,
-                              "the spline of %s is ignored; give it a default value instead",
-                              property->name));
-        }
-        if (!sampled && at->source->property.samples.count) {
-            sampled = at->source;
-        }
-        with_default = at->source->property.has_default ? at->source : NULL;
-    }
-    if (with_default) {
-        property->value = with_default->property.default_value;
-        property->place = with_default->place;
-    } else if (sampled) {
-        property->value = earliest_sample(sampled);
-        property->place = sampled->place;
-    }
-    const spec *chosen = with_default ? with_default : sampled;
-    if (chosen && chosen->property.has_unknown_type) {
-        return composer_warn(state, chosen->place, prim->path,
-                             "the value of %s is ignored, because '%s' is not a known type; use "
-                             "one such as float, double3 or token[]",
-                             property->name, chosen->type_name);
-    }
-    if (!sampled) {
-        return HEDDLE_OK;
-    }
-    return composer_warn(state, sampled->place, prim->path,
-                         "the time samples of %s are ignored, and it keeps its %s; replace them "
-                         "with one default value",
-                         property->name, with_default ? "default value" : "earliest sample");
-}
-
 static heddle_status map_targets(composer *state, const usd_prim *prim, const opinion *written,
                                  list_edit *mapped) {
     const list_edit *edit = written->source->property.targets;
@@ -108,17 +61,18 @@ static heddle_status add_opinion(composer *state, usd_prim *prim, const spec *so
     } else if (property->strongest.source->kind == source->kind) {
         weaker = arena_copy(state->memory, &property->strongest, sizeof(opinion));
     } else {
-        TRY(composer_warn(state, property->place, prim->path,
+        TRY(composer_warn(state, property->value.place, prim->path,
                           "%s is ignored here, because %s:%d declares it as %s; give it one type",
                           source->name, source->place.file, source->place.line, source->type_name));
     }
     property->strongest = (opinion){source, node, weaker};
-    property->place = source->place;
+    property->value.place = source->place;
     state->opinions++;
     return HEDDLE_OK;
 }
 
-heddle_status compose_properties(composer *state, const opinion_list *opinions, usd_prim *prim) {
+heddle_status compose_properties(composer *state, const opinion_list *opinions,
+                                 const site_list *sites, usd_prim *prim) {
     const list_edit *order = NULL;
     for (size_t position = 0; position < opinions->count; position++) {
         const opinion *owner = &opinions->items[position];
@@ -133,7 +87,11 @@ heddle_status compose_properties(composer *state, const opinion_list *opinions, 
         name_table_reorder(state->memory, &prim->properties, &order->items[LIST_REORDER]);
     }
     for (size_t index = 0; index < prim->properties.count; index++) {
-        TRY(resolve_value(state, prim, prim->properties.items[index]));
+        usd_property *property = prim->properties.items[index];
+        if (property->strongest.source->kind == SPEC_ATTRIBUTE) {
+            TRY(resolve_value(state, prim->path, sites, prim->clips, property->name,
+                              &property->value));
+        }
         TRY(resolve_targets(state, prim, prim->properties.items[index]));
     }
     return HEDDLE_OK;

@@ -1,11 +1,10 @@
-#include "usd/composer.h"
+#include "usd/compose/composer.h"
 
 #include <stdio.h>
 
 enum { PRIM_LIMIT = 2000000, OPINION_LIMIT = 30000000, WARNING_CAPACITY = 2048 };
 
 void composer_free(composer *state) {
-    arena_free(&state->scratch);
     for (size_t depth = 0; depth < COUNT_OF(state->levels); depth++) {
         arena_free(&state->levels[depth].memory);
     }
@@ -36,5 +35,6 @@ heddle_status composer_warn(composer *state, usd_place place, const char *path, 
     }
     char *kept = string_copy(state->memory, key);
     string_map_put(state->memory, &state->warned, kept, kept);
-    return diagnostics_warn(state->report, "%s:%d: %s: %s", place.file, place.line, path, problem);
+    return diagnostics_warn(state->report, USD_PLACE_FORMAT ": %s: %s", USD_PLACE_ARGUMENTS(place),
+                            path, problem);
 }

@@ -1,4 +1,4 @@
-#include "usd/asset_path.h"
+#include "usd/asset/path.h"
 
 #include <string.h>
 

@@ -1,0 +1,21 @@
+/* The structure behind usd_document. */
+#ifndef USD_DOCUMENT_H
+#define USD_DOCUMENT_H
+
+#include <stdatomic.h>
+
+#include "usd/asset/asset.h"
+#include "usd/layer.h"
+
+struct usd_document {
+    atomic_int references; /* its opener's, and one for each stage */
+    arena memory;          /* holds every layer; nothing in it is freed before the document */
+    arena scratch;         /* emptied after each file is read */
+    asset_store assets;
+    string_map layers; /* by anchored asset path, so that each is read once */
+    layer *top;        /* the root of the stage's layer stack */
+};
+
+void usd_document_retain(usd_document *document);
+
+#endif
