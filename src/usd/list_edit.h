@@ -21,6 +21,8 @@ typedef struct list_item {
     const char *asset; /* of a sublayer or an arc, anchored; NULL for an arc inside the stack */
     const char *prim;  /* the target of an arc; NULL for the default prim */
     double time_offset, time_scale;
+    const char *spelling;          /* `asset` before it was anchored; may be NULL */
+    const name_table *custom_data; /* of a reference, of field; NULL if there is none */
     usd_place place;
 } list_item;
 

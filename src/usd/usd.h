@@ -128,6 +128,7 @@ typedef enum usd_scalar {
 typedef struct usd_value {
     usd_scalar scalar;
     bool is_array;
+    bool is_edit, keeps_spelling; /* for layers alone: see layer.h */
     int components;   /* 3 for float3, 16 for matrix4d; quaternions as written: w, x, y, z */
     size_t count;     /* elements; 1 unless an array */
     const void *data; /* [count][components] */
@@ -167,6 +168,29 @@ MUST_CHECK heddle_status usd_local_transform_at(const usd_prim *prim, double tim
                                                 matrix4 *transform, bool *resets);
 /* Whether an op that xformOpOrder lists is animated. */
 bool usd_transform_is_animated(const usd_prim *prim);
+
+/* ---- Schemas: what a prim's type and its API schemas define, whether authored or not. The table
+ * is constant, so any thread may ask. Results are allocated from `memory`. ---- */
+
+typedef struct usd_definition {
+    const char *type_name; /* such as "float3[]"; "rel" for a relationship */
+    bool is_uniform;
+    const usd_value *fallback; /* NULL if there is none */
+} usd_definition;
+
+/* False if no schema of the prim defines the property. */
+bool usd_schema_property(const usd_prim *prim, const char *name, arena *memory,
+                         usd_definition *definition);
+string_list usd_schema_property_names(const usd_prim *prim, arena *memory);
+/* The known API schemas that apply, built-in ones too, strongest first. */
+string_list usd_schema_applied(const usd_prim *prim, arena *memory);
+/* The API schemas that would define a property if they were applied, the most general first:
+ * "PhysicsMassAPI" for "physics:mass", "PhysicsDriveAPI:angular" for
+ * "drive:angular:physics:damping". */
+string_list usd_schemas_defining(const char *name, arena *memory);
+/* Whether a prim type is `base` or derives from it, as "Cube" does from "Gprim" and "Xformable".
+ * Every known type derives from "Typed". */
+bool usd_type_is_a(const char *type_name, const char *base);
 
 /* Sets the message "file:line: /prim/path: ..." and evaluates to HEDDLE_ERROR_SCENE. The place is
  * that of the named property if the prim has it, and else the prim's. `property` may be NULL. */

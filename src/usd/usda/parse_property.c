@@ -34,6 +34,7 @@ static heddle_status parse_samples(parser *reader, const declared_type *type, sp
         TRY(parser_end_item(reader, '}'));
         ARRAY_PUSH(reader->memory, &attribute->property.samples, sample);
     }
+    spec_sort_samples(reader->memory, attribute);
     return HEDDLE_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The reader of USD's text format. */
+/* The reader and the writer of USD's text format. */
 #ifndef USD_USDA_USDA_H
 #define USD_USDA_USDA_H
 
@@ -8,5 +8,15 @@
  * nor `scratch`. `lacks_header` is set even if this fails. */
 MUST_CHECK heddle_status usda_read(arena *memory, arena *scratch, const char *source,
                                    layer *result);
+
+/* One value of a known type such as "float3[]", from its text. Asset paths are anchored at `file`,
+ * which messages name too. "None" gives NULL. */
+MUST_CHECK heddle_status usda_read_value(arena *memory, const char *file, const char *type_name,
+                                         const char *source, const usd_value **value);
+
+/* Appends the whole layer, to be saved in `folder`. Files are named relative to that; URIs,
+ * expressions, and search paths that name no file stay as they were written. With a NULL folder,
+ * files are named as they are anchored. Fails if text cannot hold a name or a path. */
+MUST_CHECK heddle_status usda_write(const layer *source, const char *folder, text *output);
 
 #endif
