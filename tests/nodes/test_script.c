@@ -8,8 +8,12 @@
 
 enum { COLOR, POINTS, RESULT, EXTRA, FIRST_BODY_LINE = 4 };
 
-#define VALUE(scalar, components, type, ...)                                                       \
-    (&(const usd_value){USD_SCALAR_##scalar, false, (components), 1, (const type[]){__VA_ARGS__}})
+#define VALUE(kind, width, type, ...)                                                              \
+    (&(const usd_value){.scalar = USD_SCALAR_##kind,                                               \
+                        .is_array = false,                                                         \
+                        .components = (width),                                                     \
+                        .count = 1,                                                                \
+                        .data = (const type[]){__VA_ARGS__}})
 
 static const script_value_input values[] = {
     {"gain", "float", VALUE(FLOAT, 1, float, 0.5f)},
@@ -22,7 +26,11 @@ static const script_value_input values[] = {
     {"basis", "matrix2d", VALUE(DOUBLE, 4, double, 1, 2, 3, 4)},
     {"mode", "token", VALUE(TEXT, 1, char *const, "fast")},
     {"taps", "int2[]",
-     &(const usd_value){USD_SCALAR_INT, true, 2, 3, (const int32_t[]){1, 2, 3, 4, 5, 6}}}};
+     &(const usd_value){.scalar = USD_SCALAR_INT,
+                        .is_array = true,
+                        .components = 2,
+                        .count = 3,
+                        .data = (const int32_t[]){1, 2, 3, 4, 5, 6}}}};
 
 typedef struct node {
     script_desc desc;
@@ -499,7 +507,8 @@ static void incomplete_scripts_are_named(void **state) {
     assert_ok(load(self, "function run(inputs, outputs)\ncuda.array(outputs.Extra)\nend"));
     check_failure(self, call(self), 2, "'Extra' has no descriptor yet");
 
-    const usd_value words = {USD_SCALAR_TEXT, true, 1, 0, NULL};
+    const usd_value words = {
+        .scalar = USD_SCALAR_TEXT, .is_array = true, .components = 1, .count = 0, .data = NULL};
     self->desc.values = &(script_value_input){"words", "token[]", &words};
     self->desc.value_count = 1;
     check_failure(self, load(self, "function run() end"), 1, "/Render/Node.inputs:words");

@@ -87,7 +87,11 @@ static void print_transform(const usd_prim *prim) {
         print_member("transform_error", error_message());
         return;
     }
-    usd_value value = {USD_SCALAR_DOUBLE, false, 16, 1, transform.at};
+    usd_value value = {.scalar = USD_SCALAR_DOUBLE,
+                       .is_array = false,
+                       .components = 16,
+                       .count = 1,
+                       .data = transform.at};
     print_value("transform", &value);
     printf(",\"resets\":%d", resets);
 }

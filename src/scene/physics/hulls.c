@@ -106,7 +106,11 @@ const shared_hull *hull_of_solid(physics_reader *reader, scene_solid solid, vect
     samples surface = {0};
     sample_half(&surface, solid, size, -1);
     sample_half(&surface, solid, size, 1);
-    usd_value points = {USD_SCALAR_DOUBLE, true, 3, surface.count, surface.points};
+    usd_value points = {.scalar = USD_SCALAR_DOUBLE,
+                        .is_array = true,
+                        .components = 3,
+                        .count = surface.count,
+                        .data = surface.points};
     const char *source =
         string_format(reader->scratch, "%d %a %a %a", solid, size.at[0], size.at[1], size.at[2]);
     return find_or_build(reader, source, &points, stretch);

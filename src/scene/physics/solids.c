@@ -126,7 +126,11 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
     collider->shape = (uint32_t)index;
     if (placed->is_sheared) {
         scene_mesh mesh = model->meshes.items[index];
-        usd_value points = {USD_SCALAR_FLOAT, true, 3, mesh.point_count, mesh.points};
+        usd_value points = {.scalar = USD_SCALAR_FLOAT,
+                            .is_array = true,
+                            .components = 3,
+                            .count = mesh.point_count,
+                            .data = mesh.points};
         vector3 *sheared = ARENA_NEW(reader->memory, vector3, mesh.point_count);
         for (size_t point = 0; point < mesh.point_count; point++) {
             sheared[point] = vector_from_doubles(
