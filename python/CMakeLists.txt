@@ -21,7 +21,8 @@ endif()
 # Links make the build folder's python/ importable, with the layout that the wheel has.
 file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS heddle/*.py)
-foreach(target IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/share")
+foreach(target IN LISTS modules ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/heddle/convert"
+    "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/share")
   get_filename_component(name "${target}" NAME)
   file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
 endforeach()

@@ -60,13 +60,14 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-# Installs scripts/requirements/NAME.txt, unless this very list is already in .venv.
+# Installs scripts/requirements/NAME.txt into .venv or another environment, unless it is there.
 install_requirements() {
-    local list=scripts/requirements/$1.txt installed=.venv/installed-$1.txt
+    local environment=${2:-.venv}
+    local list=scripts/requirements/$1.txt installed=$environment/installed-$1.txt
     cmp -s "$list" "$installed" && return
-    echo "Installing into .venv: $(grep -v '^#' "$list" | xargs)"
-    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
-    .venv/bin/pip install --quiet --disable-pip-version-check -r "$list"
+    echo "Installing into $environment: $(grep -v '^#' "$list" | xargs)"
+    [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
+    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$list"
     cp "$list" "$installed"
 }
 
@@ -80,6 +81,7 @@ if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
 fi
 has_nvrtc || install_requirements "$cuda"
 [[ $purpose == build ]] || install_requirements "$purpose"
+[[ $purpose != test ]] || install_requirements converters .venv/converters
 if [[ $purpose == test ]] && has_gpu; then
     install_requirements "frameworks-$cuda"
 fi

@@ -19,6 +19,8 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
     filter(None, [str(BUILD / "python"), str(REPOSITORY / "tests"), os.environ.get("PYTHONPATH")])
 )
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+if (CONVERTERS := REPOSITORY / ".venv/converters/bin/python").exists():
+    os.environ.setdefault("HEDDLE_CONVERTER_PYTHON", str(CONVERTERS))
 
 
 def pytest_itemcollected(item):

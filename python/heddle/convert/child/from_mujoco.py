@@ -1,0 +1,174 @@
+"""MJCF to USD. The converter copies the text of a model; the overlay adds what MuJoCo compiles."""
+
+import itertools
+import math
+import re
+import sys
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import mujoco
+import mujoco_usd_converter
+import overlay
+from pxr import Gf, UsdGeom, UsdPhysics
+
+Prims = dict[int, Any]  # by index in the compiled model
+
+
+def _name_everything(spec: Any) -> None:
+    """Names are all that ties the prims to the compiled model."""
+    kinds = {"body": spec.bodies, "geom": spec.geoms, "joint": spec.joints}
+    for kind, items in (kinds | {"actuator": spec.actuators, "tendon": spec.tendons}).items():
+        taken = {item.name for item in items}
+        free = (name for index in itertools.count() if (name := f"{kind}_{index}") not in taken)
+        for item in items:
+            item.name = item.name or next(free)
+
+
+def _stand_in_for_ellipsoids(spec: Any) -> None:
+    """The converter drops them. The overlay stretches these spheres again."""
+    for geom in spec.geoms:
+        if geom.type == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
+            geom.type = mujoco.mjtGeom.mjGEOM_SPHERE
+            geom.fromto[0] = math.nan
+            geom.size = [1, 0, 0]
+            geom.meshname = ""
+
+
+def _find(prims: list[Any], model: Any, kind: Any) -> Prims:
+    found = {mujoco.mj_name2id(model, kind, overlay.source_name(prim)): prim for prim in prims}
+    found.pop(-1, None)
+    return found
+
+
+def _set(prim: Any, name: str, value: Any) -> None:
+    if prim.GetAttribute(name).Get() != value:
+        prim.GetAttribute(name).Set(value)
+
+
+def _amend_body(prim: Any, body: Any) -> None:
+    mass = overlay.set_mass(prim, float(body.mass[0]), body.inertia)
+    mass.CreateCenterOfMassAttr(Gf.Vec3f(*body.ipos))
+    mass.CreatePrincipalAxesAttr(Gf.Quatf(*body.iquat))
+
+
+def _amend_geom(prim: Any, geom: Any) -> None:
+    if geom.type[0] == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
+        pose = Gf.Matrix4d(Gf.Rotation(Gf.Quatd(*geom.quat)), Gf.Vec3d(*geom.pos))
+        stretch = Gf.Matrix4d().SetScale(Gf.Vec3d(*geom.size))
+        UsdGeom.Xformable(prim).MakeMatrixXform().Set(stretch * pose)
+
+
+def _amend_joint(prim: Any, model: Any, index: int) -> None:
+    """Angles become degrees, as the PhysicsScene that names their unit may not be referenced."""
+    joint = model.joint(index)
+    _set(prim, "mjc:stiffness", float(joint.stiffness[0]))
+    if any(prim.GetAttribute("mjc:springdamper").Get()):
+        slides = joint.type[0] == mujoco.mjtJoint.mjJNT_SLIDE
+        damping = float(model.dof_damping[joint.dofadr[0]])
+        _set(prim, "newton:damping", damping if slides else math.radians(damping))
+        prim.GetAttribute("mjc:springdamper").Block()
+    if joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE:
+        _set(prim, "mjc:ref", math.degrees(joint.qpos0[0]))
+        _set(prim, "mjc:springref", math.degrees(joint.qpos_spring[0]))
+
+
+def _amend_actuator(prim: Any, actuator: Any) -> None:
+    """A damping ratio becomes a damping, which depends on the inertia."""
+    _set(prim, "mjc:biasPrm", actuator.biasprm.tolist())
+
+
+def _filter_by_type(stage: Any, model: Any, colliders: Prims) -> None:
+    """A collision group for each pair of contype and conaffinity."""
+    members: dict[tuple[int, int], list[Any]] = {}
+    for index, prim in colliders.items():
+        bits = int(model.geom_contype[index]), int(model.geom_conaffinity[index])
+        members.setdefault(bits, []).append(prim.GetPath())
+    folder = stage.GetDefaultPrim().GetPath().AppendChild("CollisionGroups")
+    paths = {
+        bits: folder.AppendChild("type_{}_{}".format(*bits).replace("-", "_")) for bits in members
+    }
+    for own, path in paths.items():
+        apart = [paths[other] for other in paths if not (own[0] & other[1] or own[1] & other[0])]
+        if apart:
+            UsdGeom.Scope.Define(stage, folder)
+            group = UsdPhysics.CollisionGroup.Define(stage, path)
+            group.CreateFilteredGroupsRel().SetTargets(apart)
+            group.GetCollidersCollectionAPI().CreateIncludesRel().SetTargets(members[own])
+
+
+def _filter_by_kinship(model: Any, bodies: Prims) -> None:
+    """Welded bodies count as one, which touches neither itself nor a parent that moves."""
+    welds = model.body_weldid
+    kin: dict[int, list[int]] = {}
+    for index in bodies:
+        if model.body_geomnum[index]:
+            kin.setdefault(welds[index], []).append(index)
+    for weld, members in kin.items():
+        parent = welds[model.body_parentid[weld]]
+        for index, other in itertools.product(members, members + kin.get(parent or -1, [])):
+            if other < index and other != model.body_parentid[index]:
+                pairs = UsdPhysics.FilteredPairsAPI.Apply(bodies[index])
+                pairs.CreateFilteredPairsRel().AddTarget(bodies[other].GetPath())
+
+
+def _quieten_materials(model: Any, prims: list[Any]) -> None:
+    """Without a condim above 3, these frictions do nothing in MuJoCo either."""
+    for prim in prims if max(model.geom_condim, default=0) <= 3 else ():
+        if prim.HasAPI(UsdPhysics.MaterialAPI):
+            _set(prim, "newton:torsionalFriction", 0.0)
+            _set(prim, "newton:rollingFriction", 0.0)
+
+
+def _amend(stage: Any, model: Any) -> None:
+    prims = list(stage.Traverse())
+    kinds = mujoco.mjtObj
+    bodies = _find([p for p in prims if p.HasAPI(UsdPhysics.RigidBodyAPI)], model, kinds.mjOBJ_BODY)
+    shapes = [prim for prim in prims if prim.IsA(UsdGeom.Gprim) and not prim.HasAPI("MjcSiteAPI")]
+    geoms = _find(shapes, model, kinds.mjOBJ_GEOM)
+    joints = _find([p for p in prims if p.HasAPI("MjcJointAPI")], model, kinds.mjOBJ_JOINT)
+    actuators = [prim for prim in prims if prim.GetTypeName() == "MjcActuator"]
+    for index, prim in bodies.items():
+        _amend_body(prim, model.body(index))
+    for index, prim in geoms.items():
+        _amend_geom(prim, model.geom(index))
+    for index, prim in joints.items():
+        _amend_joint(prim, model, index)
+    for index, prim in _find(actuators, model, kinds.mjOBJ_ACTUATOR).items():
+        _amend_actuator(prim, model.actuator(index))
+    for prim in prims:
+        if prim.IsA(UsdPhysics.Scene):
+            _set(prim, "mjc:compiler:angle", "degree")
+            _set(prim, "mjc:compiler:setTotalMass", -1.0)
+    colliders = {index: p for index, p in geoms.items() if p.HasAPI(UsdPhysics.CollisionAPI)}
+    _filter_by_type(stage, model, colliders)
+    _filter_by_kinship(model, bodies)
+    _quieten_materials(model, prims)
+
+
+def _read(source: str) -> Any:
+    """MuJoCo picks its reader by the suffix."""
+    if source.endswith(".xml"):
+        return mujoco.MjSpec.from_file(source)
+    spec = mujoco.MjSpec.from_string(Path(source).read_text("utf-8-sig", "replace"))
+    spec.modelfiledir = f"{Path(source).parent}/"
+    return spec
+
+
+def convert(job: overlay.Job) -> Any:
+    # By default, MuJoCo also writes a log into the working folder.
+    mujoco.set_mju_user_warning(lambda message: print(message, file=sys.stderr))
+    spec = _read(job["source"])
+    spec.modelname = re.sub(r"\W", "_", spec.modelname) or "Model"
+    _name_everything(spec)
+    spec.compiler.fusestatic = spec.compiler.discardvisual = False
+    spec.compiler.alignfree = False
+    model = spec.copy().compile()
+    _stand_in_for_ellipsoids(spec)
+    # The converter takes only a path, and writing the model out again would round its numbers.
+    with mock.patch.object(mujoco.MjSpec, "from_file", return_value=spec):
+        made = mujoco_usd_converter.Converter().convert(job["source"], overlay.parts_folder(job))
+    stage = overlay.open_over(job, made.path)
+    _amend(stage, model)
+    return stage
