@@ -7,6 +7,7 @@
 static const char order_name[] = "xformOpOrder";
 static const char op_prefix[] = "xformOp:";
 static const char invert_prefix[] = "!invert!";
+static const char reset_entry[] = "!resetXformStack!";
 
 typedef enum op_family { OP_TRANSLATE, OP_SCALE, OP_ROTATE, OP_ORIENT, OP_MATRIX } op_family;
 
@@ -105,8 +106,34 @@ static const char *attribute_of(const char *entry) {
     return string_starts_with(entry, invert_prefix) ? entry + strlen(invert_prefix) : entry;
 }
 
+/* A NULL `time` means the stage's start. */
+static heddle_status read_op(const usd_prim *prim, const usd_property *attribute, int components,
+                             const double *time, double *numbers, bool *has_value) {
+    arena memory = {0};
+    const usd_value *value =
+        time ? usd_property_value_at(attribute, *time, &memory) : usd_property_value(attribute);
+    *has_value = value != NULL;
+    bool fits = !value || (usd_value_is_numeric(value) && !value->is_array &&
+                           value->components == components);
+    bool is_finite = true;
+    for (int index = 0; value && fits && index < components; index++) {
+        numbers[index] = usd_value_number(value, (size_t)index);
+        is_finite = is_finite && isfinite(numbers[index]);
+    }
+    arena_free(&memory);
+    const char *name = usd_property_name(attribute);
+    if (!fits) {
+        return USD_FAIL(prim, name, "%s is declared as %s; declare it with a type that holds %d %s",
+                        name, usd_property_type(attribute), components,
+                        components == 1 ? "number" : "numbers");
+    }
+    return is_finite ? HEDDLE_OK
+                     : USD_FAIL(prim, name, "%s holds inf or nan; give it finite numbers", name);
+}
+
 /* `entry` is an element of xformOpOrder. An op with no value does nothing. */
-static heddle_status evaluate_op(const usd_prim *prim, const char *entry, matrix4 *result) {
+static heddle_status evaluate_op(const usd_prim *prim, const char *entry, const double *time,
+                                 matrix4 *result) {
     const char *name = attribute_of(entry);
     const op_type *type = find_op_type(name);
     if (!type) {
@@ -123,15 +150,11 @@ static heddle_status evaluate_op(const usd_prim *prim, const char *entry, matrix
                         name);
     }
     *result = matrix4_identity();
-    if (!usd_property_value(attribute)) {
-        return HEDDLE_OK;
-    }
     double numbers[16] = {0};
-    TRY(usd_read_numbers(prim, name, type->components, numbers));
-    for (int index = 0; index < type->components; index++) {
-        if (!isfinite(numbers[index])) {
-            return USD_FAIL(prim, name, "%s holds inf or nan; give it finite numbers", name);
-        }
+    bool has_value;
+    TRY(read_op(prim, attribute, type->components, time, numbers, &has_value));
+    if (!has_value) {
+        return HEDDLE_OK;
     }
     matrix4 forward = op_matrix(type, numbers);
     if (name == entry) {
@@ -147,41 +170,74 @@ static bool are_inverses(const char *first, const char *second) {
     return !string_equal(first, second) && string_equal(attribute_of(first), attribute_of(second));
 }
 
-heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform, bool *resets) {
+/* The order is uniform, so its samples do not count. NULL if there is none. */
+static const usd_value *order_of(const usd_prim *prim) {
+    return usd_property_value_at(usd_prim_property(prim, order_name), USD_DEFAULT_TIME, NULL);
+}
+
+static bool is_token_array(const usd_value *value) {
+    return value->scalar == USD_SCALAR_TEXT && value->is_array;
+}
+
+static heddle_status multiply_ops(const usd_prim *prim, const double *time, matrix4 *transform,
+                                  bool *resets) {
     *transform = matrix4_identity();
     *resets = false;
-    const usd_property *property = usd_prim_property(prim, order_name);
-    const usd_value *order = usd_property_value(property);
+    const usd_value *order = order_of(prim);
     if (!order) {
         return HEDDLE_OK;
     }
-    if (order->scalar != USD_SCALAR_TEXT || !order->is_array) {
+    if (!is_token_array(order)) {
         return USD_FAIL(prim, order_name, "xformOpOrder is declared as %s; declare it as token[]",
-                        usd_property_type(property));
+                        usd_property_type(usd_prim_property(prim, order_name)));
     }
     /* The last op is applied first. */
     const char *const *entries = order->data;
     for (size_t index = order->count; index-- && !*resets;) {
-        if (string_equal(entries[index], "!resetXformStack!")) {
+        if (string_equal(entries[index], reset_entry)) {
             *resets = true;
         } else if (index && are_inverses(entries[index], entries[index - 1])) {
             index--;
         } else {
             matrix4 step;
-            TRY(evaluate_op(prim, entries[index], &step));
+            TRY(evaluate_op(prim, entries[index], time, &step));
             *transform = matrix4_multiply(transform, &step);
         }
     }
     return HEDDLE_OK;
 }
 
+heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform, bool *resets) {
+    return multiply_ops(prim, NULL, transform, resets);
+}
+
 heddle_status usd_local_transform_at(const usd_prim *prim, double time, matrix4 *transform,
                                      bool *resets) {
-    (void)time;
-    return usd_local_transform(prim, transform, resets);
+    return multiply_ops(prim, &time, transform, resets);
 }
 
 bool usd_transform_is_animated(const usd_prim *prim) {
-    (void)prim;
+    const usd_value *order = order_of(prim);
+    if (!order || !is_token_array(order)) {
+        return false;
+    }
+    const char *const *entries = order->data;
+    for (size_t index = order->count; index-- && !string_equal(entries[index], reset_entry);) {
+        if (usd_property_is_animated(usd_prim_property(prim, attribute_of(entries[index])))) {
+            return true;
+        }
+    }
     return false;
+}
+
+heddle_status usd_world_transform(const usd_prim *prim, double time, matrix4 *transform) {
+    *transform = matrix4_identity();
+    for (bool resets = false; prim && !resets; prim = usd_prim_parent(prim)) {
+        if (usd_prim_type(prim)[0] && !string_equal(usd_prim_type(prim), "Scope")) {
+            matrix4 local;
+            TRY(usd_local_transform_at(prim, time, &local, &resets));
+            *transform = matrix4_multiply(transform, &local);
+        }
+    }
+    return HEDDLE_OK;
 }

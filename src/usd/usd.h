@@ -144,6 +144,9 @@ const usd_value *usd_property_value(const usd_property *property);
 const usd_value *usd_property_value_at(const usd_property *property, double time, arena *memory);
 /* False if the value is the same at every time but the default one, and for a NULL property. */
 bool usd_property_is_animated(const usd_property *property);
+/* The times of the samples that give the values, ascending; none for a default or a spline. */
+typedef ARRAY(double) usd_time_list;
+usd_time_list usd_property_sample_times(const usd_property *property, arena *memory);
 /* False for strings, tokens and asset paths. */
 bool usd_value_is_numeric(const usd_value *value);
 /* The size of `data`. */
@@ -168,6 +171,8 @@ MUST_CHECK heddle_status usd_local_transform_at(const usd_prim *prim, double tim
                                                 matrix4 *transform, bool *resets);
 /* Whether an op that xformOpOrder lists is animated. */
 bool usd_transform_is_animated(const usd_prim *prim);
+/* From the prim's coordinates to the stage's. Only prims of Xformable types add their ops. */
+MUST_CHECK heddle_status usd_world_transform(const usd_prim *prim, double time, matrix4 *transform);
 
 /* ---- Schemas: what a prim's type and its API schemas define, whether authored or not. The table
  * is constant, so any thread may ask. Results are allocated from `memory`. ---- */

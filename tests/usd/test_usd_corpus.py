@@ -1,6 +1,5 @@
-"""Compares the text roots of an outside corpus with OpenUSD. Run with -s to see the figures."""
+"""Every root of an outside corpus must give the same stage as in OpenUSD."""
 
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,26 +9,10 @@ pytest.importorskip("pxr")
 from usd_reference import compare_stage, dump
 
 CORPUS = Path(__file__).parents[3] / "shared" / "usd-corpus"
-UNSUPPORTED = 11
+if not CORPUS.is_dir():
+    pytest.skip("there is no corpus beside the repository", allow_module_level=True)
 
 
-@pytest.mark.skipif(not CORPUS.is_dir(), reason="there is no corpus beside the repository")
-def test_corpus_matches_or_says_what_it_ignores(build_folder):
-    figures = Counter()
-    for name in (CORPUS / "roots.txt").read_text().splitlines():
-        path = CORPUS / name
-        (ours,) = dump(build_folder, path)
-        if not path.read_bytes().startswith(b"#usda"):
-            assert ours["status"] == UNSUPPORTED and "usdcat" in ours["error"], name
-            figures["binary roots"] += 1
-        elif ours["status"] == UNSUPPORTED:
-            assert "binary USD" in ours["error"], name
-            figures["roots with binary dependencies"] += 1
-        elif any("usdcat --flatten" in warning for warning in ours["warnings"]):
-            assert "usdcat --flatten" in ours.get("error", "usdcat --flatten"), name
-            figures["roots with ignored arcs" + (", refused" if ours["status"] else "")] += 1
-        else:
-            figures["equal prims"] += compare_stage(ours, path)
-            figures["equal roots"] += 1
-    print(dict(figures))
-    assert figures["equal roots"] > 100
+@pytest.mark.parametrize("root", (CORPUS / "roots.txt").read_text().splitlines())
+def test_root_matches_openusd(build_folder, root):
+    compare_stage(dump(build_folder, CORPUS / root)[0], CORPUS / root)

@@ -1,97 +1,153 @@
 """Describes a stage twice, through usd_dump and through OpenUSD, and compares the two."""
 
+import base64
 import json
 import math
 import os
 import subprocess
+from functools import cache
 
 import numpy as np
-from pxr import Gf, Sdf, Usd, UsdGeom
+from pxr import Ar, Gf, Sdf, Usd, UsdGeom
 
 QUATERNIONS = (Gf.Quath, Gf.Quatf, Gf.Quatd)
+DEFAULT = Usd.TimeCode.Default()
 
 
 def dump(build_folder, *arguments):
-    """One description for each file among the arguments."""
+    """One description for each file among the arguments. Long values are NumPy arrays."""
+    arrays = {}
+
+    def decode(item):
+        if not isinstance(item.get("array"), str):
+            return item
+        if "bytes" in item:
+            arrays[item["array"]] = np.frombuffer(base64.b64decode(item["bytes"]), item["dtype"])
+        return arrays[item["array"]]
+
     command = [build_folder / "tests" / "usd_dump", *arguments]
-    output = subprocess.run(command, check=True, capture_output=True).stdout
-    return [json.loads(line.decode(errors="replace")) for line in output.splitlines()]
+    lines = subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
+    return [json.loads(line.decode(errors="replace"), object_hook=decode) for line in lines]
 
 
 def components(value):
     """A value as a flat list, in the order that it is written."""
-    if isinstance(value, (str, int, float, Sdf.AssetPath)):
+    if isinstance(value, (str, int, float, Sdf.AssetPath, Sdf.PathExpression)):
         return [value]
     if isinstance(value, QUATERNIONS):
         return [value.real, *value.imaginary]
-    if isinstance(value, Sdf.PathExpression):
-        return [value.GetText()]
-    if hasattr(value, "GetValue"):  # a time code
+    if hasattr(value, "GetValue"):  # a time code or a duration
         return [value.GetValue()]
     return [part for index in range(len(value)) for part in components(value[index])]
 
 
-def expected_value(attribute):
-    """The authored default, or else the earliest sample. Schemas' fallbacks do not count."""
-    for spec in attribute.GetPropertyStack():
-        if spec.HasInfo("default") and not isinstance(spec.default, Sdf.AnimationBlock):
-            if isinstance(spec.default, Sdf.ValueBlock):
-                return None, spec
-            return attribute.Get(), spec
-    for spec in attribute.GetPropertyStack():
-        if times := spec.layer.ListTimeSamplesForPath(spec.path):
-            value = spec.layer.QueryTimeSample(spec.path, times[0])
-            return None if isinstance(value, Sdf.ValueBlock) else value, spec
-    return None, None
+def flat_array(value):
+    if hasattr(value[0], "GetValue"):
+        return np.array(components(value))
+    array = np.asarray(value)
+    return (np.roll(array, 1, axis=1) if isinstance(value[0], QUATERNIONS) else array).ravel()
 
 
-def compare_value(ours, attribute):
-    value, spec = expected_value(attribute)
-    if value is None:
-        assert ours is None, attribute
+def absolute(asset):
+    outer, inner = Ar.SplitPackageRelativePathOuter(asset)
+    return os.path.abspath(outer), inner
+
+
+def beside(layer, asset):
+    outer, inner = Ar.SplitPackageRelativePathInner(layer.realPath)
+    if asset.startswith("/"):
+        return asset
+    if not inner and layer.GetFileFormat().IsPackage():
+        return Ar.JoinPackageRelativePath(outer, os.path.normpath(asset))
+    path = os.path.normpath(os.path.join(os.path.dirname(inner or outer), asset))
+    return Ar.JoinPackageRelativePath(outer, path) if inner else path
+
+
+def assets_agree(got, wanted, attribute, time):
+    """OpenUSD resolves only what exists. Anything else must lie beside a layer that names it."""
+    if wanted.resolvedPath:
+        return absolute(got) == absolute(wanted.resolvedPath)
+    if not wanted.path or "://" in wanted.path:
+        return got == wanted.path
+    path = wanted.path.replace("\\", "/")
+    layers = (spec.layer for spec in attribute.GetPropertyStack(time))
+    return any(absolute(got) == absolute(beside(layer, path)) for layer in layers)
+
+
+def reals_agree(got, wanted, attribute):
+    """To the bit, except on a spline, where each side solves a cubic in its own way."""
+    if got == wanted or (math.isnan(got) and math.isnan(wanted)):
+        return True
+    tolerance = {"half": 2e-3, "float": 1e-6}.get(str(attribute.GetTypeName()), 1e-7)
+    return attribute.HasSpline() and math.isclose(got, wanted, rel_tol=tolerance, abs_tol=1e-6)
+
+
+def components_agree(got, wanted, attribute, time):
+    if isinstance(wanted, Sdf.AssetPath):
+        return assets_agree(got, wanted, attribute, time)
+    if isinstance(wanted, Sdf.PathExpression):
+        return isinstance(got, str)  # kept as written, where OpenUSD maps it
+    if isinstance(wanted, float):
+        return reals_agree(float(got), wanted, attribute)
+    return got == wanted
+
+
+def is_fallback(value, attribute, time):
+    """The stage holds what is authored, and leaves the schemas' fallbacks to its readers."""
+    info = attribute.GetResolveInfo(time)
+    is_unauthored = info.GetSource() == Usd.ResolveInfoSourceFallback or info.ValueIsBlocked()
+    return is_unauthored and value == attribute.GetFallbackValue()
+
+
+def values_agree(ours, theirs, attribute, time):
+    if ours is None or theirs is None:
+        return ours is None and (theirs is None or is_fallback(theirs, attribute, time))
+    if isinstance(ours, np.ndarray):
+        return len(theirs) > 0 and np.array_equal(ours, flat_array(theirs), equal_nan=True)
+    expected = components(theirs)
+    return len(ours) == len(expected) and all(
+        components_agree(got, wanted, attribute, time)
+        for got, wanted in zip(ours, expected, strict=True)
+    )
+
+
+def compare_values(ours, attribute, start_time):
+    if attribute.HasSpline() and "values" not in ours:
         return
-    expected = components(value)
-    assert ours is not None and len(ours) == len(expected), attribute
-    for got, wanted in zip(ours, expected, strict=True):
-        if isinstance(wanted, Sdf.AssetPath):
-            path = wanted.authoredPath
-            if path and "://" not in path:
-                path = os.path.join(os.path.dirname(spec.layer.realPath), path)
-                got, path = os.path.abspath(got), os.path.abspath(path)
-            assert got == path, attribute
-        elif spec.typeName.scalarType == Sdf.ValueTypeNames.PathExpression:
-            assert isinstance(got, str), attribute  # kept as written, where OpenUSD maps it
-        elif isinstance(wanted, float):
-            assert float(got) == wanted or (math.isnan(got) and math.isnan(wanted)), attribute
-        else:
-            assert got == wanted, attribute
+    in_time = [(start_time, ours["value"]), *ours.get("values", ())]
+    for time, value in [(DEFAULT, ours.get("default", ours["value"])), *in_time]:
+        theirs = attribute.Get(time)
+        assert values_agree(value, theirs, attribute, time), (attribute, time, value, theirs)
+    times = attribute.GetTimeSamples()
+    assert ours.get("sample_times", []) == times, (attribute, ours.get("sample_times"), times)
+    if not ours.get("animated") and attribute.ValueMightBeTimeVarying():
+        for time in times:
+            assert values_agree(ours["value"], attribute.Get(time), attribute, time), attribute
 
 
-def compare_property(ours, theirs):
+def compare_property(ours, theirs, start_time):
     if isinstance(theirs, Usd.Relationship):
         assert ours["type"] == "rel", theirs
         targets = theirs.GetTargets()
     else:
-        strongest = theirs.GetPropertyStack()[0]
-        assert Sdf.ValueTypeNames.Find(ours["type"]) == strongest.typeName, theirs
-        compare_value(ours["value"], theirs)
+        declared = Sdf.ValueTypeNames.Find(ours["type"])
+        if declared != theirs.GetTypeName():  # which a schema may dictate
+            assert declared == theirs.GetPropertyStack()[0].typeName, theirs
+        compare_values(ours, theirs, start_time)
         authored = theirs.HasAuthoredMetadata("interpolation")
-        assert ours["interpolation"] == (theirs.GetMetadata("interpolation") if authored else None)
+        interpolation = theirs.GetMetadata("interpolation") if authored else None
+        assert ours["interpolation"] == interpolation, theirs
         targets = theirs.GetConnections()
-    assert ours["targets"] == [str(path) for path in targets], theirs
+    assert ours["targets"] == [str(path) for path in targets], (theirs, ours["targets"], targets)
 
 
-def compare_transform(ours, prim):
-    xformable = UsdGeom.Xformable(prim)
-    if not xformable or xformable.TransformMightBeTimeVarying():
-        return
-    if any(op.GetNumTimeSamples() for op in xformable.GetOrderedXformOps()):
-        return
-    assert "transform" in ours, ours["transform_error"]
-    expected = np.ravel(xformable.GetLocalTransformation())
-    tolerance = 1e-9 * max(1, np.abs(expected).max())
-    np.testing.assert_allclose(ours["transform"], expected, rtol=0, atol=tolerance)
-    assert ours["resets"] == xformable.GetResetXformStack(), prim
+def compare_transforms(ours, prim, transforms_at):
+    for time, matrix in ours["world"]:
+        assert not isinstance(matrix, str), matrix
+        transforms = transforms_at(None if math.isnan(time) else time)
+        expected = np.ravel(transforms.GetLocalToWorldTransform(prim))
+        tolerance = 1e-9 * max(1, np.abs(expected).max())
+        assert np.abs(expected - matrix).max() <= tolerance, (prim, time, matrix, expected)
 
 
 def is_concrete(prim):
@@ -101,16 +157,28 @@ def is_concrete(prim):
     )
 
 
-def compare_prim(ours, prim):
+def compare_variant_sets(ours, prim):
+    got = [(item["name"], item["selection"], sorted(item["variants"])) for item in ours]
+    sets = map(prim.GetVariantSet, prim.GetVariantSets().GetNames())
+    expected = [
+        (item.GetName(), item.GetVariantSelection(), sorted(item.GetVariantNames()))
+        for item in sets
+    ]
+    assert got == expected, (prim, got, expected)
+
+
+def compare_prim(ours, prim, start_time):
     assert ours["type"] == prim.GetTypeName(), prim
     assert ours["concrete"] == is_concrete(prim), prim
     assert ours["instanceable"] == prim.IsInstanceable(), prim
     assert ours["schemas"] == list(prim.GetPrimTypeInfo().GetAppliedAPISchemas()), prim
     properties = {item.GetName(): item for item in prim.GetAuthoredProperties()}
-    assert ours["properties"].keys() == properties.keys(), prim
+    assert ours["properties"].keys() == properties.keys(), (
+        prim,
+        ours["properties"].keys() ^ properties.keys(),
+    )
     for name, theirs in properties.items():
-        compare_property(ours["properties"][name], theirs)
-    compare_transform(ours, prim)
+        compare_property(ours["properties"][name], theirs, start_time)
 
 
 def compare_stage(ours, path):
@@ -119,9 +187,20 @@ def compare_stage(ours, path):
     stage = Usd.Stage.Open(str(path))
     assert ours["meters_per_unit"] == UsdGeom.GetStageMetersPerUnit(stage)
     assert ours["up_axis"] == UsdGeom.GetStageUpAxis(stage)
+    assert ours["time_codes_per_second"] == stage.GetTimeCodesPerSecond()
+    assert ours["start_time"] == stage.GetStartTimeCode()
     prims = list(stage.Traverse(Usd.TraverseInstanceProxies(Usd.PrimIsActive)))
     described = ours["prims"][1:]
-    assert [prim["path"] for prim in described] == [str(prim.GetPath()) for prim in prims]
+    paths, expected = [prim["path"] for prim in described], [str(prim.GetPath()) for prim in prims]
+    assert paths == expected, sorted(set(paths) ^ set(expected))[:9] or "the order differs"
+    transforms_at = cache(lambda time: UsdGeom.XformCache(DEFAULT if time is None else time))
+    has_instances = any(prim["instance"] for prim in described)
+    has_variants = any(prim["variant_sets"] for prim in described)
     for description, prim in zip(described, prims, strict=True):
-        compare_prim(description, prim)
+        compare_prim(description, prim, ours["start_time"])
+        compare_transforms(description, prim, transforms_at)
+        if has_instances:
+            assert description["instance"] == prim.IsInstance(), prim
+        if has_variants:
+            compare_variant_sets(description["variant_sets"], prim)
     return len(prims)

@@ -2,6 +2,8 @@
 #ifndef USD_TIME_MAPPING_H
 #define USD_TIME_MAPPING_H
 
+#include <stdbool.h>
+
 /* outer time = offset + scale * inner time. The scale is finite and not 0. */
 typedef struct time_mapping {
     double offset, scale;
@@ -12,6 +14,20 @@ typedef struct time_mapping {
 /* Applies `inner` first. */
 static inline time_mapping time_mapping_chain(time_mapping outer, time_mapping inner) {
     return (time_mapping){outer.offset + outer.scale * inner.offset, outer.scale * inner.scale};
+}
+
+static inline bool time_mapping_is_unchanged(time_mapping time) {
+    return time.offset == 0 && time.scale == 1;
+}
+
+static inline double time_to_outer(time_mapping time, double inner) {
+    return inner * time.scale + time.offset;
+}
+
+/* Rounded as in OpenUSD, since the last bit decides which side of a sample a time falls on. */
+static inline double time_to_inner(time_mapping time, double outer) {
+    double scale = 1 / time.scale;
+    return outer * scale - time.offset * scale;
 }
 
 #endif

@@ -14,7 +14,7 @@ typedef struct animation animation;
 typedef struct resolved_value {
     const usd_value *at_default; /* NULL if there is none, or it is blocked */
     const usd_value *at_start;   /* at the stage's start time */
-    const animation *animation;  /* NULL if `at_start` holds at every time */
+    const animation *animation;  /* NULL if a default gives the value at every time */
     usd_place place;             /* of the opinion that gives `at_start` */
 } resolved_value;
 
