@@ -154,3 +154,19 @@ heddle_status usda_read(arena *memory, arena *scratch, const char *source, layer
     }
     return HEDDLE_OK;
 }
+
+heddle_status usda_read_value(arena *memory, const char *file, const char *type_name,
+                              const char *source, const usd_value **value) {
+    parser reader = {.memory = memory,
+                     .file = file,
+                     .source = type_name,
+                     .current = token_first(type_name),
+                     .components = {.memory = memory}};
+    declared_type type;
+    TRY(parse_type(&reader, &type));
+    reader.source = source;
+    reader.current = token_first(source);
+    TRY(parse_value(&reader, &type, value));
+    return reader.current.kind == TOKEN_END ? HEDDLE_OK
+                                            : PARSER_EXPECTED(&reader, "the end of the value");
+}
