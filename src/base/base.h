@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/matrix.h"
+#include "base/plain_locale.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
 

@@ -1,8 +1,9 @@
 #include "base/error.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "base/plain_locale.h"
 
 /* Room for a page of compiler output; longer messages end in "...". */
 enum { MESSAGE_CAPACITY = 8192 };
@@ -13,7 +14,7 @@ void error_set(const char *format, ...) {
     char formatted[MESSAGE_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(formatted, sizeof formatted, format, arguments);
+    int length = plain_format_list(formatted, sizeof formatted, format, arguments);
     va_end(arguments);
     if (length >= MESSAGE_CAPACITY) {
         memcpy(formatted + MESSAGE_CAPACITY - sizeof "...", "...", sizeof "...");

@@ -9,16 +9,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static heddle_status read_failure(const char *path) {
-    if (errno == ENOENT || errno == ENOTDIR) {
-        return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s does not exist; check the path%s", path,
-                    strchr(path, '\\') ? ", and separate folders with /" : "");
+#include "base/spelling.h"
+
+static heddle_status explain_absence(arena *scratch, const char *path) {
+    struct stat facts;
+    if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode)) {
+        return FAIL(HEDDLE_ERROR_NOT_FOUND,
+                    "%s is a symbolic link to a file that does not exist; mend the link", path);
     }
-    return FAIL(HEDDLE_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    const char *existing = path_respell(scratch, path);
+    if (existing && !string_equal(existing, path)) {
+        return fail_misspelt(path, existing);
+    }
+    return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s does not exist; check the path%s", path,
+                strchr(path, '\\') ? ", and separate folders with /" : "");
 }
 
-heddle_status file_read(arena *memory, const char *path, blob *contents) {
+static heddle_status read_failure(const char *path) {
+    if (errno != ENOENT && errno != ENOTDIR) {
+        return FAIL(HEDDLE_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    }
+    arena scratch = {0};
+    heddle_status status = explain_absence(&scratch, path);
+    arena_free(&scratch);
+    return status;
+}
+
+heddle_status file_measure(const char *path, size_t *size) {
     struct stat facts;
+    *size = 0;
     if (stat(path, &facts) != 0) {
         return read_failure(path);
     }
@@ -26,28 +45,55 @@ heddle_status file_read(arena *memory, const char *path, blob *contents) {
         return FAIL(HEDDLE_ERROR_IO, "%s is %s; name a regular file", path,
                     S_ISDIR(facts.st_mode) ? "a folder" : "a device or pipe");
     }
-    char *data = arena_allocate(memory, (size_t)facts.st_size + 1, 1);
+    *size = (size_t)facts.st_size;
+    return HEDDLE_OK;
+}
+
+heddle_status file_read_start(arena *memory, const char *path, size_t most, blob *contents) {
+    size_t size;
+    TRY(file_measure(path, &size));
+    size = size < most ? size : most;
+    char *data = arena_allocate(memory, size + 1, 1);
+    *contents = (blob){data, 0};
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
         return read_failure(path);
     }
-    *contents = (blob){data, fread(data, 1, (size_t)facts.st_size, stream)};
+    contents->size = fread(data, 1, size, stream);
     heddle_status status = ferror(stream) ? read_failure(path) : HEDDLE_OK;
     fclose(stream);
     return status;
 }
 
+heddle_status file_read(arena *memory, const char *path, blob *contents) {
+    return file_read_start(memory, path, SIZE_MAX, contents);
+}
+
 heddle_status file_read_text(arena *memory, const char *path, blob *contents) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     TRY(file_read(memory, path, contents));
+    return blob_to_text(path, contents);
+}
+
+heddle_status blob_check_fetched(const char *name, blob contents) {
+    if (string_starts_with(contents.data, "version https://git-lfs.")) {
+        return FAIL(HEDDLE_ERROR_IO,
+                    "%s is a Git LFS pointer, not the file itself; run `git lfs pull` in its "
+                    "repository",
+                    name);
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status blob_to_text(const char *name, blob *contents) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (memchr(contents->data, 0, contents->size)) {
-        return FAIL(HEDDLE_ERROR_IO, "%s holds binary or UTF-16 data; save it as UTF-8 text", path);
+        return FAIL(HEDDLE_ERROR_IO, "%s holds binary or UTF-16 data; save it as UTF-8 text", name);
     }
     if (string_starts_with(contents->data, byte_order_mark)) {
         contents->data += strlen(byte_order_mark);
         contents->size -= strlen(byte_order_mark);
     }
-    return HEDDLE_OK;
+    return blob_check_fetched(name, *contents);
 }
 
 /* A folder that cannot be made shows up as an error when the file is created. */

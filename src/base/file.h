@@ -16,15 +16,25 @@ typedef struct embedded_file {
     const char *text;
 } embedded_file;
 
-/* Regular files only. Fails with HEDDLE_ERROR_NOT_FOUND or HEDDLE_ERROR_IO. */
+/* Regular files only. These fail with HEDDLE_ERROR_NOT_FOUND or HEDDLE_ERROR_IO, and say so when
+ * only the letter case of the path is wrong. */
+MUST_CHECK heddle_status file_measure(const char *path, size_t *size);
+/* The first `most` bytes, or all if there are fewer. */
+MUST_CHECK heddle_status file_read_start(arena *memory, const char *path, size_t most,
+                                         blob *contents);
 MUST_CHECK heddle_status file_read(arena *memory, const char *path, blob *contents);
-/* Like file_read, but drops a UTF-8 byte-order mark and refuses UTF-16 and binary data. */
+/* file_read, then blob_to_text. */
 MUST_CHECK heddle_status file_read_text(arena *memory, const char *path, blob *contents);
 /* Makes missing folders, and replaces the file in one step, so readers never see half of it. */
 MUST_CHECK heddle_status file_write(const char *path, const void *data, size_t size);
 /* Carries on after short and interrupted writes. False, with errno set, on failure. */
 bool file_write_all(int descriptor, const char *data, size_t size);
 bool file_exists(const char *path);
+
+/* Refuses the pointer that Git LFS leaves in place of a file. `name` is for the message. */
+MUST_CHECK heddle_status blob_check_fetched(const char *name, blob contents);
+/* Drops a UTF-8 byte-order mark, and refuses UTF-16, binary data and a Git LFS pointer. */
+MUST_CHECK heddle_status blob_to_text(const char *name, blob *contents);
 
 /* "." for a bare file name. */
 char *path_folder(arena *memory, const char *path);

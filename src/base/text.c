@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/plain_locale.h"
+
 enum { JOIN_LIMIT = 24 };
 
 char *string_copy_length(arena *memory, const char *string, size_t length) {
@@ -18,12 +20,12 @@ char *string_copy(arena *memory, const char *string) {
 static void append_list(text *builder, const char *format, va_list arguments) {
     va_list measured;
     va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
+    int length = plain_format_list(NULL, 0, format, measured);
     va_end(measured);
     size_t added = length > 0 ? (size_t)length : 0;
     builder->data = array_reserve(builder->memory, builder->data, &builder->capacity,
                                   builder->length + added + 1, 1);
-    vsnprintf(builder->data + builder->length, added + 1, format, arguments);
+    plain_format_list(builder->data + builder->length, added + 1, format, arguments);
     builder->length += added;
 }
 

@@ -2,54 +2,83 @@
 
 #include <string.h>
 
-#include "usd/asset/path.h"
+#include "usd/layer_assets.h"
 #include "usd/scene_path.h"
 #include "usd/usda/usda.h"
 #include "usd/value_type.h"
 
-static heddle_status check_is_file(const char *file) {
-    if (asset_path_is_url(file)) {
+static heddle_status refuse_robot_format(const char *file, const char *source) {
+    bool is_xml = source[strspn(source, " \t\r\n")] == '<';
+    bool is_mjcf = is_xml && strstr(source, "<mujoco") && !strstr(source, "<robot");
+    if (is_mjcf || (is_xml && strstr(source, "<robot"))) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is a URL, and Heddle reads only files; download it and name the copy",
-                    file);
-    }
-    if (asset_path_is_expression(file)) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is a variable expression, which Heddle does not evaluate; write the path "
-                    "out, or flatten the scene",
-                    file);
-    }
-    if (strstr(file, ".usdz[")) {
-        return FAIL(
-            HEDDLE_ERROR_UNSUPPORTED,
-            "%s is inside a usdz package, and Heddle reads only text USD; flatten the scene", file);
+                    "%s is %s, not USD; run `python -m heddle.convert %s`, and use the file that "
+                    "it writes",
+                    file, is_mjcf ? "MJCF" : "URDF", file);
     }
     return HEDDLE_OK;
 }
 
-static heddle_status read_source(usd_document *document, const char *file, const char **source) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    blob contents;
-    TRY(check_is_file(file));
-    TRY(asset_read(&document->assets, &document->scratch, file, &contents));
-    bool is_package = string_starts_with(contents.data, "PK\3\4");
-    if (is_package || string_starts_with(contents.data, "PXR-USDC")) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is %s, and Heddle reads only text USD; convert it with `usdcat %s%s -o "
-                    "text.usda`",
-                    file, is_package ? "a usdz package" : "binary USD (a crate file)",
-                    is_package ? "--flatten " : "", file);
-    }
-    if (memchr(contents.data, 0, contents.size)) {
-        return FAIL(HEDDLE_ERROR_SCENE, "%s holds binary or UTF-16 data; save it as UTF-8 text USD",
-                    file);
+static heddle_status read_text(usd_document *document, blob contents, layer *opened) {
+    if (blob_to_text(opened->file, &contents) != HEDDLE_OK) {
+        return HEDDLE_ERROR_SCENE;
     }
     if (contents.size > INT32_MAX) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is over the limit of 2 GiB for a layer; split it into several", file);
+                    "%s is over the limit of 2 GiB for a text file; split it into several",
+                    opened->file);
     }
-    bool has_mark = string_starts_with(contents.data, byte_order_mark);
-    *source = contents.data + (has_mark ? strlen(byte_order_mark) : 0);
+    TRY(refuse_robot_format(opened->file, contents.data));
+    heddle_status status = usda_read(&document->memory, &document->scratch, contents.data, opened);
+    /* Without the header it may not be USD at all, which a syntax error would obscure. */
+    return opened->lacks_header ? HEDDLE_OK : status;
+}
+
+static heddle_status read_any_format(usd_document *document, blob contents, layer *opened) {
+    if (string_starts_with(contents.data, "PXR-USDC")) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%s is binary USD (a crate file), and Heddle reads only text USD; convert it "
+                    "with `usdcat %s -o text.usda`",
+                    opened->file, opened->file);
+    }
+    return read_text(document, contents, opened);
+}
+
+static void remember(usd_document *document, const char *key, layer *opened) {
+    if (key && !string_map_get(&document->layers, key)) {
+        string_map_put(&document->memory, &document->layers, string_copy(&document->memory, key),
+                       opened);
+    }
+}
+
+static heddle_status read_layer(usd_document *document, const char *file, layer **result) {
+    blob contents;
+    TRY(asset_read_layer(&document->assets, &document->scratch, &file, &contents));
+    *result = string_map_get(&document->layers, file); /* a package's root, by its own name */
+    if (*result) {
+        return HEDDLE_OK;
+    }
+    layer *opened = *result = ARENA_NEW(&document->memory, layer, 1);
+    opened->file = string_copy(&document->memory, file);
+    TRY(read_any_format(document, contents, opened));
+    layer_search_assets(document, opened);
+    remember(document, file, opened);
+    return HEDDLE_OK;
+}
+
+/* `document->layers` gets every spelling of the file as a key, and its identity on the disk. */
+static heddle_status find_or_read(usd_document *document, const char *file, layer **result) {
+    const char *located = asset_locate(&document->assets, &document->scratch, file);
+    const char *identity = asset_identify(&document->scratch, located);
+    layer *twin = identity ? string_map_get(&document->layers, identity) : NULL;
+    *result = string_map_get(&document->layers, located);
+    if (!*result && twin && layer_keeps_to_folder(twin)) {
+        *result = twin;
+    }
+    TRY(*result ? HEDDLE_OK : read_layer(document, located, result));
+    remember(document, file, *result);
+    remember(document, located, *result);
+    remember(document, identity, *result);
     return HEDDLE_OK;
 }
 
@@ -94,17 +123,9 @@ heddle_status layer_open(usd_document *document, const char *file, bool needs_de
                          const layer **result) {
     layer *opened = string_map_get(&document->layers, file);
     if (!opened) {
-        const char *source;
-        TRY(read_source(document, file, &source));
-        opened = ARENA_NEW(&document->memory, layer, 1);
-        opened->file = string_copy(&document->memory, file);
-        heddle_status status = usda_read(&document->memory, &document->scratch, source, opened);
+        heddle_status status = find_or_read(document, file, &opened);
         arena_free(&document->scratch);
-        /* Without the header it may not be USD at all, which a syntax error would obscure. */
-        if (status != HEDDLE_OK && !opened->lacks_header) {
-            return status;
-        }
-        string_map_put(&document->memory, &document->layers, opened->file, opened);
+        TRY(status);
     }
     *result = opened;
     return check_heading(&document->memory, opened, needs_default_prim);

@@ -4,7 +4,9 @@
 
 #include "usd/document.h"
 
-/* With `needs_default_prim`, a layer that names none is an error that shows what to add. */
+/* The layer's `file` is its one spelling, which may differ from `file`: absolute, and for a package
+ * the root layer in it. With `needs_default_prim`, a layer that names none is an error that shows
+ * what to add. */
 MUST_CHECK heddle_status layer_open(usd_document *document, const char *file,
                                     bool needs_default_prim, const layer **result);
 /* As an absolute path. */

@@ -1,7 +1,4 @@
 /* Reads attributes as the types that the caller needs, and words the errors. */
-#include <stdio.h>
-
-#include "usd/asset/path.h"
 #include "usd/value_type.h"
 
 enum { PROBLEM_CAPACITY = 4096 };
@@ -10,7 +7,7 @@ void usd_error_set(const usd_prim *prim, const char *property, const char *forma
     char problem[PROBLEM_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(problem, sizeof problem, format, arguments);
+    plain_format_list(problem, sizeof problem, format, arguments);
     va_end(arguments);
     const usd_property *named = property ? usd_prim_property(prim, property) : NULL;
     usd_place place = named ? usd_property_place(named) : usd_prim_place(prim);
@@ -65,13 +62,6 @@ heddle_status usd_read_text(const usd_prim *prim, const char *name, const char *
     if (!found) {
         return USD_FAIL(prim, name, "%s is declared as %s; declare it as a token, string or asset",
                         name, usd_property_type(property));
-    }
-    if (value->scalar == USD_SCALAR_ASSET && asset_path_is_url(found)) {
-        usd_error_set(prim, name,
-                      "%s names the URL %s, and Heddle reads only files; download it and name the "
-                      "copy",
-                      name, found);
-        return HEDDLE_ERROR_UNSUPPORTED;
     }
     *string = found;
     return HEDDLE_OK;

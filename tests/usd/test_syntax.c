@@ -82,10 +82,10 @@ static void files_are_recognised_by_their_first_bytes(void **state) {
     assert_ok(try_file(test_file("marked.usd", "\xEF\xBB\xBF#usda 1.0\r\ndef \"A\" {}\r\n")));
     assert_fails(try_file(test_file("bare.usda", "def \"A\" {}")), HEDDLE_ERROR_SCENE,
                  "add this as its first line:\n#usda 1.0");
-    assert_fails(try_file(test_file("other.usda", "<robot/>")), HEDDLE_ERROR_SCENE,
+    assert_fails(try_file(test_file("other.usda", "<html/>")), HEDDLE_ERROR_SCENE,
                  "lacks the header");
     assert_fails(try_file(test_file("crate.usda", "PXR-USDC")), HEDDLE_ERROR_UNSUPPORTED, "usdcat");
-    assert_fails(try_file(test_file("pack.usdz", "PK\3\4")), HEDDLE_ERROR_UNSUPPORTED, "usdz");
+    assert_fails(try_file(test_file("pack.usdz", "PK\3\4")), HEDDLE_ERROR_SCENE, "truncated");
     assert_ok(file_write(test_path("wide.usda"), "#\0u\0", 4));
     assert_fails(try_file(test_path("wide.usda")), HEDDLE_ERROR_SCENE, "UTF-16");
     assert_fails(try_file(test_path("absent.usda")), HEDDLE_ERROR_NOT_FOUND, "absent.usda");
@@ -119,7 +119,8 @@ static void readers_refuse_the_wrong_type(void **state) {
     assert_fails(usd_read_numbers(prim, "word", 1, numbers), HEDDLE_ERROR_SCENE, ":4: /A: word");
     assert_fails(usd_read_array(prim, "pair", 2, &array), HEDDLE_ERROR_SCENE, "an array");
     assert_fails(usd_read_text(prim, "pair", &string), HEDDLE_ERROR_SCENE, "a token");
-    assert_fails(usd_read_text(prim, "remote", &string), HEDDLE_ERROR_UNSUPPORTED, "URL");
+    assert_ok(usd_read_text(prim, "remote", &string));
+    assert_string_equal(string, "scheme://server/a.png");
     assert_fails(USD_FAIL(prim, "absent", "%d", 7), HEDDLE_ERROR_SCENE, "scene.usda:2: /A: 7");
     close_scene(&scene);
 }
