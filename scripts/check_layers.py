@@ -22,6 +22,8 @@ HEIGHTS = {layer: height for height, row in enumerate(ROWS) for layer in row}
 
 # Code that a run-time compiler reads cannot take a whole front header.
 FOR_KERNELS = re.compile(r"device/(kernel|team|cpu/worker_abi)\.h|geometry/\w+\.kernel\.h")
+# Only the public calls edit a stage, so the layers between do not see how.
+FOR_RUNTIME = "usd/edit/edit.h"
 PUBLIC_ONLY = ["cli", "python", "examples", "include"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](\w+)/([^">]+)[">]', re.MULTILINE)
 
@@ -44,7 +46,7 @@ def layer_faults(own):
             continue
         if HEIGHTS[layer] >= HEIGHTS[own]:
             yield f"{path}: includes {header}, but {layer} is not beneath {own}"
-        elif header != f"{layer}/{layer}.h":
+        elif header != f"{layer}/{layer}.h" and (own, header) != ("runtime", FOR_RUNTIME):
             yield f"{path}: includes {header}; use the front header {layer}/{layer}.h"
 
 

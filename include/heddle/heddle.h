@@ -8,6 +8,7 @@
 #include <heddle/pass.h>
 #include <heddle/resolver.h>
 #include <heddle/runtime.h>
+#include <heddle/stage.h>
 #include <heddle/status.h>
 #include <heddle/system.h>
 #include <heddle/tensor.h>

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <heddle/status.h>
+#include <heddle/stage.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,7 +30,7 @@ typedef void *heddle_stream;
 
 typedef struct heddle_runtime_desc {
     size_t struct_size;
-    const char *path;     /* the USD scene */
+    const char *path;     /* the USD scene; or NULL, and give `stage` */
     const char *device;   /* "auto" (default), "cpu", "cuda", "cuda:1" or "cuda:GPU-<uuid>" */
     int64_t envs;         /* default 1 */
     int64_t first_env;    /* index of the first environment, when a batch is split up */
@@ -42,6 +42,11 @@ typedef struct heddle_runtime_desc {
     void *user;                /* passed to the callbacks */
     int64_t max_contacts;      /* in one environment; the default follows from the scene */
     int64_t solver_iterations; /* in each substep */
+    /* Taken as it is now: later edits, and closing it, do not reach the runtime. */
+    heddle_stage *stage;
+    const heddle_variant *variants; /* selected in this runtime alone */
+    size_t variant_count;
+    heddle_resolver resolver; /* gets `user`; by default the stage's, with the stage's `user` */
 } heddle_runtime_desc;
 
 /* Loads the scene, allocates every tensor and compiles every kernel. */

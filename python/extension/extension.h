@@ -9,20 +9,38 @@
 
 #include <heddle/heddle.h>
 
+/* The object behind both a Session, which holds a runtime, and a Stage. */
 typedef struct session {
     PyObject ob_base;
-    heddle_runtime *runtime; /* NULL once closed */
-    PyObject *log;           /* called with (level, message) */
-    /* Calls run without the GIL, so this keeps one thread at a time in the runtime. */
+    heddle_runtime *runtime; /* both are NULL once it is closed */
+    heddle_stage *stage;
+    const char *noun;   /* "runtime" or "stage" */
+    PyObject *log;      /* called with (level, message) */
+    PyObject *resolver; /* None, or as `bridge` in _source.py makes it */
+    PyObject *answer;   /* the resolver's latest in this call */
+    /* Calls run without the GIL, so this keeps one thread at a time in the library. */
     pthread_mutex_t lock;
 } session;
 
-extern PyType_Spec session_spec;
+extern PyType_Spec session_spec, stage_spec;
 
+/* ---- host.c ---- */
+
+session *session_allocate(PyTypeObject *type, const char *noun, PyObject *log, PyObject *resolver);
+void session_deallocate(session *self);
+PyObject *session_close(session *self, PyObject *unused);
 /* Locks the session. False, with an exception set, if it is closed or this thread is in a call. */
 bool session_enter(session *self);
 /* Unlocks it. False, with an exception set, unless the call succeeded. */
 bool session_leave(session *self, heddle_status status);
+/* The same for the call that makes its runtime or stage, which needs no lock. */
+bool session_check(session *self, heddle_status status);
+
+/* Callbacks whose `user` is a session. */
+void forward_log(void *user, heddle_log_level level, const char *message);
+heddle_status forward_resolver(void *user, const char *uri, heddle_asset *asset);
+
+/* ---- The rest ---- */
 
 /* Runs a statement with the GIL released. */
 #define WITHOUT_GIL(statement)                                                                     \
@@ -41,6 +59,9 @@ PyObject *session_list(session *self, const char *(*item)(heddle_runtime *, size
 
 /* Borrows the UTF-8 text of each string of a tuple. Free the array with PyMem_Free. */
 const char **borrow_strings(PyObject *tuple, size_t *count);
+
+/* The same for a flat tuple with the prim, set and selection of each variant. */
+heddle_variant *borrow_variants(PyObject *tuple, size_t *count);
 
 /* A tuple of integers. */
 PyObject *build_shape(const DLTensor *view);

@@ -59,7 +59,9 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
     PyObject *type = module ? PyType_FromSpec(&session_spec) : NULL;
-    bool ready = type && PyModule_AddObjectRef(module, "Session", type) == 0 &&
+    PyObject *stage_type = type ? PyType_FromSpec(&stage_spec) : NULL;
+    bool ready = stage_type && PyModule_AddObjectRef(module, "Session", type) == 0 &&
+                 PyModule_AddObjectRef(module, "Stage", stage_type) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_ENVS", HEDDLE_MAX_ENVS) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_CONTACTS", HEDDLE_MAX_CONTACTS) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_SOLVER_ITERATIONS",
@@ -67,6 +69,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                  PyModule_AddIntConstant(module, "MAX_SUBSTEPS", HEDDLE_MAX_SUBSTEPS) == 0 &&
                  PyModule_AddStringConstant(module, "VERSION", heddle_version()) == 0;
     Py_XDECREF(type);
+    Py_XDECREF(stage_type);
     if (!ready) {
         Py_CLEAR(module);
     }

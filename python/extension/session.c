@@ -3,48 +3,6 @@
 #include "extension.h"
 #include "passes.h"
 
-static bool lock_session(session *self) {
-    int result = pthread_mutex_trylock(&self->lock);
-    if (result != 0) {
-        WITHOUT_GIL(result = pthread_mutex_lock(&self->lock));
-    }
-    if (result != 0) {
-        raise_error(HEDDLE_ERROR_ARGUMENT, "the runtime was used from inside one of its own calls, "
-                                           "such as by a log handler; use it afterwards");
-    }
-    return result == 0;
-}
-
-bool session_enter(session *self) {
-    if (!lock_session(self)) {
-        return false;
-    }
-    if (!self->runtime) {
-        pthread_mutex_unlock(&self->lock);
-        raise_error(HEDDLE_ERROR_ARGUMENT, "the runtime is closed; create another");
-        return false;
-    }
-    return true;
-}
-
-bool session_leave(session *self, heddle_status status) {
-    pthread_mutex_unlock(&self->lock);
-    if (status != HEDDLE_OK) {
-        raise_error(status, heddle_last_error());
-    }
-    return !PyErr_Occurred();
-}
-
-/* An exception from either callback stays set, and is raised when the call returns. */
-static void forward_log(void *user, heddle_log_level level, const char *message) {
-    PyGILState_STATE state = PyGILState_Ensure();
-    if (!PyErr_Occurred()) {
-        Py_XDECREF(
-            PyObject_CallFunction(((session *)user)->log, "iN", (int)level, decode_text(message)));
-    }
-    PyGILState_Release(state);
-}
-
 static int check_for_interrupt(void *user, const char *activity) {
     forward_log(user, HEDDLE_LOG_VERBOSE, activity);
     PyGILState_STATE state = PyGILState_Ensure();
@@ -53,17 +11,18 @@ static int check_for_interrupt(void *user, const char *activity) {
     return stop;
 }
 
-static session *allocate_session(PyTypeObject *type, PyObject *log) {
-    session *self = (session *)PyType_GenericAlloc(type, 0);
-    if (self) {
-        pthread_mutexattr_t attributes;
-        pthread_mutexattr_init(&attributes);
-        pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
-        pthread_mutex_init(&self->lock, &attributes);
-        pthread_mutexattr_destroy(&attributes);
-        self->log = Py_NewRef(log);
+static bool create_runtime(session *self, heddle_runtime_desc *desc, PyObject *scene) {
+    session *source = PyBytes_Check(scene) ? NULL : (session *)scene;
+    if (source ? !session_enter(source) : !PyArg_Parse(scene, "y", &desc->path)) {
+        return false;
     }
-    return self;
+    desc->stage = source ? source->stage : NULL;
+    heddle_status status;
+    WITHOUT_GIL(status = heddle_runtime_create(desc, &self->runtime));
+    if (source) {
+        pthread_mutex_unlock(&source->lock);
+    }
+    return session_check(self, status);
 }
 
 static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
@@ -76,13 +35,16 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     long long solver_iterations;
     unsigned long long seed;
     int strict;
+    PyObject *scene; /* a path as bytes, or a Stage */
     PyObject *log;
-    if (!PyArg_ParseTuple(arguments, "ysLLKO&pOLL", &desc.path, &desc.device, &envs, &first_env,
+    PyObject *variants;
+    PyObject *resolver;
+    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOO", &scene, &desc.device, &envs, &first_env,
                           &seed, convert_stream, &desc.stream, &strict, &log, &max_contacts,
-                          &solver_iterations)) {
+                          &solver_iterations, &variants, &resolver)) {
         return NULL;
     }
-    session *self = allocate_session(type, log);
+    session *self = session_allocate(type, "runtime", log, resolver);
     if (!self) {
         return NULL;
     }
@@ -93,36 +55,13 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     desc.seed = seed;
     desc.strict = strict;
     desc.user = self;
-    heddle_status status;
-    WITHOUT_GIL(status = heddle_runtime_create(&desc, &self->runtime));
-    if (status != HEDDLE_OK || PyErr_Occurred()) {
-        raise_error(status, heddle_last_error());
+    desc.resolver = resolver == Py_None ? NULL : forward_resolver;
+    desc.variants = borrow_variants(variants, &desc.variant_count);
+    if (!desc.variants || !create_runtime(self, &desc, scene)) {
         Py_CLEAR(self);
     }
+    PyMem_Free((void *)desc.variants);
     return (PyObject *)self;
-}
-
-static void session_deallocate(session *self) {
-    PyTypeObject *type = Py_TYPE((PyObject *)self);
-    /* Releasing fed data can run Python code, which must not see an exception in flight. */
-    PyObject *raised[3];
-    PyErr_Fetch(&raised[0], &raised[1], &raised[2]);
-    WITHOUT_GIL(heddle_runtime_destroy(self->runtime));
-    PyErr_Restore(raised[0], raised[1], raised[2]);
-    pthread_mutex_destroy(&self->lock);
-    Py_DECREF(self->log);
-    PyObject_Free(self);
-    Py_DECREF(type);
-}
-
-static PyObject *session_close(session *self, PyObject *unused) {
-    (void)unused;
-    if (!lock_session(self)) {
-        return NULL;
-    }
-    WITHOUT_GIL(heddle_runtime_destroy(self->runtime));
-    self->runtime = NULL;
-    return session_leave(self, HEDDLE_OK) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *session_describe(session *self, PyObject *unused) {

@@ -6,6 +6,7 @@ from heddle._error import Error
 from heddle._passes import Buffer, Pass
 from heddle._runtime import Runtime
 from heddle._snapshot import Snapshot
+from heddle._stage import Stage, VariantSet
 from heddle._system import Component, example, survey
 from heddle._tensor import Tensor
 
@@ -18,7 +19,9 @@ __all__ = [
     "Pass",
     "Runtime",
     "Snapshot",
+    "Stage",
     "Tensor",
+    "VariantSet",
     "example",
     "survey",
 ]

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias, TypedDict
 
 VERSION: str
@@ -42,10 +42,54 @@ class BindingDescription(TypedDict):
     spatial_tendon_count: int
     is_fixed_base: bool
 
+Bridge: TypeAlias = Callable[[str], tuple[bool, bytes, Exception | None]]
+# The members of heddle_value: type, scalar, data, components, is_array, count.
+Value: TypeAlias = tuple[str | None, int, bytes | bytearray | Sequence[str], int, bool, int]
+
+class StageDescription(TypedDict):
+    meters_per_unit: float
+    kilograms_per_unit: float
+    up_axis: str
+    start_time: float
+    end_time: float
+    time_codes_per_second: float
+    default_prim: str | None
+    layers: list[str]
+
+class PrimDescription(TypedDict):
+    type: str
+    is_instance: bool
+    schemas: list[str]
+    properties: list[str]
+    authored_count: int
+    variant_sets: list[tuple[str, str, list[str]]]  # name, selection, variants
+
+class Stage:
+    def __new__(
+        cls,
+        path: bytes | None,
+        text: str | None,
+        folder: bytes | None,
+        variants: tuple[str, ...],
+        strict: bool,
+        log: Callable[[int, str], None],
+        resolver: Bridge | None,
+        /,
+    ) -> Stage: ...
+    def close(self) -> None: ...
+    def diagnostics(self) -> list[str]: ...
+    def describe(self) -> StageDescription: ...
+    def prims(self) -> list[str]: ...
+    def describe_prim(self, path: str, /) -> PrimDescription: ...
+    def get(self, path: str, time: float, /) -> Value: ...
+    def targets(self, path: str, /) -> list[str]: ...
+    def world_transform(self, path: str, time: float, /) -> bytearray: ...
+    def select_variant(self, prim: str, set: str, selection: str, /) -> None: ...
+
 class Session:
     def __new__(
         cls,
-        path: bytes,
+        scene: bytes | Stage,
         device: str,
         envs: int,
         first_env: int,
@@ -55,6 +99,8 @@ class Session:
         log: Callable[[int, str], None],
         max_contacts: int,
         solver_iterations: int,
+        variants: tuple[str, ...],
+        resolver: Bridge | None,
         /,
     ) -> Session: ...
     def close(self) -> None: ...

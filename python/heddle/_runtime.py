@@ -1,22 +1,17 @@
-import logging
+from __future__ import annotations
+
 import operator
 import os
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-from heddle import _core, _exchange
+from heddle import _core, _exchange, _source
 from heddle._binding import BindingMethods
 from heddle._error import Error
 from heddle._passes import PassMethods
 from heddle._snapshot import Snapshot
+from heddle._stage import Stage
 from heddle._tensor import Tensor
-
-_LOGGER = logging.getLogger("heddle")
-_LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING)  # by heddle_log_level
-
-
-def _log(level: int, message: str) -> None:
-    _LOGGER.log(_LEVELS[level], "%s", message)
 
 
 def _whole_number(name: str, value: SupportsIndex, lowest: int, highest: int) -> int:
@@ -48,6 +43,8 @@ def _step_arguments(
 class Runtime(BindingMethods, PassMethods):
     """A USD scene, loaded in `envs` isolated copies on one device.
 
+    `path` is a USD, URDF or MJCF file, a `Stage` as it now is, or a `pxr.Usd.Stage`.
+    `variants` and `resolver` are as for `Stage`.
     `device` is "auto", "cpu", "cuda", "cuda:N" or "cuda:GPU-<uuid>"; a named one never falls back.
     Work goes on `stream`, by default CUDA's legacy default stream, as PyTorch's does.
     `seed` and `first_env` key whatever is random in an environment.
@@ -57,7 +54,7 @@ class Runtime(BindingMethods, PassMethods):
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: _source.Scene | Stage,
         envs: int = 1,
         *,
         device: str = "auto",
@@ -67,20 +64,34 @@ class Runtime(BindingMethods, PassMethods):
         strict: bool = False,
         max_contacts: int | None = None,
         solver_iterations: int | None = None,
+        variants: _source.Variants | None = None,
+        resolver: _source.Resolver | None = None,
     ) -> None:
         self._envs = _whole_number("envs", envs, 1, _core.MAX_ENVS)
         self._stream = _exchange.LEGACY_STREAM if stream is None else stream
+        scene: bytes | _core.Stage
+        if isinstance(path, Stage):
+            scene = path._core
+            resolver = path._resolver if resolver is None else resolver
+        elif _source.is_live(path):
+            text, folder = _source.flatten(path, variants)
+            # It logs nothing, because the runtime finds the same warnings.
+            scene = _core.Stage(None, text, os.fsencode(folder), (), False, lambda *_: None, None)
+        else:
+            scene = os.fsencode(_source.usd_file(path))
         self._session = _core.Session(
-            os.fsencode(path),
+            scene,
             str(device),  # so that a torch.device works
             self._envs,
             _whole_number("first_env", first_env, 0, 2**63 - 1),
             _whole_number("seed", seed, 0, 2**64 - 1),
             _exchange.stream_handle(self._stream),
             strict,
-            _log,
+            _source.log,
             _setting("max_contacts", max_contacts, _core.MAX_CONTACTS),
             _setting("solver_iterations", solver_iterations, _core.MAX_SOLVER_ITERATIONS),
+            _source.variant_words(variants),
+            _source.bridge(resolver),
         )
         self._device, self._device_name, _ = self._session.describe()
         self._dlpack_device = _exchange.dlpack_device(self._device)
@@ -189,7 +200,7 @@ class Runtime(BindingMethods, PassMethods):
         """Waits for the queued work, and frees all but the memory that views still hold."""
         self._session.close()
 
-    def __enter__(self) -> "Runtime":
+    def __enter__(self) -> Runtime:
         return self
 
     def __exit__(self, *raised: object) -> None:

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/matrix.h"
+#include "base/nearest.h"
 #include "base/plain_locale.h"
 #include "base/spelling.h"
 #include "base/text.h"

@@ -1,5 +1,6 @@
 #include "base/containers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct string_map_slot {
@@ -62,4 +63,25 @@ void string_map_put(arena *memory, string_map *map, const char *key, void *value
     struct string_map_slot *slot = find_slot(map, key);
     map->count += slot->key == NULL;
     *slot = (struct string_map_slot){key, value};
+}
+
+string_map string_map_copy(arena *memory, const string_map *map) {
+    string_map copy = *map;
+    copy.slots = arena_copy(memory, map->slots, map->capacity * sizeof *map->slots);
+    return copy;
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+string_list string_map_keys(arena *memory, const string_map *map) {
+    string_list keys = {ARENA_NEW(memory, const char *, map->count), 0, map->count};
+    for (size_t index = 0; index < map->capacity; index++) {
+        if (map->slots[index].key) {
+            keys.items[keys.count++] = map->slots[index].key;
+        }
+    }
+    qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+    return keys;
 }

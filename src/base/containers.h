@@ -47,6 +47,10 @@ typedef struct string_map {
 void *string_map_get(const string_map *map, const char *key);
 /* Adds or replaces. The key is not copied. */
 void string_map_put(arena *memory, string_map *map, const char *key, void *value);
+/* The copy shares the keys and values. */
+string_map string_map_copy(arena *memory, const string_map *map);
+/* In the order of their bytes. */
+string_list string_map_keys(arena *memory, const string_map *map);
 
 /* 64-bit FNV-1a: for tables and checksums, not for security. */
 uint64_t hash_bytes(const void *data, size_t bytes);

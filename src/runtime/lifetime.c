@@ -1,5 +1,6 @@
 /* Creating, describing and destroying a runtime. */
 #include "runtime/bindings.h"
+#include "runtime/stage.h"
 
 #include <stdlib.h>
 
@@ -14,8 +15,12 @@ static heddle_status check_setting(const char *name, int64_t value, int highest)
 static heddle_status read_runtime_desc(const heddle_runtime_desc *given,
                                        heddle_runtime_desc *desc) {
     TRY(read_descriptor(given, desc, sizeof *desc, "heddle_runtime_desc"));
-    if (!desc->path || !desc->path[0]) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "no scene was named; give the path of a .usda file");
+    if (desc->stage && desc->path) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "both a path and a stage were given; give one");
+    }
+    if (!desc->stage && (!desc->path || !desc->path[0])) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "no scene was named; give the path of a USD file, or a stage");
     }
     desc->device = desc->device ? desc->device : "auto";
     desc->envs = desc->envs ? desc->envs : 1;
@@ -104,12 +109,25 @@ static heddle_status add_products(heddle_runtime *runtime) {
     return HEDDLE_OK;
 }
 
+static heddle_status compose_stage(heddle_runtime *runtime) {
+    const heddle_runtime_desc *desc = &runtime->desc;
+    usd_document_desc source = {.path = desc->path, .resolver = desc->resolver, .user = desc->user};
+    if (desc->stage) {
+        TRY(check_stage(desc->stage));
+        source.original = usd_editor_document(desc->stage->editor);
+    }
+    TRY(usd_editor_open(&source, desc->variants, desc->variant_count, &runtime->report,
+                        &runtime->editor));
+    return usd_editor_stage(runtime->editor, &runtime->stage);
+}
+
 static heddle_status start(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     runtime->report = (diagnostics){
         .log = desc->log, .progress = desc->progress, .user = desc->user, .strict = desc->strict};
-    TRY(diagnostics_progress(&runtime->report, "loading %s", desc->path));
-    TRY(usd_stage_open(desc->path, &runtime->report, &runtime->stage));
+    TRY(diagnostics_progress(&runtime->report, "loading %s",
+                             desc->path ? desc->path : "the stage"));
+    TRY(compose_stage(runtime));
     TRY(scene_load(runtime->stage, &runtime->report, &runtime->model));
     TRY(open_device(runtime));
     runtime->frame = frame_create(&(frame_desc){.device = runtime->device,
@@ -163,7 +181,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
     release_sources(runtime, true);
     device_close(runtime->device);
     scene_destroy(runtime->model);
-    usd_stage_close(runtime->stage);
+    usd_editor_close(runtime->editor);
     diagnostics_free(&runtime->report);
     arena_free(&runtime->memory);
     free(runtime);

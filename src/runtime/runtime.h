@@ -21,6 +21,7 @@ struct heddle_runtime {
     arena memory;
     diagnostics report;
     device *device;
+    struct usd_editor *editor; /* holds the stage, and edits nothing once it is open */
     usd_stage *stage;
     scene *model;
     frame *frame;

@@ -12,10 +12,14 @@ struct usd_document {
     arena memory;          /* holds every layer; nothing in it is freed before the document */
     arena scratch;         /* emptied after each file is read */
     asset_store assets;
-    string_map layers; /* by anchored asset path, so that each is read once */
-    layer *top;        /* the root of the stage's layer stack */
+    string_map layers;      /* by anchored asset path, so that each is read once */
+    layer *top;             /* the root of the stage's layer stack */
+    const char *folder;     /* absolute; NULL for the working folder */
+    usd_document *original; /* of a copy: it holds the layers and values that the two share */
 };
 
 void usd_document_retain(usd_document *document);
+/* An asset path that the host gave, anchored and absolute. */
+const char *usd_document_anchor(const usd_document *document, arena *memory, const char *asset);
 
 #endif

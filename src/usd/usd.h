@@ -28,9 +28,15 @@ typedef struct usd_place {
 /* ---- Documents: the layers of a scene, each read once, beneath a top layer that can be edited.
  * One thread at a time may edit or compose a document. ---- */
 
+/* Set one of `path`, `text` and `original`, or none for an empty scene in metres with Z up. */
 typedef struct usd_document_desc {
     const char *path; /* an asset path */
-    heddle_resolver resolver;
+    bool is_kept;     /* makes `path` absolute, as the working folder may change */
+    const char *text; /* of the top layer */
+    const char
+        *folder; /* of the relative asset paths in text and edits; NULL for the working one */
+    usd_document *original;   /* to copy; the two can then be used from different threads */
+    heddle_resolver resolver; /* NULL keeps the original's */
     void *user;
 } usd_document_desc;
 

@@ -1,7 +1,6 @@
 /* From patterns and paths to bodies, articulations and the parties to contacts. */
 #include "physics/bindings/shared.h"
 
-#include "physics/bindings/nearest.h"
 #include "physics/bindings/pattern.h"
 
 static const struct {

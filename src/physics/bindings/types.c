@@ -3,8 +3,6 @@
 
 #include <ctype.h>
 
-#include "physics/bindings/nearest.h"
-
 static const binding_type types[] = {
     {"rigid_body_pose", SUBJECT_BODY, ALONG_NOTHING, 7, FORMAT_POSE, .access = READ_WRITE_PLACE,
      .rule = RULE_POSE},

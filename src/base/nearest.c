@@ -1,4 +1,4 @@
-#include "physics/bindings/nearest.h"
+#include "base/nearest.h"
 
 #include <string.h>
 
@@ -46,4 +46,14 @@ const char *list_nearest(arena *memory, const char *wanted, const char *const *c
         distances[place] = distance;
     }
     return string_join(memory, nearest, fewest(count, SUGGESTIONS));
+}
+
+const char *find_misspelt(const char *wanted, const char *const *candidates, size_t count) {
+    size_t allowed = fewest(strlen(wanted) / 4, 2);
+    for (size_t index = 0; index < count; index++) {
+        if (edit_distance(ending(wanted), ending(candidates[index])) <= allowed) {
+            return candidates[index];
+        }
+    }
+    return NULL;
 }

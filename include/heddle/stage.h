@@ -1,0 +1,137 @@
+/* A stage: a composed USD scene to read, beneath a top layer to edit and save. It runs no kernel.
+ *
+ * Paths are absolute: "/World/Box" is a prim, and "/World/Box.size" a property. What a call returns
+ * stays valid until the same function is next called on the stage, or that is edited or closed.
+ * An edit that fails changes nothing. One thread at a time may use a stage. */
+#ifndef HEDDLE_STAGE_H
+#define HEDDLE_STAGE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <heddle/resolver.h>
+#include <heddle/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct heddle_stage heddle_stage;
+
+/* Times are the stage's time codes. This one means default values, not samples. */
+#define HEDDLE_DEFAULT_TIME ((double)NAN)
+
+typedef struct heddle_variant {
+    const char *prim;
+    const char *set;
+    const char *selection;
+} heddle_variant;
+
+/* With neither `path` nor `text`, the stage is empty, in metres, with Z up. */
+typedef struct heddle_stage_desc {
+    size_t struct_size;
+    const char *path; /* a file or URI, which the top layer takes as its sublayer */
+    const char *text; /* or the top layer itself, as .usda */
+    const char
+        *folder; /* of relative asset paths in calls and in `text`; default the working one */
+    const heddle_variant *variants;
+    size_t variant_count;
+    bool strict; /* warnings are errors */
+    heddle_log_callback log;
+    heddle_resolver resolver; /* runtimes made from the stage may call it as long as they live */
+    void *user;               /* passed to the callbacks */
+} heddle_stage_desc;
+
+/* Reads and composes the whole scene. */
+HEDDLE_API heddle_status heddle_stage_open(const heddle_stage_desc *desc, heddle_stage **stage);
+/* Accepts NULL. */
+HEDDLE_API void heddle_stage_close(heddle_stage *stage);
+
+/* The distinct warnings so far, oldest first; NULL past the last. They last as long as the stage.
+ */
+HEDDLE_API const char *heddle_stage_diagnostic(heddle_stage *stage, size_t index);
+
+/* ---- Reading ---- */
+
+typedef struct heddle_stage_info {
+    size_t struct_size;
+    double meters_per_unit, kilograms_per_unit;
+    char up_axis; /* 'Y' or 'Z' */
+    double start_time, end_time, time_codes_per_second;
+    const char *default_prim;  /* a path; NULL if there is none */
+    const char *const *layers; /* the files and URIs read so far, sorted */
+    size_t layer_count;
+} heddle_stage_info;
+
+HEDDLE_API heddle_status heddle_stage_describe(heddle_stage *stage, heddle_stage_info *info);
+
+/* The active, defined, non-abstract prims, depth first, with instances expanded. */
+HEDDLE_API heddle_status heddle_stage_prims(heddle_stage *stage, const char *const **paths,
+                                            size_t *count);
+
+typedef struct heddle_variant_set {
+    const char *name;
+    const char *selection; /* "" if there is none */
+    const char *const *variants;
+    size_t variant_count;
+} heddle_variant_set;
+
+typedef struct heddle_prim_info {
+    size_t struct_size;
+    const char *type; /* "" if it has none */
+    bool is_instance;
+    const char *const *schemas; /* the API schemas that the scene applies */
+    size_t schema_count;
+    const char *const *properties; /* names: the authored ones, then the rest of its schemas' */
+    size_t property_count;
+    size_t authored_count;
+    const heddle_variant_set *variant_sets;
+    size_t variant_set_count;
+} heddle_prim_info;
+
+HEDDLE_API heddle_status heddle_stage_describe_prim(heddle_stage *stage, const char *path,
+                                                    heddle_prim_info *info);
+
+typedef enum heddle_scalar {
+    HEDDLE_SCALAR_NONE = 0,  /* there is no value */
+    HEDDLE_SCALAR_BOOL = 1,  /* uint8_t */
+    HEDDLE_SCALAR_INT32 = 2, /* USD's uchar and int */
+    HEDDLE_SCALAR_INT64 = 3, /* uint and int64 */
+    HEDDLE_SCALAR_UINT64 = 4,
+    HEDDLE_SCALAR_FLOAT = 5, /* half and float */
+    HEDDLE_SCALAR_DOUBLE = 6,
+    HEDDLE_SCALAR_TEXT = 7 /* const char *: strings, tokens, resolved asset paths and targets */
+} heddle_scalar;
+
+typedef struct heddle_value {
+    size_t struct_size;
+    const char *type; /* USD's, such as "color3f[]"; "rel" for a relationship */
+    heddle_scalar scalar;
+    const void *data;  /* [count][components] */
+    size_t components; /* as USD writes them: a quaternion is w, x, y, z, and a matrix row by row */
+    bool is_array;
+    size_t count; /* 1 unless it is an array */
+} heddle_value;
+
+/* An attribute's value, or else its schema's fallback; or a relationship's targets. */
+HEDDLE_API heddle_status heddle_stage_get(heddle_stage *stage, const char *path, double time,
+                                          heddle_value *value);
+
+/* A relationship's targets, or an attribute's connections. */
+HEDDLE_API heddle_status heddle_stage_targets(heddle_stage *stage, const char *path,
+                                              const char *const **targets, size_t *count);
+
+/* Row by row, as in USD: points are rows, and elements 12 to 14 are the translation. */
+HEDDLE_API heddle_status heddle_stage_world_transform(heddle_stage *stage, const char *path,
+                                                      double time, double matrix[16]);
+
+/* ---- Editing ---- */
+
+HEDDLE_API heddle_status heddle_stage_select_variant(heddle_stage *stage, const char *prim,
+                                                     const char *set, const char *selection);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

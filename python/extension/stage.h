@@ -1,0 +1,22 @@
+/* What the files of the Stage type share. */
+#ifndef STAGE_H
+#define STAGE_H
+
+#include "extension.h"
+
+/* Ends a method: makes the call with the stage locked and the GIL released, and if that succeeds
+ * returns `result`, which is built before another thread can change what the call gave. */
+#define RETURN_STAGE_CALL(self, call, result)                                                      \
+    if (!session_enter(self)) {                                                                    \
+        return NULL;                                                                               \
+    }                                                                                              \
+    heddle_status status;                                                                          \
+    WITHOUT_GIL(status = (call));                                                                  \
+    return stage_return((self), status, status == HEDDLE_OK && !PyErr_Occurred() ? (result) : NULL)
+
+PyObject *stage_return(session *self, heddle_status status, PyObject *result);
+
+/* An "O&" converter from None or bytes to a `const char *`. */
+int convert_optional_bytes(PyObject *object, void *text);
+
+#endif

@@ -1,0 +1,157 @@
+from __future__ import annotations
+
+import math
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heddle import _core, _source, _values
+from heddle._error import Error
+
+
+class VariantSet(NamedTuple):
+    selection: str | None
+    variants: list[str]
+
+
+def _time(time: float | None) -> float:
+    return math.nan if time is None else time
+
+
+class Stage:
+    """A composed USD scene to read, beneath a top layer to edit and save. It runs no kernel.
+
+    `path` is a USD, URDF or MJCF file, a URI, or a `pxr.Usd.Stage`, which is copied as it now is.
+    Or else `text` is the top layer, as .usda. With neither it is empty, in metres, with Z up.
+    Relative asset paths, in `text` and in calls, start from `folder` or else the working folder.
+    `variants` is such as {"/Robot": {"gripper": "suction"}}.
+    `resolver` turns a URI into bytes or the path of a file.
+    With `strict`, warnings are errors; otherwise they go to the logger "heddle".
+    """
+
+    def __init__(
+        self,
+        path: _source.Scene | None = None,
+        *,
+        text: str | None = None,
+        folder: _source.FilePath | None = None,
+        variants: _source.Variants | None = None,
+        resolver: _source.Resolver | None = None,
+        strict: bool = False,
+    ) -> None:
+        if text is not None and (not isinstance(text, str) or "\0" in text):
+            raise Error("text must be a str that holds .usda; give a binary file by its path")
+        if text is not None and path is not None:
+            raise Error("both a path and text were given; give one")
+        self._folder = None if folder is None else _source.file_name(folder)
+        if self._folder and "://" not in self._folder:
+            self._folder = os.path.abspath(self._folder)
+        if _source.is_live(path):
+            text, own_folder = _source.flatten(path, variants)
+            path, self._folder = None, self._folder or own_folder
+        self._resolver = resolver
+        self._core = _core.Stage(
+            None if path is None else os.fsencode(self._usd_file(path)),
+            text,
+            os.fsencode(self._folder) if self._folder else None,
+            _source.variant_words(variants),
+            strict,
+            _source.log,
+            _source.bridge(resolver),
+        )
+
+    def _usd_file(self, path: object) -> str:
+        name = _source.file_name(path)
+        beside = os.path.join(self._folder or "", name)
+        return _source.usd_file(beside if os.path.exists(beside) or not self._folder else name)
+
+    @property
+    def meters_per_unit(self) -> float:
+        return self._core.describe()["meters_per_unit"]
+
+    @property
+    def kilograms_per_unit(self) -> float:
+        return self._core.describe()["kilograms_per_unit"]
+
+    @property
+    def up_axis(self) -> str:
+        """Either "Y" or "Z"."""
+        return self._core.describe()["up_axis"]
+
+    @property
+    def start_time(self) -> float:
+        return self._core.describe()["start_time"]
+
+    @property
+    def end_time(self) -> float:
+        return self._core.describe()["end_time"]
+
+    @property
+    def time_codes_per_second(self) -> float:
+        return self._core.describe()["time_codes_per_second"]
+
+    @property
+    def default_prim(self) -> str | None:
+        return self._core.describe()["default_prim"]
+
+    def layers(self) -> list[str]:
+        """The files and URIs that have been read, sorted."""
+        return self._core.describe()["layers"]
+
+    def prims(self) -> list[str]:
+        """The active, defined, non-abstract prims, depth first, with instances expanded."""
+        return self._core.prims()
+
+    def type_name(self, path: str) -> str:
+        """Such as "Mesh"; "" for a prim without a type."""
+        return self._core.describe_prim(path)["type"]
+
+    def is_instance(self, path: str) -> bool:
+        return self._core.describe_prim(path)["is_instance"]
+
+    def schemas(self, path: str) -> list[str]:
+        """The API schemas that the scene applies to the prim."""
+        return self._core.describe_prim(path)["schemas"]
+
+    def properties(self, path: str, *, authored: bool = False) -> list[str]:
+        """The names of the prim's authored properties, and then of the rest of its schemas'."""
+        prim = self._core.describe_prim(path)
+        return prim["properties"][: prim["authored_count"] if authored else None]
+
+    def variant_sets(self, path: str) -> dict[str, VariantSet]:
+        sets = self._core.describe_prim(path)["variant_sets"]
+        return {name: VariantSet(selection or None, variants) for name, selection, variants in sets}
+
+    def get(self, path: str, time: float | None = None) -> Any:
+        """The value of a property such as "/Box.size", or else its schema's fallback, or None.
+
+        `time` is a time code; None asks for the default value, and passes over time samples.
+        """
+        return _values.unpack(self._core.get(path, _time(time)))
+
+    def targets(self, path: str) -> list[str]:
+        """A relationship's targets, or an attribute's connections."""
+        return self._core.targets(path)
+
+    def world_transform(self, path: str, time: float | None = None) -> NDArray[np.float64]:
+        """A 4 x 4 matrix as in USD: points are rows, and row 3 holds the translation."""
+        return np.frombuffer(self._core.world_transform(path, _time(time))).reshape(4, 4)
+
+    def select_variant(self, path: str, variant_set: str, variant: str) -> None:
+        self._core.select_variant(path, variant_set, variant)
+
+    def diagnostics(self) -> list[str]:
+        """The distinct warnings so far, oldest first."""
+        return self._core.diagnostics()
+
+    def close(self) -> None:
+        """Frees the stage. Runtimes that were made from it carry on."""
+        self._core.close()
+
+    def __enter__(self) -> Stage:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()

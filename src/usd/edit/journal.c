@@ -1,0 +1,111 @@
+/* Changes to the top layer, and the record that undoes them. */
+#include <string.h>
+
+#include "usd/edit/editor.h"
+#include "usd/scene_path.h"
+
+static void record(usd_editor *editor, undo_step step) {
+    editor_drop_stages(editor);
+    if (!editor->journal.count) {
+        editor->layers_before = string_map_copy(&editor->scratch, &editor->document->layers);
+    }
+    ARRAY_PUSH(&editor->scratch, &editor->journal, step);
+}
+
+void journal_remember(usd_editor *editor, void *address, size_t size) {
+    record(editor, (undo_step){address, arena_copy(&editor->scratch, address, size), size});
+}
+
+static void *add_item(usd_editor *editor, name_table *table, void *item) {
+    record(editor, (undo_step){table, NULL, table->count});
+    name_table_add(&editor->document->memory, table, item);
+    return item;
+}
+
+static void undo(arena *memory, const undo_step *step) {
+    if (step->bytes) {
+        memcpy(step->address, step->bytes, step->size);
+        return;
+    }
+    name_table *table = step->address;
+    void **items = table->items;
+    *table = (name_table){0};
+    for (size_t index = 0; index < step->size; index++) {
+        name_table_add(memory, table, items[index]);
+    }
+}
+
+heddle_status usd_editor_finish(usd_editor *editor, heddle_status status) {
+    usd_document *document = editor->document;
+    if (status != HEDDLE_OK && editor->journal.count) {
+        editor_drop_stages(editor);
+        while (editor->journal.count) {
+            undo(&document->memory, &editor->journal.items[--editor->journal.count]);
+        }
+        /* So that a file which the user then mends is read again. */
+        if (document->layers.count != editor->layers_before.count) {
+            document->layers = string_map_copy(&document->memory, &editor->layers_before);
+        }
+    }
+    memset(&editor->journal, 0, sizeof editor->journal);
+    arena_free(&editor->scratch);
+    return status;
+}
+
+spec *journal_prim(usd_editor *editor, const char *path) {
+    arena *memory = &editor->document->memory;
+    spec *prim = editor->document->top->root;
+    for (char *rest = string_copy(&editor->scratch, path + 1); rest;) {
+        const char *name = strsep(&rest, "/");
+        spec *child = name_table_find(&prim->prim.children, name);
+        if (!child) {
+            child = spec_create(memory, SPEC_PRIM, string_copy(memory, name), EDIT_PLACE);
+            child->prim.path = scene_path_child(memory, prim->prim.path, name);
+            add_item(editor, &prim->prim.children, child);
+        }
+        prim = child;
+    }
+    return prim;
+}
+
+spec *journal_property(usd_editor *editor, spec *prim, const char *name, spec_kind kind) {
+    arena *memory = &editor->document->memory;
+    spec *property = name_table_find(&prim->prim.properties, name);
+    if (!property) {
+        return add_item(editor, &prim->prim.properties,
+                        spec_create(memory, kind, string_copy(memory, name), EDIT_PLACE));
+    }
+    journal_remember(editor, &property->type_name, sizeof property->type_name);
+    journal_remember(editor, &property->place, sizeof property->place);
+    journal_remember(editor, &property->property, sizeof property->property);
+    property->place = EDIT_PLACE;
+    return property;
+}
+
+field *journal_field(usd_editor *editor, spec *owner, const char *name) {
+    arena *memory = &editor->document->memory;
+    field *found = name_table_find(&owner->fields, name);
+    if (found) {
+        journal_remember(editor, found, sizeof *found);
+    } else {
+        field fresh = {.name = string_copy(memory, name)};
+        found = add_item(editor, &owner->fields, arena_copy(memory, &fresh, sizeof fresh));
+    }
+    found->place = EDIT_PLACE;
+    return found;
+}
+
+static const usd_value *single(arena *memory, usd_scalar scalar, const void *data, size_t size) {
+    usd_value value = {
+        .scalar = scalar, .components = 1, .count = 1, .data = arena_copy(memory, data, size)};
+    return arena_copy(memory, &value, sizeof value);
+}
+
+const usd_value *document_text(usd_editor *editor, const char *string) {
+    const char *kept = string_copy(&editor->document->memory, string);
+    return single(&editor->document->memory, USD_SCALAR_TEXT, &kept, sizeof kept);
+}
+
+const usd_value *document_flag(usd_editor *editor, bool flag) {
+    return single(&editor->document->memory, USD_SCALAR_BOOL, &(uint8_t){flag}, 1);
+}
