@@ -32,7 +32,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 include(cmake/Lua.cmake)
-include(cmake/Zlib.cmake)
+include(cmake/Compression.cmake)
 find_package(Threads REQUIRED)
 
 heddle_layer(base)
@@ -46,7 +46,7 @@ heddle_layer(physics USES frame scene EMBED *.kernel.[ch])
 heddle_layer(sensors USES frame scene EMBED *.kernel.[ch])
 heddle_layer(nodes USES frame scene EMBED *.kernel.[ch])
 target_link_libraries(heddle_base PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
-target_link_libraries(heddle_usd PUBLIC heddle_zlib)
+target_link_libraries(heddle_usd PUBLIC heddle_zlib heddle_lz4)
 target_link_libraries(heddle_nodes PUBLIC heddle_lua)
 
 # The build folder is laid out like an installation, so the command finds its examples in both.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "usd/crate/crate.h"
 #include "usd/layer_assets.h"
 #include "usd/scene_path.h"
 #include "usd/usda/usda.h"
@@ -35,11 +36,8 @@ static heddle_status read_text(usd_document *document, blob contents, layer *ope
 }
 
 static heddle_status read_any_format(usd_document *document, blob contents, layer *opened) {
-    if (string_starts_with(contents.data, "PXR-USDC")) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is binary USD (a crate file), and Heddle reads only text USD; convert it "
-                    "with `usdcat %s -o text.usda`",
-                    opened->file, opened->file);
+    if (crate_has_signature(contents)) {
+        return crate_read(&document->memory, &document->scratch, contents, opened);
     }
     return read_text(document, contents, opened);
 }
@@ -101,6 +99,12 @@ static heddle_status check_heading(arena *memory, const layer *source, bool need
     }
     const name_table *prims = &source->root->prim.children;
     const char *name = prims->count ? ((const spec *)prims->items[0])->name : "NameOfARootPrim";
+    if (!source->root->place.line) {
+        return FAIL(HEDDLE_ERROR_SCENE,
+                    "%s: the file lacks a defaultPrim, which a reference with no prim path needs; "
+                    "name a prim in the reference, such as </%s>",
+                    file, name);
+    }
     const char *line = string_format(memory, "    defaultPrim = \"%s\"", name);
     const char *lacks =
         source->lacks_header ? "the header of text USD and a defaultPrim" : "a defaultPrim";

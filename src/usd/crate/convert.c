@@ -1,0 +1,59 @@
+/* A value is stored with a type of its own, which need not be the one that is declared for it. */
+#include "usd/crate/reader.h"
+
+static bool is_whole_within(double number, double lowest, double beyond) {
+    return number >= lowest && number < beyond && number == floor(number);
+}
+
+/* False if the number would have to change, other than by rounding to a float. */
+static bool put_number(usd_scalar scalar, void *data, size_t index, double number) {
+    bool fits = true;
+    switch (scalar) {
+    case USD_SCALAR_BOOL:
+        ((uint8_t *)data)[index] = number != 0;
+        break;
+    case USD_SCALAR_INT:
+        fits = is_whole_within(number, -0x1p31, 0x1p31);
+        ((int32_t *)data)[index] = fits ? (int32_t)number : 0;
+        break;
+    case USD_SCALAR_FLOAT:
+        ((float *)data)[index] = (float)number;
+        break;
+    case USD_SCALAR_DOUBLE:
+        ((double *)data)[index] = number;
+        break;
+    default:
+        fits = is_whole_within(number, scalar == USD_SCALAR_UINT64 ? 0 : 1 - 0x1p53, 0x1p53);
+        ((int64_t *)data)[index] = fits ? (int64_t)number : 0;
+    }
+    return fits;
+}
+
+const usd_value *crate_convert(crate_reader *reader, const usd_value *value, const value_type *type,
+                               bool is_array) {
+    if (!value || value->is_array != is_array || type->kind == VALUE_OPAQUE) {
+        return NULL;
+    }
+    usd_value converted = *value;
+    converted.scalar = value_kind_scalar(type->kind);
+    converted.keeps_spelling = false;
+    converted.components = type->columns * type->rows;
+    bool is_same_shape = converted.components == value->components &&
+                         usd_value_is_numeric(&converted) == usd_value_is_numeric(value);
+    if (is_same_shape && converted.scalar == value->scalar) {
+        return value;
+    }
+    if ((value->count && !is_same_shape) || !crate_spend(reader, 1, sizeof converted)) {
+        return NULL;
+    }
+    if (usd_value_is_numeric(value)) {
+        void *data = crate_allocate(reader, reader->memory, usd_value_bytes(&converted), 1);
+        for (size_t index = 0; data && index < value->count * value->components; index++) {
+            if (!put_number(converted.scalar, data, index, usd_value_number(value, index))) {
+                return NULL;
+            }
+        }
+        converted.data = data;
+    }
+    return crate_ok(reader) ? arena_copy(reader->memory, &converted, sizeof converted) : NULL;
+}
