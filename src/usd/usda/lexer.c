@@ -153,14 +153,27 @@ static char read_escape(const char **cursor) {
     return (char)code;
 }
 
+char *string_unescape(arena *memory, const char *start, const char *end) {
+    char *result = ARENA_NEW(memory, char, (size_t)(end - start) + 1);
+    for (char *output = result; start < end; output++) {
+        *output = *start++;
+        if (*output == '\\' && start < end) {
+            *output = read_escape(&start);
+        }
+    }
+    return result;
+}
+
 char *token_text(arena *memory, const token *item) {
     const char *at = item->start + item->delimiter_length;
     const char *end = item->end - item->delimiter_length;
+    if (item->kind == TOKEN_STRING) {
+        return string_unescape(memory, at, end);
+    }
     char *result = ARENA_NEW(memory, char, (size_t)(end - at) + 1);
     for (char *output = result; at < end;) {
-        bool is_escape = escape_length(item, at) > 0;
-        at += is_escape;
-        *output++ = is_escape && item->kind == TOKEN_STRING ? read_escape(&at) : *at++;
+        at += escape_length(item, at) > 0;
+        *output++ = *at++;
     }
     return result;
 }

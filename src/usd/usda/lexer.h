@@ -28,5 +28,7 @@ token token_next(const token *previous);
 token token_first(const char *source);
 /* The text between the delimiters, with escapes replaced. */
 char *token_text(arena *memory, const token *item);
+/* The same for a string's contents. What is at `end` must not be a digit. */
+char *string_unescape(arena *memory, const char *start, const char *end);
 
 #endif
