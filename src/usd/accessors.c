@@ -11,7 +11,7 @@ const char *usd_prim_name(const usd_prim *prim) {
 }
 
 const char *usd_prim_type(const usd_prim *prim) {
-    return prim->type_name;
+    return prim->contents->type_name;
 }
 
 usd_place usd_prim_place(const usd_prim *prim) {
@@ -31,15 +31,15 @@ bool usd_prim_is_instance(const usd_prim *prim) {
 }
 
 size_t usd_prim_variant_set_count(const usd_prim *prim) {
-    return prim->variant_sets.count;
+    return prim->variant_sets ? prim->variant_sets->count : 0;
 }
 
 const usd_variant_set *usd_prim_variant_set(const usd_prim *prim, size_t index) {
-    return &prim->variant_sets.items[index];
+    return &prim->variant_sets->items[index];
 }
 
 const string_list *usd_prim_api_schemas(const usd_prim *prim) {
-    return &prim->api_schemas;
+    return &prim->contents->api_schemas;
 }
 
 const usd_prim *usd_prim_parent(const usd_prim *prim) {
@@ -47,23 +47,31 @@ const usd_prim *usd_prim_parent(const usd_prim *prim) {
 }
 
 size_t usd_prim_child_count(const usd_prim *prim) {
+    while (prim->original) {
+        prim = prim->original;
+    }
     return prim->children.count;
 }
 
 const usd_prim *usd_prim_child(const usd_prim *prim, size_t index) {
-    return prim->children.items[index];
+    return prim_children(prim)->items[index];
 }
 
 size_t usd_prim_property_count(const usd_prim *prim) {
-    return prim->properties.count;
+    return prim->contents->properties.count;
+}
+
+/* The prim's own copy, if it has one. */
+static const usd_property *own_property(const usd_prim *prim, const usd_property *shared) {
+    return shared && shared->link ? &prim->linked[shared->link - 1] : shared;
 }
 
 const usd_property *usd_prim_property_at(const usd_prim *prim, size_t index) {
-    return prim->properties.items[index];
+    return own_property(prim, prim->contents->properties.items[index]);
 }
 
 const usd_property *usd_prim_property(const usd_prim *prim, const char *name) {
-    return name_table_find(&prim->properties, name);
+    return own_property(prim, name_table_find(&prim->contents->properties, name));
 }
 
 const char *usd_property_name(const usd_property *property) {

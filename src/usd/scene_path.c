@@ -78,3 +78,47 @@ bool scene_path_has_prefix(const char *path, const char *prefix) {
 bool scene_path_is_prim(const char *path) {
     return path[0] == '/' && path[1] && !strchr(path, '.');
 }
+
+const char *scene_path_move(arena *memory, const char *path, const char *from, const char *to) {
+    const char *rest = from[1] || !path[1] ? path + strlen(from) : path;
+    if (!rest[0] || !to[1]) {
+        return rest[0] ? rest : to;
+    }
+    size_t length = strlen(to);
+    size_t rest_size = strlen(rest) + 1;
+    char *moved = ARENA_NEW(memory, char, length + rest_size);
+    memcpy(mempcpy(moved, to, length), rest, rest_size);
+    return moved;
+}
+
+size_t scene_path_parent_length(const char *path) {
+    return (size_t)(strrchr(path, '/') - path);
+}
+
+const char *scene_path_parent(arena *memory, const char *path) {
+    size_t length = scene_path_parent_length(path);
+    return length ? string_copy_length(memory, path, length) : "/";
+}
+
+int scene_path_length(const char *path) {
+    int length = 0;
+    for (; path[0] && path[1]; path++) {
+        length += *path == '/';
+    }
+    return length;
+}
+
+const char *scene_path_without_variants(arena *memory, const char *path) {
+    if (!strchr(path, '{')) {
+        return path;
+    }
+    char *plain = string_copy(memory, path);
+    char *output = plain;
+    while (*path) {
+        size_t length = 1 + strcspn(path + 1, "/");
+        output = path[1] == '{' ? output : mempcpy(output, path, length);
+        path += length;
+    }
+    *output = '\0';
+    return plain;
+}

@@ -29,4 +29,15 @@ bool scene_path_has_prefix(const char *path, const char *prefix);
 /* Whether an absolute path names a prim: neither a property nor the pseudo-root. */
 bool scene_path_is_prim(const char *path);
 
+/* `path`, which has the prefix `from`, with `to` in its place. It may return an argument. */
+const char *scene_path_move(arena *memory, const char *path, const char *from, const char *to);
+/* The length of the path of a prim's parent, which is 0 for "/". */
+size_t scene_path_parent_length(const char *path);
+/* Of a prim, not of "/". */
+const char *scene_path_parent(arena *memory, const char *path);
+/* How many names and variant selections it holds. */
+int scene_path_length(const char *path);
+/* "/Car/Door" for "/Car/{paint=red}/Door". It may return `path`. */
+const char *scene_path_without_variants(arena *memory, const char *path);
+
 #endif

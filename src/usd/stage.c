@@ -35,7 +35,8 @@ static heddle_status read_metrics(usd_stage *stage, const spec *root) {
 }
 
 static heddle_status compose(usd_stage *stage, const usd_mask *mask) {
-    (void)mask;
+    stage->state.mask = mask;
+    stage->state.working = &stage->state.levels[0].memory;
     const layer_stack *stack;
     TRY(layer_stack_of_stage(&stage->state, &stack));
     TRY(read_metrics(stage, stack->root->root));
@@ -105,7 +106,7 @@ static const usd_prim *find_prim(const usd_stage *stage, const char *path, size_
     char *names = heap_allocate(length + 1);
     memcpy(names, path, length);
     for (char *rest = names[1] ? names + 1 : NULL; prim && rest;) {
-        prim = name_table_find(&prim->children, strsep(&rest, "/"));
+        prim = name_table_find(prim_children(prim), strsep(&rest, "/"));
     }
     free(names);
     return prim;

@@ -2,13 +2,11 @@
 #ifndef USD_STAGE_H
 #define USD_STAGE_H
 
-#include "usd/compose/prim_index.h"
+#include "usd/compose/index.h"
 #include "usd/time/resolve.h"
 
-/* A spec, and the node that says how its paths reach the stage. */
 typedef struct opinion {
     const spec *source;
-    const index_node *node; /* valid only while its prim is being composed */
     const struct opinion *weaker;
 } opinion;
 
@@ -16,21 +14,42 @@ struct usd_property {
     const char *name;
     opinion strongest;
     resolved_value value;
+    size_t link;                /* 0, or 1 + its position among the linked properties */
     const string_list *targets; /* NULL if there are none */
 };
+
+/* What follows from a prim's specs alone, so that all prims with those specs share it. */
+typedef struct prim_contents {
+    const char *type_name;
+    string_list api_schemas;
+    ARRAY(const spec *) specs; /* strongest first */
+    name_table properties;     /* of usd_property */
+    /* Those that list targets, which depend on where the prim is. Each prim has its own copies. */
+    ARRAY(const usd_property *) linked;
+} prim_contents;
+
+typedef ARRAY(usd_variant_set) variant_set_list;
+
+/* The prims beneath an instance repeat those beneath an earlier one with the same arcs. */
+typedef struct mirror {
+    arena *memory; /* the stage's */
+    const char *from, *to;
+} mirror;
 
 struct usd_prim {
     const char *name;
     const char *path;
-    const char *type_name;
-    usd_place place;
-    bool is_concrete, is_instanceable, is_instance;
-    const clip_sets *clips;
-    ARRAY(usd_variant_set) variant_sets;
-    string_list api_schemas;
     const usd_prim *parent;
-    name_table children;   /* of usd_prim */
-    name_table properties; /* of usd_property */
+    const prim_contents *contents;
+    usd_property *linked;                 /* [contents->linked.count] */
+    const variant_set_list *variant_sets; /* NULL if there are none */
+    const clip_sets *clips;
+    usd_place place;
+    name_table children; /* of usd_prim; ask prim_children() */
+    /* Until the children are asked for: the prim whose children they repeat, and how. */
+    const usd_prim *original;
+    const mirror *mirror;
+    bool is_def, is_concrete, is_instanceable, is_instance;
 };
 
 struct usd_stage {
@@ -41,12 +60,45 @@ struct usd_stage {
     char up_axis;
 };
 
-/* A prim's opinions, weakest first: the order in which lists and names build up. */
-typedef ARRAY(opinion) opinion_list;
+/* ---- compose/prims.c ---- */
 
 /* Composes every prim beneath the pseudo-root. */
 MUST_CHECK heddle_status compose_prims(composer *state, const layer_stack *stack, usd_prim *root);
-MUST_CHECK heddle_status compose_properties(composer *state, const opinion_list *opinions,
-                                            const site_list *sites, usd_prim *prim);
+
+/* ---- compose/children.c ---- */
+
+typedef struct child_name {
+    const char *name;
+    usd_place place;
+} child_name;
+
+/* A table of child_name, in order. With `only`, it may leave out all other names. */
+name_table compose_child_names(composer *state, const prim_index *index, const char *only);
+
+/* ---- compose/contents.c ---- */
+
+/* Sets `contents` and `linked`. */
+MUST_CHECK heddle_status compose_contents(composer *state, const site_list *sites, usd_prim *prim);
+
+/* ---- compose/targets.c ---- */
+
+MUST_CHECK heddle_status compose_targets(composer *state, const site_list *sites,
+                                         const char *prim_path, usd_property *property);
+
+/* ---- compose/variant_sets.c ---- */
+
+MUST_CHECK heddle_status compose_variant_sets(composer *state, const prim_index *index,
+                                              usd_prim *prim);
+
+/* ---- compose/instances.c ---- */
+
+/* Equal for two instances if the prims beneath them are, but for the instance's path. With
+ * `with_outside`, also if some of their targets lie outside the instance. */
+const char *instance_key(composer *state, const prim_index *index, const usd_prim *prim,
+                         bool with_outside);
+/* Makes the children repeat those of another instance. */
+void mirror_children(arena *memory, usd_prim *prim, const usd_prim *original);
+/* Makes the children of a mirror, if that has not been done. */
+const name_table *prim_children(const usd_prim *prim);
 
 #endif

@@ -194,13 +194,9 @@ def compare_stage(ours, path):
     paths, expected = [prim["path"] for prim in described], [str(prim.GetPath()) for prim in prims]
     assert paths == expected, sorted(set(paths) ^ set(expected))[:9] or "the order differs"
     transforms_at = cache(lambda time: UsdGeom.XformCache(DEFAULT if time is None else time))
-    has_instances = any(prim["instance"] for prim in described)
-    has_variants = any(prim["variant_sets"] for prim in described)
     for description, prim in zip(described, prims, strict=True):
         compare_prim(description, prim, ours["start_time"])
         compare_transforms(description, prim, transforms_at)
-        if has_instances:
-            assert description["instance"] == prim.IsInstance(), prim
-        if has_variants:
-            compare_variant_sets(description["variant_sets"], prim)
+        assert description["instance"] == prim.IsInstance(), prim
+        compare_variant_sets(description["variant_sets"], prim)
     return len(prims)

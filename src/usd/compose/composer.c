@@ -2,22 +2,30 @@
 
 #include <stdio.h>
 
-enum { PRIM_LIMIT = 2000000, OPINION_LIMIT = 30000000, WARNING_CAPACITY = 2048 };
+enum {
+    COMPOSED_PRIM_LIMIT = 4000000,
+    PRIM_LIMIT = 20000000,
+    OPINION_LIMIT = 100000000,
+    WARNING_CAPACITY = 2048
+};
 
 void composer_free(composer *state) {
+    arena_free(&state->shared);
     for (size_t depth = 0; depth < COUNT_OF(state->levels); depth++) {
         arena_free(&state->levels[depth].memory);
     }
 }
 
 heddle_status composer_check_size(const composer *state, usd_place place, const char *path) {
-    if (state->prims <= PRIM_LIMIT && state->opinions <= OPINION_LIMIT) {
+    if (state->composed_prims <= COMPOSED_PRIM_LIMIT && state->prims <= PRIM_LIMIT &&
+        state->opinions <= OPINION_LIMIT) {
         return HEDDLE_OK;
     }
     return FAIL_AT(HEDDLE_ERROR_SCENE, place,
-                   "%s: the stage exceeds the limit of %d prims or %d opinions; look for "
+                   "%s: the stage exceeds the limit of %d prims, %d with those beneath instances, "
+                   "or %d opinions; look for "
                    "references that multiply, and make copies with environments",
-                   path, PRIM_LIMIT, OPINION_LIMIT);
+                   path, COMPOSED_PRIM_LIMIT, PRIM_LIMIT, OPINION_LIMIT);
 }
 
 heddle_status composer_warn(composer *state, usd_place place, const char *path, const char *format,
@@ -33,8 +41,21 @@ heddle_status composer_warn(composer *state, usd_place place, const char *path, 
     if (string_map_get(&state->warned, key)) {
         return HEDDLE_OK;
     }
-    char *kept = string_copy(state->memory, key);
-    string_map_put(state->memory, &state->warned, kept, kept);
+    char *kept = string_copy(&state->shared, key);
+    string_map_put(&state->shared, &state->warned, kept, kept);
     return diagnostics_warn(state->report, USD_PLACE_FORMAT ": %s: %s", USD_PLACE_ARGUMENTS(place),
                             path, problem);
+}
+
+void key_append(text *key, const void *data, size_t bytes) {
+    const unsigned char *octets = data;
+    key->data =
+        array_reserve(key->memory, key->data, &key->capacity, key->length + 2 * bytes + 1, 1);
+    for (size_t index = 0; index < bytes; index++) {
+        if (octets[index] <= 1) {
+            key->data[key->length++] = 1;
+        }
+        key->data[key->length++] = (char)(octets[index] <= 1 ? octets[index] + 1 : octets[index]);
+    }
+    key->data[key->length] = '\0';
 }

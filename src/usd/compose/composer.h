@@ -17,27 +17,37 @@ typedef struct working_level {
 typedef struct composer {
     arena *memory; /* the stage's */
     usd_document *document;
+    diagnostics *report;
+    const usd_mask *mask; /* NULL for the whole stage */
     double start_time;
+
     working_level levels[PRIM_DEPTH_LIMIT + 1]; /* [depth] */
     arena *working;                             /* the level of the prim being composed */
-    diagnostics *report;
-    string_map stacks; /* by the root layer's file */
+    arena shared;                               /* holds the next four, and their keys */
+    string_map stacks;                          /* of layer_stack */
+    string_map contents;                        /* of prim_contents */
+    string_map prototypes;
     string_map warned;
-    bool ignored_arcs;   /* whether an arc has been left out, with a warning */
-    size_t arcs_in_prim; /* followed for the prim being indexed */
-    size_t prims;
+
+    size_t composed_prims;
+    size_t prims;    /* with those beneath instances */
     size_t opinions; /* index nodes, specs and list items visited so far */
 } composer;
 
 /* Frees all that the stage does not refer to. */
 void composer_free(composer *state);
 
-/* Fails once the stage has too many prims or opinions, which stops references that multiply. */
+/* Fails once the stage has too many prims or opinions, which stops arcs that multiply. */
 MUST_CHECK heddle_status composer_check_size(const composer *state, usd_place place,
                                              const char *path);
 
 /* Warns "file:line: path: problem", once for a place and problem however many prims share it. */
 MUST_CHECK heddle_status composer_warn(composer *state, usd_place place, const char *path,
                                        const char *format, ...) PRINTF_LIKE(4);
+
+/* Appends the bytes of a pointer or a number to the key of a string_map, with no zero among them.
+ */
+void key_append(text *key, const void *data, size_t bytes);
+#define KEY_APPEND(key, value) key_append((key), (const void *)&(value), sizeof(__typeof__(value)))
 
 #endif

@@ -1,18 +1,52 @@
 #include "usd/compose/layer_stack.h"
 
+#include "usd/expression.h"
 #include "usd/layer_file.h"
+#include "usd/value_type.h"
 
 enum { SUBLAYER_DEPTH_LIMIT = 64, STACK_LAYER_LIMIT = 10000 };
 
 /* A layer and those through which it was reached. */
 typedef struct lineage {
-    const layer *source;
+    stacked_layer stacked;
     const struct lineage *parent;
     int depth;
 } lineage;
 
+double layer_time_codes_per_second(const layer *source) {
+    const usd_value *rate = spec_value(source->root, "timeCodesPerSecond");
+    rate = rate ? rate : spec_value(source->root, "framesPerSecond");
+    return rate && usd_value_is_numeric(rate) ? usd_value_number(rate, 0) : 24;
+}
+
+heddle_status layer_time_mapping(const layer *owner, const list_item *item, const layer *target,
+                                 time_mapping *time) {
+    double outer_rate = layer_time_codes_per_second(owner);
+    double inner_rate = layer_time_codes_per_second(target);
+    *time = (time_mapping){item->time_offset, item->time_scale};
+    if (outer_rate != inner_rate) {
+        time->scale = time->scale * outer_rate / inner_rate;
+    }
+    if (!isfinite(time->offset) || !isfinite(time->scale) || time->scale <= 0) {
+        return FAIL(HEDDLE_ERROR_SCENE, "its offset must be finite, and its scale and both layers' "
+                                        "timeCodesPerSecond above 0; correct them");
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status layer_stack_asset(composer *state, const layer_stack *stack, const layer *owner,
+                                const list_item *item, const char **asset) {
+    *asset = item->asset;
+    if (*asset && expression_is(*asset)) {
+        TRY(expression_evaluate(state->working, item->asset, &stack->variables, asset));
+        *asset = *asset && **asset ? asset_path_anchor(state->working, owner->file, *asset) : NULL;
+    }
+    return HEDDLE_OK;
+}
+
+/* Leaves the source NULL if an expression names no layer. */
 static heddle_status open_sublayer(composer *state, const layer_stack *stack, const lineage *parent,
-                                   const list_item *item, const layer **sublayer) {
+                                   const list_item *item, stacked_layer *sublayer) {
     if (!item->asset) {
         return FAIL(HEDDLE_ERROR_SCENE, "its path is empty; name a file, or remove it");
     }
@@ -21,54 +55,85 @@ static heddle_status open_sublayer(composer *state, const layer_stack *stack, co
                     "sublayers exceed the limit of %d levels or %d layers; " FLATTEN_CURE,
                     SUBLAYER_DEPTH_LIMIT, STACK_LAYER_LIMIT);
     }
-    TRY(layer_open(state->document, item->asset, false, sublayer));
+    const char *asset;
+    TRY(layer_stack_asset(state, stack, parent->stacked.source, item, &asset));
+    if (!asset) {
+        return HEDDLE_OK;
+    }
+    TRY(layer_open(state->document, asset, false, &sublayer->source));
+    TRY(layer_time_mapping(parent->stacked.source, item, sublayer->source, &sublayer->time));
+    sublayer->time = time_mapping_chain(parent->stacked.time, sublayer->time);
     for (; parent; parent = parent->parent) {
-        if (parent->source == *sublayer) {
+        if (parent->stacked.source == sublayer->source) {
             return FAIL(HEDDLE_ERROR_SCENE,
                         "%s includes this layer, which makes a cycle; remove it from subLayers",
-                        item->asset);
+                        asset);
         }
     }
     return HEDDLE_OK;
 }
 
 static heddle_status add_layer(composer *state, layer_stack *stack, const lineage *added) {
-    const spec *root = added->source->root;
-    ARRAY_PUSH(state->memory, &stack->layers, (stacked_layer){added->source, TIME_UNCHANGED});
-    const field *relocates = spec_field(root, "relocates");
-    if (relocates && relocates->entries.count) {
-        TRY(composer_warn(state, relocates->place, "/",
-                          "relocates are ignored; to apply them, " FLATTEN_CURE));
-    }
-    const list_edit *sublayers = spec_list(root, "subLayers");
+    ARRAY_PUSH(state->memory, &stack->layers, added->stacked);
+    state->opinions++;
+    TRY(relocations_add_layer(state, &stack->relocations, added->stacked.source));
+    const list_edit *sublayers = spec_list(added->stacked.source->root, "subLayers");
     for (size_t index = 0; sublayers && index < sublayers->items[LIST_EXPLICIT].count; index++) {
         const list_item *item = sublayers->items[LIST_EXPLICIT].items[index];
         lineage next = {.parent = added, .depth = added->depth + 1};
-        heddle_status status = open_sublayer(state, stack, added, item, &next.source);
+        heddle_status status = open_sublayer(state, stack, added, item, &next.stacked);
         if (status != HEDDLE_OK) {
             return FAIL_AT(status, item->place, "cannot use a sublayer: %s", error_message());
         }
-        TRY(add_layer(state, stack, &next));
+        TRY(next.stacked.source ? add_layer(state, stack, &next) : HEDDLE_OK);
     }
     return HEDDLE_OK;
 }
 
-heddle_status layer_stack_of_stage(composer *state, const layer_stack **result) {
-    layer_stack *stack = ARENA_NEW(state->memory, layer_stack, 1);
-    stack->root = state->document->top;
-    *result = stack;
-    return add_layer(state, stack, &(lineage){.source = stack->root});
+static void add_variables(arena *memory, layer_stack *stack, const name_table *variables) {
+    for (size_t index = 0; index < variables->count; index++) {
+        field *variable = variables->items[index];
+        if (!name_table_find(&stack->variables, variable->name)) {
+            name_table_add(memory, &stack->variables, variable);
+        }
+    }
 }
 
-heddle_status layer_stack_open(composer *state, const char *file, bool needs_default_prim,
-                               const layer_stack **result) {
-    layer_stack *stack = string_map_get(&state->stacks, file);
-    if (!stack) {
-        stack = ARENA_NEW(state->memory, layer_stack, 1);
-        TRY(layer_open(state->document, file, needs_default_prim, &stack->root));
-        TRY(add_layer(state, stack, &(lineage){.source = stack->root}));
-        string_map_put(state->memory, &state->stacks, stack->root->file, stack);
-    }
+/* The variables of `outer`, which is NULL for the stage's own stack, outweigh the root's. */
+static heddle_status create_stack(composer *state, const layer *root, const layer_stack *outer,
+                                  const layer_stack **result) {
+    layer_stack *stack = ARENA_NEW(state->memory, layer_stack, 1);
     *result = stack;
+    stack->root = root;
+    const field *own = spec_field(root->root, "expressionVariables");
+    if (outer) {
+        add_variables(state->memory, stack, &outer->variables);
+    }
+    if (own) {
+        add_variables(state->memory, stack, &own->entries);
+    }
+    stack->variables_owner =
+        outer && outer->variables.count == stack->variables.count ? outer : stack;
+    TRY(add_layer(state, stack, &(lineage){.stacked = {root, TIME_UNCHANGED}}));
+    return relocations_finish(state, &stack->relocations);
+}
+
+heddle_status layer_stack_of_stage(composer *state, const layer_stack **result) {
+    return create_stack(state, state->document->top, NULL, result);
+}
+
+heddle_status layer_stack_open(composer *state, const layer_stack *referrer, const char *file,
+                               bool needs_default_prim, const layer_stack **result) {
+    const layer *root;
+    TRY(layer_open(state->document, file, needs_default_prim, &root));
+    text key = {.memory = state->working};
+    KEY_APPEND(&key, root);
+    KEY_APPEND(&key, referrer->variables_owner);
+    *result = string_map_get(&state->stacks, key.data);
+    if (!*result) {
+        TRY(create_stack(state, root, referrer->variables_owner, result));
+        string_map_put(&state->shared, &state->stacks, string_copy(&state->shared, key.data),
+                       (void *)*result);
+    }
     return HEDDLE_OK;
 }

@@ -1,111 +1,183 @@
 /* Turns prim indexes into the stage's tree of prims. */
+#include <string.h>
+
+#include "usd/scene_path.h"
 #include "usd/stage.h"
 
 /* A fresh arena block for every prim would cost more than composing it. */
 enum { PRIMS_BETWEEN_FREES = 32 };
 
-static heddle_status compose_children(composer *state, const index_node *index, usd_prim *prim,
-                                      int depth);
+/* What lies beneath a prim. */
+typedef struct subtree {
+    int height;
+    /* The length of the longest prefix of the prim's path that every target lies beneath. */
+    size_t reach;
+} subtree;
 
-static opinion_list gather_opinions(arena *memory, const index_node *index) {
-    size_t count = 0;
-    for (const index_node *node = index; node; node = index_next(node)) {
-        count += node->spec_count;
+/* The first instance with its key, which later ones mirror. */
+typedef struct prototype {
+    const usd_prim *prim;
+    size_t prims;
+    subtree beneath;
+} prototype;
+
+static heddle_status compose_children(composer *state, const prim_index *index, usd_prim *prim,
+                                      subtree *beneath);
+
+static bool is_inherited_here(const index_node *node) {
+    while (node && (node->via.kind != ARC_INHERIT || node->is_ancestral)) {
+        node = node->via.parent;
     }
-    opinion_list opinions = {ARENA_NEW(memory, opinion, count), count, count};
-    for (const index_node *node = index; node; node = index_next(node)) {
-        for (size_t position = 0; position < node->spec_count; position++) {
-            opinions.items[--count] =
-                (opinion){.source = node->specs[position].source, .node = node};
-        }
-    }
-    return opinions;
+    return node != NULL;
 }
 
-static void resolve_metadata(composer *state, const opinion_list *opinions, usd_prim *prim) {
-    specifier strongest = SPECIFIER_OVER;
-    name_table schemas = {0};
-    for (size_t position = 0; position < opinions->count; position++) {
-        const spec *source = opinions->items[position].source;
-        prim->place = source->place;
-        if (source->type_name[0]) {
-            prim->type_name = source->type_name;
-        }
-        if (source->prim.specifier != SPECIFIER_OVER) {
-            strongest = source->prim.specifier;
-        }
-        const list_edit *edit = spec_list(source, "apiSchemas");
-        if (edit) {
-            list_edit_apply(state->working, edit, &schemas);
-            state->opinions += schemas.count;
-        }
-    }
-    prim->is_concrete = prim->parent->is_concrete && strongest == SPECIFIER_DEF;
-    prim->api_schemas = list_texts(state->memory, &schemas);
-}
-
-static heddle_status compose_child(composer *state, const index_node *parent_index,
-                                   usd_prim *parent, const spec *named, int depth) {
-    index_node *index = index_descend(state, parent_index, named->name);
-    usd_prim *prim = ARENA_NEW(state->memory, usd_prim, 1);
-    *prim = (usd_prim){.name = named->name,
-                       .path = string_copy(state->memory, index->path),
-                       .type_name = "",
-                       .place = named->place,
-                       .parent = parent};
-    state->prims++;
-    TRY(composer_check_size(state, prim->place, prim->path));
-    /* No arc outweighs a local opinion, so a prim switched off there may have broken arcs. */
-    index_node local = {.specs = index->specs, .spec_count = index->spec_count};
-    if (index_flag(&local, "active", true)) {
-        TRY(index_add_arcs(state, index));
-    }
-    if (!index_flag(index, "active", true)) {
-        return HEDDLE_OK;
-    }
-    name_table_add(state->memory, &parent->children, prim);
-    opinion_list opinions = gather_opinions(state->working, index);
-    resolve_metadata(state, &opinions, prim);
-    site_list sites = {0};
-    for (const index_node *node = index; node; node = index_next(node)) {
-        site found = {node->stack, node->path,       node->path,
-                      node->specs, node->spec_count, TIME_UNCHANGED};
-        ARRAY_PUSH(state->working, &sites, arena_copy(state->working, &found, sizeof found));
-    }
-    prim->clips = parent->clips;
-    TRY(resolve_clips(state, prim->path, &sites, &prim->clips));
-    TRY(compose_properties(state, &opinions, &sites, prim));
-    prim->is_instanceable = index_flag(index, "instanceable", false);
-    TRY(index_apply_instancing(state, index));
-    return compose_children(state, index, prim, depth);
-}
-
-static heddle_status compose_children(composer *state, const index_node *index, usd_prim *prim,
-                                      int depth) {
-    opinion_list opinions = gather_opinions(state->working, index);
-    name_table named = {0}; /* of spec: the weakest one for each child */
-    for (size_t position = 0; position < opinions.count; position++) {
-        const spec *source = opinions.items[position].source;
-        for (size_t child = 0; child < source->prim.children.count; child++) {
-            spec *candidate = source->prim.children.items[child];
-            if (!name_table_find(&named, candidate->name)) {
-                name_table_add(state->working, &named, candidate);
+/* The strongest def or class decides, but inheriting from a class does not make a class. */
+static bool is_def(const site_list *sites) {
+    for (size_t index = 0; index < sites->count; index++) {
+        const site *at = sites->items[index];
+        for (size_t position = 0; position < at->spec_count; position++) {
+            specifier written = at->specs[position].source->prim.specifier;
+            if (written == SPECIFIER_DEF ||
+                (written == SPECIFIER_CLASS && !is_inherited_here((const index_node *)at))) {
+                return written == SPECIFIER_DEF;
             }
         }
-        const list_edit *order = spec_list(source, "primOrder");
-        if (order) {
-            name_table_reorder(state->working, &named, &order->items[LIST_REORDER]);
+    }
+    return false;
+}
+
+/* Shortens the reach until the target lies beneath it. */
+static void reach_target(const char *path, const char *target, size_t *reach) {
+    while (*reach && (strncmp(path, target, *reach) != 0 || !strchr("/.", target[*reach]))) {
+        do {
+            --*reach;
+        } while (path[*reach] != '/');
+    }
+}
+
+static void add_to_subtree(subtree *whole, const usd_prim *child, const subtree *beneath_child) {
+    whole->height =
+        beneath_child->height < whole->height ? whole->height : beneath_child->height + 1;
+    whole->reach = beneath_child->reach < whole->reach ? beneath_child->reach : whole->reach;
+    for (size_t link = 0; link < child->contents->linked.count; link++) {
+        const string_list *targets = usd_property_targets(&child->linked[link]);
+        for (size_t index = 0; index < targets->count; index++) {
+            reach_target(child->path, targets->items[index], &whole->reach);
         }
     }
-    if (named.count && depth == PRIM_DEPTH_LIMIT) {
+}
+
+static heddle_status compose_instance(composer *state, const prim_index *index, usd_prim *prim,
+                                      subtree *beneath) {
+    const char *keys[] = {instance_key(state, index, prim, false),
+                          instance_key(state, index, prim, true)};
+    const prototype *first = string_map_get(&state->prototypes, keys[0]);
+    const prototype *outward = first ? NULL : string_map_get(&state->prototypes, keys[1]);
+    if (first || outward) {
+        first = first ? first : outward;
+        mirror_children(state->memory, prim, first->prim);
+        *beneath = (subtree){first->beneath.height, outward ? 0 : strlen(prim->path)};
+        state->prims += first->prims;
+        return composer_check_size(state, prim->place, prim->path);
+    }
+    size_t prims_before = state->prims;
+    TRY(compose_children(state, index, prim, beneath));
+    prototype made = {prim, state->prims - prims_before, *beneath};
+    const char *key = string_copy(&state->shared, keys[beneath->reach < strlen(prim->path)]);
+    string_map_put(&state->shared, &state->prototypes, key,
+                   arena_copy(&state->shared, &made, sizeof made));
+    return HEDDLE_OK;
+}
+
+static heddle_status compose_opinions(composer *state, const prim_index *index, usd_prim *prim) {
+    site_list sites = index_sites(state->working, index);
+    prim->is_def = is_def(&sites);
+    prim->is_concrete = prim->parent->is_concrete && prim->is_def;
+    prim->is_instanceable = index_flag(index, "instanceable", false);
+    prim->clips = prim->parent->clips;
+    TRY(resolve_clips(state, prim->path, &sites, &prim->clips));
+    TRY(compose_contents(state, &sites, prim));
+    prim->place = prim->contents->specs.count ? prim->contents->specs.items[0]->place : prim->place;
+    return compose_variant_sets(state, index, prim);
+}
+
+/* No arc outweighs a local opinion, so a prim switched off there may have broken arcs. */
+static bool is_switched_off(const prim_index *index) {
+    index_node local = {.at = index->items[0]->at, .muted_from = index->items[0]->muted_from};
+    index_node *only = &local;
+    return !index_flag(&(prim_index){&only, 1, 1}, "active", true);
+}
+
+static heddle_status compose_child(composer *state, const prim_index *parent_index,
+                                   usd_prim *parent, const child_name *named, subtree *whole) {
+    prim_index index = index_of_child(state, parent_index, named->name);
+    const char *path = index.items[0]->at.path;
+    state->prims++;
+    state->composed_prims++;
+    TRY(composer_check_size(state, named->place, path));
+    if (is_switched_off(&index)) {
+        return HEDDLE_OK;
+    }
+    TRY(index_complete(state, &index));
+    if (!index_flag(&index, "active", true)) {
+        return HEDDLE_OK;
+    }
+    usd_prim *prim = ARENA_NEW(state->memory, usd_prim, 1);
+    /* A spec's path lives as long as the document. */
+    prim->path = index.items[0]->at.spec_count ? path : string_copy(state->memory, path);
+    prim->name = path_name(prim->path);
+    prim->parent = parent;
+    prim->place = named->place;
+    name_table_add(state->memory, &parent->children, prim);
+    TRY(compose_opinions(state, &index, prim));
+    TRY(prim->is_instanceable ? index_apply_instancing(state, &index, &prim->is_instance)
+                              : HEDDLE_OK);
+    subtree beneath;
+    bool is_whole = !state->mask || scene_path_has_prefix(path, state->mask->path);
+    TRY(prim->is_instance && is_whole ? compose_instance(state, &index, prim, &beneath)
+                                      : compose_children(state, &index, prim, &beneath));
+    if (index.items[0]->depth + beneath.height > PRIM_DEPTH_LIMIT) {
         return USD_FAIL(prim, NULL,
                         "prims are nested beyond the limit of %d levels; nest them less",
                         PRIM_DEPTH_LIMIT);
     }
-    for (size_t child = 0; child < named.count; child++) {
+    add_to_subtree(whole, prim, &beneath);
+    return HEDDLE_OK;
+}
+
+/* The children that the mask lets through. */
+static name_table wanted_children(composer *state, const prim_index *index, const char *path) {
+    const usd_mask *mask = state->mask;
+    if (!mask || (mask->with_descendants && scene_path_has_prefix(path, mask->path))) {
+        return compose_child_names(state, index, NULL);
+    }
+    name_table wanted = {0};
+    if (!string_equal(path, mask->path) && scene_path_has_prefix(mask->path, path)) {
+        const char *rest = mask->path + (path[1] ? strlen(path) : 0) + 1;
+        const char *name = string_copy_length(state->working, rest, strcspn(rest, "/"));
+        name_table names = compose_child_names(state, index, name);
+        if (name_table_find(&names, name)) {
+            name_table_add(state->working, &wanted, name_table_find(&names, name));
+        }
+    }
+    return wanted;
+}
+
+static heddle_status compose_children(composer *state, const prim_index *index, usd_prim *prim,
+                                      subtree *beneath) {
+    int depth = index->items[0]->depth;
+    name_table names = wanted_children(state, index, prim->path);
+    *beneath = (subtree){.reach = depth ? strlen(prim->path) : 0};
+    if (names.count && depth == PRIM_DEPTH_LIMIT) {
+        beneath->height = 1; /* which the caller refuses */
+        return HEDDLE_OK;
+    }
+    prim->children.items = ARENA_NEW(state->memory, void *, names.count);
+    prim->children.capacity = names.count;
+    for (size_t child = 0; child < names.count; child++) {
         working_level *level = &state->levels[depth + 1];
         state->working = &level->memory;
-        TRY(compose_child(state, index, prim, named.items[child], depth + 1));
+        TRY(compose_child(state, index, prim, names.items[child], beneath));
         if (++level->prims % PRIMS_BETWEEN_FREES == 0) {
             arena_free(&level->memory);
         }
@@ -114,11 +186,14 @@ static heddle_status compose_children(composer *state, const index_node *index, 
 }
 
 heddle_status compose_prims(composer *state, const layer_stack *stack, usd_prim *root) {
+    static const prim_contents empty = {.type_name = ""};
     *root = (usd_prim){.name = "",
                        .path = "/",
-                       .type_name = "",
+                       .contents = &empty,
                        .place = stack->root->root->place,
+                       .is_def = true,
                        .is_concrete = true};
-    state->working = &state->levels[0].memory;
-    return compose_children(state, index_create(state, stack), root, 0);
+    prim_index index = index_of_stage(state, stack);
+    subtree beneath;
+    return compose_children(state, &index, root, &beneath);
 }
