@@ -1,6 +1,6 @@
 #include "base/diagnostics.h"
 
-#include <stdio.h>
+#include "base/plain_locale.h"
 
 /* A script may warn with new text on every frame, so the list has to stop growing somewhere. */
 enum { LINE_CAPACITY = 4096, WARNING_LIMIT = 1000 };
@@ -9,7 +9,7 @@ enum { LINE_CAPACITY = 4096, WARNING_LIMIT = 1000 };
     do {                                                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        vsnprintf((line), sizeof(line), (format), arguments);                                      \
+        plain_format_list((line), sizeof(line), (format), arguments);                              \
         va_end(arguments);                                                                         \
     } while (0)
 

@@ -164,3 +164,14 @@ char *path_resolve(arena *memory, const char *folder, const char *path) {
     }
     return string_format(memory, "%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", path);
 }
+
+char *path_real(arena *memory, const char *path) {
+    char real[PATH_MAX];
+    return string_copy(memory, realpath(path, real) ? real : path);
+}
+
+void path_forward_slashes(char *path) {
+    for (char *slash = strchr(path, '\\'); slash; slash = strchr(slash, '\\')) {
+        *slash = '/';
+    }
+}

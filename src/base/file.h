@@ -42,5 +42,9 @@ char *path_folder(arena *memory, const char *path);
 const char *path_name(const char *path);
 /* `path` if it is absolute, or else `path` inside `folder`; without needless "." elements. */
 char *path_resolve(arena *memory, const char *folder, const char *path);
+/* Absolute and without links, or `path` as it is if it does not exist. */
+char *path_real(arena *memory, const char *path);
+/* Turns each backslash into a slash. */
+void path_forward_slashes(char *path);
 
 #endif

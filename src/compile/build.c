@@ -57,6 +57,10 @@ static bool has_plain_paths(const build_request *request) {
     for (size_t index = 0; is_plain && index < request->include_folders.count; index++) {
         is_plain = is_plain_path(request->include_folders.items[index]);
     }
+    for (const embedded_file *file = request->carried; is_plain && file->name; file++) {
+        /* Its first line is a #line, in which such a path has an escape. */
+        is_plain = !memchr(file->text, '\\', strcspn(file->text, "\n"));
+    }
     return is_plain;
 }
 
@@ -66,6 +70,7 @@ static heddle_status run_compiler(arena *memory, const toolchain *tools,
         nvrtc_request job = {.source = request->source,
                              .headers = request->headers,
                              .include_folders = request->include_folders,
+                             .carried = request->carried,
                              .architecture = request->architecture,
                              .is_engine = request->is_engine,
                              .wants_line_info = !request->is_probe && has_plain_paths(request),
@@ -74,6 +79,7 @@ static heddle_status run_compiler(arena *memory, const toolchain *tools,
     }
     host_request job = {.source = request->source,
                         .include_folders = request->include_folders,
+                        .carried = request->carried,
                         .quick = request->is_probe};
     host_output compiled;
     TRY(host_compile(memory, &tools->host, &job, &compiled));
@@ -138,6 +144,17 @@ static void make_room(builder *compilers) {
     }
 }
 
+static const embedded_file *copy_files(arena *memory, const embedded_file *files) {
+    ARRAY(embedded_file) copies = {0};
+    for (; files && files->name; files++) {
+        ARRAY_PUSH(
+            memory, &copies,
+            (embedded_file){string_copy(memory, files->name), string_copy(memory, files->text)});
+    }
+    ARRAY_PUSH(memory, &copies, (embedded_file){0});
+    return copies.items;
+}
+
 static heddle_status start_job(builder *compilers, build_job *job, const build_request *request) {
     job->is_in_cache = request->included && load_output(&job->memory, job->key, &job->output);
     if (job->is_in_cache) {
@@ -154,6 +171,7 @@ static heddle_status start_job(builder *compilers, build_job *job, const build_r
         ARRAY_PUSH(&job->memory, &job->request.include_folders,
                    string_copy(&job->memory, request->include_folders.items[index]));
     }
+    job->request.carried = copy_files(&job->memory, request->carried);
     job->task = (background_task){.work = run_job, .context = job};
     background_start(&job->task);
     return HEDDLE_OK;

@@ -30,7 +30,7 @@ static string_list start_command(const host_job *job) {
 }
 
 static heddle_status write_files(const host_job *job, const embedded_file *files) {
-    for (; files->name; files++) {
+    for (; files && files->name; files++) {
         TRY(file_write(path_resolve(job->memory, job->folder, files->name), files->text,
                        strlen(files->text)));
     }
@@ -102,6 +102,7 @@ static heddle_status run_job(host_job *job, host_output *output) {
     job->library = path_resolve(job->memory, job->folder, "kernel.so");
     TRY(write_files(job, compile_embedded_files));
     TRY(write_files(job, device_embedded_files));
+    TRY(write_files(job, job->request->carried));
     TRY(file_write(job->source, job->request->source, strlen(job->request->source)));
     TRY(identify_compiler(job));
     TRY(compile_object(job, false, output));

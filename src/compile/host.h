@@ -14,9 +14,10 @@ typedef struct host_compiler {
 MUST_CHECK heddle_status host_compiler_find(arena *memory, host_compiler *compiler);
 
 typedef struct host_request {
-    const char *source;          /* starts with #include "compile/prelude/host/cuda.hpp" */
-    string_list include_folders; /* the user's: searched for "" and <> includes */
-    bool quick;                  /* only probed, never run: spend no time on speed */
+    const char *source;           /* starts with #include "compile/prelude/host/cuda.hpp" */
+    string_list include_folders;  /* the user's: searched for "" and <> includes */
+    const embedded_file *carried; /* optional: more files that "" includes find */
+    bool quick;                   /* only probed, never run: spend no time on speed */
 } host_request;
 
 typedef struct host_output {

@@ -27,7 +27,7 @@ static bool is_in_any(arena *memory, const string_list *folders, const char *nam
 
 static void add_headers(arena *memory, header_table *table, const embedded_file *files,
                         const string_list *user_folders) {
-    for (; files->name; files++) {
+    for (; files && files->name; files++) {
         bool stands_in = string_starts_with(files->name, stand_in_folder);
         const char *name = files->name + (stands_in ? strlen(stand_in_folder) : 0);
         if (stands_in && is_in_any(memory, user_folders, name)) {
@@ -141,6 +141,7 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
     }
     const string_list *folders = &request->include_folders;
     add_headers(memory, &headers, request->headers, folders);
+    add_headers(memory, &headers, request->carried, NULL);
 
     /* Quoted includes are first sought beside this name, so it must not lie in the working folder.
      */
@@ -150,9 +151,11 @@ heddle_status nvrtc_compile(arena *memory, const nvrtc_library *library,
                         headers.texts.items, headers.names.items) != 0) {
         return FAIL(HEDDLE_ERROR_COMPILE, "NVRTC %s failed to start", library->description);
     }
-    heddle_status status = library->compile(program, (int)options.count, options.items) == 0
-                               ? take_output(memory, library, program, is_ptx, output)
-                               : report_errors(memory, library, program);
+    locale_t host_locale = plain_locale_enter();
+    bool has_compiled = library->compile(program, (int)options.count, options.items) == 0;
+    uselocale(host_locale);
+    heddle_status status = has_compiled ? take_output(memory, library, program, is_ptx, output)
+                                        : report_errors(memory, library, program);
     library->destroy(&program);
     return status;
 }

@@ -1,11 +1,27 @@
 #include "nodes/definition.h"
 
 #include <string.h>
-#include <strings.h>
 
 static const char source_attribute[] = "info:spg:sourceAsset";
 static const char function_attribute[] = "info:spg:sourceAsset:subIdentifier";
 static const char legacy_value_prefix[] = "params:";
+
+/* Here, a failure can name the line that names the asset. */
+static heddle_status check_readable(const node_definition *definition, const char *kind,
+                                    const char *asset, const char *cure) {
+    arena scratch = {0};
+    blob contents;
+    heddle_status status = usd_asset_read_text(definition->document, &scratch, asset, &contents);
+    arena_free(&scratch);
+    if (status != HEDDLE_OK && string_ends_with(error_message(), "; check the path")) {
+        usd_error_set(definition->prim, source_attribute, "the %s %s does not exist; %s", kind,
+                      asset, cure);
+    } else if (status != HEDDLE_OK) {
+        usd_error_set(definition->prim, source_attribute, "cannot use the %s: %s", kind,
+                      error_message());
+    }
+    return status;
+}
 
 static heddle_status read_source(arena *memory, node_definition *definition) {
     const usd_prim *prim = definition->prim;
@@ -19,27 +35,18 @@ static heddle_status read_source(arena *memory, node_definition *definition) {
                         source_attribute);
     }
     definition->source = *(const char *const *)asset->data;
-    const char *extension = strrchr(definition->source, '.');
-    if (!extension || strcasecmp(extension, ".cu") != 0) {
+    const char *name = usd_asset_name(memory, definition->source);
+    if (!string_ends_with(string_lower(memory, name), ".cu")) {
         usd_error_set(prim, source_attribute, "'%s' is not CUDA source; name a .cu file",
                       definition->source);
         return HEDDLE_ERROR_UNSUPPORTED;
     }
-    definition->script = string_format(memory, "%s.lua", definition->source);
-    if (!file_exists(definition->source)) {
-        usd_error_set(prim, source_attribute,
-                      "the kernel %s does not exist; give its path relative to this file",
-                      definition->source);
-        return HEDDLE_ERROR_NOT_FOUND;
-    }
-    if (!file_exists(definition->script)) {
-        usd_error_set(prim, source_attribute,
-                      "the launch script %s does not exist; put it beside the kernel, under that "
-                      "name",
-                      definition->script);
-        return HEDDLE_ERROR_NOT_FOUND;
-    }
-    return HEDDLE_OK;
+    definition->script =
+        usd_asset_beside(memory, definition->source, string_format(memory, "./%s.lua", name));
+    TRY(check_readable(definition, "kernel", definition->source,
+                       "give its path relative to this file"));
+    return check_readable(definition, "launch script", definition->script,
+                          "put it beside the kernel, under that name");
 }
 
 static heddle_status warn_at(diagnostics *report, const usd_prim *prim,
@@ -90,9 +97,10 @@ static heddle_status read_property(arena *memory, const usd_property *property, 
     return HEDDLE_OK;
 }
 
-heddle_status node_definition_read(arena *memory, const usd_prim *prim, diagnostics *report,
-                                   node_definition *definition) {
-    *definition = (node_definition){.prim = prim, .function = usd_prim_name(prim)};
+heddle_status node_definition_read(arena *memory, const usd_stage *stage, const usd_prim *prim,
+                                   diagnostics *report, node_definition *definition) {
+    *definition = (node_definition){
+        .prim = prim, .document = usd_stage_document(stage), .function = usd_prim_name(prim)};
     TRY(read_source(memory, definition));
     TRY(usd_read_text(prim, function_attribute, &definition->function));
     if (!string_is_identifier(definition->function)) {

@@ -9,15 +9,17 @@
 
 typedef struct node_definition {
     const usd_prim *prim;
-    const char *source;   /* the kernel's file */
-    const char *script;   /* the launch script's file */
-    const char *function; /* names both the kernel and the script's function */
-    string_list inputs;   /* the connected ports, without their prefix */
+    usd_document *document; /* has the next two; not to be used once the runtime is created */
+    const char *source;     /* the kernel's file */
+    const char *script;     /* the launch script's file */
+    const char *function;   /* names both the kernel and the script's function */
+    string_list inputs;     /* the connected ports, without their prefix */
     string_list outputs;
     ARRAY(script_value_input) values;
 } node_definition;
 
-MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_prim *prim,
-                                              diagnostics *report, node_definition *definition);
+MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_stage *stage,
+                                              const usd_prim *prim, diagnostics *report,
+                                              node_definition *definition);
 
 #endif

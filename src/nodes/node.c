@@ -71,7 +71,8 @@ static void name_resources(node *self) {
 heddle_status node_start(node *wired) {
     const node_definition *definition = &wired->definition;
     name_resources(wired);
-    script_desc desc = {.path = definition->script,
+    script_desc desc = {.document = definition->document,
+                        .path = definition->script,
                         .function = definition->function,
                         .node = path_of(wired),
                         .input_names = definition->inputs.items,
@@ -98,6 +99,7 @@ heddle_status node_start(node *wired) {
 static heddle_status open_kernel(node *started) {
     const frame_desc *settings = frame_describe(started->owner);
     user_kernel_desc desc = {.device = settings->device,
+                             .document = started->definition.document,
                              .path = started->definition.source,
                              .function = started->definition.function,
                              .name = path_of(started),

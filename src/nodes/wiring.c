@@ -130,8 +130,8 @@ static heddle_status add_node(wiring *state, const usd_prim *prim, node **added)
     self->owner = state->desc->owner;
     string_map_put(state->memory, &state->nodes, usd_prim_path(prim), self);
     const node_definition *definition = &self->definition;
-    TRY(node_definition_read(state->memory, prim, frame_describe(self->owner)->report,
-                             &self->definition));
+    TRY(node_definition_read(state->memory, state->desc->stage, prim,
+                             frame_describe(self->owner)->report, &self->definition));
     size_t inputs = definition->inputs.count;
     tensor **ports = ARENA_NEW(state->memory, tensor *, inputs + definition->outputs.count);
     for (size_t index = 0; index < inputs; index++) {

@@ -45,6 +45,20 @@ MUST_CHECK heddle_status usd_document_open(const usd_document_desc *desc, usd_do
 /* From any thread. Its stages keep it alive. Accepts NULL. */
 void usd_document_release(usd_document *document);
 
+/* ---- Assets that are not layers, such as kernels and scripts, by the paths that values hold ----
+ */
+
+/* False for a member of a package, and for a URI. */
+bool usd_asset_is_file(const char *asset);
+/* Its file name, without folders or packages. */
+const char *usd_asset_name(arena *memory, const char *asset);
+/* What `path` means when `asset` names it. */
+const char *usd_asset_beside(arena *memory, const char *asset, const char *path);
+/* Like file_read_text, which is all that it is if `document` is NULL. It counts as using the
+ * document. The contents live as long as both `memory` and the document. */
+MUST_CHECK heddle_status usd_asset_read_text(usd_document *document, arena *memory,
+                                             const char *asset, blob *contents);
+
 /* ---- Stages. Prims beneath an instance are made when they are first asked for, so even reading
  * is for one thread at a time, and may allocate. ---- */
 

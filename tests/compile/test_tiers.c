@@ -12,7 +12,7 @@ static diagnostics silent;
 static builder compilers = {.report = &silent};
 
 static heddle_status probe_text(const char *code, user_source *source, kernel_probe *probe) {
-    assert_ok(user_source_read(test_memory(), test_file("an \"odd\\ folder/kernel.cu", code),
+    assert_ok(user_source_read(test_memory(), NULL, test_file("an \"odd\\ folder/kernel.cu", code),
                                "kernel", source));
     return probe_kernel(test_memory(), source, HOPPER, &compilers, probe);
 }
@@ -191,11 +191,37 @@ static void the_example_gets_the_most_environments_per_thread(void **state) {
     (void)state;
     user_source source;
     kernel_probe probe;
-    assert_ok(
-        user_source_read(test_memory(), EXAMPLES_FOLDER "/grayscale/Luma.cu", "luma", &source));
+    assert_ok(user_source_read(test_memory(), NULL, EXAMPLES_FOLDER "/grayscale/Luma.cu", "luma",
+                               &source));
     assert_ok(probe_kernel(test_memory(), &source, HOPPER, &compilers, &probe));
     launch_shape shape = {{4, 4, 1}, {16, 16, 1}, 0};
     assert_int_equal(choose_envs_per_thread(&probe, &shape, 8192, 132), 8);
+}
+
+static void includes_that_nvrtc_cannot_open_are_carried_to_it(void **state) {
+    (void)state;
+    static const char code[] =
+        "#include \"parts\\gain.cuh\"\n#include \"once.cuh\"\n"
+        "#if __has_include(\"parts\\gain.cuh\")\n"
+        "__global__ void kernel(float *out) { *out = GAIN * one(); }\n#endif";
+    user_source source;
+    kernel_probe probe;
+    test_file("an \"odd\\ folder/once.cuh", "#pragma once\n__device__ int one() { return 1; }");
+    test_file("an \"odd\\ folder/parts/gain.cuh", "#include \"../once.cuh\"\n#define GAIN 2");
+    assert_ok(probe_text(code, &source, &probe));
+    assert_non_null(source.includes.carried);
+    test_file("an \"odd\\ folder/parts/gain.cuh", "\nnonsense here;");
+    assert_fails(probe_text(code, &source, &probe), HEDDLE_ERROR_COMPILE,
+                 "parts/gain.cuh:2: error");
+    assert_fails(probe_text("#include \"Once.cuh\"", &source, &probe), HEDDLE_ERROR_COMPILE,
+                 "once.cuh does; letter case matters");
+    static const char marked[] = "\xEF\xBB\xBF#define ONE \\\r\n\t1\r\n";
+    for (size_t skipped = 0; skipped <= 3; skipped += 3) {
+        test_file("an \"odd\\ folder/one.cuh", marked + skipped);
+        assert_ok(
+            probe_text("#include \"one.cuh\"\n__global__ void kernel(int *out) { *out = ONE; }",
+                       &source, &probe));
+    }
 }
 
 int main(void) {
@@ -206,6 +232,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ptx_decides_the_tier),
         cmocka_unit_test(the_example_gets_the_most_environments_per_thread),
+        cmocka_unit_test(includes_that_nvrtc_cannot_open_are_carried_to_it),
         cmocka_unit_test(what_cannot_work_is_refused),
         cmocka_unit_test(the_entry_of_every_tier_compiles),
         cmocka_unit_test(the_entry_of_a_pass_compiles),

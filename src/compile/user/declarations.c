@@ -188,7 +188,7 @@ static size_t find_cast_alignment(arena *memory, const char *code) {
 
 declarations scan_declarations(arena *memory, const user_source *source) {
     declarations found = {0};
-    char *code = string_format(memory, "%s%s", source->included, source->text);
+    char *code = string_format(memory, "%s%s", source->includes.summary, source->text);
     keep_only_code(code);
     for (const char *mark = strstr(code, kernel_keyword); mark;
          mark = strstr(mark + 1, kernel_keyword)) {

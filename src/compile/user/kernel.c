@@ -34,7 +34,8 @@ static int architecture_of(const user_kernel *kernel) {
 
 static heddle_status load(user_kernel *kernel) {
     const user_kernel_desc *desc = &kernel->desc;
-    TRY(user_source_read(&kernel->memory, desc->path, desc->function, &kernel->source));
+    TRY(user_source_read(&kernel->memory, desc->document, desc->path, desc->function,
+                         &kernel->source));
     TRY(probe_ahead(&kernel->memory, &kernel->source, architecture_of(kernel), desc->compilers));
     return device_allocate_flag(desc->device, &kernel->misuse);
 }

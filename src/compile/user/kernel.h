@@ -4,11 +4,13 @@
 
 #include "compile/build.h"
 #include "compile/plan.h"
+#include "usd/usd.h"
 
 typedef struct user_kernel user_kernel;
 
 typedef struct user_kernel_desc {
-    device *device; /* borrowed, like `name`, `script`, `report` and `compilers` */
+    device *device;         /* borrowed, like `name`, `script`, `report` and `compilers` */
+    usd_document *document; /* which has `path`; used only while the kernel is opened */
     const char *path;
     const char *function;
     const char *name;   /* of the node, for warnings */

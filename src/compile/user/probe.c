@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compile/user/includes.h"
 #include "compile/user/ptx.h"
 
 /* The file name under which the compiler reports errors in the code that follows the user's. */
@@ -24,7 +25,8 @@ build_request wrap_user_source(arena *memory, const user_source *source, int arc
                            .source = whole.data,
                            .headers = compile_embedded_files,
                            .include_folders = source->folders,
-                           .included = source->includes_are_known ? source->included : NULL,
+                           .carried = source->includes.carried,
+                           .included = source->includes.are_known ? source->includes.summary : NULL,
                            .check_included = check_included,
                            .context = source};
 }
@@ -59,8 +61,10 @@ static heddle_status explain_failure(arena *memory, const user_source *source,
     const char *first_error = strstr(message, "error");
     if (!generated || (first_error && first_error < generated)) {
         size_t length = generated ? (size_t)(generated - message) : strlen(message);
-        return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile; correct the lines below\n%.*s",
-                    source->path, (int)length - (length && message[length - 1] == '\n'), message);
+        const char *cause = includes_explain(memory, source, message);
+        return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile%s%s\n%.*s", source->path,
+                    cause ? ": " : "; correct the lines below", cause ? cause : "",
+                    (int)length - (length && message[length - 1] == '\n'), message);
     }
     if (!string_list_contains(&declared->kernels, source->function)) {
         return FAIL(

@@ -2,7 +2,24 @@
 #ifndef COMPILE_USER_SOURCE_H
 #define COMPILE_USER_SOURCE_H
 
-#include "base/base.h"
+#include "usd/usd.h"
+
+/* A file that the text names, and that could not be read. The compiler may not need it. */
+typedef struct include_failure {
+    const char *name; /* as written */
+    const char *message;
+    bool is_absent; /* to the compiler; or else it finds what is not source */
+} include_failure;
+
+typedef struct user_includes {
+    const char *summary; /* the name and text of each file of the user's that may be included */
+    bool are_known;      /* whether that is sure to be complete */
+    /* NULL if the compiler reads the files itself. It cannot from a package, from a URI, by a
+     * path with backslashes or past a byte-order mark, so then it is given these copies, under
+     * names of ours. */
+    const embedded_file *carried;
+    ARRAY(include_failure) failures;
+} user_includes;
 
 typedef struct user_source {
     const char *path; /* "<source>" for text that is in no file */
@@ -10,14 +27,12 @@ typedef struct user_source {
     bool is_pass;        /* launched as it is, not once for each environment */
     string_list folders; /* absolute; searched for includes, the file's own first */
     const char *text;
-    /* The name and text of each file of the user's that it may include, and whether that list is
-     * sure to be complete. */
-    const char *included;
-    bool includes_are_known;
+    user_includes includes;
 } user_source;
 
-MUST_CHECK heddle_status user_source_read(arena *memory, const char *path, const char *function,
-                                          user_source *source);
+/* `path` is an asset path of `document`, which is used only in this call; or with NULL a file. */
+MUST_CHECK heddle_status user_source_read(arena *memory, usd_document *document, const char *path,
+                                          const char *function, user_source *source);
 
 /* The source of a pass. Either `path` or `text` is NULL. */
 typedef struct pass_source_desc {

@@ -68,16 +68,8 @@ static int run_top_level(lua_State *lua) {
 }
 
 static heddle_status load(script *program) {
-    const char *path = program->desc.path;
     blob source;
-    heddle_status status = file_read_text(&program->memory, path, &source);
-    if (status == HEDDLE_ERROR_NOT_FOUND) {
-        return FAIL(status,
-                    "the launch script %s does not exist; write it there, with a function "
-                    "%s(inputs, outputs) that returns cuda.kernel{...}",
-                    path, program->desc.function);
-    }
-    TRY(status);
+    TRY(usd_asset_read_text(program->desc.document, &program->memory, program->desc.path, &source));
     ports_create(program);
     TRY(sandbox_open(&program->box));
     return sandbox_run(&program->box, run_top_level, &source);

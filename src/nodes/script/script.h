@@ -16,6 +16,7 @@ typedef struct script_value_input {
 
 /* Everything is borrowed, and must outlive the script. */
 typedef struct script_desc {
+    usd_document *document; /* which has `path`, and is used only while loading; NULL for a file */
     const char *path;
     const char *function;
     const char *node; /* the prim's path, which log lines and warnings start with */

@@ -8,6 +8,7 @@
 
 #include "usd/asset/fetch.h"
 #include "usd/asset/package.h"
+#include "usd/usd.h"
 
 enum { NESTING_LIMIT = 16 };
 /* What decompression, or members that overlap, may add to the packages' own size. */
@@ -167,10 +168,21 @@ static heddle_status find_root(arena *scratch, package *holder) {
 }
 
 heddle_status asset_read(asset_store *store, arena *memory, const char *asset, blob *contents) {
-    int depth;
     asset = asset_locate(store, memory, asset);
-    TRY(read_located(store, memory, asset, 0, contents, &depth));
-    return blob_check_fetched(asset, *contents);
+    const blob *kept = string_map_get(&store->kept, asset);
+    if (kept) {
+        *contents = *kept;
+        return HEDDLE_OK;
+    }
+    bool is_file = usd_asset_is_file(asset);
+    int depth;
+    TRY(read_located(store, is_file ? memory : &store->memory, asset, 0, contents, &depth));
+    TRY(blob_check_fetched(asset, *contents));
+    if (!is_file) {
+        string_map_put(&store->memory, &store->kept, string_copy(&store->memory, asset),
+                       arena_copy(&store->memory, contents, sizeof *contents));
+    }
+    return HEDDLE_OK;
 }
 
 heddle_status asset_read_layer(asset_store *store, arena *memory, const char **asset,

@@ -14,6 +14,7 @@ typedef struct asset_store {
     arena memory;
     const char *folder;  /* the working folder at the first use, for relative paths ever after */
     string_map packages; /* those that have been opened, by asset path */
+    string_map kept;     /* of blob: what asset_read got from packages and the resolver */
     uint64_t package_bytes, unpacked_bytes;
 } asset_store;
 
@@ -26,7 +27,8 @@ const char *asset_locate(asset_store *store, arena *memory, const char *asset);
  * a file that exists. */
 const char *asset_identify(arena *memory, const char *asset);
 
-/* `asset` is anchored. The contents live at least as long as both `memory` and the store. */
+/* `asset` is anchored. A file is read anew each time, and anything else once. The contents live at
+ * least as long as both `memory` and the store. */
 MUST_CHECK heddle_status asset_read(asset_store *store, arena *memory, const char *asset,
                                     blob *contents);
 /* The same for a located layer. If that is a package, `*asset` becomes the root layer in it. */

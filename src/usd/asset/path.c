@@ -125,14 +125,6 @@ const char *asset_path_join(arena *memory, const char *package, const char *memb
 
 /* ---- Anchoring ---- */
 
-static char *with_slashes(arena *memory, const char *path) {
-    char *copy = string_copy(memory, path);
-    for (char *slash = strchr(copy, '\\'); slash; slash = strchr(slash, '\\')) {
-        *slash = '/';
-    }
-    return copy;
-}
-
 static const char *join_file(arena *memory, const char *file, const char *path) {
     char *joined = path_resolve(memory, path_folder(memory, file), path);
     asset_path_fold(joined);
@@ -192,7 +184,8 @@ static const char *anchor_outer(arena *memory, const char *layer_file, const cha
     if (asset_path_is_url(asset)) {
         return asset;
     }
-    const char *path = with_slashes(memory, asset);
+    char *path = string_copy(memory, asset);
+    path_forward_slashes(path);
     const char *package, *member;
     if (path[0] != '/' && asset_path_split(memory, layer_file, &package, &member)) {
         return asset_path_join(memory, package, join_file(memory, member, path));

@@ -127,9 +127,7 @@ static void read_wide_fields(blob extra, zip_member *member) {
 
 /* Some tools write backslashes, or start each name with "./" or "/". */
 static const char *tidy_name(char *name) {
-    for (char *slash = strchr(name, '\\'); slash; slash = strchr(slash, '\\')) {
-        *slash = '/';
-    }
+    path_forward_slashes(name);
     while (name[0] == '/' || string_starts_with(name, "./")) {
         name++;
     }
