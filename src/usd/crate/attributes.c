@@ -125,6 +125,7 @@ static void read_samples(const declaration *declared, crate_handle handle, spec 
         crate_damaged(reader, "time samples have more or fewer values than times");
     }
     time_sample *samples = crate_allocate(reader, reader->memory, count, sizeof *samples);
+    crate_count_walk(reader, count * WALK_SAMPLE);
     for (size_t index = 0; crate_ok(reader) && index < count; index++) {
         samples[index].time = take_real(&times, 8);
         samples[index].value = read_value(declared, take_unsigned(&input, 8));

@@ -18,6 +18,7 @@ bool crate_has_signature(blob contents) {
 static spec *create_spec(crate_reader *reader, const opinions *source, const char *name) {
     const spec *model = source->model;
     crate_spend(reader, 1, sizeof(spec) + TABLE_ITEM_BYTES);
+    crate_count_walk(reader, source->walk_cost);
     spec *created = spec_create(reader->memory, model->kind, name, reader->place);
     created->type_name = model->type_name;
     created->fields = model->fields;

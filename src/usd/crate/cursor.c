@@ -44,6 +44,10 @@ void *crate_allocate(crate_reader *reader, arena *memory, uint64_t count, size_t
     return crate_spend(reader, count, size) ? arena_allocate(memory, count, size) : NULL;
 }
 
+void crate_count_walk(crate_reader *reader, uint64_t cost) {
+    reader->walk_cost += crate_spend(reader, cost, 1) ? cost : 0;
+}
+
 cursor cursor_at(crate_reader *reader, uint64_t position) {
     const uint8_t *start = (const uint8_t *)reader->contents.data;
     cursor input = {reader, start, start + reader->contents.size};

@@ -2,14 +2,11 @@
 #include "usd/crate/reader.h"
 #include "usd/scene_path.h"
 
-/* Dictionaries share their parts, so a small file could stand for an endless walk. */
-enum { EXPANDED_ENTRY_LIMIT = 10000000 };
-
 typedef struct dictionary {
     name_table entries;
     bool is_complete;
-    int levels;            /* its own included */
-    size_t expanded_count; /* of entries, at all levels */
+    int levels; /* its own included */
+    uint64_t walk_cost;
 } dictionary;
 
 static const dictionary *find_dictionary(crate_reader *reader, crate_handle handle, int depth);
@@ -17,16 +14,17 @@ static const dictionary *find_dictionary(crate_reader *reader, crate_handle hand
 /* Replaces an entry of the same name. */
 static void put_entry(crate_reader *reader, name_table *entries, field entry) {
     entry.place = reader->place;
+    crate_count_walk(reader, WALK_ITEM);
     if (crate_spend(reader, 1, sizeof entry + TABLE_ITEM_BYTES)) {
         *field_define(reader->memory, entries, entry.name, entry.place) = entry;
     }
 }
 
-static void check_extent(crate_reader *reader, int levels, size_t expanded_count) {
-    if (levels > CRATE_NESTING_LIMIT || expanded_count > EXPANDED_ENTRY_LIMIT) {
+static void check_levels(crate_reader *reader, int levels) {
+    if (levels > CRATE_NESTING_LIMIT) {
         crate_fail(reader, HEDDLE_ERROR_SCENE,
-                   "a dictionary is beyond the limit of %d levels and %d entries; make it smaller",
-                   CRATE_NESTING_LIMIT, EXPANDED_ENTRY_LIMIT);
+                   "dictionaries are nested beyond the limit of %d levels; nest them less",
+                   CRATE_NESTING_LIMIT);
     }
 }
 
@@ -35,25 +33,23 @@ static void read_entry(cursor *input, dictionary *outer, int depth) {
     field entry = {.name = crate_name(reader, take_string(input))};
     take_jump(input);
     crate_handle handle = crate_unwrap(reader, take_unsigned(input, 8));
-    outer->expanded_count++;
     if (handle_type(handle) == CRATE_DICTIONARY) {
         const dictionary *inner = find_dictionary(reader, handle, depth + 1);
         entry.type_name = "dictionary";
         entry.entries = inner->entries;
         outer->levels = inner->levels < outer->levels ? outer->levels : inner->levels + 1;
-        outer->expanded_count += inner->expanded_count;
+        check_levels(reader, outer->levels);
     } else {
         entry.type_name = crate_value_type_name(handle);
         entry.value = crate_value(reader, handle);
     }
-    check_extent(reader, outer->levels, outer->expanded_count);
     if (entry.type_name) {
         put_entry(reader, &outer->entries, entry);
     }
 }
 
 static void read_entries(cursor *input, dictionary *result, int depth) {
-    check_extent(input->reader, depth, 0);
+    check_levels(input->reader, depth);
     result->levels = 1;
     for (size_t left = take_count(input, 20); left && crate_ok(input->reader); left--) {
         read_entry(input, result, depth);
@@ -68,8 +64,12 @@ static const dictionary *find_dictionary(crate_reader *reader, crate_handle hand
         found = ARENA_NEW(reader->scratch, dictionary, 1);
         number_map_put(reader->scratch, &reader->dictionaries, handle, found);
         cursor input = crate_open(reader, handle, CRATE_DICTIONARY);
+        uint64_t before = reader->walk_cost;
         read_entries(&input, found, depth);
-    } else if (!found->is_complete) {
+        found->walk_cost = reader->walk_cost - before;
+    } else if (found->is_complete) {
+        crate_count_walk(reader, found->walk_cost);
+    } else {
         crate_damaged(reader, "a dictionary contains itself");
     }
     return found;

@@ -78,6 +78,7 @@ static void read_reference(cursor *input, list_item *item) {
 /* Drops a repeat, and an item with no text. */
 static void add_item(crate_reader *reader, name_table *items, list_item item) {
     item.place = reader->place;
+    crate_count_walk(reader, item.asset ? WALK_ASSET : WALK_ITEM);
     if (crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES) && item.text &&
         !name_table_find(items, item.text)) {
         name_table_add(reader->memory, items, arena_copy(reader->memory, &item, sizeof item));

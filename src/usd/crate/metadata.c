@@ -120,12 +120,17 @@ static bool read_field(crate_reader *reader, crate_handle handle, field *result)
 
 void crate_add_metadata(crate_reader *reader, crate_field *source, name_table *fields) {
     const char *name = crate_name(reader, source->name);
-    if (!source->is_read && crate_spend(reader, 1, sizeof(field))) {
-        source->is_read = true;
+    if (source->is_read) {
+        crate_count_walk(reader, source->walk_cost);
+    } else if (crate_spend(reader, 1, sizeof(field))) {
+        uint64_t before = reader->walk_cost;
+        crate_count_walk(reader, WALK_ITEM);
         field result = {.name = name, .place = reader->place};
         if (read_field(reader, crate_unwrap(reader, source->handle), &result)) {
             source->metadata = arena_copy(reader->memory, &result, sizeof result);
         }
+        source->is_read = true;
+        source->walk_cost = reader->walk_cost - before;
     }
     if (source->metadata && crate_spend(reader, 1, TABLE_ITEM_BYTES) &&
         !name_table_find(fields, source->metadata->name)) {

@@ -129,6 +129,7 @@ const opinions *crate_opinions(crate_reader *reader, crate_path *path, spec_kind
     found = ARENA_NEW(reader->scratch, opinions, 1);
     found->model = spec_create(reader->scratch, kind, "", reader->place);
     number_map_put(reader->scratch, &reader->models, key, found);
+    uint64_t before = reader->walk_cost;
     crate_handle handles[ROLE_COUNT] = {0};
     sort_fields(reader, path->field_set, handles, &found->model->fields);
     if (kind == SPEC_ATTRIBUTE || kind == SPEC_RELATIONSHIP) {
@@ -136,5 +137,6 @@ const opinions *crate_opinions(crate_reader *reader, crate_path *path, spec_kind
     } else {
         fill_prim(reader, handles, found);
     }
+    found->walk_cost = reader->walk_cost - before;
     return found;
 }

@@ -42,6 +42,7 @@ typedef struct crate_field {
     const crate_token *name;
     crate_handle handle;
     bool is_read;
+    uint64_t walk_cost;
     field *metadata; /* then NULL if it is passed over */
 } crate_field;
 
@@ -53,6 +54,7 @@ typedef struct crate_reader {
     unsigned version; /* the minor one */
     heddle_status status;
     uint64_t allowance; /* bytes that may still be decoded */
+    uint64_t walk_cost; /* so far; see crate_count_walk */
 
     ARRAY(crate_token *) tokens; /* equal texts share one */
     string_map tokens_by_text;
@@ -82,6 +84,11 @@ uint64_t crate_allowance(size_t file_bytes);
 bool crate_spend(crate_reader *reader, uint64_t count, size_t size);
 /* Spends, then allocates. NULL after any failure. */
 void *crate_allocate(crate_reader *reader, arena *memory, uint64_t count, size_t size);
+
+/* Whoever walks the layer meets a shared part at each of its uses, so each use counts as well. A
+ * part that is kept for reuse records how much `walk_cost` grew while it was read. */
+enum { WALK_SAMPLE = 1, WALK_ITEM = 16, WALK_ASSET = 64 };
+void crate_count_walk(crate_reader *reader, uint64_t cost);
 
 typedef struct cursor {
     crate_reader *reader;
@@ -204,6 +211,7 @@ const spline *crate_spline(crate_reader *reader, crate_handle handle);
 typedef struct opinions {
     spec *model;                                            /* without a name, a path or children */
     crate_handle prims, properties, variant_sets, variants; /* their names; 0 if unauthored */
+    uint64_t walk_cost;
 } opinions;
 
 const opinions *crate_opinions(crate_reader *reader, crate_path *path, spec_kind kind);

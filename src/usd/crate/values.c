@@ -259,13 +259,10 @@ static void read_single(decoding *target) {
     read_plain(target, &input, 1);
 }
 
-const usd_value *crate_value(crate_reader *reader, crate_handle handle) {
-    const stored_type *type = stored_type_of(handle);
-    usd_value *value = number_map_get(&reader->values, handle);
-    if (value || !type || !crate_spend(reader, 1, sizeof *value + NUMBER_MAP_ITEM_BYTES)) {
-        return value;
-    }
-    value = ARENA_NEW(reader->memory, usd_value, 1);
+static const usd_value *read_value(crate_reader *reader, crate_handle handle,
+                                   const stored_type *type) {
+    crate_spend(reader, 1, sizeof(usd_value) + NUMBER_MAP_ITEM_BYTES);
+    usd_value *value = ARENA_NEW(reader->memory, usd_value, 1);
     value->scalar = value_kind_scalar(type->kind);
     value->is_array = (handle & HANDLE_IS_ARRAY) != 0;
     value->keeps_spelling = type->kind == VALUE_ASSET;
@@ -276,6 +273,19 @@ const usd_value *crate_value(crate_reader *reader, crate_handle handle) {
         return NULL;
     }
     number_map_put(reader->scratch, &reader->values, handle, value);
+    return value;
+}
+
+const usd_value *crate_value(crate_reader *reader, crate_handle handle) {
+    const stored_type *type = stored_type_of(handle);
+    if (!type || !crate_ok(reader)) {
+        return NULL;
+    }
+    const usd_value *value = number_map_get(&reader->values, handle);
+    value = value ? value : read_value(reader, handle, type);
+    if (value && type->kind == VALUE_ASSET) {
+        crate_count_walk(reader, value->count * WALK_ASSET);
+    }
     return value;
 }
 
