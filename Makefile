@@ -6,6 +6,7 @@
 # names an interpreter of your own, which is then used as it is.
 
 BUILD ?= build
+FUZZ_SECONDS ?= 600
 JOBS ?= $(shell nproc)
 SETUP = bash scripts/setup.sh
 
@@ -21,6 +22,7 @@ endif
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 
 .PHONY: all demo developer test bench bench-physics lint sanitize sanitize-gpu test-install clean
+.PHONY: fuzz fuzz-short fuzz-targets
 
 all:
 	@$(SETUP) build
@@ -59,6 +61,20 @@ sanitize:
 	cmake -S . -B $(BUILD)/sanitize -DHEDDLE_TESTS=ON -DHEDDLE_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug
 	+cmake --build $(BUILD)/sanitize -j $(JOBS)
 	cd $(BUILD)/sanitize && $(CTEST)
+
+# The text, crate and zip readers under libFuzzer, ASan and UBSan, for FUZZ_SECONDS each.
+fuzz: fuzz-targets
+	bash scripts/fuzz.sh $(BUILD)/fuzz "$(INTERPRETER)" -max_total_time=$(FUZZ_SECONDS)
+
+# The same from the first inputs alone, with a fixed seed and number of runs.
+fuzz-short: fuzz-targets
+	rm -rf $(BUILD)/fuzz/short
+	FUZZ_FOLDER=short bash scripts/fuzz.sh $(BUILD)/fuzz "$(INTERPRETER)" -seed=1 -runs=20000
+
+fuzz-targets:
+	@$(SETUP) fuzz
+	cmake -S . -B $(BUILD)/fuzz -DHEDDLE_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None
+	+cmake --build $(BUILD)/fuzz -j $(JOBS) --target fuzz_text fuzz_crate fuzz_zip
 
 # The GPU tests under compute-sanitizer, which comes with the CUDA toolkit.
 sanitize-gpu: developer

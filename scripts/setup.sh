@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a make target lacks: setup.sh [--own-python] build|test|lint
+# Installs what a make target lacks: setup.sh [--own-python] build|test|lint|fuzz
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,6 +12,10 @@ purpose=$1
 
 has_header() {
     echo "#include <$1>" | cc -E -x c - >/dev/null 2>&1
+}
+
+has_libfuzzer() {
+    compgen -G "$(clang --print-runtime-dir 2>/dev/null)/libclang_rt.fuzzer*" >/dev/null
 }
 
 has_gpu() {
@@ -42,6 +46,11 @@ missing_packages() {
         has_header cmocka.h || echo libcmocka-dev
         command -v pkg-config >/dev/null || echo pkg-config
         command -v git >/dev/null || echo git
+    fi
+    if [[ $purpose == fuzz ]]; then
+        command -v clang >/dev/null || echo clang
+        command -v llvm-symbolizer >/dev/null || echo llvm
+        has_libfuzzer || echo libclang-rt-dev
     fi
     if needs_python; then
         python3 -c 'import ensurepip, venv' 2>/dev/null || echo python3-venv
@@ -76,6 +85,10 @@ install_requirements() {
 mapfile -t missing < <(missing_packages)
 ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
 needs_python || exit 0
+if [[ $purpose == fuzz ]]; then # usd-core writes the first inputs
+    install_requirements test
+    exit 0
+fi
 
 cuda=cuda13
 if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then

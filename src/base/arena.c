@@ -7,7 +7,11 @@
 
 #include "base/error.h"
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature /* how clang tells of its sanitizers */
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { BLOCK_BYTES = 0 }; /* one block per allocation, so that ASan sees every bound */
 #else
 enum { BLOCK_BYTES = 32 * 1024 };
