@@ -111,7 +111,8 @@ typedef struct heddle_value {
     const void *data;  /* [count][components] */
     size_t components; /* as USD writes them: a quaternion is w, x, y, z, and a matrix row by row */
     bool is_array;
-    size_t count; /* 1 unless it is an array */
+    size_t count;              /* 1 unless it is an array */
+    const char *interpolation; /* of a primvar, such as "vertex"; NULL if it is not authored */
 } heddle_value;
 
 /* An attribute's value, or else its schema's fallback; or a relationship's targets. */
@@ -130,6 +131,78 @@ HEDDLE_API heddle_status heddle_stage_world_transform(heddle_stage *stage, const
 
 HEDDLE_API heddle_status heddle_stage_select_variant(heddle_stage *stage, const char *prim,
                                                      const char *set, const char *selection);
+
+typedef enum heddle_switch { HEDDLE_KEEP = 0, HEDDLE_ON = 1, HEDDLE_OFF = 2 } heddle_switch;
+
+typedef struct heddle_prim_desc {
+    size_t struct_size;
+    const char *path;
+    const char *type;           /* by default the type it has, or "Xform" for a new prim */
+    const char *const *schemas; /* API schemas to add */
+    size_t schema_count;
+    heddle_switch active, instanceable;
+} heddle_prim_desc;
+
+/* Makes or changes a prim. Its missing ancestors become Xforms. */
+HEDDLE_API heddle_status heddle_stage_define(heddle_stage *stage, const heddle_prim_desc *desc);
+
+/* Sets a default value or a time sample, a relationship's targets, or with a path that ends in
+ * ".connect" an attribute's connections. Numbers are converted to the property's type, and must fit
+ * it. `type` is needed only for a new property whose type its name and value do not give. Zero
+ * `components`, and `count` outside an array, mean 1. HEDDLE_SCALAR_NONE blocks weaker values.
+ * A transform op joins xformOpOrder, and an API schema's attribute applies that schema. */
+HEDDLE_API heddle_status heddle_stage_set(heddle_stage *stage, const char *path, double time,
+                                          const heddle_value *value);
+
+/* Brings in the asset's `prim` at `path`, which is defined if it is missing. A NULL `prim` means
+ * its defaultPrim, or else its only root prim. A NULL `asset` means this stage. */
+HEDDLE_API heddle_status heddle_stage_reference(heddle_stage *stage, const char *path,
+                                                const char *asset, const char *prim);
+
+/* ---- Ready-made parts. Lengths are in stage units, and a NULL `desc` gives the defaults. Each
+ * call adds new prims, and gives a path unless `path` is NULL. ---- */
+
+typedef struct heddle_ground_desc {
+    size_t struct_size;
+    double height;       /* along the up axis */
+    double size;         /* of the visible square; default 100 m. It collides without end */
+    const double *color; /* [3], linear */
+} heddle_ground_desc;
+
+HEDDLE_API heddle_status heddle_stage_add_ground(heddle_stage *stage,
+                                                 const heddle_ground_desc *desc, const char **path);
+
+typedef struct heddle_light_desc {
+    size_t struct_size;
+    double brightness;       /* default 1, which suits a camera's default exposure */
+    const double *direction; /* [3], in which the sun shines; by default down at a slant */
+    const double *color;     /* [3], linear */
+} heddle_light_desc;
+
+/* A sun and a sky, beneath one prim. */
+HEDDLE_API heddle_status heddle_stage_add_light(heddle_stage *stage, const heddle_light_desc *desc,
+                                                const char **path);
+
+/* On a prim, the camera by default sits just past its shapes and looks along its +Z. On the world,
+ * it frames the shapes that are there. Points are in the coordinates of `prim`. */
+typedef struct heddle_camera_desc {
+    size_t struct_size;
+    const char *prim; /* NULL for the world. "/Arm/wrist" also finds a link nested in /Arm */
+    const char
+        *name; /* of both the camera and its RenderProduct; default "Camera", "Camera_2"... */
+    int width, height;          /* default 64 */
+    double fov;                 /* horizontal, in degrees; default 70 */
+    double near_plane;          /* default 1 cm */
+    const char *const *outputs; /* the images' source names; default "LdrColor" */
+    size_t output_count;
+    const double *position;    /* [3] */
+    const double *look_at;     /* [3]; or else: */
+    const double *orientation; /* w, x, y, z, of a camera that looks along -Z with +Y up */
+} heddle_camera_desc;
+
+/* Gives the path of the RenderProduct. Each image is the tensor "<path>/<output>". */
+HEDDLE_API heddle_status heddle_stage_add_camera(heddle_stage *stage,
+                                                 const heddle_camera_desc *desc, const char **path);
 
 #ifdef __cplusplus
 }

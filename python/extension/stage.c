@@ -48,8 +48,7 @@ static PyObject *stage_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     return (PyObject *)self;
 }
 
-/* Bytes that are not UTF-8 are kept as in file names, so that the files can be opened. */
-static PyObject *build_text(const char *text) {
+PyObject *build_text(const char *text) {
     return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "surrogateescape")
                 : Py_NewRef(Py_None);
 }
@@ -201,6 +200,12 @@ static PyMethodDef methods[] = {
     STAGE_METHOD(targets, METH_VARARGS),
     STAGE_METHOD(world_transform, METH_VARARGS),
     STAGE_METHOD(select_variant, METH_VARARGS),
+    STAGE_METHOD(define, METH_VARARGS),
+    STAGE_METHOD(set, METH_VARARGS),
+    STAGE_METHOD(reference, METH_VARARGS),
+    STAGE_METHOD(add_ground, METH_VARARGS),
+    STAGE_METHOD(add_light, METH_VARARGS),
+    STAGE_METHOD(add_camera, METH_VARARGS),
     {0},
 };
 

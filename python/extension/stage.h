@@ -18,5 +18,15 @@ PyObject *stage_return(session *self, heddle_status status, PyObject *result);
 
 /* An "O&" converter from None or bytes to a `const char *`. */
 int convert_optional_bytes(PyObject *object, void *text);
+/* None for NULL. Bytes that are not UTF-8 are kept as in file names, so that files can be opened.
+ */
+PyObject *build_text(const char *text);
+
+PyObject *stage_define(session *self, PyObject *arguments);
+PyObject *stage_set(session *self, PyObject *arguments);
+PyObject *stage_reference(session *self, PyObject *arguments);
+PyObject *stage_add_ground(session *self, PyObject *arguments);
+PyObject *stage_add_light(session *self, PyObject *arguments);
+PyObject *stage_add_camera(session *self, PyObject *arguments);
 
 #endif

@@ -2,10 +2,11 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from heddle import _core, _source, _values
 from heddle._error import Error
@@ -18,6 +19,24 @@ class VariantSet(NamedTuple):
 
 def _time(time: float | None) -> float:
     return math.nan if time is None else time
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _switch(setting: bool | None) -> int:
+    """As a heddle_switch."""
+    return 0 if setting is None else 1 if setting else 2
+
+
+def _image_size(size: Any) -> tuple[int, int]:
+    sides = np.asarray(size, dtype=object)
+    if sides.shape != (2,) or not all(
+        isinstance(s, int | np.integer) and 0 < s < 2**31 for s in sides
+    ):
+        raise Error(f"size is {size!r}; give the width and height in pixels, such as (64, 64)")
+    return sides[0], sides[1]
 
 
 class Stage:
@@ -141,6 +160,105 @@ class Stage:
 
     def select_variant(self, path: str, variant_set: str, variant: str) -> None:
         self._core.select_variant(path, variant_set, variant)
+
+    def define(
+        self,
+        path: str,
+        type: str | None = None,
+        schemas: str | Iterable[str] = (),
+        *,
+        active: bool | None = None,
+        instanceable: bool | None = None,
+    ) -> None:
+        """Makes or changes a prim, and adds API schemas to it. Missing ancestors become Xforms.
+
+        Without `type`, a new prim is an Xform, and one that exists keeps its type.
+        """
+        self._core.define(path, type, _names(schemas), _switch(active), _switch(instanceable))
+
+    def set(
+        self,
+        path: str,
+        value: object,
+        *,
+        type: str | None = None,
+        time: float | None = None,
+        interpolation: str | None = None,
+    ) -> None:
+        """Sets an attribute, a relationship's targets, or "/Prim.name.connect". None blocks.
+
+        `type` is needed only for a new property whose type its name and value do not give.
+        A transform op joins xformOpOrder, and an API schema's attribute applies that schema.
+        """
+        try:
+            packed = _values.pack(value, type)
+        except Error as error:
+            raise Error(f"{path}: {error}") from None
+        self._core.set(path, _time(time), packed, interpolation)
+
+    def reference(self, path: str, asset: _source.FilePath | None, prim: str | None = None) -> None:
+        """Brings in a USD, URDF or MJCF file at `path`, or with no asset a prim of this stage.
+
+        `prim` is by default the asset's defaultPrim, or else its only root prim.
+        """
+        file = None if asset is None else os.fsencode(self._usd_file(asset))
+        self._core.reference(path, file, prim)
+
+    def add_ground(
+        self, height: float = 0.0, size: float | None = None, color: ArrayLike | None = None
+    ) -> str:
+        """Adds a floor that is seen and collides, and returns its path. `size` is 100 m."""
+        return self._core.add_ground(
+            height, _values.positive("size", size), _values.vector("color", color)
+        )
+
+    def add_light(
+        self,
+        brightness: float = 1.0,
+        direction: ArrayLike | None = None,
+        color: ArrayLike | None = None,
+    ) -> str:
+        """Adds a sky, and a sun that shines along `direction`, and returns their parent's path."""
+        return self._core.add_light(
+            _values.positive("brightness", brightness),
+            _values.vector("direction", direction),
+            _values.vector("color", color),
+        )
+
+    def add_camera(
+        self,
+        on_prim: str | None = None,
+        size: tuple[int, int] = (64, 64),
+        fov: float = 70.0,
+        outputs: str | Iterable[str] = ("LdrColor",),
+        *,
+        position: ArrayLike | None = None,
+        look_at: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        near: float | None = None,
+        name: str | None = None,
+    ) -> dict[str, str]:
+        """Adds a camera that rides on a prim or the world, and returns each output's tensor name.
+
+        On a prim it sits just past the prim's shapes and looks along +Z; on the world it frames
+        the scene. `position`, and `look_at` or `orientation` (w, x, y, z), are in the prim's
+        coordinates. `size` is (width, height), `fov` is horizontal degrees, and `near` is 1 cm.
+        """
+        names = _names(outputs)
+        if not names:
+            raise Error('outputs is empty; list images such as "LdrColor"')
+        product = self._core.add_camera(
+            on_prim,
+            name,
+            *_image_size(size),
+            _values.positive("fov", fov),
+            _values.positive("near", near),
+            names,
+            _values.vector("position", position),
+            _values.vector("look_at", look_at),
+            _values.vector("orientation", orientation, 4),
+        )
+        return {output: f"{product}/{output}" for output in names}
 
     def diagnostics(self) -> list[str]:
         """The distinct warnings so far, oldest first."""

@@ -12,6 +12,16 @@ heddle_status check_stage(const heddle_stage *stage) {
     return HEDDLE_OK;
 }
 
+heddle_status check_strings(const char *const *strings, size_t count, const char *name) {
+    for (size_t index = 0; index < count; index++) {
+        if (!strings || !strings[index]) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT, "%s lacks item %zu; pass %zu strings", name, index,
+                        count);
+        }
+    }
+    return HEDDLE_OK;
+}
+
 arena *fresh_answer(heddle_stage *stage, answer_slot slot) {
     arena_free(&stage->outdated);
     stage->outdated = stage->answers[slot];
@@ -145,13 +155,4 @@ static heddle_status world_transform(heddle_stage *stage, const char *path, doub
 heddle_status heddle_stage_world_transform(heddle_stage *stage, const char *path, double time,
                                            double matrix[16]) {
     RETURN_FROM_STAGE(stage, world_transform(stage, path, time, matrix));
-}
-
-heddle_status heddle_stage_select_variant(heddle_stage *stage, const char *prim, const char *set,
-                                          const char *selection) {
-    TRY(check_pointer(prim, "prim"));
-    TRY(check_pointer(set, "set"));
-    TRY(check_pointer(selection, "selection"));
-    RETURN_FROM_STAGE(stage,
-                      usd_editor_select(stage->editor, &(heddle_variant){prim, set, selection}));
 }

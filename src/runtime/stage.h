@@ -38,7 +38,44 @@ struct heddle_stage {
     return call_finish(NULL, outer_guard, usd_editor_finish((stage)->editor, (call)))
 
 MUST_CHECK heddle_status check_stage(const heddle_stage *stage);
+MUST_CHECK heddle_status check_strings(const char *const *strings, size_t count, const char *name);
 /* Empty memory for the slot's next answer. */
 arena *fresh_answer(heddle_stage *stage, answer_slot slot);
+
+/* ---- stage_parts.c: writing ready-made parts ---- */
+
+/* Writes to one prim at a time. After a failure, which `status` keeps, it does nothing. */
+typedef struct part_writer {
+    usd_editor *editor;
+    arena *memory;
+    heddle_stage_info facts;
+    const char *path;
+    heddle_status status;
+} part_writer;
+
+MUST_CHECK heddle_status part_start(heddle_stage *stage, part_writer *writer);
+void part_define(part_writer *writer, const char *path, const char *type, const char *schema);
+void part_numbers(part_writer *writer, const char *name, const double *numbers, size_t count);
+void part_texts(part_writer *writer, const char *name, const char *const *texts, size_t count);
+/* Sets the orientation that turns -Z along `forward`, and +Y as near to `up` as can be. */
+void part_aim(part_writer *writer, const double forward[3], const double up[3]);
+void part_orient(part_writer *writer, const double turn[4]);
+/* `stem`, or "stem_2" and so on: the first that names a child of neither parent. "" is the root. */
+MUST_CHECK heddle_status part_name(part_writer *writer, const char *const parents[2],
+                                   const char *stem, const char **name);
+/* A vector given for Z up, as it is for the stage's up axis. */
+void part_upright(const part_writer *writer, double vector[3]);
+/* Accepts NULL. */
+MUST_CHECK heddle_status check_part_numbers(const double *numbers, size_t count, const char *name);
+
+/* ---- stage_bounds.c ---- */
+
+typedef struct stage_bounds {
+    double low[3], high[3]; /* `low` is above `high` while it is empty */
+} stage_bounds;
+
+/* Of the shapes that are drawn at and beneath the prim, in its coordinates, without planes. Below
+ * any prim but the pseudo-root, it takes only those that move with that prim. */
+MUST_CHECK heddle_status measure_shapes(const usd_prim *prim, stage_bounds *bounds);
 
 #endif

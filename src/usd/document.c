@@ -62,8 +62,7 @@ static heddle_status read_top_layer(usd_document *document, const char *source) 
     return status;
 }
 
-/* Copies all that an edit changes in place. Values, lists and dictionaries are only replaced. */
-static spec *copy_spec(arena *memory, const spec *original) {
+spec *copy_spec(arena *memory, const spec *original) {
     spec *copy = spec_create(memory, original->kind, original->name, original->place);
     copy->type_name = original->type_name;
     for (size_t index = 0; index < original->fields.count; index++) {

@@ -21,5 +21,8 @@ struct usd_document {
 void usd_document_retain(usd_document *document);
 /* An asset path that the host gave, anchored and absolute. */
 const char *usd_document_anchor(const usd_document *document, arena *memory, const char *asset);
+/* Copies all that an edit changes in place. The two share values, lists, dictionaries and variants,
+ * which edits only replace. */
+spec *copy_spec(arena *memory, const spec *original);
 
 #endif

@@ -28,6 +28,12 @@ MUST_CHECK heddle_status usd_editor_find(usd_editor *editor, const char *path,
 MUST_CHECK heddle_status usd_editor_prim(usd_editor *editor, const char *path,
                                          const usd_prim **prim);
 
+/* Whether there is a prim, active or not. */
+MUST_CHECK heddle_status usd_editor_is_taken(usd_editor *editor, const char *path, bool *is_taken);
+/* As usd_editor_prim, with its descendants. */
+MUST_CHECK heddle_status usd_editor_subtree(usd_editor *editor, const char *path,
+                                            const usd_prim **prim);
+
 MUST_CHECK heddle_status usd_editor_describe(usd_editor *editor, arena *memory,
                                              heddle_stage_info *info);
 /* These paths last until the next edit. */
@@ -45,5 +51,11 @@ MUST_CHECK heddle_status usd_editor_targets(usd_editor *editor, arena *memory, c
 heddle_status usd_editor_finish(usd_editor *editor, heddle_status status);
 
 MUST_CHECK heddle_status usd_editor_select(usd_editor *editor, const heddle_variant *variant);
+MUST_CHECK heddle_status usd_editor_define(usd_editor *editor, const heddle_prim_desc *desc);
+MUST_CHECK heddle_status usd_editor_set(usd_editor *editor, const char *path, double time,
+                                        const heddle_value *value);
+/* `asset` or `target` may be NULL. */
+MUST_CHECK heddle_status usd_editor_reference(usd_editor *editor, const char *path,
+                                              const char *asset, const char *target);
 
 #endif

@@ -20,7 +20,7 @@ struct usd_editor {
     char *part_path;
     arena scratch; /* emptied when edits are finished */
     ARRAY(undo_step) journal;
-    string_map layers_before; /* the document's, if the journal has a step */
+    const string_map *layers_before; /* the document's, before an edit that may read files */
 };
 
 /* ---- editor.c ---- */
@@ -60,8 +60,15 @@ string_list property_names(arena *memory, const usd_prim *prim);
 /* ---- journal.c: changes to the top layer. Each drops the stages, and can be undone. What they
  * are given is copied into the document. ---- */
 
+/* Takes back all but the first `steps`. */
+void journal_undo(usd_editor *editor, size_t steps);
 /* Call it before changing the bytes. */
 void journal_remember(usd_editor *editor, void *address, size_t size);
+/* Call it before an edit reads files, so that a failure forgets them: the user may mend one. */
+void journal_remember_layers(usd_editor *editor);
+/* Adds a copy of the item to what the field prepends, or to its explicit list, unless it is there.
+ */
+void journal_list_item(usd_editor *editor, spec *owner, const char *name, list_item item);
 /* Finds the spec, or adds it and its missing ancestors as overs. */
 spec *journal_prim(usd_editor *editor, const char *path);
 /* Finds or adds the spec, which is then the caller's to change, but for its tables. */
@@ -73,6 +80,35 @@ const usd_value *document_text(usd_editor *editor, const char *string);
 const usd_value *document_flag(usd_editor *editor, bool flag);
 
 #define EDIT_PLACE ((usd_place){"<edit>", 0})
+
+/* ---- define.c ---- */
+
+/* Makes the top layer define the prim's missing ancestors, and then the prim, without a type.
+ * `*is_new` is whether it was missing. */
+MUST_CHECK heddle_status define_path(usd_editor *editor, const char *path, spec **prim,
+                                     bool *is_new);
+/* That the prim which has been defined is on the stage, with a warning if it is not in the scene.
+ */
+MUST_CHECK heddle_status check_defined(usd_editor *editor, const usd_mask *mask,
+                                       const usd_prim **prim);
+
+/* ---- convert.c: values from the host, whose `count` and `components` are filled in ---- */
+
+/* The type that the name or else the value suggests; NULL if neither does. */
+const char *guess_type(arena *memory, const char *name, const heddle_value *value);
+/* Into the document's memory. NULL for HEDDLE_SCALAR_NONE. */
+MUST_CHECK heddle_status convert_value(usd_editor *editor, const char *type_name,
+                                       const heddle_value *value, const usd_value **result);
+/* Paths may be relative to the prim. */
+MUST_CHECK heddle_status convert_targets(usd_editor *editor, const char *prim_path,
+                                         const heddle_value *value, list_edit **targets);
+
+/* ---- transform_ops.c ---- */
+
+/* The usual type of an op such as "xformOp:rotateXYZ:tilt"; NULL if the name is no op's. */
+const char *transform_op_type(const char *name);
+/* The prim's xformOpOrder with the op in its place; empty if the op is there already. */
+string_list transform_order_with(arena *memory, const usd_prim *prim, const char *name);
 
 /* ---- variants.c ---- */
 

@@ -6,14 +6,16 @@
 
 static void record(usd_editor *editor, undo_step step) {
     editor_drop_stages(editor);
-    if (!editor->journal.count) {
-        editor->layers_before = string_map_copy(&editor->scratch, &editor->document->layers);
-    }
     ARRAY_PUSH(&editor->scratch, &editor->journal, step);
 }
 
 void journal_remember(usd_editor *editor, void *address, size_t size) {
     record(editor, (undo_step){address, arena_copy(&editor->scratch, address, size), size});
+}
+
+void journal_remember_layers(usd_editor *editor) {
+    string_map layers = string_map_copy(&editor->scratch, &editor->document->layers);
+    editor->layers_before = arena_copy(&editor->scratch, &layers, sizeof layers);
 }
 
 static void *add_item(usd_editor *editor, name_table *table, void *item) {
@@ -28,6 +30,10 @@ static void undo(arena *memory, const undo_step *step) {
         return;
     }
     name_table *table = step->address;
+    if (!table->by_name.count) {
+        table->count = step->size;
+        return;
+    }
     void **items = table->items;
     *table = (name_table){0};
     for (size_t index = 0; index < step->size; index++) {
@@ -35,18 +41,22 @@ static void undo(arena *memory, const undo_step *step) {
     }
 }
 
+void journal_undo(usd_editor *editor, size_t steps) {
+    editor_drop_stages(editor);
+    while (editor->journal.count > steps) {
+        undo(&editor->document->memory, &editor->journal.items[--editor->journal.count]);
+    }
+}
+
 heddle_status usd_editor_finish(usd_editor *editor, heddle_status status) {
     usd_document *document = editor->document;
     if (status != HEDDLE_OK && editor->journal.count) {
-        editor_drop_stages(editor);
-        while (editor->journal.count) {
-            undo(&document->memory, &editor->journal.items[--editor->journal.count]);
-        }
-        /* So that a file which the user then mends is read again. */
-        if (document->layers.count != editor->layers_before.count) {
-            document->layers = string_map_copy(&document->memory, &editor->layers_before);
+        journal_undo(editor, 0);
+        if (editor->layers_before && editor->layers_before->count != document->layers.count) {
+            document->layers = string_map_copy(&document->memory, editor->layers_before);
         }
     }
+    editor->layers_before = NULL;
     memset(&editor->journal, 0, sizeof editor->journal);
     arena_free(&editor->scratch);
     return status;
@@ -93,6 +103,27 @@ field *journal_field(usd_editor *editor, spec *owner, const char *name) {
     }
     found->place = EDIT_PLACE;
     return found;
+}
+
+void journal_list_item(usd_editor *editor, spec *owner, const char *name, list_item item) {
+    arena *memory = &editor->document->memory;
+    field *listed = journal_field(editor, owner, name);
+    list_edit *edit = ARENA_NEW(memory, list_edit, 1);
+    if (listed->list) {
+        *edit = *listed->list;
+    }
+    name_table *items = &edit->items[edit->is_explicit ? LIST_EXPLICIT : LIST_PREPEND];
+    name_table shared = *items;
+    *items = (name_table){0};
+    for (size_t index = 0; index < shared.count; index++) {
+        name_table_add(memory, items, shared.items[index]);
+    }
+    if (!name_table_find(items, item.text)) {
+        item.text = string_copy(memory, item.text);
+        item.place = EDIT_PLACE;
+        name_table_add(memory, items, arena_copy(memory, &item, sizeof item));
+    }
+    listed->list = edit;
 }
 
 static const usd_value *single(arena *memory, usd_scalar scalar, const void *data, size_t size) {

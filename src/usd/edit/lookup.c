@@ -121,3 +121,29 @@ heddle_status usd_editor_prim(usd_editor *editor, const char *path, const usd_pr
     TRY(usd_editor_find(editor, path, prim));
     return *prim ? HEDDLE_OK : fail_missing_prim(editor, path);
 }
+
+heddle_status usd_editor_subtree(usd_editor *editor, const char *path, const usd_prim **prim) {
+    TRY(usd_editor_prim(editor, path, prim));
+    const usd_stage *stage;
+    TRY(editor_compose(editor, &(usd_mask){path, .with_descendants = true}, &stage));
+    *prim = usd_stage_prim(stage, path);
+    return HEDDLE_OK;
+}
+
+/* An inactive prim is not on the stage, so this tries one in its place: that stays off too. */
+heddle_status usd_editor_is_taken(usd_editor *editor, const char *path, bool *is_taken) {
+    const usd_prim *prim;
+    TRY(usd_editor_find(editor, path, &prim));
+    *is_taken = prim != NULL;
+    TRY(prim ? HEDDLE_OK : usd_editor_find(editor, path_folder(&editor->scratch, path), &prim));
+    if (*is_taken || !prim) {
+        return HEDDLE_OK;
+    }
+    TRY(check_outside_instances(editor, path));
+    size_t steps = editor->journal.count;
+    journal_prim(editor, path);
+    TRY(usd_editor_find(editor, path, &prim));
+    *is_taken = !prim;
+    journal_undo(editor, steps);
+    return HEDDLE_OK;
+}

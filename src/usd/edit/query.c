@@ -168,6 +168,8 @@ heddle_status usd_editor_get(usd_editor *editor, arena *memory, const char *path
     found_property found;
     TRY(find_property(editor, memory, path, &found));
     *value = (heddle_value){.type = string_copy(memory, found.definition.type_name)};
+    const char *interpolation = usd_property_metadata_text(found.authored, "interpolation");
+    value->interpolation = interpolation ? string_copy(memory, interpolation) : NULL;
     const string_list *targets = usd_property_targets(found.authored);
     usd_value listed = {.scalar = USD_SCALAR_TEXT,
                         .is_array = true,

@@ -51,6 +51,7 @@ heddle_status check_selection(usd_editor *editor, const heddle_variant *variant)
 heddle_status usd_editor_select(usd_editor *editor, const heddle_variant *variant) {
     TRY(check_prim_path(variant->prim));
     TRY(check_selection(editor, variant));
+    journal_remember_layers(editor);
     TRY(write_selection(editor, variant));
     const usd_stage *stage;
     return editor_compose(editor, &(usd_mask){variant->prim, .with_descendants = true}, &stage);

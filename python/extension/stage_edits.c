@@ -1,0 +1,111 @@
+/* The Stage type: editing and saving. Each method takes its descriptor's members, in order. */
+#include "stage.h"
+
+/* Ends a method that has borrowed strings, which it frees. */
+static PyObject *free_strings(const char **strings, PyObject *result) {
+    PyMem_Free((void *)strings);
+    return result;
+}
+
+/* An "O&" converter from None, or the bytes of some doubles, to a `const double *`. */
+static int convert_doubles(PyObject *object, void *numbers) {
+    *(const char **)numbers = object == Py_None ? NULL : PyBytes_AsString(object);
+    return !PyErr_Occurred();
+}
+
+static PyObject *define(session *self, const heddle_prim_desc *desc) {
+    RETURN_STAGE_CALL(self, heddle_stage_define(self->stage, desc), Py_NewRef(Py_None));
+}
+
+PyObject *stage_define(session *self, PyObject *arguments) {
+    heddle_prim_desc desc = {.struct_size = sizeof desc};
+    PyObject *schemas;
+    int active;
+    int instanceable;
+    if (!PyArg_ParseTuple(arguments, "szOii", &desc.path, &desc.type, &schemas, &active,
+                          &instanceable)) {
+        return NULL;
+    }
+    desc.active = (heddle_switch)active;
+    desc.instanceable = (heddle_switch)instanceable;
+    const char **strings = borrow_strings(schemas, &desc.schema_count);
+    desc.schemas = strings;
+    return strings ? free_strings(strings, define(self, &desc)) : NULL;
+}
+
+static PyObject *set(session *self, const char *path, double time, const heddle_value *value) {
+    RETURN_STAGE_CALL(self, heddle_stage_set(self->stage, path, time, value), Py_NewRef(Py_None));
+}
+
+PyObject *stage_set(session *self, PyObject *arguments) {
+    heddle_value value = {.struct_size = sizeof value};
+    const char *path;
+    double time;
+    int scalar;
+    PyObject *data;
+    Py_ssize_t components;
+    int is_array;
+    Py_ssize_t count;
+    if (!PyArg_ParseTuple(arguments, "sd(ziOnpn)z", &path, &time, &value.type, &scalar, &data,
+                          &components, &is_array, &count, &value.interpolation)) {
+        return NULL;
+    }
+    value.scalar = (heddle_scalar)scalar;
+    value.components = (size_t)components;
+    value.is_array = is_array;
+    value.count = (size_t)count;
+    size_t string_count;
+    const char **strings = PyBytes_Check(data) ? NULL : borrow_strings(data, &string_count);
+    value.data = PyBytes_Check(data) ? PyBytes_AsString(data) : (const void *)strings;
+    return value.data ? free_strings(strings, set(self, path, time, &value)) : NULL;
+}
+
+PyObject *stage_reference(session *self, PyObject *arguments) {
+    const char *path;
+    const char *asset;
+    const char *prim;
+    if (!PyArg_ParseTuple(arguments, "sO&z", &path, convert_optional_bytes, &asset, &prim)) {
+        return NULL;
+    }
+    RETURN_STAGE_CALL(self, heddle_stage_reference(self->stage, path, asset, prim),
+                      Py_NewRef(Py_None));
+}
+
+PyObject *stage_add_ground(session *self, PyObject *arguments) {
+    heddle_ground_desc desc = {.struct_size = sizeof desc};
+    if (!PyArg_ParseTuple(arguments, "ddO&", &desc.height, &desc.size, convert_doubles,
+                          &desc.color)) {
+        return NULL;
+    }
+    const char *path;
+    RETURN_STAGE_CALL(self, heddle_stage_add_ground(self->stage, &desc, &path), build_text(path));
+}
+
+PyObject *stage_add_light(session *self, PyObject *arguments) {
+    heddle_light_desc desc = {.struct_size = sizeof desc};
+    if (!PyArg_ParseTuple(arguments, "dO&O&", &desc.brightness, convert_doubles, &desc.direction,
+                          convert_doubles, &desc.color)) {
+        return NULL;
+    }
+    const char *path;
+    RETURN_STAGE_CALL(self, heddle_stage_add_light(self->stage, &desc, &path), build_text(path));
+}
+
+static PyObject *add_camera(session *self, const heddle_camera_desc *desc) {
+    const char *path;
+    RETURN_STAGE_CALL(self, heddle_stage_add_camera(self->stage, desc, &path), build_text(path));
+}
+
+PyObject *stage_add_camera(session *self, PyObject *arguments) {
+    heddle_camera_desc desc = {.struct_size = sizeof desc};
+    PyObject *outputs;
+    if (!PyArg_ParseTuple(arguments, "zziiddOO&O&O&", &desc.prim, &desc.name, &desc.width,
+                          &desc.height, &desc.fov, &desc.near_plane, &outputs, convert_doubles,
+                          &desc.position, convert_doubles, &desc.look_at, convert_doubles,
+                          &desc.orientation)) {
+        return NULL;
+    }
+    const char **strings = borrow_strings(outputs, &desc.output_count);
+    desc.outputs = strings;
+    return strings ? free_strings(strings, add_camera(self, &desc)) : NULL;
+}

@@ -1,0 +1,223 @@
+/* A ready-made camera, with its RenderProduct. */
+#include "runtime/stage.h"
+
+#include <string.h>
+
+enum { DEFAULT_SIDE = 64, SIDE_LIMIT = 16384, DEFAULT_FOV = 70 };
+static const double aperture = 20.955; /* USD's fallback */
+static const char render_scope[] = "/Render";
+
+typedef struct camera_aim {
+    double position[3], forward[3], up[3];
+} camera_aim;
+
+static heddle_status check_outputs(const heddle_camera_desc *desc) {
+    TRY(check_strings(desc->outputs, desc->output_count, "outputs"));
+    for (size_t index = 0; index < desc->output_count; index++) {
+        layout form;
+        TRY(camera_image_layout(&(scene_product){0}, desc->outputs[index], &form));
+        if (string_list_contains(&(string_list){(const char **)desc->outputs, index, index},
+                                 desc->outputs[index])) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT, "outputs lists %s twice; remove one",
+                        desc->outputs[index]);
+        }
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status read_camera_desc(const heddle_camera_desc *given, double meters_per_unit,
+                                      heddle_camera_desc *desc) {
+    static const char *const color_only[] = {"LdrColor"};
+    *desc = (heddle_camera_desc){0};
+    TRY(given ? read_descriptor(given, desc, sizeof *desc, "heddle_camera_desc") : HEDDLE_OK);
+    desc->prim = desc->prim ? desc->prim : "/";
+    desc->width = desc->width ? desc->width : DEFAULT_SIDE;
+    desc->height = desc->height ? desc->height : DEFAULT_SIDE;
+    desc->fov = desc->fov != 0 ? desc->fov : DEFAULT_FOV;
+    desc->near_plane = desc->near_plane != 0 ? desc->near_plane : 0.01 / meters_per_unit;
+    if (!desc->output_count) {
+        desc->outputs = color_only;
+        desc->output_count = 1;
+    }
+    if (desc->width < 1 || desc->height < 1 || desc->width > SIDE_LIMIT ||
+        desc->height > SIDE_LIMIT) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "size is %d x %d; use 1 to %d pixels a side",
+                    desc->width, desc->height, SIDE_LIMIT);
+    }
+    if (!(desc->fov > 0 && desc->fov < 180)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "fov is %g; use degrees, between 0 and 180", desc->fov);
+    }
+    if (!(desc->near_plane > 0 && isfinite(desc->near_plane))) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "near is %g; use a positive distance", desc->near_plane);
+    }
+    if (desc->look_at && desc->orientation) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "both look_at and orientation were given; give one");
+    }
+    if (desc->name && (!desc->name[0] || strchr(desc->name, '/'))) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "name is \"%s\"; use one such as Wrist", desc->name);
+    }
+    TRY(check_part_numbers(desc->position, 3, "position"));
+    TRY(check_part_numbers(desc->look_at, 3, "look_at"));
+    TRY(check_part_numbers(desc->orientation, 4, "orientation"));
+    return check_outputs(desc);
+}
+
+/* The movable prims with the name, but not those beneath one, such as a link's own mesh. */
+static void gather_links(arena *memory, const usd_prim *parent, const char *name,
+                         string_list *paths) {
+    for (size_t index = 0; index < usd_prim_child_count(parent); index++) {
+        const usd_prim *child = usd_prim_child(parent, index);
+        if (!usd_prim_is_concrete(child)) {
+            continue;
+        }
+        if (string_equal(usd_prim_name(child), name) &&
+            usd_type_is_a(usd_prim_type(child), "Xformable")) {
+            ARRAY_PUSH(memory, paths, string_copy(memory, usd_prim_path(child)));
+        } else {
+            gather_links(memory, child, name, paths);
+        }
+    }
+}
+
+/* Converters nest a robot's links, so "/Arm/wrist" stands for the one wrist inside /Arm. */
+static heddle_status find_mount(part_writer *writer, const char **path) {
+    const usd_prim *prim;
+    TRY(usd_editor_find(writer->editor, *path, &prim));
+    if (prim && usd_type_is_a(usd_prim_type(prim), "PhysicsJoint")) {
+        const string_list *bodies = usd_property_targets(usd_prim_property(prim, "physics:body1"));
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s is a joint, which does not move; use its body: %s",
+                    *path, string_join(writer->memory, bodies->items, bodies->count));
+    }
+    if (prim) {
+        return HEDDLE_OK;
+    }
+    const char *owner = path_folder(writer->memory, *path);
+    TRY(usd_editor_find(writer->editor, owner, &prim));
+    string_list links = {0};
+    if (prim) {
+        TRY(usd_editor_subtree(writer->editor, owner, &prim));
+        gather_links(writer->memory, prim, path_name(*path), &links);
+    }
+    *path = links.count == 1 ? links.items[0] : *path;
+    return usd_editor_prim(writer->editor, *path, &prim);
+}
+
+/* From above one corner, just far enough to see the sphere around the bounds. */
+static void frame_world(const part_writer *writer, const heddle_camera_desc *desc,
+                        const stage_bounds *bounds, camera_aim *aim) {
+    double away[3] = {0.64, -0.6, 0.48}; /* of unit length */
+    part_upright(writer, away);
+    double centre[3] = {0};
+    double radius = 0;
+    for (int axis = 0; axis < 3 && bounds->low[axis] <= bounds->high[axis]; axis++) {
+        centre[axis] = (bounds->low[axis] + bounds->high[axis]) / 2;
+        radius = hypot(radius, bounds->high[axis] - centre[axis]);
+    }
+    radius = radius > 0 ? radius : 1 / writer->facts.meters_per_unit;
+    double slope = tan(desc->fov * (M_PI / 360)) * fmin(1, (double)desc->height / desc->width);
+    double distance = fmax(radius / sin(atan(slope)), radius + desc->near_plane);
+    for (int axis = 0; axis < 3; axis++) {
+        aim->position[axis] =
+            desc->position ? desc->position[axis] : centre[axis] + distance * away[axis];
+        aim->forward[axis] = centre[axis] - aim->position[axis];
+    }
+}
+
+static heddle_status choose_aim(part_writer *writer, const heddle_camera_desc *desc,
+                                camera_aim *aim) {
+    const usd_prim *prim;
+    bool is_world = string_equal(desc->prim, "/");
+    stage_bounds bounds = {{1, 1, 1}, {0}};
+    if (!desc->position || (is_world && !desc->look_at && !desc->orientation)) {
+        TRY(usd_editor_subtree(writer->editor, desc->prim, &prim));
+        TRY(measure_shapes(prim, &bounds));
+    }
+    /* A tool's flange and a ROS optical frame both point along +Z, the latter with +Y down. */
+    *aim = (camera_aim){{0, 0, fmax(0, bounds.high[2])}, {0, 0, 1}, {0, -1, 0}};
+    if (is_world) {
+        frame_world(writer, desc, &bounds, aim);
+    } else if (desc->position) {
+        memcpy(aim->position, desc->position, sizeof aim->position);
+    }
+    for (int axis = 0; axis < 3 && desc->look_at; axis++) {
+        aim->forward[axis] = desc->look_at[axis] - aim->position[axis];
+    }
+    if (!desc->orientation && !aim->forward[0] && !aim->forward[1] && !aim->forward[2]) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the camera is at the point that it looks at; change position or look_at");
+    }
+    matrix4 world;
+    matrix4 inverse;
+    TRY(usd_editor_prim(writer->editor, desc->prim, &prim));
+    TRY(usd_world_transform(prim, writer->facts.start_time, &world));
+    if ((is_world || desc->look_at) && matrix4_invert(&world, &inverse)) {
+        memcpy(aim->up, inverse.at[writer->facts.up_axis - 'X'], sizeof aim->up);
+    }
+    return HEDDLE_OK;
+}
+
+static void write_camera(part_writer *writer, const char *path, const heddle_camera_desc *desc,
+                         const camera_aim *aim) {
+    part_define(writer, path, "Camera", NULL);
+    part_numbers(writer, "focalLength", &(double){aperture / 2 / tan(desc->fov * (M_PI / 360))}, 1);
+    part_numbers(writer, "horizontalAperture", &aperture, 1);
+    part_numbers(writer, "verticalAperture", &(double){aperture * desc->height / desc->width}, 1);
+    double far_plane = fmax(1e4 / writer->facts.meters_per_unit, 100 * desc->near_plane);
+    part_numbers(writer, "clippingRange", (double[]){desc->near_plane, far_plane}, 2);
+    part_numbers(writer, "xformOp:translate", aim->position, 3);
+    if (desc->orientation) {
+        part_orient(writer, desc->orientation);
+    } else {
+        part_aim(writer, aim->forward, aim->up);
+    }
+}
+
+static void write_product(part_writer *writer, const char *path, const char *camera,
+                          const heddle_camera_desc *desc) {
+    part_define(writer, path, "RenderProduct", NULL);
+    part_numbers(writer, "resolution", (double[]){desc->width, desc->height}, 2);
+    part_texts(writer, "camera", &camera, 1);
+    part_texts(writer, "orderedVars", desc->outputs, desc->output_count);
+    for (size_t index = 0; index < desc->output_count; index++) {
+        part_define(writer, string_format(writer->memory, "%s/%s", path, desc->outputs[index]),
+                    "RenderVar", NULL);
+        part_texts(writer, "sourceName", &desc->outputs[index], 1);
+    }
+}
+
+static heddle_status add_camera(heddle_stage *stage, const heddle_camera_desc *given,
+                                const char **path) {
+    part_writer writer;
+    heddle_camera_desc desc;
+    camera_aim aim;
+    TRY(part_start(stage, &writer));
+    TRY(read_camera_desc(given, writer.facts.meters_per_unit, &desc));
+    TRY(find_mount(&writer, &desc.prim));
+    TRY(choose_aim(&writer, &desc, &aim));
+    const char *parent = desc.prim[1] ? desc.prim : "";
+    const char *name;
+    TRY(part_name(&writer, (const char *[]){parent, render_scope}, desc.name ? desc.name : "Camera",
+                  &name));
+    if (desc.name && !string_equal(desc.name, name)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s/%s or %s/%s exists; use another name, such as %s",
+                    parent, desc.name, render_scope, desc.name, name);
+    }
+    const usd_prim *scope;
+    TRY(usd_editor_find(writer.editor, render_scope, &scope));
+    if (!scope || !usd_prim_is_concrete(scope)) {
+        part_define(&writer, render_scope, "Scope", NULL);
+    }
+    const char *camera = string_format(writer.memory, "%s/%s", parent, name);
+    const char *product = string_format(writer.memory, "%s/%s", render_scope, name);
+    write_camera(&writer, camera, &desc, &aim);
+    write_product(&writer, product, camera, &desc);
+    if (path) {
+        *path = product;
+    }
+    return writer.status;
+}
+
+heddle_status heddle_stage_add_camera(heddle_stage *stage, const heddle_camera_desc *desc,
+                                      const char **path) {
+    RETURN_FROM_STAGE(stage, add_camera(stage, desc, path));
+}
