@@ -1,65 +1,68 @@
 #include "usd/value_type.h"
 
 #include <math.h>
+#include <string.h>
+
+#define NAMES(name) name, name "[]"
 
 static const value_type value_types[] = {
-    {"float", VALUE_FLOAT, 1, 1},
-    {"double", VALUE_DOUBLE, 1, 1},
-    {"half", VALUE_HALF, 1, 1},
-    {"int", VALUE_INT, 1, 1},
-    {"token", VALUE_TEXT, 1, 1},
-    {"string", VALUE_TEXT, 1, 1},
-    {"pathExpression", VALUE_TEXT, 1, 1},
-    {"asset", VALUE_ASSET, 1, 1},
-    {"bool", VALUE_BOOL, 1, 1},
-    {"uchar", VALUE_UCHAR, 1, 1},
-    {"uint", VALUE_UINT, 1, 1},
-    {"int64", VALUE_INT64, 1, 1},
-    {"uint64", VALUE_UINT64, 1, 1},
-    {"timecode", VALUE_DOUBLE, 1, 1},
-    {"duration", VALUE_DOUBLE, 1, 1},
-    {"opaque", VALUE_OPAQUE, 1, 1},
-    {"group", VALUE_OPAQUE, 1, 1},
-    {"float2", VALUE_FLOAT, 2, 1},
-    {"float3", VALUE_FLOAT, 3, 1},
-    {"float4", VALUE_FLOAT, 4, 1},
-    {"double2", VALUE_DOUBLE, 2, 1},
-    {"double3", VALUE_DOUBLE, 3, 1},
-    {"double4", VALUE_DOUBLE, 4, 1},
-    {"half2", VALUE_HALF, 2, 1},
-    {"half3", VALUE_HALF, 3, 1},
-    {"half4", VALUE_HALF, 4, 1},
-    {"int2", VALUE_INT, 2, 1},
-    {"int3", VALUE_INT, 3, 1},
-    {"int4", VALUE_INT, 4, 1},
-    {"point3f", VALUE_FLOAT, 3, 1},
-    {"point3d", VALUE_DOUBLE, 3, 1},
-    {"point3h", VALUE_HALF, 3, 1},
-    {"normal3f", VALUE_FLOAT, 3, 1},
-    {"normal3d", VALUE_DOUBLE, 3, 1},
-    {"normal3h", VALUE_HALF, 3, 1},
-    {"vector3f", VALUE_FLOAT, 3, 1},
-    {"vector3d", VALUE_DOUBLE, 3, 1},
-    {"vector3h", VALUE_HALF, 3, 1},
-    {"color3f", VALUE_FLOAT, 3, 1},
-    {"color3d", VALUE_DOUBLE, 3, 1},
-    {"color3h", VALUE_HALF, 3, 1},
-    {"color4f", VALUE_FLOAT, 4, 1},
-    {"color4d", VALUE_DOUBLE, 4, 1},
-    {"color4h", VALUE_HALF, 4, 1},
-    {"texCoord2f", VALUE_FLOAT, 2, 1},
-    {"texCoord2d", VALUE_DOUBLE, 2, 1},
-    {"texCoord2h", VALUE_HALF, 2, 1},
-    {"texCoord3f", VALUE_FLOAT, 3, 1},
-    {"texCoord3d", VALUE_DOUBLE, 3, 1},
-    {"texCoord3h", VALUE_HALF, 3, 1},
-    {"quatf", VALUE_FLOAT, 4, 1},
-    {"quatd", VALUE_DOUBLE, 4, 1},
-    {"quath", VALUE_HALF, 4, 1},
-    {"matrix2d", VALUE_DOUBLE, 2, 2},
-    {"matrix3d", VALUE_DOUBLE, 3, 3},
-    {"matrix4d", VALUE_DOUBLE, 4, 4},
-    {"frame4d", VALUE_DOUBLE, 4, 4},
+    {NAMES("float"), VALUE_FLOAT, 1, 1},
+    {NAMES("double"), VALUE_DOUBLE, 1, 1},
+    {NAMES("half"), VALUE_HALF, 1, 1},
+    {NAMES("int"), VALUE_INT, 1, 1},
+    {NAMES("token"), VALUE_TEXT, 1, 1},
+    {NAMES("string"), VALUE_TEXT, 1, 1},
+    {NAMES("pathExpression"), VALUE_TEXT, 1, 1},
+    {NAMES("asset"), VALUE_ASSET, 1, 1},
+    {NAMES("bool"), VALUE_BOOL, 1, 1},
+    {NAMES("uchar"), VALUE_UCHAR, 1, 1},
+    {NAMES("uint"), VALUE_UINT, 1, 1},
+    {NAMES("int64"), VALUE_INT64, 1, 1},
+    {NAMES("uint64"), VALUE_UINT64, 1, 1},
+    {NAMES("timecode"), VALUE_DOUBLE, 1, 1},
+    {NAMES("duration"), VALUE_DOUBLE, 1, 1},
+    {NAMES("opaque"), VALUE_OPAQUE, 1, 1},
+    {NAMES("group"), VALUE_OPAQUE, 1, 1},
+    {NAMES("float2"), VALUE_FLOAT, 2, 1},
+    {NAMES("float3"), VALUE_FLOAT, 3, 1},
+    {NAMES("float4"), VALUE_FLOAT, 4, 1},
+    {NAMES("double2"), VALUE_DOUBLE, 2, 1},
+    {NAMES("double3"), VALUE_DOUBLE, 3, 1},
+    {NAMES("double4"), VALUE_DOUBLE, 4, 1},
+    {NAMES("half2"), VALUE_HALF, 2, 1},
+    {NAMES("half3"), VALUE_HALF, 3, 1},
+    {NAMES("half4"), VALUE_HALF, 4, 1},
+    {NAMES("int2"), VALUE_INT, 2, 1},
+    {NAMES("int3"), VALUE_INT, 3, 1},
+    {NAMES("int4"), VALUE_INT, 4, 1},
+    {NAMES("point3f"), VALUE_FLOAT, 3, 1},
+    {NAMES("point3d"), VALUE_DOUBLE, 3, 1},
+    {NAMES("point3h"), VALUE_HALF, 3, 1},
+    {NAMES("normal3f"), VALUE_FLOAT, 3, 1},
+    {NAMES("normal3d"), VALUE_DOUBLE, 3, 1},
+    {NAMES("normal3h"), VALUE_HALF, 3, 1},
+    {NAMES("vector3f"), VALUE_FLOAT, 3, 1},
+    {NAMES("vector3d"), VALUE_DOUBLE, 3, 1},
+    {NAMES("vector3h"), VALUE_HALF, 3, 1},
+    {NAMES("color3f"), VALUE_FLOAT, 3, 1},
+    {NAMES("color3d"), VALUE_DOUBLE, 3, 1},
+    {NAMES("color3h"), VALUE_HALF, 3, 1},
+    {NAMES("color4f"), VALUE_FLOAT, 4, 1},
+    {NAMES("color4d"), VALUE_DOUBLE, 4, 1},
+    {NAMES("color4h"), VALUE_HALF, 4, 1},
+    {NAMES("texCoord2f"), VALUE_FLOAT, 2, 1},
+    {NAMES("texCoord2d"), VALUE_DOUBLE, 2, 1},
+    {NAMES("texCoord2h"), VALUE_HALF, 2, 1},
+    {NAMES("texCoord3f"), VALUE_FLOAT, 3, 1},
+    {NAMES("texCoord3d"), VALUE_DOUBLE, 3, 1},
+    {NAMES("texCoord3h"), VALUE_HALF, 3, 1},
+    {NAMES("quatf"), VALUE_FLOAT, 4, 1},
+    {NAMES("quatd"), VALUE_DOUBLE, 4, 1},
+    {NAMES("quath"), VALUE_HALF, 4, 1},
+    {NAMES("matrix2d"), VALUE_DOUBLE, 2, 2},
+    {NAMES("matrix3d"), VALUE_DOUBLE, 3, 3},
+    {NAMES("matrix4d"), VALUE_DOUBLE, 4, 4},
+    {NAMES("frame4d"), VALUE_DOUBLE, 4, 4},
 };
 
 /* Spellings from before USD 1.0, which OpenUSD still reads. */
@@ -91,6 +94,17 @@ const value_type *value_type_find(const char *name) {
         }
     }
     return NULL;
+}
+
+const value_type *value_type_find_length(const char *name, size_t length) {
+    char terminated[32] = "";
+    return length < sizeof terminated ? value_type_find(memcpy(terminated, name, length)) : NULL;
+}
+
+declared_type declared_type_named(const char *name) {
+    bool is_array = string_ends_with(name, "[]");
+    size_t length = strlen(name) - (is_array ? 2 : 0);
+    return (declared_type){name, value_type_find_length(name, length), is_array};
 }
 
 usd_scalar value_kind_scalar(value_kind kind) {
@@ -128,6 +142,14 @@ const char *value_text(const usd_value *value) {
         return NULL;
     }
     return *(const char *const *)value->data;
+}
+
+const usd_value *value_from_text(arena *memory, const char *string) {
+    usd_value value = {.scalar = USD_SCALAR_TEXT,
+                       .components = 1,
+                       .count = 1,
+                       .data = arena_copy(memory, &string, sizeof string)};
+    return arena_copy(memory, &value, sizeof value);
 }
 
 double usd_value_number(const usd_value *value, size_t index) {

@@ -12,10 +12,13 @@ static int count_lines(const char *start, const char *end) {
     return lines;
 }
 
-/* Stops at a comment that is never closed. */
-static const char *skip_blanks(const char *at) {
+/* Counts line breaks into `lines`. Stops at a comment that is never closed. */
+static const char *skip_blanks(const char *at, int *lines) {
     for (;;) {
-        if (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') {
+        if (*at == ' ' || *at == '\t') {
+            at++;
+        } else if (*at == '\n' || *at == '\r') {
+            *lines += *at == '\n' || at[1] != '\n';
             at++;
         } else if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
             at += strcspn(at, "\r\n");
@@ -24,6 +27,7 @@ static const char *skip_blanks(const char *at) {
             if (!close) {
                 return at;
             }
+            *lines += count_lines(at, close);
             at = close + 2;
         }
     }
@@ -98,6 +102,9 @@ static void scan(token *item) {
     } else if (is_name_start(*start)) {
         item->kind = TOKEN_NAME;
         item->end = skip_namespaced_name(start);
+        while (item->end[0] == ':' && item->end[1] == ':' && is_name_start(item->end[2])) {
+            item->end = skip_namespaced_name(item->end + 2);
+        }
     } else if (*start == '"' || *start == '\'') {
         scan_delimited(item, TOKEN_STRING, *start);
     } else if (*start == '@') {
@@ -110,20 +117,20 @@ static void scan(token *item) {
     }
 }
 
-token token_next(const token *previous) {
-    token next = {.kind = TOKEN_END, .start = skip_blanks(previous->end)};
-    int lines_between = count_lines(previous->end, next.start);
-    next.starts_line = lines_between > 0;
-    next.line = previous->line + lines_between;
-    if (previous->kind == TOKEN_STRING) {
-        next.line += count_lines(previous->start, previous->end);
-    }
-    scan(&next);
-    return next;
+void token_advance(token *item) {
+    int line = item->line + (item->kind == TOKEN_STRING ? count_lines(item->start, item->end) : 0);
+    item->line = line;
+    item->start = skip_blanks(item->end, &item->line);
+    item->starts_line = item->line > line;
+    item->kind = TOKEN_END;
+    item->delimiter_length = 0;
+    scan(item);
 }
 
 token token_first(const char *source) {
-    return token_next(&(token){.start = source, .end = source, .line = 1});
+    token first = {.start = source, .end = source, .line = 1};
+    token_advance(&first);
+    return first;
 }
 
 static int digit_value(char character) {

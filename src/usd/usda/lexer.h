@@ -6,7 +6,7 @@
 
 typedef enum token_kind {
     TOKEN_END,
-    TOKEN_NAME, /* keywords too */
+    TOKEN_NAME, /* keywords too, and names joined by ":" or "::" */
     TOKEN_NUMBER,
     TOKEN_STRING,
     TOKEN_ASSET,
@@ -23,8 +23,8 @@ typedef struct token {
     bool starts_line;
 } token;
 
-/* The token that follows `previous` in terminated text. */
-token token_next(const token *previous);
+/* Moves on to the token that follows `end`, in terminated text. */
+void token_advance(token *item);
 token token_first(const char *source);
 /* The text between the delimiters, with escapes replaced. */
 char *token_text(arena *memory, const token *item);

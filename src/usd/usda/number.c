@@ -3,13 +3,15 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "usd/scene_path.h"
 
 enum {
     DECIDING_DIGITS = 768, /* later digits matter to a double only by not all being zero */
-    EXACT_DIGITS = 15,     /* an integer of this length is exact in a double */
-    EXACT_POWER = 22       /* and so is this power of ten */
+    SCANNED_DIGITS = 19,   /* these fit 64 bits */
+    EXACT_POWER = 22,      /* of ten, in a double */
+    DIVISOR_POWER = 27     /* of five, in 63 bits */
 };
 
 /* The integer `digits` times ten to the `exponent`. */
@@ -51,19 +53,8 @@ static void read_decimal(const char *at, const char *end, decimal *number) {
 }
 
 static double decimal_to_double(decimal *number) {
-    static const double powers[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     if (!number->length) {
         return 0;
-    }
-    if (number->length <= EXACT_DIGITS && llabs(number->exponent) <= EXACT_POWER) {
-        int64_t integer = 0;
-        for (int index = 0; index < number->length; index++) {
-            integer = integer * 10 + (number->digits[index] - '0');
-        }
-        double power = powers[llabs(number->exponent)];
-        return number->exponent < 0 ? (double)integer / power : (double)integer * power;
     }
     /* With no decimal point in it, every locale reads the text alike. */
     snprintf(number->digits + number->length, sizeof number->digits - (size_t)number->length,
@@ -71,7 +62,79 @@ static double decimal_to_double(decimal *number) {
     return strtod(number->digits, NULL);
 }
 
+/* digits / 10^places, from a quotient with spare bits, of which the last marks a remainder. */
+static double divide_exactly(uint64_t digits, int places) {
+    uint64_t divisor = 1;
+    for (int left = places; left; left--) {
+        divisor *= 5;
+    }
+    int shift = __builtin_clzll(digits) + 63 - __builtin_clzll(divisor);
+    unsigned __int128 dividend = (unsigned __int128)digits << shift;
+    uint64_t quotient = (uint64_t)(dividend / divisor);
+    bool is_inexact = (unsigned __int128)quotient * divisor != dividend;
+    return ldexp((double)(quotient | is_inexact), -shift - places);
+}
+
+static bool scale_exactly(uint64_t digits, int64_t exponent, double *number) {
+    static const double powers[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (digits <= 1ULL << 53U && llabs(exponent) <= EXACT_POWER) {
+        double power = powers[llabs(exponent)];
+        *number = exponent < 0 ? (double)digits / power : (double)digits * power;
+        return true;
+    }
+    if (!digits || exponent > 0 || exponent < -DIVISOR_POWER) {
+        return false;
+    }
+    *number = divide_exactly(digits, (int)-exponent);
+    return true;
+}
+
+/* `length` counts the digits from the first that is not zero. */
+static const char *scan_digits(const char *at, uint64_t *digits, int *length) {
+    for (; is_digit(*at) && *length <= SCANNED_DIGITS; at++) {
+        *digits = *digits * 10 + (uint64_t)(*at - '0');
+        *length += *length || *at != '0';
+    }
+    return at;
+}
+
+const char *number_scan(const char *start, double *number) {
+    const char *at = start + (*start == '-');
+    if (!is_digit(*at)) {
+        return NULL;
+    }
+    uint64_t digits = 0;
+    int length = 0;
+    int64_t exponent = 0;
+    at = scan_digits(at, &digits, &length);
+    if (*at == '.') {
+        const char *fraction = at + 1;
+        at = scan_digits(fraction, &digits, &length);
+        exponent = fraction - at;
+    }
+    if (*at == 'e' || *at == 'E') {
+        const char *sign = at + 1;
+        at = sign + (*sign == '-' || *sign == '+');
+        if (!is_digit(*at)) {
+            return NULL;
+        }
+        at += strspn(at, "0123456789");
+        exponent += read_exponent(sign, at);
+    }
+    if (length > SCANNED_DIGITS || !scale_exactly(digits, exponent, number)) {
+        return NULL;
+    }
+    *number = *start == '-' ? -*number : *number;
+    return at;
+}
+
 double number_to_double(const char *start, const char *end) {
+    double scanned;
+    if (number_scan(start, &scanned) == end) {
+        return scanned;
+    }
     bool is_negative = *start == '-';
     if (start[is_negative] == 'i') {
         return -INFINITY;

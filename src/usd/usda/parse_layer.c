@@ -1,15 +1,17 @@
 /* The outline of a layer: its header, prims and variants. */
+#include <stdlib.h>
+
 #include "usd/scene_path.h"
 #include "usd/usda/parser.h"
 #include "usd/usda/usda.h"
 
+enum { NEWEST_MINOR_VERSION = 4 };
+
 static heddle_status parse_body(parser *reader, spec *prim);
 
 static bool at_specifier(const parser *reader, specifier *found) {
-    static const char *const keywords[] = {
-        [SPECIFIER_OVER] = "over", [SPECIFIER_DEF] = "def", [SPECIFIER_CLASS] = "class"};
     for (*found = SPECIFIER_OVER; *found <= SPECIFIER_CLASS; ++*found) {
-        if (parser_at_word(reader, keywords[*found])) {
+        if (parser_at_word(reader, specifier_words[*found])) {
             return true;
         }
     }
@@ -22,7 +24,8 @@ static heddle_status parse_new_spec(parser *reader, spec_kind kind, name_table *
     token start = reader->current;
     usd_place place = parser_place(reader);
     const char *name;
-    TRY(parser_expect_text(reader, TOKEN_STRING, "a quoted name", &name));
+    TRY(kind == SPEC_PRIM ? parser_expect_text(reader, TOKEN_STRING, "a quoted name", &name)
+                          : parse_variant_name(reader, &name));
     if (kind == SPEC_PRIM && (!name[0] || *skip_identifier(name))) {
         return PARSER_FAIL(reader, &start,
                            "\"%s\" is not a valid prim name; use letters, digits and '_', and do "
@@ -86,7 +89,7 @@ static heddle_status parse_variant_set(parser *reader, spec *prim) {
 static heddle_status parse_order(parser *reader, spec *prim, const char *field_name) {
     field *order = field_define(reader->memory, &prim->fields, field_name, parser_place(reader));
     TRY(parser_expect(reader, '='));
-    return parse_list(reader, LIST_OF_STRINGS, LIST_REORDER, "/", &order->list);
+    return parse_list(reader, FORM_STRINGS, LIST_REORDER, "/", &order->list);
 }
 
 static heddle_status parse_statement(parser *reader, spec *prim) {
@@ -114,7 +117,7 @@ static heddle_status parse_statement(parser *reader, spec *prim) {
 
 /* The metadata and braces of a prim or a variant. */
 static heddle_status parse_body(parser *reader, spec *prim) {
-    TRY(parse_metadata(reader, prim->prim.path, &prim->fields));
+    TRY(parse_metadata(reader, prim->prim.path, prim));
     TRY(parser_enter(reader, '{'));
     while (!parser_accept(reader, '}')) {
         TRY(parse_statement(reader, prim));
@@ -137,17 +140,42 @@ static heddle_status parse_root_statement(parser *reader, spec *root) {
     return parse_order(reader, root, "primOrder");
 }
 
+static parser parser_over(arena *memory, arena *scratch, const char *file, const char *source) {
+    return (parser){.memory = memory,
+                    .file = file,
+                    .source = source,
+                    .current = token_first(source),
+                    .components = {.memory = scratch},
+                    .spellings = {.memory = scratch}};
+}
+
+/* "#sdf" is the header from before USD was published. */
+static heddle_status check_header(const char *source, layer *result) {
+    source += strspn(source, " \t\r\n");
+    if (!string_starts_with(source, "#usda ")) {
+        result->lacks_header = !string_starts_with(source, "#sdf 1.");
+        return HEDDLE_OK;
+    }
+    const char *version = source + strlen("#usda");
+    version += strspn(version, " \t");
+    char *end;
+    if (strtol(version, &end, 10) == 1 && end[0] == '.' && is_digit(end[1]) &&
+        strtol(end + 1, NULL, 10) <= NEWEST_MINOR_VERSION) {
+        return HEDDLE_OK;
+    }
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                "%s:1: the header gives the version '%.*s', and Heddle reads 1.0 to 1.%d; save the "
+                "file as one of those",
+                result->file, (int)strspn(version, "0123456789."), version, NEWEST_MINOR_VERSION);
+}
+
 heddle_status usda_read(arena *memory, arena *scratch, const char *source, layer *result) {
-    parser reader = {.memory = memory,
-                     .file = result->file,
-                     .source = source,
-                     .current = token_first(source),
-                     .components = {.memory = scratch}};
-    result->lacks_header = !string_starts_with(source, "#usda 1.");
+    parser reader = parser_over(memory, scratch, result->file, source);
+    TRY(check_header(source, result));
     result->root = spec_create(memory, SPEC_PRIM, "", (usd_place){result->file, 1});
     result->root->prim.path = "/";
     result->root->prim.specifier = SPECIFIER_DEF;
-    TRY(parse_metadata(&reader, "/", &result->root->fields));
+    TRY(parse_metadata(&reader, "/", result->root));
     while (reader.current.kind != TOKEN_END) {
         TRY(parse_root_statement(&reader, result->root));
         parser_accept(&reader, ';');
@@ -157,15 +185,11 @@ heddle_status usda_read(arena *memory, arena *scratch, const char *source, layer
 
 heddle_status usda_read_value(arena *memory, const char *file, const char *type_name,
                               const char *source, const usd_value **value) {
-    parser reader = {.memory = memory,
-                     .file = file,
-                     .source = type_name,
-                     .current = token_first(type_name),
-                     .components = {.memory = memory}};
-    declared_type type;
-    TRY(parse_type(&reader, &type));
-    reader.source = source;
-    reader.current = token_first(source);
+    parser reader = parser_over(memory, memory, file, source);
+    declared_type type = declared_type_named(type_name);
+    if (!type.element) {
+        return FAIL(HEDDLE_ERROR_SCENE, "%s: '%s' is not a known type", file, type_name);
+    }
     TRY(parse_value(&reader, &type, value));
     return reader.current.kind == TOKEN_END ? HEDDLE_OK
                                             : PARSER_EXPECTED(&reader, "the end of the value");

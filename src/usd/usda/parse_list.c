@@ -4,30 +4,48 @@
 #include "usd/usda/parser.h"
 
 typedef struct list_target {
-    list_kind kind;
+    field_form form;
     const char *anchor;
     name_table *items;
 } list_target;
 
-static heddle_status parse_items(parser *reader, const list_target *list);
-
-static heddle_status parse_path(parser *reader, const list_target *list, const char **path) {
-    if (reader->current.kind != TOKEN_PATH) {
-        return PARSER_EXPECTED(reader, "a path such as </World/Box>");
+/* NULL if the token is not a path that can be used. */
+static const char *current_path(parser *reader, const char *anchor) {
+    if (reader->current.kind != TOKEN_PATH || reader->current.start[1] == '>') {
+        return NULL;
     }
-    const char *written = token_text(reader->memory, &reader->current);
-    *path = written[0] ? scene_path_absolute(reader->memory, list->anchor, written) : NULL;
-    if (list->kind == LIST_OF_TARGETS && !*path) {
+    return scene_path_absolute(reader->memory, anchor,
+                               token_text(reader->memory, &reader->current));
+}
+
+static heddle_status parse_target(parser *reader, const char *anchor, const char **path) {
+    *path = current_path(reader, anchor);
+    if (!*path) {
         return PARSER_EXPECTED(reader, "a path such as </World/Box> or <../Box.size> that stays "
                                        "beneath the root");
     }
-    if (list->kind != LIST_OF_TARGETS && !(*path && scene_path_is_prim(*path))) {
+    parser_advance(reader);
+    return HEDDLE_OK;
+}
+
+heddle_status parse_prim_path(parser *reader, const char *anchor, const char **path) {
+    *path = current_path(reader, anchor);
+    if (!*path || !scene_path_is_prim(*path)) {
         return PARSER_EXPECTED(reader, "the path of a prim, such as </World/Box>");
     }
-    if (list->kind == LIST_OF_REFERENCES && written[0] != '/') {
-        return PARSER_EXPECTED(reader, "an absolute path, starting with '/'");
-    }
     parser_advance(reader);
+    return HEDDLE_OK;
+}
+
+heddle_status parse_variant_name(parser *reader, const char **name) {
+    token start = reader->current;
+    TRY(parser_expect_text(reader, TOKEN_STRING, "a quoted name", name));
+    if (!is_variant_name(*name)) {
+        return PARSER_FAIL(reader, &start,
+                           "\"%s\" is not a valid name for a variant or its set; use letters, "
+                           "digits, '_', '-' and '|'",
+                           *name);
+    }
     return HEDDLE_OK;
 }
 
@@ -45,7 +63,7 @@ static heddle_status parse_time_mapping(parser *reader, list_item *item) {
         }
         parser_advance(reader);
         TRY(parser_expect(reader, '='));
-        TRY(is_custom ? parse_dictionary(reader, &(name_table){0})
+        TRY(is_custom ? parse_custom_data(reader, &item->custom_data)
                       : parse_number(reader, is_offset ? &item->time_offset : &item->time_scale));
         TRY(parser_end_statement(reader, ')'));
     }
@@ -54,17 +72,20 @@ static heddle_status parse_time_mapping(parser *reader, list_item *item) {
 
 /* A sublayer, reference or payload. */
 static heddle_status parse_arc(parser *reader, const list_target *list, list_item *item) {
-    bool takes_prim = list->kind == LIST_OF_REFERENCES;
+    bool takes_prim = list->form == FORM_REFERENCES;
     if (reader->current.kind != TOKEN_PATH || !takes_prim) {
-        const char *asset;
-        TRY(parser_expect_text(reader, TOKEN_ASSET, "an asset path such as @file.usda@", &asset));
-        item->asset = asset[0] ? asset_path_anchor(reader->memory, reader->file, asset) : NULL;
+        TRY(parse_asset_path(reader, TOKEN_ASSET, &item->spelling));
+        if (item->spelling[0]) {
+            item->asset = asset_path_anchor(reader->memory, reader->file, item->spelling);
+        }
     }
     if (takes_prim && reader->current.kind == TOKEN_PATH) {
         if (reader->current.start[1] == '>') {
             parser_advance(reader);
+        } else if (reader->current.start[1] == '/') {
+            TRY(parse_prim_path(reader, "/", &item->prim));
         } else {
-            TRY(parse_path(reader, list, &item->prim));
+            return PARSER_EXPECTED(reader, "an absolute path, starting with '/'");
         }
     }
     TRY(parse_time_mapping(reader, item));
@@ -73,74 +94,67 @@ static heddle_status parse_arc(parser *reader, const list_target *list, list_ite
     return HEDDLE_OK;
 }
 
-static heddle_status parse_bracketed(parser *reader, const list_target *list, char open,
-                                     char close) {
-    TRY(parser_enter(reader, open));
-    while (!parser_accept(reader, close)) {
-        TRY(parse_items(reader, list));
-        TRY(parser_end_item(reader, close));
-    }
-    reader->depth--;
-    return HEDDLE_OK;
-}
-
-/* Leaves the item's text NULL for a nested construct. */
-static heddle_status parse_anything(parser *reader, const list_target *list, list_item *item) {
-    if (parser_at(reader, '[')) {
-        return parse_bracketed(reader, list, '[', ']');
-    }
-    if (parser_at(reader, '(')) {
-        return parse_bracketed(reader, list, '(', ')');
-    }
-    if (parser_at(reader, '{')) {
-        return parse_dictionary(reader, &(name_table){0});
-    }
-    token_kind kind = reader->current.kind;
-    if (kind == TOKEN_END || kind == TOKEN_SYMBOL || kind == TOKEN_UNCLOSED) {
-        return PARSER_EXPECTED(reader, "a value");
-    }
-    item->text = parser_take(reader);
-    return HEDDLE_OK;
-}
-
 static heddle_status parse_item(parser *reader, const list_target *list, list_item *item) {
-    switch (list->kind) {
-    case LIST_OF_STRINGS:
+    int64_t number;
+    switch (list->form) {
+    case FORM_STRINGS:
         return parser_expect_text(reader, TOKEN_STRING, "a quoted name", &item->text);
-    case LIST_OF_TARGETS:
-    case LIST_OF_PRIM_PATHS:
-        return parse_path(reader, list, &item->text);
-    case LIST_OF_ANYTHING:
-        return parse_anything(reader, list, item);
+    case FORM_VARIANT_SETS:
+        return parse_variant_name(reader, &item->text);
+    case FORM_INTEGERS:
+        TRY(parse_int64(reader, &number));
+        item->text = string_format(reader->memory, "%lld", (long long)number);
+        return HEDDLE_OK;
+    case FORM_TARGETS:
+        return parse_target(reader, list->anchor, &item->text);
+    case FORM_PRIM_PATHS:
+        return parse_prim_path(reader, list->anchor, &item->text);
+    case FORM_RAW: {
+        token start = reader->current;
+        TRY(skip_value(reader));
+        item->text = parser_text_since(reader, &start);
+        return HEDDLE_OK;
+    }
     default:
         return parse_arc(reader, list, item);
     }
 }
 
-/* Adds one item, or all those of a nested construct. A repeated target is an error, as in OpenUSD;
- * other repeats are dropped. */
-static heddle_status parse_items(parser *reader, const list_target *list) {
+/* A repeated target is an error, as in OpenUSD. Other repeats are dropped, unless custom data tells
+ * two references apart. */
+static heddle_status add_item(parser *reader, const list_target *list) {
     list_item *item = ARENA_NEW(reader->memory, list_item, 1);
     item->place = parser_place(reader);
     token start = reader->current;
     TRY(parse_item(reader, list, item));
-    if (item->text && !name_table_find(list->items, item->text)) {
-        name_table_add(reader->memory, list->items, item);
-    } else if (list->kind == LIST_OF_TARGETS) {
+    const list_item *earlier = name_table_find(list->items, item->text);
+    if (earlier && list->form == FORM_TARGETS) {
         return PARSER_FAIL(reader, &start, "<%s> is listed twice; remove one", item->text);
     }
+    if (earlier && (earlier->custom_data || item->custom_data)) {
+        item->text = string_format(reader->memory, "%s %zu", item->text, list->items->count);
+    } else if (earlier) {
+        return HEDDLE_OK;
+    }
+    name_table_add(reader->memory, list->items, item);
     return HEDDLE_OK;
 }
 
-heddle_status parse_list(parser *reader, list_kind kind, list_operation operation,
+heddle_status parse_list(parser *reader, field_form form, list_operation operation,
                          const char *anchor, list_edit **edit) {
     if (!*edit) {
         *edit = ARENA_NEW(reader->memory, list_edit, 1);
     }
-    list_target list = {kind, anchor, list_edit_begin(*edit, operation)};
+    list_target list = {form, anchor, list_edit_begin(*edit, operation)};
     if (parser_accept_word(reader, "None")) {
         return HEDDLE_OK;
     }
-    return parser_at(reader, '[') ? parse_bracketed(reader, &list, '[', ']')
-                                  : parse_items(reader, &list);
+    if (form == FORM_RAW || !parser_accept(reader, '[')) {
+        return add_item(reader, &list);
+    }
+    while (!parser_accept(reader, ']')) {
+        TRY(add_item(reader, &list));
+        TRY(parser_end_item(reader, ']'));
+    }
+    return HEDDLE_OK;
 }

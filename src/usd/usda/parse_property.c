@@ -1,11 +1,13 @@
 /* Attributes and relationships. Several statements may add to one property. */
+#include "usd/scene_path.h"
 #include "usd/usda/parser.h"
 
 /* Reads the name, and finds or adds its spec. */
 static heddle_status declare(parser *reader, spec *prim, const char *type_name, spec **property) {
     token start = reader->current;
     usd_place place = parser_place(reader);
-    if (start.kind != TOKEN_NAME || start.starts_line) {
+    if (start.kind != TOKEN_NAME || start.starts_line ||
+        skip_namespaced_name(start.start) != start.end) {
         return PARSER_EXPECTED(reader, "a property's name after the type '%s'", type_name);
     }
     const char *name = parser_take(reader);
@@ -23,114 +25,127 @@ static heddle_status declare(parser *reader, spec *prim, const char *type_name, 
     return HEDDLE_OK;
 }
 
+/* For a value that is not modelled, so that saving the layer keeps it. */
+static void keep_raw(parser *reader, const token *first, spec *property, const char *name) {
+    field_define(reader->memory, &property->fields, name, property->place)->raw =
+        parser_text_since(reader, first);
+}
+
+static heddle_status parse_opinion(parser *reader, const declared_type *type,
+                                   const usd_value **value) {
+    if (type->element && reader->current.kind == TOKEN_PATH) {
+        return PARSER_EXPECTED(reader, "a value (a path needs '.connect' or 'rel')");
+    }
+    return parser_at_word(reader, "edit") ? parse_array_edit(reader, type, value)
+                                          : parse_value(reader, type, value);
+}
+
 static heddle_status parse_samples(parser *reader, const declared_type *type, spec *attribute) {
+    token start = reader->current;
     TRY(parser_expect(reader, '{'));
     attribute->property.samples.count = 0;
     while (!parser_accept(reader, '}')) {
         time_sample sample;
         TRY(parse_number(reader, &sample.time));
         TRY(parser_expect(reader, ':'));
-        TRY(parse_value(reader, type, &sample.value));
+        TRY(parse_opinion(reader, type, &sample.value));
         TRY(parser_end_item(reader, '}'));
         ARRAY_PUSH(reader->memory, &attribute->property.samples, sample);
     }
     spec_sort_samples(reader->memory, attribute);
+    if (!type->element) {
+        keep_raw(reader, &start, attribute, "timeSamples");
+    }
     return HEDDLE_OK;
 }
 
-/* Only the spline's presence is recorded. */
-static heddle_status skip_spline(parser *reader, spec *attribute) {
-    field_define(reader->memory, &attribute->fields, "spline", parser_place(reader));
-    TRY(parser_expect(reader, '{'));
-    for (size_t open = 1; open; parser_advance(reader)) {
-        if (reader->current.kind == TOKEN_END || reader->current.kind == TOKEN_UNCLOSED) {
-            return PARSER_EXPECTED(reader, "'}' to close the spline");
-        }
-        open += parser_at(reader, '{');
-        open -= parser_at(reader, '}');
+static heddle_status parse_default(parser *reader, const declared_type *type, spec *attribute) {
+    token start = reader->current;
+    attribute->place = parser_place(reader);
+    attribute->property.default_value = NULL;
+    attribute->property.blocks_animation = parser_accept_word(reader, "AnimationBlock");
+    attribute->property.has_default = !attribute->property.blocks_animation;
+    if (attribute->property.has_default) {
+        TRY(parse_opinion(reader, type, &attribute->property.default_value));
+    }
+    if (!type->element) {
+        keep_raw(reader, &start, attribute, "default");
     }
     return HEDDLE_OK;
 }
 
 static heddle_status parse_targets(parser *reader, list_operation operation, const spec *prim,
                                    spec *property) {
-    TRY(parse_list(reader, LIST_OF_TARGETS, operation, prim->prim.path,
-                   &property->property.targets));
-    return parse_metadata(reader, prim->prim.path, &property->fields);
+    TRY(parser_expect(reader, '='));
+    TRY(parse_list(reader, FORM_TARGETS, operation, prim->prim.path, &property->property.targets));
+    return parse_metadata(reader, prim->prim.path, property);
 }
 
-static heddle_status parse_relationship(parser *reader, list_operation operation, spec *prim) {
-    spec *relationship;
-    TRY(declare(reader, prim, "rel", &relationship));
+static heddle_status parse_relationship(parser *reader, list_operation operation, const spec *prim,
+                                        spec *relationship) {
     /* Two obsolete forms, which have no effect on the targets. */
     if (parser_at(reader, '[')) {
-        return parse_list(reader, LIST_OF_TARGETS, operation, prim->prim.path,
-                          &(list_edit *){NULL});
+        return skip_value(reader);
     }
     if (parser_accept(reader, '.')) {
-        if (!parser_accept_word(reader, "default") || !parser_accept(reader, '=')) {
-            return PARSER_EXPECTED(reader, "'=' straight after the relationship's name");
+        if (!parser_accept_word(reader, "default") || !parser_accept(reader, '=') ||
+            reader->current.kind != TOKEN_PATH) {
+            return PARSER_EXPECTED(reader, "'default = <path>' (a relationship has no other part)");
         }
-        return parse_list(reader, LIST_OF_TARGETS, operation, prim->prim.path,
-                          &(list_edit *){NULL});
+        token path = reader->current;
+        parser_advance(reader);
+        keep_raw(reader, &path, relationship, "default");
+        return HEDDLE_OK;
     }
-    if (parser_accept(reader, '=')) {
-        return parse_targets(reader, operation, prim, relationship);
-    }
-    return parse_metadata(reader, prim->prim.path, &relationship->fields);
+    return parser_at(reader, '=') ? parse_targets(reader, operation, prim, relationship)
+                                  : parse_metadata(reader, prim->prim.path, relationship);
 }
 
-/* What follows the dot in "float size.timeSamples = ...". */
-static heddle_status parse_facet(parser *reader, const declared_type *type, const spec *prim,
-                                 spec *attribute) {
-    if (parser_accept_word(reader, "connect")) {
-        TRY(parser_expect(reader, '='));
-        return parse_targets(reader, LIST_EXPLICIT, prim, attribute);
+static heddle_status parse_attribute(parser *reader, list_operation operation,
+                                     const declared_type *type, const spec *prim, spec *attribute) {
+    bool has_facet = parser_accept(reader, '.');
+    if (has_facet && parser_accept_word(reader, "connect")) {
+        return parse_targets(reader, operation, prim, attribute);
     }
-    if (parser_accept_word(reader, "timeSamples")) {
+    if (operation != LIST_EXPLICIT) {
+        return PARSER_EXPECTED(reader, "'.connect' (only connections can be list-edited)");
+    }
+    if (has_facet && parser_accept_word(reader, "timeSamples")) {
         TRY(parser_expect(reader, '='));
         return parse_samples(reader, type, attribute);
     }
-    if (parser_accept_word(reader, "spline")) {
+    if (has_facet && parser_accept_word(reader, "spline")) {
         TRY(parser_expect(reader, '='));
-        return skip_spline(reader, attribute);
+        return parse_spline(reader, type, &attribute->property.spline);
     }
-    return PARSER_EXPECTED(reader, "'connect', 'timeSamples' or 'spline'");
-}
-
-static heddle_status parse_attribute(parser *reader, list_operation operation, spec *prim) {
-    declared_type type;
-    spec *attribute;
-    TRY(parse_type(reader, &type));
-    TRY(declare(reader, prim, type.name, &attribute));
-    attribute->property.has_unknown_type = !type.element;
-    if (operation != LIST_EXPLICIT) {
-        if (!parser_accept(reader, '.') || !parser_accept_word(reader, "connect")) {
-            return PARSER_EXPECTED(reader, "'.connect' (only connections can be list-edited)");
-        }
-        TRY(parser_expect(reader, '='));
-        return parse_targets(reader, operation, prim, attribute);
-    }
-    if (parser_accept(reader, '.')) {
-        return parse_facet(reader, &type, prim, attribute);
+    if (has_facet) {
+        return PARSER_EXPECTED(reader, "'connect', 'timeSamples' or 'spline'");
     }
     if (reader->current.kind == TOKEN_NUMBER) {
         return PARSER_EXPECTED(reader, "'=' before the value");
     }
-    /* An animation block hides weaker time samples and leaves the default alone. */
-    if (parser_accept(reader, '=') && !parser_accept_word(reader, "AnimationBlock")) {
-        attribute->place = parser_place(reader);
-        attribute->property.has_default = true;
-        TRY(parse_value(reader, &type, &attribute->property.default_value));
+    if (parser_accept(reader, '=')) {
+        TRY(parse_default(reader, type, attribute));
     }
-    return parse_metadata(reader, prim->prim.path, &attribute->fields);
+    return parse_metadata(reader, prim->prim.path, attribute);
 }
 
 heddle_status parse_property(parser *reader, list_operation operation, spec *prim) {
-    parser_accept_word(reader, "custom");
-    if (!parser_accept_word(reader, "uniform") && !parser_accept_word(reader, "varying")) {
-        parser_accept_word(reader, "config");
+    bool is_custom = parser_accept_word(reader, "custom");
+    bool is_uniform = parser_accept_word(reader, "uniform") || parser_accept_word(reader, "config");
+    bool is_varying = !is_uniform && parser_accept_word(reader, "varying");
+    declared_type type = {.name = "rel"};
+    if (!parser_accept_word(reader, "rel")) {
+        TRY(parse_type(reader, &type));
     }
-    return parser_accept_word(reader, "rel") ? parse_relationship(reader, operation, prim)
-                                             : parse_attribute(reader, operation, prim);
+    spec *property;
+    TRY(declare(reader, prim, type.name, &property));
+    property->property.is_custom |= is_custom;
+    if (property->kind == SPEC_RELATIONSHIP) {
+        property->property.is_uniform &= !is_varying;
+        return parse_relationship(reader, operation, prim, property);
+    }
+    property->property.is_uniform |= is_uniform;
+    property->property.has_unknown_type = !type.element;
+    return parse_attribute(reader, operation, &type, prim, property);
 }

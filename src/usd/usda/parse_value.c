@@ -1,6 +1,5 @@
 /* Typed values: scalars, tuples, matrices and arrays of them. */
 #include <math.h>
-#include <strings.h>
 
 #include "usd/asset/path.h"
 #include "usd/usda/number.h"
@@ -16,12 +15,19 @@ typedef union component {
 } component;
 
 heddle_status parse_type(parser *reader, declared_type *type) {
-    TRY(parser_expect_text(reader, TOKEN_NAME, "a type such as 'float'", &type->name));
-    type->element = value_type_find(type->name);
-    type->name = type->element ? type->element->name : type->name;
+    const token *name = &reader->current;
+    const value_type *element = type->element =
+        value_type_find_length(name->start, (size_t)(name->end - name->start));
+    if (element) {
+        type->name = element->name;
+        parser_advance(reader);
+    } else {
+        TRY(parser_expect_text(reader, TOKEN_NAME, "a type such as 'float'", &type->name));
+    }
     type->is_array = parser_accept(reader, '[');
     if (type->is_array) {
-        type->name = string_format(reader->memory, "%s[]", type->name);
+        type->name =
+            element ? element->array_name : string_format(reader->memory, "%s[]", type->name);
         return parser_expect(reader, ']');
     }
     return HEDDLE_OK;
@@ -53,15 +59,17 @@ heddle_status parse_number(parser *reader, double *number) {
 static heddle_status parse_bool(parser *reader, uint8_t *result) {
     static const char *const words[] = {"false", "true", "no", "yes", "0", "1"};
     const token *current = &reader->current;
-    if (current->kind == TOKEN_NUMBER) {
-        *result = number_to_double(current->start, current->end) != 0;
-        parser_advance(reader);
+    if (current->kind == TOKEN_NUMBER || parser_at_word(reader, "inf") ||
+        parser_at_word(reader, "nan")) {
+        double number;
+        TRY(parse_number(reader, &number));
+        *result = number != 0;
         return HEDDLE_OK;
     }
     if (current->kind == TOKEN_NAME || current->kind == TOKEN_STRING) {
         const char *word = token_text(reader->memory, current);
         for (size_t index = 0; index < COUNT_OF(words); index++) {
-            if (strcasecmp(word, words[index]) == 0) {
+            if (string_equal_in_any_case(word, words[index])) {
                 *result = index % 2;
                 parser_advance(reader);
                 return HEDDLE_OK;
@@ -110,6 +118,32 @@ static heddle_status parse_integer(parser *reader, value_kind kind, component *r
     return HEDDLE_OK;
 }
 
+heddle_status parse_int64(parser *reader, int64_t *number) {
+    component parsed;
+    TRY(parse_integer(reader, VALUE_INT64, &parsed));
+    *number = (int64_t)parsed.wide;
+    return HEDDLE_OK;
+}
+
+heddle_status parse_asset_path(parser *reader, token_kind kind, const char **spelling) {
+    token start = reader->current;
+    TRY(parser_expect_text(reader, kind, "an asset path such as @file.usda@", spelling));
+    if (has_control_character(*spelling)) {
+        return PARSER_FAIL(reader, &start,
+                           "an asset path cannot hold a control character; remove it");
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status parse_asset(parser *reader, const char **anchored) {
+    const char *spelling;
+    TRY(parse_asset_path(reader, reader->current.kind == TOKEN_STRING ? TOKEN_STRING : TOKEN_ASSET,
+                         &spelling));
+    text_append_bytes(&reader->spellings, &spelling, sizeof spelling);
+    *anchored = asset_path_anchor(reader->memory, reader->file, spelling);
+    return HEDDLE_OK;
+}
+
 static heddle_status parse_component(parser *reader, value_kind kind, component *result) {
     switch (kind) {
     case VALUE_BOOL:
@@ -126,11 +160,7 @@ static heddle_status parse_component(parser *reader, value_kind kind, component 
     case VALUE_TEXT:
         return parser_expect_text(reader, TOKEN_STRING, "a quoted string", &result->string);
     case VALUE_ASSET:
-        if (reader->current.kind != TOKEN_ASSET && reader->current.kind != TOKEN_STRING) {
-            return PARSER_EXPECTED(reader, "an asset path such as @file@");
-        }
-        result->string = asset_path_anchor(reader->memory, reader->file, parser_take(reader));
-        return HEDDLE_OK;
+        return parse_asset(reader, &result->string);
     case VALUE_OPAQUE:
         return PARSER_FAIL(reader, &reader->current,
                            "an opaque attribute cannot have a value; remove it, or use .connect");
@@ -140,7 +170,7 @@ static heddle_status parse_component(parser *reader, value_kind kind, component 
 }
 
 /* Appends one element's components. `rank` is 0 for a scalar, 1 for a tuple, 2 for a matrix. */
-static heddle_status parse_element(parser *reader, const value_type *type, int rank) {
+static heddle_status parse_tuple(parser *reader, const value_type *type, int rank) {
     if (rank == 0) {
         component parsed;
         TRY(parse_component(reader, type->kind, &parsed));
@@ -155,7 +185,7 @@ static heddle_status parse_element(parser *reader, const value_type *type, int r
             return PARSER_EXPECTED(reader, "'%c' (%s takes %d %s)", before, type->name,
                                    type->columns, parts);
         }
-        TRY(parse_element(reader, type, rank - 1));
+        TRY(parse_tuple(reader, type, rank - 1));
     }
     parser_accept(reader, ',');
     if (!parser_accept(reader, ')')) {
@@ -164,42 +194,48 @@ static heddle_status parse_element(parser *reader, const value_type *type, int r
     return HEDDLE_OK;
 }
 
-static heddle_status parse_elements(parser *reader, const declared_type *type, size_t *count) {
-    int rank = (type->element->columns > 1) + (type->element->rows > 1);
-    if (!type->is_array) {
-        *count = 1;
-        if (parser_at(reader, '[')) {
-            return PARSER_EXPECTED(reader, "one %s (an array's type is %s[])", type->name,
-                                   type->name);
-        }
-        return parse_element(reader, type->element, rank);
-    }
-    if (!parser_accept(reader, '[')) {
-        return PARSER_EXPECTED(reader, "'[' (%s is an array)", type->name);
-    }
-    for (*count = 0; !parser_accept(reader, ']'); ++*count) {
-        TRY(parse_element(reader, type->element, rank));
+heddle_status parse_element(parser *reader, const value_type *type) {
+    return parse_tuple(reader, type, (type->columns > 1) + (type->rows > 1));
+}
+
+/* As in OpenUSD, nested arrays are read as one. */
+static heddle_status parse_array(parser *reader, const value_type *type) {
+    TRY(parser_enter(reader, '['));
+    for (parse_plain_elements(reader, type); !parser_accept(reader, ']');
+         parse_plain_elements(reader, type)) {
+        TRY(parser_at(reader, '[') ? parse_array(reader, type) : parse_element(reader, type));
         TRY(parser_end_item(reader, ']'));
     }
+    reader->depth--;
     return HEDDLE_OK;
 }
 
+const usd_value *parser_finish_value(parser *reader, const declared_type *type) {
+    usd_value *value = ARENA_NEW(reader->memory, usd_value, 1);
+    value->scalar = value_kind_scalar(type->element->kind);
+    value->is_array = type->is_array;
+    value->keeps_spelling = value->scalar == USD_SCALAR_ASSET;
+    value->components = type->element->columns * type->element->rows;
+    text *components = &reader->components;
+    value->count = components->length / (scalar_bytes(value->scalar) * (size_t)value->components);
+    text_append_bytes(components, reader->spellings.data, reader->spellings.length);
+    value->data = arena_copy(reader->memory, components->data, components->length);
+    components->length = reader->spellings.length = 0;
+    return value;
+}
+
 heddle_status parse_value(parser *reader, const declared_type *type, const usd_value **value) {
-    if (parser_accept_word(reader, "None")) {
-        *value = NULL;
-        return HEDDLE_OK;
+    *value = NULL;
+    if (!type->element || parser_at_word(reader, "None")) {
+        return skip_value(reader);
     }
-    if (!type->element) {
-        *value = NULL;
-        return parse_list(reader, LIST_OF_ANYTHING, LIST_EXPLICIT, "/", &(list_edit *){NULL});
+    if (type->is_array && !parser_at(reader, '[')) {
+        return PARSER_EXPECTED(reader, "'[' (%s is an array)", type->name);
     }
-    usd_value *parsed = ARENA_NEW(reader->memory, usd_value, 1);
-    reader->components.length = 0;
-    TRY(parse_elements(reader, type, &parsed->count));
-    parsed->scalar = value_kind_scalar(type->element->kind);
-    parsed->is_array = type->is_array;
-    parsed->components = type->element->columns * type->element->rows;
-    parsed->data = arena_copy(reader->memory, reader->components.data, reader->components.length);
-    *value = parsed;
+    if (!type->is_array && parser_at(reader, '[')) {
+        return PARSER_EXPECTED(reader, "one %s (an array's type is %s[])", type->name, type->name);
+    }
+    TRY(type->is_array ? parse_array(reader, type->element) : parse_element(reader, type->element));
+    *value = parser_finish_value(reader, type);
     return HEDDLE_OK;
 }

@@ -1,31 +1,18 @@
 #include "usd/usda/parser.h"
 
-#include <string.h>
+enum { EXCERPT_LIMIT = 40 };
 
-enum { NESTING_LIMIT = 256, EXCERPT_LIMIT = 40 };
-
-bool parser_at_word(const parser *reader, const char *word) {
-    const token *current = &reader->current;
-    size_t length = (size_t)(current->end - current->start);
-    return current->kind == TOKEN_NAME && strncmp(current->start, word, length) == 0 &&
-           !word[length];
-}
-
-bool parser_accept_word(parser *reader, const char *word) {
-    bool found = parser_at_word(reader, word);
-    if (found) {
-        parser_advance(reader);
+size_t parser_accept_any(parser *reader, const char *const *words, size_t count) {
+    size_t index = 0;
+    while (index < count && !(words[index][0] && parser_accept_word(reader, words[index]))) {
+        index++;
     }
-    return found;
+    return index;
 }
 
 list_operation parser_accept_operation(parser *reader) {
-    static const char *const keywords[LIST_OPERATION_COUNT] = {
-        [LIST_DELETE] = "delete", [LIST_ADD] = "add",         [LIST_PREPEND] = "prepend",
-        [LIST_APPEND] = "append", [LIST_REORDER] = "reorder",
-    };
     for (list_operation operation = LIST_DELETE; operation < LIST_OPERATION_COUNT; operation++) {
-        if (parser_accept_word(reader, keywords[operation])) {
+        if (parser_accept_word(reader, list_operation_keyword(operation))) {
             return operation;
         }
     }
@@ -36,6 +23,11 @@ const char *parser_take(parser *reader) {
     const char *taken = token_text(reader->memory, &reader->current);
     parser_advance(reader);
     return taken;
+}
+
+const char *parser_text_since(const parser *reader, const token *first) {
+    return string_copy_length(reader->memory, first->start,
+                              (size_t)(reader->consumed - first->start));
 }
 
 usd_place parser_place(const parser *reader) {

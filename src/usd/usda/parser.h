@@ -3,7 +3,9 @@
 #ifndef USD_USDA_PARSER_H
 #define USD_USDA_PARSER_H
 
-#include "usd/layer.h"
+#include <string.h>
+
+#include "usd/usda/fields.h"
 #include "usd/usda/lexer.h"
 #include "usd/value_type.h"
 
@@ -12,14 +14,17 @@ typedef struct parser {
     const char *file;
     const char *source;
     token current;
+    const char *consumed; /* the end of the token before it */
     int depth;
     text components; /* the value being read, in scratch memory */
+    text spellings;  /* the same for its asset paths as written */
 } parser;
 
 /* ---- Tokens: parser.c ---- */
 
 static inline void parser_advance(parser *reader) {
-    reader->current = token_next(&reader->current);
+    reader->consumed = reader->current.end;
+    token_advance(&reader->current);
 }
 
 static inline bool parser_at(const parser *reader, char symbol) {
@@ -34,12 +39,29 @@ static inline bool parser_accept(parser *reader, char symbol) {
     return found;
 }
 
-bool parser_at_word(const parser *reader, const char *word);
-bool parser_accept_word(parser *reader, const char *word);
+static inline bool parser_at_word(const parser *reader, const char *word) {
+    const token *current = &reader->current;
+    size_t length = (size_t)(current->end - current->start);
+    return *current->start == *word && length == strlen(word) &&
+           memcmp(current->start, word, length) == 0;
+}
+
+static inline bool parser_accept_word(parser *reader, const char *word) {
+    bool found = parser_at_word(reader, word);
+    if (found) {
+        parser_advance(reader);
+    }
+    return found;
+}
+
+/* The index of the word that was there, or `count`. */
+size_t parser_accept_any(parser *reader, const char *const *words, size_t count);
 /* LIST_EXPLICIT if no keyword such as "prepend" is there. */
 list_operation parser_accept_operation(parser *reader);
 /* Returns the current token's text, and advances. */
 const char *parser_take(parser *reader);
+/* A copy of the source, from the start of an earlier token to the end of the last one read. */
+const char *parser_text_since(const parser *reader, const token *first);
 usd_place parser_place(const parser *reader);
 
 MUST_CHECK heddle_status parser_expect(parser *reader, char symbol);
@@ -63,39 +85,56 @@ void parser_expected_set(const parser *reader, const char *format, ...) PRINTF_L
 
 /* ---- Values: parse_value.c ---- */
 
-typedef struct declared_type {
-    const char *name;          /* with "[]" */
-    const value_type *element; /* NULL if unknown */
-    bool is_array;
-} declared_type;
-
 MUST_CHECK heddle_status parse_type(parser *reader, declared_type *type);
 MUST_CHECK heddle_status parse_number(parser *reader, double *number);
+MUST_CHECK heddle_status parse_int64(parser *reader, int64_t *number);
 /* "None" gives NULL, and so does any value of an unknown type. */
 MUST_CHECK heddle_status parse_value(parser *reader, const declared_type *type,
                                      const usd_value **value);
+/* Takes a token of the kind given, and checks that its text can be an asset path. */
+MUST_CHECK heddle_status parse_asset_path(parser *reader, token_kind kind, const char **spelling);
+
+/* Appends one element to the value being read. */
+MUST_CHECK heddle_status parse_element(parser *reader, const value_type *type);
+/* The elements appended so far, which are then forgotten. */
+const usd_value *parser_finish_value(parser *reader, const declared_type *type);
+
+/* ---- Runs of numbers: parse_numbers.c ---- */
+
+/* Appends the plainly written elements that come next in an array, each with its comma. It stops
+ * at anything else, for parse_element to read or refuse. */
+void parse_plain_elements(parser *reader, const value_type *type);
+
+/* ---- What follows "edit": parse_edit.c; and ".spline =": parse_spline.c ---- */
+
+MUST_CHECK heddle_status parse_array_edit(parser *reader, const declared_type *type,
+                                          const usd_value **value);
+MUST_CHECK heddle_status parse_spline(parser *reader, const declared_type *type,
+                                      const spline **result);
 
 /* ---- Lists: parse_list.c ---- */
 
-typedef enum list_kind {
-    LIST_OF_STRINGS,
-    LIST_OF_TARGETS,    /* paths of prims or properties */
-    LIST_OF_PRIM_PATHS, /* inherits and specializes */
-    LIST_OF_REFERENCES, /* payloads too */
-    LIST_OF_SUBLAYERS,
-    LIST_OF_ANYTHING /* unregistered metadata: nesting is flattened, and items kept as text */
-} list_kind;
-
 /* None, one item or a bracketed list. `anchor` is the prim that paths are relative to. Creates
  * `*edit` if it is NULL. */
-MUST_CHECK heddle_status parse_list(parser *reader, list_kind kind, list_operation operation,
+MUST_CHECK heddle_status parse_list(parser *reader, field_form form, list_operation operation,
                                     const char *anchor, list_edit **edit);
+/* As an absolute path. */
+MUST_CHECK heddle_status parse_prim_path(parser *reader, const char *anchor, const char **path);
+/* Of a variant, or of a set. */
+MUST_CHECK heddle_status parse_variant_name(parser *reader, const char **name);
 
 /* ---- Metadata: parse_metadata.c ---- */
 
 /* The parenthesised block, if one is there. */
-MUST_CHECK heddle_status parse_metadata(parser *reader, const char *anchor, name_table *fields);
+MUST_CHECK heddle_status parse_metadata(parser *reader, const char *anchor, spec *owner);
+
+/* ---- Dictionaries: parse_dictionary.c ---- */
+
 MUST_CHECK heddle_status parse_dictionary(parser *reader, name_table *entries);
+/* Passes over any value but a dictionary. */
+MUST_CHECK heddle_status skip_value(parser *reader);
+/* A dictionary that is allocated. */
+MUST_CHECK heddle_status parse_custom_data(parser *reader, const name_table **entries);
 
 /* ---- Properties: parse_property.c ---- */
 
