@@ -102,6 +102,11 @@ bool field_rule_applies(const field_rule *rule, const spec *owner) {
     return rule && (rule->owners & (is_root ? ON_LAYER : owners[owner->kind]));
 }
 
+bool field_is_statement(const char *name) {
+    return string_equal(name, "default") || string_equal(name, "timeSamples") ||
+           string_equal(name, "primOrder") || string_equal(name, "propertyOrder");
+}
+
 const char *list_operation_keyword(list_operation operation) {
     static const char *const keywords[LIST_OPERATION_COUNT] = {
         [LIST_EXPLICIT] = "",       [LIST_DELETE] = "delete", [LIST_ADD] = "add",

@@ -45,6 +45,8 @@ typedef struct field_rule {
 /* NULL for an unknown name. */
 const field_rule *field_rule_find(const char *name);
 bool field_rule_applies(const field_rule *rule, const spec *owner);
+/* Whether a field holds what a statement says, rather than metadata. */
+bool field_is_statement(const char *name);
 
 /* "prepend" and so on; "" for LIST_EXPLICIT. */
 const char *list_operation_keyword(list_operation operation);

@@ -128,18 +128,6 @@ static heddle_status parse_unregistered(parser *reader, list_operation operation
     return HEDDLE_OK;
 }
 
-/* Fields that hold what other statements say. */
-static bool is_reserved(const char *name) {
-    static const char *const names[] = {"comment",   "default",       "timeSamples", "spline",
-                                        "primOrder", "propertyOrder", "typeName"};
-    for (size_t index = 0; index < COUNT_OF(names); index++) {
-        if (string_equal(name, names[index])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static heddle_status parse_field(parser *reader, const char *anchor, spec *owner) {
     token start = reader->current;
     usd_place place = parser_place(reader);
@@ -157,7 +145,8 @@ static heddle_status parse_field(parser *reader, const char *anchor, spec *owner
     name = string_equal(name, "documentation") ? "doc" : name;
     const field_rule *rule = field_rule_find(name);
     bool applies = field_rule_applies(rule, owner);
-    if (!applies && (rule ? rule->is_keyword : is_reserved(name))) {
+    bool is_reserved = !rule && (field_is_statement(name) || string_equal(name, "comment"));
+    if (is_reserved || (!applies && rule && rule->is_keyword)) {
         return PARSER_FAIL(reader, &start, "%s cannot be set between these parentheses; %s it",
                            name, rule ? "move" : "remove");
     }

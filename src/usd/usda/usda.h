@@ -14,9 +14,10 @@ MUST_CHECK heddle_status usda_read(arena *memory, arena *scratch, const char *so
 MUST_CHECK heddle_status usda_read_value(arena *memory, const char *file, const char *type_name,
                                          const char *source, const usd_value **value);
 
-/* Appends the whole layer, to be saved in `folder`. Files are named relative to that; URIs,
- * expressions, and search paths that name no file stay as they were written. With a NULL folder,
- * files are named as they are anchored. Fails if text cannot hold a name or a path. */
+/* Appends the whole layer, to be saved in `folder`. An asset path stays as it was written if it
+ * names the same file from there, or is a URI, an expression or a search path that names no file.
+ * Other files are named relative to the folder, or as they are anchored if that is NULL. Fails if
+ * text cannot hold a name or a path. */
 MUST_CHECK heddle_status usda_write(const layer *source, const char *folder, text *output);
 
 #endif
