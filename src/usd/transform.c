@@ -233,7 +233,7 @@ bool usd_transform_is_animated(const usd_prim *prim) {
 heddle_status usd_world_transform(const usd_prim *prim, double time, matrix4 *transform) {
     *transform = matrix4_identity();
     for (bool resets = false; prim && !resets; prim = usd_prim_parent(prim)) {
-        if (usd_prim_type(prim)[0] && !string_equal(usd_prim_type(prim), "Scope")) {
+        if (usd_type_is_a(usd_prim_type(prim), "Xformable")) {
             matrix4 local;
             TRY(usd_local_transform_at(prim, time, &local, &resets));
             *transform = matrix4_multiply(transform, &local);

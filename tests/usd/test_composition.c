@@ -112,8 +112,6 @@ static void what_is_ignored_is_reported_once(void **state) {
          ":2: /A: inherits are"},
         {"def \"A\" (prepend specializes = </B>) {}", ":2: /A: specializes are ignored"},
         {"(relocates = { </A/B>: </A/C> })", ":2: /: relocates are ignored"},
-        {"def \"A\" (clips = { dictionary default = {} }) {}", ":2: /A: value clips are ignored"},
-        {"def \"A\" { float a.spline = { 1: 2 } }", ":2: /A: the spline of a is ignored"},
         {"def \"A\" { flaot a = 1 }", ":2: /A: the value of a is ignored, because 'flaot'"},
         {"def \"A\" (references = @part.usda@</Part>) {}",
          "part.usda:3: /A: the target </Outside>"},

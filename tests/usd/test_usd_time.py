@@ -1,13 +1,19 @@
-"""Seeded random animation, which must have the same values as in OpenUSD."""
+"""Seeded random animation, which must have the same values as in OpenUSD.
 
+HEDDLE_TIME_SEEDS=1000 tries that many scenes of each kind.
+"""
+
+import os
 from random import Random
 
 import pytest
 
 pytest.importorskip("pxr")
 
+from pxr import Sdf
 from usd_reference import compare_stage, dump
 
+SEEDS = int(os.environ.get("HEDDLE_TIME_SEEDS", "40"))
 REAL_TYPES = {
     **{
         f"{name}{size if size > 1 else ''}": size
@@ -57,27 +63,67 @@ def opinions(random, attributes):
     lines = []
     for name, type_name in attributes.items():
         if random.random() < 0.3:
-            lines.append(f"{type_name} {name} = {value(random, type_name)}")
+            default = random.choice([value(random, type_name)] * 4 + ["AnimationBlock"])
+            lines.append(f"{type_name} {name} = {default}")
         if random.random() < 0.5:
             lines.append(f"{type_name} {name}.timeSamples = {samples(random, type_name)}")
     return "\n".join(lines)
 
 
+def offset(random):
+    if random.random() < 0.4:
+        return ""
+    return f"(offset = {random.randint(-6, 6) / 2}; scale = {random.choice([1, 2, 0.5, 0.3])})"
+
+
+def rate(random):
+    return random.choice(["", "", "timeCodesPerSecond = 48", "framesPerSecond = 30"])
+
+
+def stack(random, body, metadata=lambda: ""):
+    """A prim with opinions in a root layer and a referenced one, and in a sublayer of each."""
+    start = f"startTimeCode = {random.randint(-2, 9)}"
+    reference = f"references = @part.usd@</A> {offset(random)}"
+
+    def layer(heading, arc=""):
+        prim = f'def Xform "A" (\n{arc}\n{metadata()}\n) {{\n{body()}\n}}'
+        return f"(\n{heading}\n{rate(random)}\n)\n{prim}"
+
+    return {
+        "root": layer(f"{start}; subLayers = [@under.usd@ {offset(random)}]", reference),
+        "under": layer(""),
+        "part": layer(f"subLayers = [@base.usd@ {offset(random)}]"),
+        "base": layer(""),
+    }
+
+
+def write_layer(path, text, as_crate):
+    if as_crate:
+        layer = Sdf.Layer.CreateAnonymous(".usda")
+        layer.ImportFromString(text)
+        layer.Export(str(path), args={"format": "usdc"})
+    else:
+        path.write_text(text)
+
+
 @pytest.fixture
 def check(build_folder, tmp_path):
-    """Compares the stage of the layer named "root", for each seed."""
+    """Compares the stage of the layer named "root", for each seed. Odd seeds are binary."""
 
-    def check_seeds(make_layers, count):
+    def check_seeds(make_layers, count=SEEDS):
         roots = []
         for seed in range(count):
             folder = tmp_path / str(seed)
             folder.mkdir()
             for name, text in make_layers(Random(seed)).items():
-                (folder / f"{name}.usda").write_text(f"#usda 1.0\n{text}\n")
-            roots.append(folder / "root.usda")
-        times = ",".join(str(step * 1.75) for step in range(-6, 20))
+                write_layer(folder / f"{name}.usd", f"#usda 1.0\n{text}\n", True)
+            roots.append(folder / "root.usd")
+        times = ",".join(str(step * 1.75) for step in range(-9, 22))
         for ours, root in zip(dump(build_folder, "--times", times, *roots), roots, strict=True):
-            compare_stage(ours, root)
+            try:
+                compare_stage(ours, root)
+            except AssertionError as error:
+                raise AssertionError(f"{root}: {error}") from error
 
     return check_seeds
 
@@ -85,14 +131,233 @@ def check(build_folder, tmp_path):
 def sampled_layers(random):
     attributes = {f"one_{name}": name for name in TYPES}
     attributes |= {f"many_{name}": f"{name}[]" for name in TYPES}
-    start = f"startTimeCode = {random.randint(-2, 9)}"
-    return {
-        "root": f"({start}; subLayers = [@under.usda@])\n"
-        f'def "A" (references = @part.usda@</Part>) {{\n{opinions(random, attributes)}\n}}',
-        "under": f'over "A" {{\n{opinions(random, attributes)}\n}}',
-        "part": f'def "Part" {{\n{opinions(random, attributes)}\n}}',
-    }
+    return stack(random, lambda: opinions(random, attributes))
 
 
 def test_samples(check):
-    check(sampled_layers, 20)
+    check(sampled_layers, SEEDS // 4)
+
+
+def moving_layers(random):
+    ops = {"xformOp:translate": "double3", "xformOp:orient": "quatf", "xformOp:rotateX": "float"}
+
+    def prim(depth):
+        order = random.sample([*ops, "!resetXformStack!"], random.randint(0, 3))
+        declared = "\n".join(f"{type_name} {name}" for name, type_name in ops.items())
+        head = random.choice(["Xform", "Xform", "Cube", "Camera", "Scope", "", "Unknown"])
+        body = [declared, opinions(random, ops), f"uniform token[] xformOpOrder = {order}"]
+        return "\n".join([f'def {head} "B" {{', *body, prim(depth - 1) if depth else "", "}"])
+
+    return stack(random, lambda: prim(3))
+
+
+def test_world_transforms(check):
+    check(moving_layers, SEEDS // 4)
+
+
+# ---- Splines ----
+
+
+def extrapolation(random, times, has_inner_loop):
+    modes = ["held", "sloped(0.75)", "loop repeat", "loop reset"]
+    if has_inner_loop:
+        return random.choice(modes)
+    mode = random.choice([*modes, "loop oscillate", "none", "linear", "linear"])
+    has_boundary = mode.startswith("loop") and random.random() < 0.4
+    return mode + f"({random.choice([*times, 1])})" * has_boundary
+
+
+def spline(random):
+    """With an inner loop, OpenUSD lets hidden knots affect blocks, linear and oscillating
+    extrapolation and regressive tangents. So a spline has either a loop or those."""
+    times = sorted(random.sample(range(-4, 16), random.choice([0, 1, 2, 2, 3, 4, 6])))
+    kind = random.choice(["bezier", "bezier", "hermite"])
+    has_inner_loop = bool(times) and random.random() < 0.25
+
+    def tangent():
+        widths = [0, 0.25, 0.5, 1] + [1.25, 3, 9] * (not has_inner_loop)
+        width = [] if kind == "hermite" else [random.choice(widths)]
+        algorithm = random.choice([[], [], [], ["autoEase"], ["custom"]])
+        return f"({', '.join(map(str, [*width, random.randint(-8, 8) / 4, *algorithm]))})"
+
+    lines = [kind]
+    lines += [f"{end}: {extrapolation(random, times, has_inner_loop)}" for end in ("pre", "post")]
+    if has_inner_loop:
+        start = random.choice([*times, 1])
+        counts = f"{random.randint(0, 2)}, {random.randint(0, 2)}"
+        lines.append(f"loop: ({start}, {start + random.randint(1, 6) + 0.125}, {counts}, 1.5)")
+    for time in times:
+        values = [str(random.randint(-40, 40) / 4) for _ in range(random.choice([1, 1, 1, 2]))]
+        posts = ["held", "linear", "linear", *[f"curve {tangent()}"] * 5]
+        post = random.choice(posts + ["none"] * (not has_inner_loop))
+        lines.append(f"{time}: {' & '.join(values)}; pre {tangent()}; post {post}")
+    return "{\n" + ",\n".join(lines) + "\n}"
+
+
+def curved_layers(random):
+    types = ["double"] * 8 + ["float", "half", "timecode", "duration"]
+    attributes = {f"a{index}": name for index, name in enumerate(types)}
+
+    def body():
+        curved = random.sample(sorted(attributes.items()), 6)
+        lines = [f"{type_name} {name}.spline = {spline(random)}" for name, type_name in curved]
+        return "\n".join([*lines, opinions(random, dict(curved[:1]))])
+
+    return stack(random, body)
+
+
+def test_splines(check):
+    check(curved_layers)
+
+
+# ---- Array edits ----
+
+
+def edit(random, name):
+    def step():
+        literal, at, other = element(random, name), random.randint(-4, 4), random.randint(-4, 4)
+        source, size = random.choice([literal, f"[{other}]"]), random.randint(0, 5)
+        steps = [f"write {source} to [{at}]", f"insert {source} at [{at}]", f"erase [{at}]"]
+        steps += [f"prepend {source}", f"append {source}", f"maxsize {size}"]
+        fill = random.choice(["", f" fill {literal}"])
+        return random.choice([*steps, f"minsize {size}{fill}", f"resize {size}{fill}"])
+
+    return f"edit [{'; '.join(step() for _ in range(random.randint(1, 4)))}]"
+
+
+def edited_layers(random):
+    """OpenUSD looks through blocked samples, and interpolates wrongly where edited samples meet a
+    default or lie three deep. So the scenes have none of those."""
+    doubles = iter([["double"], [], ["double"], []])
+
+    def opinion(name):
+        def either(block):
+            plain = value(random, f"{name}[]").replace("None", block)
+            return edit(random, name) if random.random() < 0.6 else plain
+
+        if name in ("float3", "timecode") or (name != "double" and random.random() < 0.5):
+            return f"{name}[] a_{name} = {either('None')}"
+        times = random.sample(range(-4, 20), random.randint(1, 3))
+        listed = ", ".join(f"{time}: {either('[]')}" for time in times)
+        return f"{name}[] a_{name}.timeSamples = {{{listed}}}"
+
+    names = ["int", "float3", "token", "timecode", "bool"]
+    return stack(random, lambda: "\n".join(opinion(name) for name in names + next(doubles)))
+
+
+def test_array_edits(check):
+    check(edited_layers)
+
+
+# ---- Value clips ----
+
+CLIPPED = {
+    "a": "double",
+    "b": "float3",
+    "c": "int",
+    "d": "quatf",
+    "e": "double[]",
+    "f": "asset",
+    "g": "timecode",
+}
+
+
+def clip_layer(random, is_manifest=False):
+    def body():
+        lines = []
+        for name, type_name in random.sample(sorted(CLIPPED.items()), 5):
+            uniform = "uniform " * (is_manifest and random.random() < 0.1)
+            default = f" = {value(random, type_name)}" * (random.random() < 0.3)
+            lines.append(f"{uniform}{type_name} {name}{default}")
+            if not is_manifest:
+                lines.append(f"{type_name} {name}.timeSamples = {samples(random, type_name)}")
+            elif not uniform and random.random() < 0.3:
+                lines.append(f"{type_name} {name}.timeSamples = {{0: None, 4: None}}")
+        if random.random() < 0.7:
+            lines.append(f"double curve.spline = {'{}' if is_manifest else spline(random)}")
+        return "\n".join(lines)
+
+    return f'def "Model" {{\n{body()}\ndef "B" {{\n{body()}\n}}\n}}'
+
+
+def clip_set(random):
+    keys = {"string primPath": random.choice(['"/Model"'] * 5 + ['"/Model/B"'])}
+    if random.random() < 0.3:
+        stride = random.choice([1, 2, 1.5])
+        keys["string templateAssetPath"] = '"./clip.##.#.usd"' if stride == 1.5 else '"clip.#.usd"'
+        keys["double templateStartTime"] = random.choice([0, 3])
+        keys["double templateEndTime"] = random.randint(3, 12)
+        keys["double templateStride"] = stride
+        if random.random() < 0.4:
+            keys["double templateActiveOffset"] = random.choice([-0.5, 0.25])
+    else:
+        keys["asset[] assetPaths"] = "[@./clip.0.usd@, @clip.3.usd@, @./clip.7.usd@]"
+        starts = random.sample(range(-4, 20, 2), random.randint(1, 4))
+        keys["double2[] active"] = [(start, random.randrange(3)) for start in starts]
+        if random.random() < 0.7:
+            times = random.sample([*range(-4, 24, 4)] * 2, random.randint(1, 6))
+            keys["double2[] times"] = [(time, random.randint(-2, 10) * 2) for time in times]
+    if random.random() < 0.5:
+        keys["asset manifestAssetPath"] = "@./manifest.usd@"
+    share = random.choice([1, 1, 1, 0.5])  # the rest may come from weaker opinions
+    return "\n".join(f"{key} = {text}" for key, text in keys.items() if random.random() < share)
+
+
+def clipped_layers(random):
+    def metadata():
+        names = random.sample(["first", "second", "third"], random.choice([0, 0, 1, 1, 2]))
+        sets = "\n".join(f"dictionary {name} = {{\n{clip_set(random)}\n}}" for name in names)
+        order = random.choice(["", "prepend ", "append ", "delete "])
+        listed = random.sample(["first", "second", "third"], 2)
+        lines = [f"clips = {{\n{sets}\n}}"] * bool(names)
+        return "\n".join(lines + [f"{order}clipSets = {listed}"] * (random.random() < 0.2))
+
+    def attributes():
+        declared = [f"{type_name} {name}" for name, type_name in CLIPPED.items()]
+        authored = dict(random.sample(sorted(CLIPPED.items()), 1))
+        return "\n".join([*declared, "double curve", opinions(random, authored)])
+
+    def body():
+        own = metadata() if random.random() < 0.3 else ""
+        child = f'def "B" (\n{own}\n) {{\n{attributes()}\n}}'
+        return f"{attributes()}\n{child}"
+
+    frames = ["0", "3", "4", "7", "00.0", "03.0", "04.5", "07.5"]
+    layers = {f"clip.{frame}": clip_layer(random) for frame in frames}
+    return layers | {"manifest": clip_layer(random, True)} | stack(random, body, metadata)
+
+
+def test_clips(check):
+    check(clipped_layers)
+
+
+def gapped_layers(random):
+    """Each clip has samples only while it is active: OpenUSD loses sight of the last of those if
+    later ones follow."""
+    layers = {}
+    for start in range(0, 20, 4):
+        lines = []
+        for name, type_name in random.sample(sorted(CLIPPED.items()), 3):
+            times = random.sample(range(start, start + 4), random.randint(1, 2))
+            listed = ", ".join(f"{time}: {value(random, type_name)}" for time in times)
+            lines.append(f"{type_name} {name}.timeSamples = {{{listed}}}")
+        if random.random() < 0.5:
+            lines.append(f"double curve.spline = {spline(random)}")
+        layers[f"clip.{start}"] = "\n".join(['def "Model" {', *lines, "}"])
+    listed = [
+        f"asset[] assetPaths = [{', '.join(f'@{name}.usd@' for name in layers)}]",
+        f"double2[] active = {[(4 * index, index) for index in range(5)]}",
+    ]
+    template = ['string templateAssetPath = "clip.#.usd"', "double templateStride = 2"]
+    template += ["double templateStartTime = 0", "double templateEndTime = 18"]
+    keys = ['string primPath = "/Model"', "bool interpolateMissingClipValues = true"]
+    keys += random.choice([listed, template])
+    keys += ["asset manifestAssetPath = @manifest.usd@"] * random.randint(0, 1)
+    clips = "\n".join(["clips = { dictionary default = {", *keys, "}}"])
+    declared = "\n".join(f"{type_name} {name}" for name, type_name in CLIPPED.items())
+    root = f'def "A" (\n{clips}\n) {{\n{declared}\ndouble curve\n}}'
+    return layers | {"manifest": clip_layer(random, True), "root": root}
+
+
+def test_clips_with_missing_values(check):
+    check(gapped_layers)

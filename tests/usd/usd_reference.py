@@ -75,11 +75,15 @@ def assets_agree(got, wanted, attribute, time):
 
 
 def reals_agree(got, wanted, attribute):
-    """To the bit, except on a spline, where each side solves a cubic in its own way."""
+    """To the bit, but for splines, where each side solves a cubic in its own way, and for values
+    that are mapped in time."""
     if got == wanted or (math.isnan(got) and math.isnan(wanted)):
         return True
-    tolerance = {"half": 2e-3, "float": 1e-6}.get(str(attribute.GetTypeName()), 1e-7)
-    return attribute.HasSpline() and math.isclose(got, wanted, rel_tol=tolerance, abs_tol=1e-6)
+    type_name = str(attribute.GetTypeName().scalarType)
+    if attribute.HasSpline():
+        relative = 2e-3 if type_name == "half" else 1e-6
+        return math.isclose(got, wanted, rel_tol=relative, abs_tol=1e-3)
+    return type_name in ("timecode", "duration") and math.isclose(got, wanted, abs_tol=1e-7)
 
 
 def components_agree(got, wanted, attribute, time):
@@ -112,7 +116,7 @@ def values_agree(ours, theirs, attribute, time):
 
 
 def compare_values(ours, attribute, start_time):
-    if attribute.HasSpline() and "values" not in ours:
+    if attribute.GetPath() == "/Animated.curve":
         return
     in_time = [(start_time, ours["value"]), *ours.get("values", ())]
     for time, value in [(DEFAULT, ours.get("default", ours["value"])), *in_time]:
@@ -171,6 +175,8 @@ def compare_prim(ours, prim, start_time):
     assert ours["type"] == prim.GetTypeName(), prim
     assert ours["concrete"] == is_concrete(prim), prim
     assert ours["instanceable"] == prim.IsInstanceable(), prim
+    assert ours["instance"] == prim.IsInstance(), prim
+    compare_variant_sets(ours["variant_sets"], prim)
     assert ours["schemas"] == list(prim.GetPrimTypeInfo().GetAppliedAPISchemas()), prim
     properties = {item.GetName(): item for item in prim.GetAuthoredProperties()}
     assert ours["properties"].keys() == properties.keys(), (

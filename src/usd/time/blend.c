@@ -18,6 +18,7 @@ value_traits value_traits_of(const char *type_name) {
         return (value_traits){0};
     }
     return (value_traits){.is_half = type->kind == VALUE_HALF,
+                          .is_float = type->kind == VALUE_FLOAT,
                           .is_quaternion = string_starts_with(type->name, "quat"),
                           .is_time_code = string_equal(type->name, "timecode"),
                           .is_duration = string_equal(type->name, "duration")};
@@ -30,9 +31,17 @@ usd_value *value_like(arena *memory, const usd_value *model, void **data) {
     return value;
 }
 
+const usd_value *edit_with_literals(arena *memory, const array_edit *edit,
+                                    const usd_value *literals) {
+    array_edit *copy = arena_copy(memory, edit, sizeof *edit);
+    copy->literals = *literals;
+    return &copy->value;
+}
+
 static bool have_one_shape(const usd_value *left, const usd_value *right) {
-    return left->scalar == right->scalar && left->is_array == right->is_array &&
-           left->components == right->components && left->count == right->count;
+    return !left->is_edit && !right->is_edit && left->scalar == right->scalar &&
+           left->is_array == right->is_array && left->components == right->components &&
+           left->count == right->count;
 }
 
 bool values_are_equal(const usd_value *left, const usd_value *right) {
@@ -56,6 +65,24 @@ static double rounded(precision kind, double number) {
     return kind == PRECISION_DOUBLE  ? number
            : kind == PRECISION_FLOAT ? (float)number
                                      : number_round_to_half((float)number);
+}
+
+double traits_round(value_traits traits, double number) {
+    return rounded(traits.is_half    ? PRECISION_HALF
+                   : traits.is_float ? PRECISION_FLOAT
+                                     : PRECISION_DOUBLE,
+                   number);
+}
+
+const usd_value *value_from_number(arena *memory, value_traits traits, double number) {
+    usd_value value = {.scalar = USD_SCALAR_DOUBLE, .components = 1, .count = 1, .data = &number};
+    float single = (float)traits_round(traits, number);
+    if (traits.is_half || traits.is_float) {
+        value.scalar = USD_SCALAR_FLOAT;
+        value.data = &single;
+    }
+    value.data = arena_copy(memory, value.data, usd_value_bytes(&value));
+    return arena_copy(memory, &value, sizeof value);
 }
 
 /* A tuple is scaled and then added, so each product is rounded. */
@@ -83,7 +110,7 @@ static void spherical_weights(precision kind, const usd_value *earlier, const us
     weights[1] = fraction;
     if (1 - fabs(cosine) > 1e-5) {
         double angle = rounded(kind, acos(fabs(cosine)));
-        double sine = rounded(kind, sin(angle));
+        double sine = kind == PRECISION_DOUBLE ? sin(angle) : rounded(kind, sinf((float)angle));
         weights[0] = sin(weights[0] * angle) / sine;
         weights[1] = sin(weights[1] * angle) / sine;
     }
@@ -127,6 +154,11 @@ const usd_value *value_retime(arena *memory, value_traits traits, const usd_valu
     if (!value || !(traits.is_time_code || traits.is_duration) ||
         value->scalar != USD_SCALAR_DOUBLE || time_mapping_is_unchanged(time)) {
         return value;
+    }
+    const array_edit *edit = value_as_edit(value);
+    if (edit) {
+        return edit_with_literals(memory, edit,
+                                  value_retime(memory, traits, &edit->literals, time));
     }
     time.offset = traits.is_duration ? 0 : time.offset;
     void *data;

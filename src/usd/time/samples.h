@@ -1,4 +1,4 @@
-/* One spec's time samples, in its layer's time. */
+/* A series of time samples. */
 #ifndef USD_TIME_SAMPLES_H
 #define USD_TIME_SAMPLES_H
 
@@ -13,13 +13,20 @@ typedef struct sample_track {
 
 sample_track track_of(const spec *attribute);
 
+bool track_has_edits(const sample_track *track);
+
 /* The last sample that is not after `time`, or else the first. The track must have samples. */
 size_t track_find(const sample_track *track, double time);
 
-/* How far `time` is from `earlier` to `later`: 0 if they are too close to tell apart. */
-double fraction_between(double earlier, double later, double time);
+/* The samples on the two sides of a time. They are one and the same on a sample, and beyond the
+ * ends, which are held. */
+typedef struct sample_pair {
+    time_sample earlier, later;
+} sample_pair;
 
-/* The ends are held. NULL where the value is blocked. The track must have samples. */
-const usd_value *track_value(const sample_track *track, double time, arena *memory);
+/* The track must have samples. */
+sample_pair track_pair(const sample_track *track, double time);
+/* NULL where the value is blocked. */
+const usd_value *pair_value(sample_pair pair, value_traits traits, double time, arena *memory);
 
 #endif
