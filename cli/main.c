@@ -11,6 +11,8 @@ static const char help[] =
     "Usage:\n"
     "  heddle run SCENE [options]    Step a scene, and save every RenderVar of every frame\n"
     "  heddle demo [NAME] [options]  Run an example (default: grayscale, 4 environments)\n"
+    "  heddle inspect SCENE [--json | --dot] [options]\n"
+    "                                Show prims, tensors, passes and memory; runs no kernel\n"
     "  heddle doctor                 Show what was found here, and how to get the rest\n"
     "  heddle --help | --version\n"
     "\n"
@@ -21,6 +23,8 @@ static const char help[] =
     "  --dt S       Seconds in a frame (default 1/60)\n"
     "  --out DIR    Files go to DIR/<product>/<var>.<frame>.<ext> (default ./out)\n"
     "  --format F   png (default) tiles the environments, npy is exact; or png,npy\n"
+    "  --variant /Prim:set=choice\n"
+    "               Select a variant; may be repeated\n"
     "  --strict     Make warnings errors\n"
     "  --verbose    Also show details, and what scripts print()\n"
     "  --quiet      Show only warnings and errors\n"
@@ -35,7 +39,10 @@ static const char help[] =
 static const struct {
     const char *name;
     int (*run)(char **arguments);
-} commands[] = {{"run", command_run}, {"demo", command_demo}, {"doctor", command_doctor}};
+} commands[] = {{"run", command_run},
+                {"demo", command_demo},
+                {"inspect", command_inspect},
+                {"doctor", command_doctor}};
 
 static bool asks_for_help(char **arguments) {
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
@@ -65,6 +72,6 @@ int main(int count, char **arguments) {
             return commands[index].run(arguments + 2);
         }
     }
-    console_error("unknown command '%s'; use run, demo, doctor or --help", name);
+    console_error("unknown command '%s'; use run, demo, doctor, inspect or --help", name);
     return EXIT_USAGE;
 }

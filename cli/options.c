@@ -90,25 +90,40 @@ static bool read_formats(const char *text, options *parsed) {
     return true;
 }
 
+/* A prim's path has no colon, and a set's name no equals sign. `text` is one of the arguments. */
+static bool read_variant(const char *text, options *parsed) {
+    char *colon = strchr(text, ':');
+    char *equals = colon ? strchr(colon, '=') : NULL;
+    if (text[0] != '/' || !equals || equals == colon + 1 ||
+        parsed->variant_count == VARIANT_LIMIT) {
+        return false;
+    }
+    *colon = *equals = '\0';
+    parsed->variants[parsed->variant_count++] = (heddle_variant){text, colon + 1, equals + 1};
+    return true;
+}
+
 typedef struct valued_flag {
     const char *name;
     bool (*read)(const char *text, options *parsed);
     const char *wanted;
+    bool is_for_stepping;
 } valued_flag;
 
 #define SPELL(number) #number
 #define UP_TO(limit) "a whole number from 1 to " SPELL(limit)
 
 static const valued_flag valued_flags[] = {
-    {"--device", read_device, "auto, cpu, cuda, cuda:N or cuda:GPU-<uuid>"},
-    {"--envs", read_envs, "a whole number, 1 or more"},
-    {"--frames", read_frames, "a whole number, 1 or more"},
-    {"--dt", read_dt, "a positive number of seconds, such as 0.01 or 1/60"},
-    {"--substeps", read_substeps, UP_TO(HEDDLE_MAX_SUBSTEPS)},
-    {"--max-contacts", read_max_contacts, UP_TO(HEDDLE_MAX_CONTACTS)},
-    {"--solver-iterations", read_solver_iterations, UP_TO(HEDDLE_MAX_SOLVER_ITERATIONS)},
-    {"--out", read_folder, "a folder"},
-    {"--format", read_formats, "png, npy or png,npy"}};
+    {"--device", read_device, "auto, cpu, cuda, cuda:N or cuda:GPU-<uuid>", false},
+    {"--envs", read_envs, "a whole number, 1 or more", false},
+    {"--variant", read_variant, "/Prim:set=choice, up to 1024 times", false},
+    {"--frames", read_frames, "a whole number, 1 or more", true},
+    {"--dt", read_dt, "a positive number of seconds, such as 0.01 or 1/60", true},
+    {"--substeps", read_substeps, UP_TO(HEDDLE_MAX_SUBSTEPS), true},
+    {"--max-contacts", read_max_contacts, UP_TO(HEDDLE_MAX_CONTACTS), false},
+    {"--solver-iterations", read_solver_iterations, UP_TO(HEDDLE_MAX_SOLVER_ITERATIONS), false},
+    {"--out", read_folder, "a folder", true},
+    {"--format", read_formats, "png, npy or png,npy", true}};
 
 static bool read_switch(const char *argument, options *parsed) {
     if (strcmp(argument, "--strict") == 0) {
@@ -117,6 +132,10 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->level = HEDDLE_LOG_VERBOSE;
     } else if (strcmp(argument, "--quiet") == 0) {
         parsed->level = HEDDLE_LOG_WARNING;
+    } else if (parsed->is_inspecting && strcmp(argument, "--json") == 0) {
+        parsed->json = true;
+    } else if (parsed->is_inspecting && strcmp(argument, "--dot") == 0) {
+        parsed->dot = true;
     } else {
         return FAIL("unknown option '%s'; `heddle --help` lists the options", argument);
     }
@@ -131,6 +150,10 @@ static bool read_flag(char ***cursor, options *parsed) {
         const valued_flag *flag = &valued_flags[index];
         if (!is_word(argument, length, flag->name)) {
             continue;
+        }
+        if (flag->is_for_stepping && parsed->is_inspecting) {
+            return FAIL("%s is for run and demo, since inspect takes no step; remove it",
+                        flag->name);
         }
         const char *value = argument[length] ? argument + length + 1 : *++*cursor;
         if (!value || (!argument[length] && strncmp(value, "--", 2) == 0)) {
@@ -158,4 +181,16 @@ bool options_parse(char **arguments, options *parsed) {
         }
     }
     return true;
+}
+
+heddle_runtime_desc options_describe_runtime(const options *chosen) {
+    return (heddle_runtime_desc){.struct_size = sizeof(heddle_runtime_desc),
+                                 .path = chosen->subject,
+                                 .device = chosen->device,
+                                 .envs = chosen->envs,
+                                 .strict = chosen->strict,
+                                 .max_contacts = chosen->max_contacts,
+                                 .solver_iterations = chosen->solver_iterations,
+                                 .variants = chosen->variants,
+                                 .variant_count = chosen->variant_count};
 }

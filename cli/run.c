@@ -90,15 +90,9 @@ int run_scene(const options *chosen) {
     }
     catch_signals();
     console_progress("loading %s", chosen->subject);
-    const heddle_runtime_desc desc = {.struct_size = sizeof desc,
-                                      .path = chosen->subject,
-                                      .device = chosen->device,
-                                      .envs = chosen->envs,
-                                      .strict = chosen->strict,
-                                      .log = show_line,
-                                      .progress = show_activity,
-                                      .max_contacts = chosen->max_contacts,
-                                      .solver_iterations = chosen->solver_iterations};
+    heddle_runtime_desc desc = options_describe_runtime(chosen);
+    desc.log = show_line;
+    desc.progress = show_activity;
     output_set set = {.chosen = chosen};
     bool is_loaded = succeeded(heddle_runtime_create(&desc, &set.runtime)) && outputs_find(&set);
     int64_t frames = is_loaded ? run_frames(&set) : 0;

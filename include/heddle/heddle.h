@@ -5,6 +5,7 @@
 #include <heddle/binding.h>
 #include <heddle/dlpack.h>
 #include <heddle/episode.h>
+#include <heddle/inspect.h>
 #include <heddle/pass.h>
 #include <heddle/resolver.h>
 #include <heddle/runtime.h>

@@ -194,6 +194,7 @@ static PyMethodDef methods[] = {
     {"close", (PyCFunction)session_close, METH_NOARGS, NULL},
     STAGE_METHOD(diagnostics, METH_NOARGS),
     STAGE_METHOD(describe, METH_NOARGS),
+    STAGE_METHOD(inspect, METH_VARARGS),
     STAGE_METHOD(prims, METH_NOARGS),
     STAGE_METHOD(describe_prim, METH_VARARGS),
     STAGE_METHOD(get, METH_VARARGS),

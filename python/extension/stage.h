@@ -16,6 +16,8 @@
 
 PyObject *stage_return(session *self, heddle_status status, PyObject *result);
 
+PyObject *stage_inspect(session *self, PyObject *arguments);
+
 /* An "O&" converter from None or bytes to a `const char *`. */
 int convert_optional_bytes(PyObject *object, void *text);
 /* None for NULL. Bytes that are not UTF-8 are kept as in file names, so that files can be opened.

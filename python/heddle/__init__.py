@@ -3,6 +3,8 @@
 from heddle._binding import Binding, ContactBinding
 from heddle._core import VERSION
 from heddle._error import Error
+from heddle._http import HttpResolver
+from heddle._inspect import Outline, OutlinePass, OutlineTensor, inspect
 from heddle._passes import Buffer, Pass
 from heddle._runtime import Runtime
 from heddle._snapshot import Snapshot
@@ -16,6 +18,10 @@ __all__ = [
     "Component",
     "ContactBinding",
     "Error",
+    "HttpResolver",
+    "Outline",
+    "OutlinePass",
+    "OutlineTensor",
     "Pass",
     "Runtime",
     "Snapshot",
@@ -23,6 +29,7 @@ __all__ = [
     "Tensor",
     "VariantSet",
     "example",
+    "inspect",
     "survey",
 ]
 __version__: str = VERSION

@@ -166,6 +166,8 @@ typedef struct frame_pass frame_pass;
 frame_pass *frame_add_pass(frame *owner, const pass_desc *desc);
 /* Also drops the recordings, so that the pass's kernels can be unloaded. Accepts NULL. */
 void frame_remove_pass(frame *owner, frame_pass *removed);
+/* In running order; NULL past the last. */
+const pass_desc *frame_pass_at(const frame *owner, size_t index);
 bool frame_has_passes(const frame *owner, frame_stage stage);
 /* Plans and queues one pass at once, alone. It need not have been added. */
 MUST_CHECK heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream);

@@ -2,15 +2,24 @@
 #include "nodes/node.h"
 #include "nodes/nodes.h"
 
-heddle_status node_graphs_compile(node_graph *graphs, size_t count) {
-    for (int round = 0; round < NODE_COMPILE_ROUNDS; round++) {
+static heddle_status for_each_round(node_graph *graphs, size_t count, int rounds,
+                                    heddle_status (*work)(node *started, int round)) {
+    for (int round = 0; round < rounds; round++) {
         for (node_graph *graph = graphs; graph < graphs + count; graph++) {
             for (size_t index = 0; index < graph->nodes.count; index++) {
-                TRY(node_compile(graph->nodes.items[index], round));
+                TRY(work(graph->nodes.items[index], round));
             }
         }
     }
     return HEDDLE_OK;
+}
+
+heddle_status node_graphs_compile(node_graph *graphs, size_t count) {
+    return for_each_round(graphs, count, NODE_COMPILE_ROUNDS, node_compile);
+}
+
+heddle_status node_graphs_check(node_graph *graphs, size_t count) {
+    return for_each_round(graphs, count, NODE_CHECK_ROUNDS, node_check);
 }
 
 heddle_status node_graph_report_misuse(node_graph *graph) {

@@ -124,6 +124,18 @@ heddle_status node_compile(node *started, int round) {
     return HEDDLE_OK;
 }
 
+static heddle_status check_kernel(node *self) {
+    for (size_t index = 0; index < port_count(self); index++) {
+        self->resources[index].form = self->forms[index];
+    }
+    return user_kernel_check(self->kernel, &self->plan, self->resources, port_count(self));
+}
+
+heddle_status node_check(node *started, int round) {
+    TRY_AT(path_of(started), round == 0 ? open_kernel(started) : check_kernel(started));
+    return HEDDLE_OK;
+}
+
 void node_release(node *finished) {
     user_kernel_close(finished->kernel);
     script_destroy(finished->script);

@@ -25,6 +25,9 @@ MUST_CHECK heddle_status node_start(node *wired);
 /* Call it for each round in turn. A compiler runs between one and the next. */
 enum { NODE_COMPILE_ROUNDS = 3 };
 MUST_CHECK heddle_status node_compile(node *started, int round);
+/* The same, but it stops short of loading the kernel, which on the CPU could run its code. */
+enum { NODE_CHECK_ROUNDS = 2 };
+MUST_CHECK heddle_status node_check(node *started, int round);
 void node_release(node *finished);
 
 #endif

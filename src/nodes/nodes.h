@@ -34,6 +34,9 @@ typedef struct node_graph_desc {
 MUST_CHECK heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph);
 /* Compiles the kernels for their first frame, side by side. */
 MUST_CHECK heddle_status node_graphs_compile(node_graph *graphs, size_t count);
+/* In place of that: checks that the kernels compile and fit their scripts' plans, and loads none.
+ * The tensors need no memory. */
+MUST_CHECK heddle_status node_graphs_check(node_graph *graphs, size_t count);
 /* Warns of misuse that finished kernels have flagged. Never waits for the device. */
 MUST_CHECK heddle_status node_graph_report_misuse(node_graph *graph);
 void node_graph_destroy(node_graph *graph);

@@ -121,7 +121,7 @@ static heddle_status compose_stage(heddle_runtime *runtime) {
     return usd_editor_stage(runtime->editor, &runtime->stage);
 }
 
-static heddle_status start(heddle_runtime *runtime) {
+static heddle_status declare(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     runtime->report = (diagnostics){
         .log = desc->log, .progress = desc->progress, .user = desc->user, .strict = desc->strict};
@@ -136,7 +136,19 @@ static heddle_status start(heddle_runtime *runtime) {
                                                 .stream = desc->stream});
     TRY(add_physics(runtime));
     runtime->passes = pass_set_start(runtime->frame, desc->seed, desc->first_env);
-    TRY(add_products(runtime));
+    return add_products(runtime);
+}
+
+heddle_status runtime_declare(const heddle_runtime_desc *given, heddle_runtime **runtime) {
+    heddle_runtime_desc desc;
+    TRY(read_runtime_desc(given, &desc));
+    *runtime = heap_allocate(sizeof **runtime);
+    (*runtime)->desc = desc;
+    return declare(*runtime);
+}
+
+static heddle_status start(heddle_runtime *runtime) {
+    const heddle_runtime_desc *desc = &runtime->desc;
     TRY(frame_allocate(runtime->frame));
     TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
     TRY(frame_finish_compiling(runtime->frame));
@@ -146,10 +158,7 @@ static heddle_status start(heddle_runtime *runtime) {
 
 /* Leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
 static heddle_status create(const heddle_runtime_desc *given, heddle_runtime **runtime) {
-    heddle_runtime_desc desc;
-    TRY(read_runtime_desc(given, &desc));
-    *runtime = heap_allocate(sizeof **runtime);
-    (*runtime)->desc = desc;
+    TRY(runtime_declare(given, runtime));
     return start(*runtime);
 }
 

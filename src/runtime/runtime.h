@@ -65,6 +65,13 @@ MUST_CHECK heddle_status read_descriptor(const void *given, void *known, size_t 
 MUST_CHECK heddle_status write_descriptor(void *given, const void *known, size_t known_size,
                                           const char *type);
 
+/* ---- lifetime.c ---- */
+
+/* Loads the scene and declares its tensors and passes, without allocating or compiling those. It
+ * leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
+MUST_CHECK heddle_status runtime_declare(const heddle_runtime_desc *given,
+                                         heddle_runtime **runtime);
+
 /* ---- ordering.c ---- */
 
 /* Work on another stream is ordered after the runtime's own stream, and that after it in turn, so

@@ -214,11 +214,16 @@ bool user_kernel_accumulates(const user_kernel *kernel) {
     return kernel->probe.declared.names_atomics;
 }
 
-heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
                      kernel->desc.compilers, &kernel->probe));
-    TRY(choose_candidate(kernel, plan, resources, resource_count));
+    return choose_candidate(kernel, plan, resources, resource_count);
+}
+
+heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+                                const plan_resource *resources, size_t resource_count) {
+    TRY(user_kernel_check(kernel, plan, resources, resource_count));
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
     return build_ahead(kernel->desc.compilers, &request);

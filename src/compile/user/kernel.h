@@ -24,7 +24,10 @@ typedef struct user_kernel_desc {
 /* A kernel is opened, started, and then prepared for each frame. The first two leave a compiler
  * running, so take every kernel through one step before the next. */
 MUST_CHECK heddle_status user_kernel_open(const user_kernel_desc *desc, user_kernel **opened);
-/* Checks that the source compiles, and that the first frame's plan fits it. */
+/* Checks that the source compiles, and that the first frame's plan fits it. It loads no code. */
+MUST_CHECK heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
+                                           const plan_resource *resources, size_t resource_count);
+/* The same, and starts compiling for that plan. */
 MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
                                            const plan_resource *resources, size_t resource_count);
 void user_kernel_close(user_kernel *kernel);

@@ -1,0 +1,27 @@
+/* The forms in which `heddle inspect` prints a scene. All write to standard output. */
+#ifndef CLI_INSPECTION_H
+#define CLI_INSPECTION_H
+
+#include "options.h"
+
+/* They are called in this order. A failure skips the rest, but for `finish`. */
+typedef struct inspection_form {
+    void (*start)(const options *chosen);
+    void (*stage)(const heddle_stage_info *info, size_t prim_count);
+    void (*prim)(const char *path, const heddle_prim_info *info, size_t index, size_t count);
+    void (*outline)(const options *chosen, const heddle_outline *outline);
+    void (*finish)(const char *error); /* NULL after a success */
+} inspection_form;
+
+extern const inspection_form text_form, json_form, dot_form;
+
+/* Such as "float32". */
+void print_dtype(DLDataType dtype);
+/* Such as "[4, 64, 64]". */
+void print_shape(const heddle_outline_tensor *tensor);
+
+/* Prints `string` as valid UTF-8, with U+FFFD for each stray byte. Control characters, quotes and
+ * the backslash go through `escape`. */
+void print_escaped(const char *string, void (*escape)(unsigned code));
+
+#endif
