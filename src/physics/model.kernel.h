@@ -109,16 +109,42 @@ typedef enum tie_kind {
     TIE_CONE          /* the swing of axis `count` of loop `first`, less what its cone allows */
 } tie_kind;
 
+typedef enum tie_role {
+    ROLE_PLAIN,
+    ROLE_LIMIT,      /* of a tendon's two ties, the one for its limits */
+    ROLE_HARD_LIMIT, /* the same, but strict while it has no stiffness */
+    ROLE_ACTUATOR    /* `tendon` is the actuator, whose law replaces the numbers */
+} tie_role;
+
 /* Keeps the number within `limits`: strictly if the gains are 0, and else by a spring. */
 typedef struct tie_model {
     uint32_t kind, first, count;
     uint32_t trees[2];
-    uint32_t tendon;   /* whose row of the tendon tensor replaces the numbers below */
-    uint32_t is_limit; /* of a tendon's two ties, the one for its limits */
-    float limits[2];   /* for a cone, its two angles */
+    uint32_t tendon; /* whose row of the tendon tensor replaces the numbers below */
+    uint32_t role;
+    float limits[2]; /* for a cone, its two angles */
     float stiffness, damping, target_velocity, max_force;
     uint32_t drives_acceleration;
 } tie_model;
+
+enum { FOLLOWS_AT_ONCE, FOLLOWS_BY_FILTER, FOLLOWS_BY_EXACT_FILTER, FOLLOWS_BY_INTEGRAL };
+
+/* See scene_actuator. */
+typedef struct actuator_model {
+    vector3 gain, bias;
+    float gear; /* 0 if it does nothing */
+    float force_limits[2];
+    float per_position, per_velocity; /* a servo's control for a unit of its dofs' targets */
+    uint32_t tie;                     /* NO_INDEX for the motor of a dof_aid */
+    uint32_t dynamics;                /* a scene_dynamics */
+    float time_constant, activation_limits[2];
+} actuator_model;
+
+/* A passive spring, and an actuator whose force depends on its control alone. */
+typedef struct dof_aid {
+    float stiffness, rest;
+    uint32_t motor; /* or NO_INDEX */
+} dof_aid;
 
 typedef struct model_tables {
     const link_model *links;
@@ -135,6 +161,8 @@ typedef struct model_tables {
     const shape_pair *filtered;    /* sorted */
     const uint8_t *groups_collide; /* [group, group] */
     solid_tables solids;
+    const actuator_model *actuators;
+    const dof_aid *aids; /* [dof] */
 } model_tables;
 
 typedef struct model_counts {
@@ -142,6 +170,7 @@ typedef struct model_counts {
     uint32_t levels, quads, candidates, filtered, groups;
     uint32_t contacts; /* the capacity of one environment */
     uint32_t kinematic_links, loops, terms, attachments;
+    uint32_t actuators, aids; /* all dofs have aids, or none */
 } model_counts;
 
 #endif

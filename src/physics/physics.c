@@ -26,6 +26,8 @@ static heddle_status upload_tables(physics *world) {
                   UPLOAD(terms, counts->terms),
                   UPLOAD(attachments, counts->attachments),
                   UPLOAD(ties, counts->ties),
+                  UPLOAD(actuators, counts->actuators),
+                  UPLOAD(aids, counts->aids),
                   UPLOAD(level_starts, counts->levels + 1),
                   UPLOAD(level_links, counts->links),
                   UPLOAD(candidates, counts->candidates),
@@ -54,7 +56,7 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
 
     TRY(build_links(world));
     TRY(build_shapes(world, scratch));
-    TRY(build_ties(world));
+    TRY(build_ties(world, build_actuators(world)));
     if (world->is_crowded || world->counts.candidates) {
         uint64_t capacity =
             settings->max_contacts ? settings->max_contacts : default_contact_capacity(world);

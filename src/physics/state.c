@@ -17,6 +17,7 @@ typedef enum row_kind {
     ROWS_contacts,
     ROWS_fixed_tendons,
     ROWS_spatial_tendons,
+    ROWS_actuators,
     ROW_KIND_COUNT
 } row_kind;
 
@@ -82,7 +83,7 @@ static const scene_joint *joint_of(const physics *world, uint32_t link) {
     return &authored->joints.items[authored->bodies.items[link].joint];
 }
 
-static const scene_joint_axis *axis_of(const physics *world, uint32_t dof) {
+const scene_joint_axis *axis_of_dof(const physics *world, uint32_t dof) {
     return &joint_of(world, world->host.dofs[dof].link)->axes[world->host.dofs[dof].axis];
 }
 
@@ -121,7 +122,8 @@ static bool adopt_link(const physics *world, const physics_state *own, uint32_t 
     const float tolerance = 1e-3F; /* metres, and about half as many radians */
     const link_model *model = &world->host.links[link];
     for (uint32_t dof = model->first_dof; dof < model->first_dof + model->slot_count; dof++) {
-        const float *limits = axis_of(world, dof)->limits; /* choose among a hinge's whole turns */
+        const float *limits =
+            axis_of_dof(world, dof)->limits; /* choose among a hinge's whole turns */
         own->dof_positions[dof] =
             isfinite(limits[0] + limits[1]) && limits[1] - limits[0] < 2 * HALF_TURN
                 ? (limits[0] + limits[1]) / 2
@@ -148,7 +150,7 @@ static heddle_status fill_dofs(const physics *world, const physics_state *own) {
         }
     }
     for (uint32_t dof = 0; dof < world->counts.dofs; dof++) {
-        fill_dof(own, dof, axis_of(world, dof));
+        fill_dof(own, dof, axis_of_dof(world, dof));
     }
     for (uint32_t link = 0; link < world->counts.links; link++) {
         if (world->host.links[link].kind == LINK_JOINTED) {
@@ -196,7 +198,7 @@ static void fill_tendons(const scene_physics *authored, const physics_state *own
 static void fill_rest_lengths(const physics *world, const physics_state *own) {
     tie_model *ties = (tie_model *)world->host.ties;
     for (tie_model *tie = ties; tie < ties + world->counts.ties; tie++) {
-        if (tie->kind == TIE_PATH && !tie->is_limit && tie->limits[0] < 0) {
+        if (tie->kind == TIE_PATH && tie->role == ROLE_PLAIN && tie->limits[0] < 0) {
             float total = 0;
             for (uint32_t share = 0; share < tie->count; share++) {
                 total += tie_share_at(&world->host, own, tie, share).value;
@@ -225,6 +227,10 @@ static void list_labels(const physics *world, const char *const *labels[ROW_KIND
     for (size_t index = 0; index < authored->spatial_tendons.count; index++) {
         ARRAY_PUSH(memory, &lists[ROWS_spatial_tendons],
                    authored->spatial_tendons.items[index].name);
+    }
+    for (size_t index = 0; index < authored->actuators.count; index++) {
+        ARRAY_PUSH(memory, &lists[ROWS_actuators],
+                   usd_prim_path(authored->actuators.items[index].prim));
     }
     for (int kind = 0; kind < ROW_KIND_COUNT; kind++) {
         labels[kind] = lists[kind].items;
@@ -273,5 +279,9 @@ heddle_status add_state(physics *world) {
     fill_colliders(authored, &own);
     fill_tendons(authored, &own);
     fill_rest_lengths(world, &own);
+    for (size_t index = 0; index < authored->actuators.count; index++) {
+        const float *limits = authored->actuators.items[index].control_limits;
+        own.control_ranges[index] = (range){limits[0], limits[1]};
+    }
     return HEDDLE_OK;
 }

@@ -128,7 +128,11 @@ typedef enum field_role {
     FIELD(gravity, vector3, "physics.gravity", FLOAT, one, PARAMETER)                              \
     /* Both stay until a reset. The overflow is the capacity for contacts that was needed. */      \
     FIELD(has_diverged, uint8_t, "physics.diverged", BYTE, one, RESULT)                            \
-    FIELD(overflow, uint32_t, "physics.overflow", INTEGER, one, RESULT)
+    FIELD(overflow, uint32_t, "physics.overflow", INTEGER, one, RESULT)                            \
+    FIELD(controls, float, "actuator.controls", FLOAT, actuators, INPUT)                           \
+    FIELD(activations, float, "actuator.activations", FLOAT, actuators, STATE)                     \
+    FIELD(control_ranges, range, "actuator.control_ranges", FLOAT, actuators, PARAMETER)           \
+    FIELD(actuator_forces, float, "actuator.forces", FLOAT, actuators, RESULT)
 
 /* Each points to [env, rows], or after state_of_env to [rows]. */
 typedef struct physics_state {
@@ -142,6 +146,7 @@ typedef struct physics_state {
 #define FIELD_ROWS_targets(counts) ((counts)->kinematic_links ? (counts)->links : 0U)
 #define FIELD_ROWS_dofs(counts) (counts)->dofs
 #define FIELD_ROWS_shapes(counts) (counts)->shapes
+#define FIELD_ROWS_actuators(counts) (counts)->actuators
 #define FIELD_ROWS_ties(counts) (counts)->ties
 #define FIELD_ROWS_contacts(counts) (counts)->contacts
 #define FIELD_ROWS_fixed_tendons(counts) (counts)->fixed_tendons

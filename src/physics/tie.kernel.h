@@ -4,9 +4,11 @@
 
 #include "physics/joint.kernel.h"
 
-/* A bit for each kind, set on a GPU to those of the scene, so that no others are compiled. */
+/* A bit for each kind and role, set on a GPU to those of the scene, so that no others are compiled.
+ */
 #ifndef TIE_KINDS
 #define TIE_KINDS 0xffU
+#define TIE_ROLES 0xffU
 #endif
 
 /* One link's part in a tie. A unit force of the tie is `wrench` on the link, about its centre of
@@ -21,6 +23,10 @@ typedef struct tie_share {
 
 KERNEL_FUNCTION bool tie_is(const tie_model *tie, uint32_t kind) {
     return (TIE_KINDS >> kind) % 2 && tie->kind == kind;
+}
+
+KERNEL_FUNCTION bool tie_has_role(const tie_model *tie, uint32_t role) {
+    return (TIE_ROLES >> role) % 2 && tie->role == role;
 }
 
 KERNEL_FUNCTION uint32_t tie_share_count(const tie_model *tie) {

@@ -1,4 +1,4 @@
-/* Loops, cones, couplings and tendons, as ties. */
+/* Loops, cones, couplings, tendons and actuators, as ties. */
 #include "physics/step/jacobian.kernel.h"
 #include "physics/world.h"
 
@@ -54,6 +54,11 @@ static heddle_status add_loop_axis(tie_builder *build, const scene_joint *joint,
     if (isfinite(axis->limits[0]) || isfinite(axis->limits[1])) {
         add_tie(build, tie, axis->limits[0], axis->limits[1]);
     }
+    if (axis->spring_stiffness > 0) {
+        tie_model spring = tie;
+        spring.stiffness = axis->spring_stiffness;
+        add_tie(build, spring, axis->spring_position, axis->spring_position);
+    }
     if (axis->armature > 0 || axis->friction[0] > 0 || axis->friction[1] > 0 ||
         isfinite(axis->max_velocity) || isfinite(axis->drive_model[1])) {
         return diagnostics_warn(
@@ -93,19 +98,23 @@ static heddle_status add_joint_ties(tie_builder *build, const scene_joint *joint
     return HEDDLE_OK;
 }
 
-/* Returns the link whose joint it is. */
-static uint32_t add_term(tie_builder *build, const scene_term *term) {
-    const scene_physics *authored = &build->world->model->physics;
+uint32_t dof_of_term(const physics *world, const scene_term *term) {
+    const scene_physics *authored = &world->model->physics;
     const uint32_t *bodies = authored->joints.items[term->joint].bodies;
     bool is_second =
         bodies[1] != SCENE_NONE && authored->bodies.items[bodies[1]].joint == term->joint;
-    uint32_t link = bodies[is_second];
-    uint32_t dof = build->world->host.links[link].first_dof;
-    while (build->world->host.dofs[dof].axis != term->axis) {
+    uint32_t dof = world->host.links[bodies[is_second]].first_dof;
+    while (world->host.dofs[dof].axis != term->axis) {
         dof++;
     }
+    return dof;
+}
+
+/* Returns the link whose joint it is. */
+static uint32_t add_term(tie_builder *build, const scene_term *term) {
+    uint32_t dof = dof_of_term(build->world, term);
     ARRAY_PUSH(build->memory, &build->terms, (term_model){dof, term->factor});
-    return link;
+    return build->world->host.dofs[dof].link;
 }
 
 static void add_coupling(tie_builder *build, const scene_coupling *coupling) {
@@ -118,52 +127,91 @@ static void add_coupling(tie_builder *build, const scene_coupling *coupling) {
             -coupling->offset);
 }
 
+/* The terms are of one tree. */
+static tie_model tie_of_terms(tie_builder *build, const scene_term *terms, size_t count) {
+    uint32_t links[2] = {NO_INDEX, NO_INDEX};
+    size_t first = build->terms.count;
+    for (size_t term = 0; term < count; term++) {
+        links[0] = add_term(build, &terms[term]);
+    }
+    return plain_tie(TIE_FIXED_TENDON, first, count, links, build->world);
+}
+
+static tie_model tie_of_path(tie_builder *build, const scene_tendon_path *path) {
+    const model_tables *tables = &build->world->host;
+    uint32_t links[2] = {NO_INDEX, NO_INDEX}; /* one of each tree that moves */
+    size_t first = build->attachments.count;
+    for (size_t point = 0; point < path->attachments.count; point++) {
+        const scene_attachment *at = &path->attachments.items[point];
+        ARRAY_PUSH(build->memory, &build->attachments,
+                   (attachment_model){at->body, at->position, at->factor});
+        uint32_t tree = moving_tree(tables, at->body);
+        if (tree != NO_INDEX && tree != moving_tree(tables, links[0])) {
+            links[links[0] != NO_INDEX] = at->body;
+        }
+    }
+    return plain_tie(TIE_PATH, first, path->attachments.count, links, build->world);
+}
+
 /* A tendon has a tie for its spring and one for its limits. */
-static void add_tendon(tie_builder *build, tie_model tie, uint32_t tree, float rest_length,
+static void add_tendon(tie_builder *build, tie_model tie, bool has_hard_limits, float rest_length,
                        const float limits[2]) {
-    tie.trees[0] = build->world->host.trees[tree].quad_count ? tree : NO_INDEX;
-    tie.trees[1] = NO_INDEX;
-    tie.max_force = INFINITY;
     add_tie(build, tie, rest_length, rest_length);
-    tie.is_limit = true;
+    tie.role = has_hard_limits ? ROLE_HARD_LIMIT : ROLE_LIMIT;
     add_tie(build, tie, limits[0], limits[1]);
 }
 
 static void add_fixed_tendon(tie_builder *build, uint32_t index) {
     const scene_fixed_tendon *tendon = &build->world->model->physics.fixed_tendons.items[index];
-    tie_model tie = {.kind = TIE_FIXED_TENDON,
-                     .first = (uint32_t)build->terms.count,
-                     .count = (uint32_t)tendon->terms.count,
-                     .tendon = index};
-    for (size_t term = 0; term < tendon->terms.count; term++) {
-        add_term(build, &tendon->terms.items[term]);
-    }
-    add_tendon(build, tie, tendon->tree, tendon->rest_length, tendon->limits);
+    tie_model tie = tie_of_terms(build, tendon->terms.items, tendon->terms.count);
+    tie.tendon = index;
+    add_tendon(build, tie, tendon->has_hard_limits, tendon->rest_length, tendon->limits);
 }
 
 static void add_spatial_tendon(tie_builder *build, uint32_t index) {
     const scene_spatial_tendon *tendon = &build->world->model->physics.spatial_tendons.items[index];
     for (size_t leaf = 0; leaf < tendon->paths.count; leaf++) {
         const scene_tendon_path *path = &tendon->paths.items[leaf];
-        tie_model tie = {.kind = TIE_PATH,
-                         .first = (uint32_t)build->attachments.count,
-                         .count = (uint32_t)path->attachments.count,
-                         .tendon = index};
-        for (size_t point = 0; point < path->attachments.count; point++) {
-            const scene_attachment *at = &path->attachments.items[point];
-            ARRAY_PUSH(build->memory, &build->attachments,
-                       (attachment_model){at->body, at->position, at->factor});
-        }
-        add_tendon(build, tie, tendon->tree, path->rest_length, path->limits);
+        tie_model tie = tie_of_path(build, path);
+        tie.tendon = index;
+        add_tendon(build, tie, tendon->has_hard_limits, path->rest_length, path->limits);
     }
 }
 
-heddle_status build_ties(physics *world) {
+static void add_actuator(tie_builder *build, uint32_t index, actuator_model *model) {
+    const scene_physics *authored = &build->world->model->physics;
+    const scene_transmission *through = &authored->actuators.items[index].through;
+    tie_model tie;
+    if (through->kind == TRANSMISSION_JOINT) {
+        tie = tie_of_terms(build, &through->term, 1);
+    } else if (through->kind == TRANSMISSION_FIXED_TENDON) {
+        const scene_fixed_tendon *tendon = &authored->fixed_tendons.items[through->tendon];
+        tie = tie_of_terms(build, tendon->terms.items, tendon->terms.count);
+    } else {
+        tie = tie_of_path(build, authored->spatial_tendons.items[through->tendon].paths.items);
+    }
+    tie.tendon = index;
+    tie.role = ROLE_ACTUATOR;
+    model->tie = (uint32_t)build->ties.count;
+    add_tie(build, tie, 0, 0);
+    if (model->tie == build->ties.count) {
+        model->tie = NO_INDEX;
+        model->gear = 0;
+    }
+}
+
+heddle_status build_ties(physics *world, actuator_model *actuators) {
     const scene_physics *authored = &world->model->physics;
     model_counts *counts = &world->counts;
     tie_builder build = {.world = world, .memory = frame_memory(world->owner)};
     counts->fixed_tendons = (uint32_t)authored->fixed_tendons.count;
     counts->spatial_tendons = (uint32_t)authored->spatial_tendons.count;
+    /* First, so that a sweep ends with the ties that must hold. */
+    for (uint32_t index = 0; index < counts->actuators; index++) {
+        if (actuators[index].tie != NO_INDEX) {
+            add_actuator(&build, index, &actuators[index]);
+        }
+    }
     for (uint32_t index = 0; index < counts->fixed_tendons; index++) {
         add_fixed_tendon(&build, index);
     }

@@ -25,10 +25,14 @@ physics_state physics_addresses(const physics *world);
 MUST_CHECK heddle_status build_links(physics *world);
 
 MUST_CHECK heddle_status build_shapes(physics *world, arena *scratch);
-MUST_CHECK heddle_status build_ties(physics *world);
+/* Also the dofs' aids. An actuator that needs a tie is left with a `tie` of 0. */
+actuator_model *build_actuators(physics *world);
+MUST_CHECK heddle_status build_ties(physics *world, actuator_model *actuators);
 /* Declares the tensors, and fills in the rest lengths that follow from the authored state. */
 MUST_CHECK heddle_status add_state(physics *world);
 
+const scene_joint_axis *axis_of_dof(const physics *world, uint32_t dof);
+uint32_t dof_of_term(const physics *world, const scene_term *term);
 /* For the scene's joint, with its frames in the order authored. */
 joint_frames frames_of_joint(const scene_joint *joint);
 /* The contacts that an environment has room for by default. */

@@ -55,6 +55,8 @@ typedef struct scene_joint_axis {
     float friction[3];               /* static and dynamic effort; effort per speed */
     bool has_position, has_velocity; /* if not, it follows from the bodies */
     float position, velocity;
+    float spring_stiffness, spring_position; /* of a passive spring, beside the drive */
+    float reference; /* the position that the frames, as authored, stand for */
 } scene_joint_axis;
 
 /* Frame 1 is frame 0, moved along the axes that slide and then turned about X, Y and Z in turn.
@@ -138,11 +140,12 @@ typedef struct scene_fixed_tendon {
     uint32_t tree;
     scene_spring spring;
     float limits[2], rest_length;
+    bool has_hard_limits;    /* while the spring's `limit_stiffness` is 0 */
     ARRAY(scene_term) terms; /* their sum is the length */
 } scene_fixed_tendon;
 
 typedef struct scene_attachment {
-    uint32_t body;
+    uint32_t body;    /* SCENE_NONE for the world */
     vector3 position; /* in the body */
     float factor;     /* on the distance from the attachment before; unused for the first */
 } scene_attachment;
@@ -156,10 +159,42 @@ typedef struct scene_tendon_path {
 
 typedef struct scene_spatial_tendon {
     const char *name;
-    uint32_t tree;
+    uint32_t tree; /* a path may also reach one other */
     scene_spring spring;
+    bool has_hard_limits;
     ARRAY(scene_tendon_path) paths;
 } scene_spatial_tendon;
+
+/* What an actuator pulls on. */
+typedef struct scene_transmission {
+    enum {
+        TRANSMISSION_NONE,
+        TRANSMISSION_JOINT,
+        TRANSMISSION_FIXED_TENDON,
+        TRANSMISSION_SPATIAL_TENDON /* of one path */
+    } kind;
+    scene_term term;
+    uint32_t tendon;
+} scene_transmission;
+
+typedef enum scene_dynamics {
+    DYNAMICS_NONE,
+    DYNAMICS_FILTER,
+    DYNAMICS_EXACT_FILTER,
+    DYNAMICS_INTEGRATOR
+} scene_dynamics;
+
+/* Its length is `gear` times the transmission's. Its force is the control times a gain, plus a
+ * bias; each of those has a constant, a factor on the length and one on the length's rate. */
+typedef struct scene_actuator {
+    const usd_prim *prim;
+    scene_transmission through;
+    float gear, gain[3], bias[3];
+    float control_limits[2], force_limits[2];
+    /* Unless it is none, an activation follows the control, and takes its place in the force. */
+    scene_dynamics dynamics;
+    float time_constant, activation_limits[2];
+} scene_actuator;
 
 typedef struct scene_physics {
     vector3 gravity;
@@ -176,8 +211,9 @@ typedef struct scene_physics {
     /* Colliders that filtered pairs or a joint keep apart; distinct, sorted by high, then low. */
     ARRAY(scene_pair) filtered_pairs;
     ARRAY(scene_coupling) couplings;
-    ARRAY(scene_fixed_tendon) fixed_tendons; /* both kinds are sorted by tree */
+    ARRAY(scene_fixed_tendon) fixed_tendons;
     ARRAY(scene_spatial_tendon) spatial_tendons;
+    ARRAY(scene_actuator) actuators; /* in the order of the stage, even those that cannot act */
 } scene_physics;
 
 #endif

@@ -4,12 +4,21 @@ import subprocess
 
 import pytest
 
-from support.worlds import ball, body, bystanders, floor, joint, placed, solid, write_world
+from support.worlds import ball, body, bystanders, floor, joint, placed, prim, solid, write_world
 
 SKIPPED = 77
 PENDULUM = [body("Bob", (0, 0, 0)), joint("Revolute", "Pivot", (None, "Bob"))]
 CONE = ["float physics:coneAngle0Limit = 20"]
+MOTOR = prim("MjcActuator", "Motor", lines=["rel mjc:target = </Pivot>"])
+SERVO = [
+    'token mjc:biasType = "affine"',
+    "double[] mjc:biasPrm = [0, -1]",
+    "rel mjc:target = </Pivot>",
+]
 EVERYTHING = [
+    *PENDULUM,
+    MOTOR,
+    prim("MjcActuator", "Servo", lines=SERVO),
     floor(),
     *bystanders(),
     *(solid(kind, kind, placed((0, 0, 5))) for kind in ("Cube", "Cone", "Capsule")),
@@ -22,7 +31,7 @@ EVERYTHING = [
 
 @pytest.mark.parametrize(
     ("prims", "lanes", "architecture"),
-    [(PENDULUM, 1, 90), ([floor(), ball("Ball", (0, 0, 1))], 4, 75), (EVERYTHING, 0, 75)],
+    [([*PENDULUM, MOTOR], 1, 90), ([floor(), ball("Ball", (0, 0, 1))], 4, 75), (EVERYTHING, 0, 75)],
 )
 def test_the_step_compiles(build_folder, tmp_path, prims, lanes, architecture):
     command = [build_folder / "tests" / "physics_kernel", write_world(tmp_path, *prims)]

@@ -54,7 +54,7 @@ def _interpreter() -> tuple[str, ...]:
 def _run_child(interpreter: tuple[str, ...], *arguments: str) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            [*interpreter, "-B", "-X", "utf8", str(_CHILD / "main.py"), *arguments],
+            [*interpreter, "-B", "-Wignore", "-Xutf8", str(_CHILD / "main.py"), *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -1,4 +1,4 @@
-/* From patterns and paths to bodies, articulations and the parties to contacts. */
+/* From patterns and paths to bodies, articulations, actuators and the parties to contacts. */
 #include "physics/bindings/shared.h"
 
 #include "physics/bindings/pattern.h"
@@ -9,11 +9,15 @@ static const struct {
     [SUBJECT_BODY] = {"rigid body", "has an enabled PhysicsRigidBodyAPI"},
     [SUBJECT_ARTICULATION] = {"articulation", "has the PhysicsArticulationRootAPI, or is a link "
                                               "under one that has"},
+    [SUBJECT_ACTUATOR] = {"actuator", "is an MjcActuator"},
     [SUBJECT_PARTY] = {"rigid body or collider",
                        "has an enabled PhysicsRigidBodyAPI or PhysicsCollisionAPI"},
 };
 
 static uint32_t count_subjects(const scene_physics *model, subject_kind kind) {
+    if (kind == SUBJECT_ACTUATOR) {
+        return model->actuators.count;
+    }
     return kind == SUBJECT_ARTICULATION
                ? model->trees.count
                : model->bodies.count + (kind == SUBJECT_PARTY ? model->colliders.count : 0);
@@ -22,6 +26,9 @@ static uint32_t count_subjects(const scene_physics *model, subject_kind kind) {
 /* NULL for a tree that is no articulation. */
 const char *subject_path(const binder *shared, subject_kind kind, uint32_t subject) {
     const scene_physics *model = shared->model;
+    if (kind == SUBJECT_ACTUATOR) {
+        return usd_prim_path(model->actuators.items[subject].prim);
+    }
     if (kind == SUBJECT_ARTICULATION) {
         const usd_prim *prim = model->trees.items[subject].articulation;
         return prim ? usd_prim_path(prim) : NULL;

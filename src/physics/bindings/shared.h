@@ -10,7 +10,12 @@ _Static_assert((int)MOST_ARRAYS == (int)BINDING_MAX_ARRAYS, "kernels take every 
 /* ---- types.c ---- */
 
 /* What a row stands for. */
-typedef enum subject_kind { SUBJECT_BODY, SUBJECT_ARTICULATION, SUBJECT_PARTY } subject_kind;
+typedef enum subject_kind {
+    SUBJECT_BODY,
+    SUBJECT_ARTICULATION,
+    SUBJECT_ACTUATOR,
+    SUBJECT_PARTY
+} subject_kind;
 
 /* What a column stands for. */
 typedef enum column_axis {

@@ -145,6 +145,13 @@ static const binding_type types[] = {
     {"articulation_dof_projected_joint_force", SUBJECT_ARTICULATION, ALONG_DOFS, 1,
      FORMAT_JOINT_EFFORT, .access = READ_ONLY},
 
+    {"actuator_control", SUBJECT_ACTUATOR, ALONG_NOTHING, 1, FORMAT_FLOATS, .access = READ_WRITE,
+     .field = PHYSICS_controls},
+    {"actuator_control_range", SUBJECT_ACTUATOR, ALONG_NOTHING, 2, FORMAT_FLOATS,
+     .access = READ_WRITE, .rule = RULE_RANGE, .field = PHYSICS_control_ranges},
+    {"actuator_force", SUBJECT_ACTUATOR, ALONG_NOTHING, 1, FORMAT_FLOATS, .access = READ_ONLY,
+     .field = PHYSICS_actuator_forces},
+
     {"contact_net_forces", SUBJECT_PARTY, ALONG_NOTHING, 3, FORMAT_NET_FORCE, .access = READ_ONLY},
     {"contact_force_matrix", SUBJECT_PARTY, ALONG_FILTERS, 3, FORMAT_FORCE_MATRIX,
      .access = READ_ONLY},

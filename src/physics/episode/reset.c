@@ -8,7 +8,8 @@ static bool is_restored(physics_field field) {
 /* The mass frames are never restored, but say what the stored positions refer to. */
 static bool is_in_reset_state(physics_field field) {
     return physics_field_role(field) == FIELD_STATE || field == PHYSICS_position_targets ||
-           field == PHYSICS_velocity_targets || field == PHYSICS_mass_frames;
+           field == PHYSICS_velocity_targets || field == PHYSICS_controls ||
+           field == PHYSICS_mass_frames;
 }
 
 /* ---- Creation ---- */

@@ -153,6 +153,7 @@ KERNEL_FUNCTION void advance(const stepping *step) {
     MODEL_FOR(dof, step, step->sizes->counts.dofs) {
         advance_dof(step, dof);
     }
+    advance_actuators(step);
 }
 
 /* The state stays as it was. The solver forgets it, so that writing a sound one is a cure. */

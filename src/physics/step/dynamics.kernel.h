@@ -3,6 +3,7 @@
 #ifndef PHYSICS_STEP_DYNAMICS_KERNEL_H
 #define PHYSICS_STEP_DYNAMICS_KERNEL_H
 
+#include "physics/step/actuators.kernel.h"
 #include "physics/step/inertia.kernel.h"
 
 /* Keeps products of gains finite. */
@@ -59,6 +60,9 @@ KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof) {
     slot->next = step->seconds * (own->dof_forces[dof] - viscous * joint->velocity);
     slot->resistance = step->seconds * resistance;
     slot->goal = resistance > 0 ? pull / resistance : 0;
+    if (step->sizes->counts.aids) {
+        load_dof_aid(step, dof, joint, slot);
+    }
 }
 
 /* Whether turn_freely turns it. A slow top is left to Euler's method, like any other joint. */

@@ -97,19 +97,22 @@ static void append_words(text *source, const void *data, size_t bytes) {
 static void define_kinds(text *source, const physics *world) {
     uint32_t solids = 0;
     uint32_t ties = 0;
+    uint32_t roles = 0;
     bool has_balls = false;
     for (uint32_t shape = 0; shape < world->counts.shapes; shape++) {
         solids |= 1U << world->host.shapes[shape].form.kind;
     }
     for (uint32_t tie = 0; tie < world->counts.ties; tie++) {
         ties |= 1U << world->host.ties[tie].kind;
+        roles |= 1U << world->host.ties[tie].role;
     }
     for (uint32_t link = 0; link < world->counts.links; link++) {
         has_balls = has_balls || world->host.links[link].joint.is_ball;
     }
     text_append(source,
-                "#define SOLID_KINDS %uU\n#define TIE_KINDS %uU\n#define MODEL_HAS_BALLS %d\n",
-                world->counts.contacts ? solids : 0, ties, has_balls);
+                "#define SOLID_KINDS %uU\n#define TIE_KINDS %uU\n#define TIE_ROLES %uU\n"
+                "#define MODEL_HAS_BALLS %d\n",
+                world->counts.contacts ? solids : 0, ties, roles, has_balls);
 }
 
 engine_kernel step_kernel(arena *memory, const physics *world, const step_layout *chosen) {

@@ -14,6 +14,8 @@
 #define RESTING_DOF_SPEED 1e-3F
 /* The give of a loop, relative to its mobility's scale, which tames redundant rows. */
 #define LOOP_SOFTNESS 1e-5F
+/* An actuator that takes less than this share of its speed in a substep is a plain force. */
+#define LEAST_RESISTANCE 1e-9F
 
 KERNEL_FUNCTION range range_of(float low, float high) {
     range made = {low, high};
@@ -146,8 +148,8 @@ KERNEL_FUNCTION tie_model tie_in_env(const stepping *step, uint32_t index) {
         tendon_properties own = step->own.fixed_tendons[tie.tendon];
         spring_properties of_fixed = {own.stiffness, own.damping, own.limit_stiffness, own.offset};
         spring = of_fixed;
-        tie.limits[0] = tie.is_limit ? own.limits.low : own.rest_length;
-        tie.limits[1] = tie.is_limit ? own.limits.high : own.rest_length;
+        tie.limits[0] = tie.role ? own.limits.low : own.rest_length;
+        tie.limits[1] = tie.role ? own.limits.high : own.rest_length;
     } else if (tie_is(&tie, TIE_PATH)) {
         spring = step->own.spatial_tendons[tie.tendon];
     } else {
@@ -159,8 +161,9 @@ KERNEL_FUNCTION tie_model tie_in_env(const stepping *step, uint32_t index) {
     }
     tie.limits[0] -= spring.offset;
     tie.limits[1] -= spring.offset;
-    tie.stiffness = tie.is_limit ? spring.limit_stiffness : spring.stiffness;
-    tie.damping = tie.is_limit ? 0 : spring.damping;
+    tie.stiffness = tie.role ? spring.limit_stiffness : spring.stiffness;
+    tie.damping = tie.role ? 0 : spring.damping;
+    tie.tendon = tie_has_role(&tie, ROLE_HARD_LIMIT) ? NO_INDEX : tie.tendon;
     return tie;
 }
 
@@ -189,6 +192,46 @@ KERNEL_FUNCTION void limit_tie_row(const stepping *step, const tie_model *tie, f
     }
 }
 
+/* At the start of the substep. */
+KERNEL_FUNCTION float tie_speed(const stepping *step, const tie_model *tie) {
+    float speed = 0;
+    KERNEL_ROLLED
+    for (uint32_t part = 0; part < tie_share_count(tie); part++) {
+        tie_share share = tie_share_at(step->tables, &step->own, tie, part);
+        if (share.dof != NO_INDEX) {
+            speed += share.effort * step->work.joints[step->tables->dofs[share.dof].slot].velocity;
+        } else if (share.link != NO_INDEX) {
+            speed += spatial_dot(share.wrench, step->work.links[share.link].velocity);
+        }
+    }
+    return speed;
+}
+
+/* What resists a change of length is implicit, and the rest of the law is taken as it is now.
+ * `velocity` is the one that the tie would end the substep with, were nothing constrained. */
+KERNEL_FUNCTION void actuate_tie_row(const stepping *step, const tie_model *tie, float value,
+                                     float velocity, row_head *row) {
+    const actuator_model *model = &step->tables->actuators[tie->tendon];
+    float gear = model->gear;
+    vector3 law = multiply(actuator_law(step, tie->tendon), vector(gear, gear * gear, gear * gear));
+    float resistance =
+        clamp(-law.z, 0, GREATEST_GAIN) + step->seconds * clamp(-law.y, 0, GREATEST_GAIN);
+    float pull = law.x + law.y * value + (law.z > 0 ? law.z * tie_speed(step, tie) : 0);
+    float low = gear * model->force_limits[gear < 0];
+    float high = gear * model->force_limits[gear > 0];
+    if (!(fabsf(pull) < INFINITY)) {
+        row->impulse = pull; /* which makes the environment diverge */
+        row->inertia = row->mobility = pull;
+    } else if (step->seconds * resistance * row->mobility > LEAST_RESISTANCE) {
+        float goal = pull / resistance - velocity;
+        soften_row(step, row, range_of(goal, goal), step->seconds * resistance,
+                   range_of(low, high));
+    } else {
+        float effort = clamp(pull - resistance * velocity, low, high);
+        soften_row(step, row, range_of(0, 0), 1, range_of(effort, effort));
+    }
+}
+
 KERNEL_FUNCTION void build_tie_row(const stepping *step, uint32_t index, row_head *stored) {
     const tie_model *model = &step->tables->ties[index];
     row_head row =
@@ -211,10 +254,15 @@ KERNEL_FUNCTION void build_tie_row(const stepping *step, uint32_t index, row_hea
     row.mobility = squared_length(step, jacobian);
     if (row.mobility > LEAST_MOBILITY * reference && !is_frozen(step, row.trees.first) &&
         !is_frozen(step, row.trees.second)) {
-        tie_model tie = tie_in_env(step, index);
+        bool is_actuator = tie_has_role(model, ROLE_ACTUATOR);
+        tie_model tie = is_actuator ? *model : tie_in_env(step, index);
         row.inertia = kernel_reciprocal(row.mobility + LOOP_SOFTNESS * reference);
         row.impulse = step->own.tie_forces[index] * step->seconds;
-        limit_tie_row(step, &tie, value, velocity, &row);
+        if (is_actuator) {
+            actuate_tie_row(step, model, value, velocity, &row);
+        } else {
+            limit_tie_row(step, &tie, value, velocity, &row);
+        }
     }
     *stored = row;
 }

@@ -25,6 +25,7 @@ static void read_root(physics_reader *reader, physics_prim *root, scene_tree *tr
     open_section(reader, root, "PhysicsArticulationRootAPI", "");
     section physx = open_section(reader, root, NULL, "physxArticulation:");
     section newton = open_section(reader, root, NULL, "newton:");
+    section_property(&newton, "jointsAddMobility"); /* chain_joints reads it where it counts */
     tree->articulation = root->prim;
     tree->collides_with_itself = section_flag(&physx, "enabledSelfCollisions",
                                               section_flag(&newton, "selfCollisionEnabled", true));

@@ -23,7 +23,11 @@ static void read_drive(const section *drive, double unit, scene_joint_axis *axis
     axis->damping = section_gain(drive, "damping", 1 / unit);
     axis->target_position = (float)(section_number(drive, "targetPosition", ANY_NUMBER, 0) * unit);
     axis->target_velocity = (float)(section_number(drive, "targetVelocity", ANY_NUMBER, 0) * unit);
-    axis->max_force = (float)section_number(drive, "maxForce", BOUND_NOT_NEGATIVE, INFINITY);
+    /* A URDF must give an effort, so 0 stands for no limit. */
+    section urdf = open_section(drive->reader, drive->at, NULL, "urdf:limit:");
+    double effort = section_number(&urdf, "effort", ANY_BOUND, 0);
+    axis->max_force = (float)section_number(drive, "maxForce", BOUND_NOT_NEGATIVE,
+                                            effort > 0 ? effort : INFINITY);
 }
 
 static void read_envelope(const section *envelope, double unit, float *model) {
@@ -78,6 +82,18 @@ static void read_passive_terms(const section *own, double unit, scene_joint_axis
     axis->friction[1] = (float)sliding;
 }
 
+/* MuJoCo's stiffness is per radian, whatever the unit of its angles. */
+static void read_spring(physics_reader *reader, physics_prim *at, double unit,
+                        scene_joint_axis *axis) {
+    section mujoco = open_section(reader, at, NULL, "mjc:");
+    axis->spring_stiffness = section_gain(&mujoco, "stiffness", 1);
+    if (has_type(at, "PhysicsRevoluteJoint") || has_type(at, "PhysicsPrismaticJoint")) {
+        unit = reader->has_radians ? 1 : unit;
+        axis->spring_position = (float)(section_number(&mujoco, "springref", ANY_NUMBER, 0) * unit);
+        axis->reference = (float)(section_number(&mujoco, "ref", ANY_NUMBER, 0) * unit);
+    }
+}
+
 void read_joint_axis(physics_reader *reader, physics_prim *at, const char *instance, double unit,
                      scene_joint_axis *axis) {
     section drive = open_instance(reader, at, "PhysicsDriveAPI", instance, "drive:*:physics:");
@@ -89,4 +105,5 @@ void read_joint_axis(physics_reader *reader, physics_prim *at, const char *insta
     read_envelope(&envelope, unit, axis->drive_model);
     read_state(&state, unit, axis);
     read_passive_terms(&own, unit, axis);
+    read_spring(reader, at, unit, axis);
 }

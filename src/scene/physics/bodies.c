@@ -18,7 +18,12 @@ static void read_tuning(physics_reader *reader, physics_prim *at, scene_body *bo
     body->max_depenetration_velocity =
         (float)section_number(&physx, "maxDepenetrationVelocity", BOUND_NOT_NEGATIVE,
                               DEPENETRATION_METERS_PER_SECOND * reader->meter);
-    body->ignores_gravity = section_flag(&physx, "disableGravity", false);
+    section mujoco = open_section(reader, at, NULL, "mjc:body:");
+    double lift = section_number(&mujoco, "gravcomp", ANY_NUMBER, 0);
+    if (lift != 0 && lift != 1) {
+        omit(reader->load, at->prim, "mjc:body:gravcomp is ignored unless it is 0 or 1");
+    }
+    body->ignores_gravity = section_flag(&physx, "disableGravity", lift == 1);
 }
 
 /* Velocities are authored in the space of the body's translation: along its parent's axes. */

@@ -27,6 +27,22 @@ static void read_offsets(physics_reader *reader, physics_prim *at, scene_collide
     collider->contact_offset = (float)contact;
 }
 
+/* MuJoCo takes the greater of two frictions, and has none if both colliders have a condim of 1. */
+static void read_mujoco_friction(physics_reader *reader, physics_prim *at,
+                                 scene_collider *collider) {
+    section mujoco = open_section(reader, at, "MjcCollisionAPI", "mjc:");
+    double dimensions = section_number(&mujoco, "condim", ABOVE_ZERO, 3);
+    if (mujoco.is_applied && collider->friction_mixing == MIX_AVERAGE) {
+        collider->friction_mixing = MIX_MAXIMUM;
+    }
+    if (dimensions == 1) {
+        collider->static_friction = collider->dynamic_friction = 0;
+    } else if (dimensions > 3) {
+        omit(reader->load, at->prim,
+             "an mjc:condim above 3 is taken as 3; there is no twisting or rolling friction");
+    }
+}
+
 /* The API on a prim that is no shape applies to the shapes below it, unless some have their own. */
 static void find_collision_sources(physics_reader *reader) {
     for (size_t index = 0; index < reader->authored.count; index++) {
@@ -77,13 +93,14 @@ static void read_collider(physics_reader *reader, physics_prim *at) {
                                .friction_mixing = surface->friction_mixing,
                                .restitution_mixing = surface->restitution_mixing};
     read_offsets(reader, source, &collider);
+    read_mujoco_friction(reader, source, &collider);
     mass_sum shape;
     if (!read_collider_solid(reader, at, kind, &collider, &shape)) {
         return;
     }
     /* One that is disabled still has its mass. */
     weigh_collider(reader, at, shape, surface->density);
-    if (is_enabled) {
+    if (is_enabled && !reader->has_no_contacts) {
         at->collider = (uint32_t)reader->physics->colliders.count;
         ARRAY_PUSH(reader->memory, &reader->physics->colliders, collider);
         ARRAY_PUSH(reader->scratch, &reader->colliders, at);

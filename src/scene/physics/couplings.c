@@ -27,6 +27,12 @@ static void couple(const section *mimic, const char *relationship, const uint32_
     made.terms[0].factor = 1;
     made.terms[1].factor = (float)(gearing * unit / joint_axis_unit(made.terms[1].axis));
     made.offset = (float)(offset * unit);
+    /* MuJoCo relates how far the two joints are from their references. */
+    for (int side = 0; side < 2 && has_schema(mimic->at, "MjcEqualityJointAPI", NULL); side++) {
+        const scene_term *term = &made.terms[side];
+        made.offset -=
+            term->factor * reader->physics->joints.items[term->joint].axes[term->axis].reference;
+    }
     ARRAY_PUSH(reader->memory, &reader->physics->couplings, made);
 }
 
@@ -45,11 +51,18 @@ static void read_physx_mimic(physics_reader *reader, physics_prim *at, uint32_t 
 
 static void read_newton_mimic(physics_reader *reader, physics_prim *at, bool is_coupled) {
     section mimic = open_section(reader, at, "NewtonMimicAPI", "newton:");
-    double gearing = -section_number(&mimic, "mimicCoef1", ANY_NUMBER, 1);
-    double offset = -section_number(&mimic, "mimicCoef0", ANY_NUMBER, 0);
-    section_property(&mimic, "mimicJoint");
+    /* MuJoCo's own words for the same, in radians. */
+    section mujoco = open_section(reader, at, "MjcEqualityJointAPI", "mjc:");
+    double unit = has_type(at, "PhysicsRevoluteJoint") ? RADIANS_PER_DEGREE : 1;
+    double gearing = section_number(&mujoco, "coef1", ANY_NUMBER, 1);
+    double offset = section_number(&mujoco, "coef0", ANY_NUMBER, 0) / unit;
+    gearing = -section_number(&mimic, "mimicCoef1", ANY_NUMBER, gearing);
+    offset = -section_number(&mimic, "mimicCoef0", ANY_NUMBER, offset);
+    bool has_target = section_property(&mujoco, "target");
+    has_target = !section_property(&mimic, "mimicJoint") && has_target;
     if (section_flag(&mimic, "mimicEnabled", true) && mimic.is_applied && !is_coupled) {
-        couple(&mimic, "mimicJoint", (uint32_t[]){SCENE_NONE, SCENE_NONE}, gearing, offset);
+        couple(has_target ? &mujoco : &mimic, has_target ? "target" : "mimicJoint",
+               (uint32_t[]){SCENE_NONE, SCENE_NONE}, gearing, offset);
     }
 }
 

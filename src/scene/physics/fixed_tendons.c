@@ -14,19 +14,12 @@ static const char *root_key(physics_reader *reader, const char *kind, uint32_t i
 }
 
 static double read_first(const section *from, const char *name, double fallback) {
-    const usd_value *values = NULL;
-    if (!section_has(from, name)) {
-        return fallback;
-    }
-    const char *full = section_name(from, name);
-    if (!keep_status(from->reader, usd_read_array(from->at->prim, full, 1, &values))) {
-        return fallback;
-    }
-    if (!values->count || !is_in_range(usd_value_number(values, 0))) {
+    const usd_value *values = section_array(from, name);
+    if (values && !values->count) {
+        const char *full = section_name(from, name);
         REFUSE(from->reader, from->at, full, "%s must hold a finite number", full);
-        return fallback;
     }
-    return usd_value_number(values, 0);
+    return array_number(values, 0, fallback);
 }
 
 static void add_term(const section *axis, const tendon_root *root) {

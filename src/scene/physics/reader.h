@@ -32,6 +32,9 @@ struct physics_prim {
     index_list moved_colliders;            /* of a body, or of the trees that it is the root of */
     const struct physics_material *material;
     struct collision_group *group;
+    const physics_prim *spaces; /* of a link between two joints of a body: that body */
+    scene_transmission tendon;  /* of an MjcTendon */
+    bool is_actuated;
     /* The last collection that named it, and how. */
     const physics_prim *named_by;
     bool is_excluded;
@@ -47,6 +50,7 @@ typedef struct physics_reader {
     physics_prim_list authored; /* the prims with any physics, in order */
     string_map prims_by_path;
     const physics_prim *scene_prim;              /* the first PhysicsScene, or NULL */
+    bool has_radians, has_no_contacts;           /* as its mjc: attributes say */
     physics_prim_list bodies, joints, colliders; /* beside the scene's lists */
     struct mass_sum *masses;                     /* [body] of its colliders */
     ARRAY(scene_pair) pairs;                     /* filtered, in any order and with repeats */
@@ -59,16 +63,20 @@ typedef struct physics_reader {
 void read_physics_scenes(physics_reader *reader);
 void read_rigid_bodies(physics_reader *reader);
 void read_joint_prims(physics_reader *reader);
+void chain_joints(physics_reader *reader);
 /* Also puts the bodies in their final order. */
 void form_joint_trees(physics_reader *reader);
 void read_articulation_roots(physics_reader *reader);
 void read_collider_prims(physics_reader *reader);
 void read_body_masses(physics_reader *reader);
+void weigh_spacers(physics_reader *reader);
 void read_collision_groups(physics_reader *reader);
 void read_filtered_pairs(physics_reader *reader);
 void read_mimic_joints(physics_reader *reader);
 void read_fixed_tendons(physics_reader *reader);
 void read_spatial_tendons(physics_reader *reader);
+void read_mujoco_tendons(physics_reader *reader);
+void read_actuators(physics_reader *reader);
 void omit_unread_physics(physics_reader *reader);
 
 /* ---- Prims ---- */

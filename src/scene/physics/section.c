@@ -14,6 +14,7 @@ static const struct {
     {"NewtonMeshCollisionAPI", "PhysicsMeshCollisionAPI"},
     {"NewtonMassAPI", "PhysicsMassAPI"},
     {"NewtonMaterialAPI", "PhysicsMaterialAPI"},
+    {"MjcEqualityJointAPI", "NewtonMimicAPI"},
 };
 
 bool keep_status(physics_reader *reader, heddle_status status) {
@@ -22,7 +23,7 @@ bool keep_status(physics_reader *reader, heddle_status status) {
 }
 
 static bool provides(const char *applied, const char *schema, const char *instance) {
-    for (size_t index = 0; applied[0] == 'N' && index < COUNT_OF(implications); index++) {
+    for (size_t index = 0; applied[0] != 'P' && index < COUNT_OF(implications); index++) {
         if (string_equal(applied, implications[index].applied) &&
             string_equal(schema, implications[index].implied)) {
             return true;
@@ -192,6 +193,25 @@ bool section_rotation(const section *from, const char *name, matrix4 *rotation) 
     *rotation = is_set ? frame_from_quaternion(parts[0], (vector3d){{parts[1], parts[2], parts[3]}})
                        : matrix4_identity();
     return is_set;
+}
+
+const usd_value *section_array(const section *from, const char *name) {
+    const usd_value *array = NULL;
+    const char *full = section_has(from, name) ? from->reader->name.data : NULL;
+    if (!full || !keep_status(from->reader, usd_read_array(from->at->prim, full, 1, &array))) {
+        return NULL;
+    }
+    for (size_t index = 0; index < array->count; index++) {
+        if (!is_in_range(usd_value_number(array, index))) {
+            REFUSE(from->reader, from->at, full, "%s must hold finite numbers", full);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+double array_number(const usd_value *array, size_t index, double fallback) {
+    return array && index < array->count ? usd_value_number(array, index) : fallback;
 }
 
 const char *section_text(const section *from, const char *name) {

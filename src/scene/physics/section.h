@@ -51,6 +51,10 @@ bool section_flag(const section *from, const char *name, bool fallback);
 vector3d section_vector(const section *from, const char *name, number_rule rule);
 /* False, leaving the identity, if it has no value or is all zeros. */
 bool section_rotation(const section *from, const char *name, matrix4 *rotation);
+/* An array of finite numbers, or NULL. */
+const usd_value *section_array(const section *from, const char *name);
+/* The fallback if the array is NULL or too short. */
+double array_number(const usd_value *array, size_t index, double fallback);
 /* "" if it has no value. */
 const char *section_text(const section *from, const char *name);
 /* The position in `choices`, which ends with NULL; 0 if it has no value. */

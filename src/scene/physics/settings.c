@@ -46,6 +46,13 @@ static settings read_settings(physics_reader *reader, physics_prim *at) {
                                                          BOUNCE_THRESHOLD * reader->meter)};
 }
 
+static void read_mujoco_settings(physics_reader *reader, physics_prim *at) {
+    static const char *const angles[] = {"degree", "radian", NULL};
+    section mujoco = open_section(reader, at, NULL, "mjc:");
+    reader->has_radians = section_choice(&mujoco, "compiler:angle", angles);
+    reader->has_no_contacts = !section_flag(&mujoco, "flag:contact", true);
+}
+
 static bool differ(const settings *first, const settings *second) {
     return length3d(subtract3d(first->gravity, second->gravity)) >
                1e-6 * length3d(first->gravity) ||
@@ -65,6 +72,7 @@ void read_physics_scenes(physics_reader *reader) {
         if (!reader->scene_prim) {
             reader->scene_prim = at;
             used = read;
+            read_mujoco_settings(reader, at);
         } else if (differ(&used, &read)) {
             omit(reader->load, at->prim, "this PhysicsScene is ignored, and differs from %s",
                  usd_prim_path(reader->scene_prim->prim));

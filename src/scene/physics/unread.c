@@ -9,6 +9,8 @@
 #define ANY_VALUE NAN
 #define SOFT_LIMITS "the stiffness and damping of joint limits are ignored; limits are hard"
 #define SOFT_CONTACTS "the stiffness and damping of contacts are ignored; contacts are hard"
+#define SOFT_CONSTRAINTS "mjc:solref and solimp are ignored; contacts and equalities are hard"
+#define NO_FLUID "there is no fluid, so mjc:option:density, viscosity and wind are ignored"
 #define IDLE_DRIVE                                                                                 \
     "a drive is ignored unless it names a moving axis: angular, linear, or one such as rotX"
 #define UNBREAKABLE "physics:breakForce and physics:breakTorque are ignored; joints do not break"
@@ -37,12 +39,18 @@ static const known_property known_properties[] = {
     {"physx*:stabilizationThreshold", ANY_VALUE, NULL},
     {"physxContactReport:*", ANY_VALUE, NULL},
     {"physxCookedData:*", ANY_VALUE, NULL},
+    {"physxConvexDecompositionCollision:errorPercentage", ANY_VALUE, NULL},
+    {"physxConvexDecompositionCollision:minThickness", ANY_VALUE, NULL},
+    {"physxConvexDecompositionCollision:shrinkWrap", ANY_VALUE, NULL},
+    {"physxConvexDecompositionCollision:voxelResolution", ANY_VALUE, NULL},
     {"physxMaterial:improvePatchFriction", ANY_VALUE, NULL},
     {"physics:engine", ANY_VALUE, NULL},
     {"physics:tensor:*", ANY_VALUE, NULL},
     {"physics:newton:articulation_index", ANY_VALUE, NULL},
     {"state:*:physics:appliedForce", ANY_VALUE, NULL},
     {"newton:maxSolverIterations", ANY_VALUE, NULL},
+    {"mjc:compiler:setTotalMass", -1, NULL},
+    {"mjc:compiler:bound*", 0, NULL},
     {"mjc:compiler:*", ANY_VALUE, NULL},
     {"mjc:group", ANY_VALUE, NULL},
     {"mjc:option:*iterations", ANY_VALUE, NULL},
@@ -50,7 +58,42 @@ static const known_property known_properties[] = {
     {"mjc:option:integrator", ANY_VALUE, NULL},
     {"mjc:option:jacobian", ANY_VALUE, NULL},
     {"mjc:option:solver", ANY_VALUE, NULL},
+    {"mjc:option:cone", ANY_VALUE, NULL},
+    {"mjc:option:impratio", ANY_VALUE, NULL},
+    {"mjc:option:magnetic", ANY_VALUE, NULL},
+    {"mjc:option:sdf_*", ANY_VALUE, NULL},
+    {"mjc:flag:autoreset", ANY_VALUE, NULL},
+    {"mjc:flag:energy", ANY_VALUE, NULL},
+    {"mjc:flag:eulerdamp", ANY_VALUE, NULL},
+    {"mjc:flag:fwdinv", ANY_VALUE, NULL},
+    {"mjc:flag:invdiscrete", ANY_VALUE, NULL},
+    {"mjc:flag:island", ANY_VALUE, NULL},
+    {"mjc:flag:midphase", ANY_VALUE, NULL},
+    {"mjc:flag:*ccd", ANY_VALUE, NULL},
+    {"mjc:flag:refsafe", ANY_VALUE, NULL},
+    {"mjc:flag:sensor", ANY_VALUE, NULL},
+    {"mjc:flag:warmstart", ANY_VALUE, NULL},
+    {"mjc:rgba", ANY_VALUE, NULL},
+    {"mjc:width", ANY_VALUE, NULL},
+    {"mjc:lengthRange:*", ANY_VALUE, NULL},
+    {"mjc:actDim", ANY_VALUE, NULL},
+    {"mjc:jointInParent", ANY_VALUE, NULL},
+    {"mjc:torqueScale", ANY_VALUE, NULL},
     /* What is not simulated. */
+    {"mjc:flag:override", 0, NULL},
+    {"mjc:flag:*", 1, NULL},
+    {"mjc:option:density", 0, NO_FLUID},
+    {"mjc:option:viscosity", 0, NO_FLUID},
+    {"mjc:option:wind", 0, NO_FLUID},
+    {"mjc:priority", 0, "mjc:priority is ignored; the greater of two frictions counts"},
+    {"mjc:solref", 0, SOFT_CONSTRAINTS},
+    {"mjc:solimp", 0, SOFT_CONSTRAINTS},
+    {"mjc:solmix", 1, NULL},
+    {"mjc:coef[234]", 0, "a joint follows another in proportion; mjc:coef2 to coef4 are ignored"},
+    {"mjc:actEarly", 0, NULL},
+    {"mjc:springdamper", 0, NULL},
+    {"mjc:armature", 0, NULL},
+    {"mjc:frictionloss", 0, NULL},
     {"physics:break[FT]or*", INFINITY, UNBREAKABLE},
     {"physics:startsAsleep", 0, NULL},
     {"physxLimit:*:stiffness", 0, SOFT_LIMITS},
@@ -76,7 +119,7 @@ static const known_property known_properties[] = {
     {"physxRigidBody:maxContactImpulse", INFINITY, NULL},
     {"physxRigidBody:solveContact", 1, NULL},
     {"physxCollision:*orsionalPatchRadius", 0, NULL},
-    {"physxConvexHullCollision:hullVertexLimit", SCENE_MAX_HULL_POINTS, NULL},
+    {"physxConvex*Collision:hullVertexLimit", SCENE_MAX_HULL_POINTS, NULL},
     {"physxMimicJoint:*:naturalFrequency", 0, NULL},
     {"physxMimicJoint:*:dampingRatio", 0, NULL},
     {"mjc:*friction", 0, NULL},
@@ -87,6 +130,8 @@ static const known_property known_properties[] = {
     {"mjc:gap", 0, NULL},
     {"mjc:condim", 3, NULL},
     /* What is read elsewhere, but may stand where it has nothing to act on. */
+    {"physxConvexDecompositionCollision:maxConvexHulls", ANY_VALUE, NULL},
+    {"mjc:actuatorfrc*", ANY_VALUE, NULL},
     {"drive:*:physics:type", ANY_VALUE, NULL},
     {"drive:*:physics:maxForce", INFINITY, IDLE_DRIVE},
     {"drive:*:physics:stiffness", 0, IDLE_DRIVE},
@@ -132,6 +177,9 @@ static const char *const passive_schemas[] = {"PhysxSceneAPI",
                                               "MjcMaterialAPI",
                                               "MjcImageableAPI",
                                               "MjcSiteAPI",
+                                              "MjcEqualityConnectAPI",
+                                              "MjcEqualityWeldAPI",
+                                              "NewtonSiteAPI",
                                               NULL};
 
 static const known_property *look_up(physics_reader *reader, string_map *cache, const char *name) {
@@ -205,13 +253,24 @@ static void omit_schemas(physics_reader *reader, const physics_prim *at) {
     }
 }
 
+/* What a converter could not bring over, which it leaves in its output. */
+static void repeat_warnings(physics_reader *reader, physics_prim *at) {
+    section own = open_section(reader, at, NULL, "heddle:");
+    const usd_value *lines = usd_property_value(section_property(&own, "warnings"));
+    for (size_t line = 0; lines && !usd_value_is_numeric(lines) && line < lines->count; line++) {
+        omit(reader->load, at->prim, "%s", ((const char *const *)lines->data)[line]);
+    }
+}
+
 void omit_unread_physics(physics_reader *reader) {
+    static const char *const read_types[] = {"PhysicsScene", "MjcActuator", "MjcTendon", NULL};
     string_map cache = {0};
     for (size_t index = 0; index < reader->authored.count; index++) {
-        const physics_prim *at = reader->authored.items[index];
+        physics_prim *at = reader->authored.items[index];
+        repeat_warnings(reader, at);
         const char *type = usd_prim_type(at->prim);
         if (is_physics_schema(type) && !is_joint_prim(at) && !at->group &&
-            !has_type(at, "PhysicsScene")) {
+            !is_listed(type, read_types)) {
             omit(reader->load, at->prim, "prims of type %s are ignored%s", type,
                  string_ends_with(type, "PhysicsJoint")
                      ? "; joint types are named like PhysicsDistanceJoint"

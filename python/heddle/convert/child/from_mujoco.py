@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -14,6 +15,9 @@ import overlay
 from pxr import Gf, UsdGeom, UsdPhysics
 
 Prims = dict[int, Any]  # by index in the compiled model
+
+DEFAULT_SOLREF = [0.02, 1]
+NO_CONTACTS = int(mujoco.mjtDisableBit.mjDSBL_CONTACT) | int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
 
 
 def _name_everything(spec: Any) -> None:
@@ -27,13 +31,36 @@ def _name_everything(spec: Any) -> None:
 
 
 def _stand_in_for_ellipsoids(spec: Any) -> None:
-    """The converter drops them. The overlay stretches these spheres again."""
-    for geom in spec.geoms:
-        if geom.type == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
-            geom.type = mujoco.mjtGeom.mjGEOM_SPHERE
-            geom.fromto[0] = math.nan
-            geom.size = [1, 0, 0]
-            geom.meshname = ""
+    """The converter drops them. The overlay stretches the geoms again."""
+    for shape in [*spec.geoms, *spec.sites]:
+        if shape.type == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
+            shape.type = mujoco.mjtGeom.mjGEOM_SPHERE
+            if isinstance(shape, mujoco.MjsGeom):
+                shape.fromto[0], shape.size, shape.meshname = math.nan, [1, 0, 0], ""
+
+
+def _normalise_rotations(spec: Any) -> None:
+    """The converter takes every quaternion for a unit one."""
+    for item in [*spec.bodies, *spec.geoms, *spec.sites, *spec.frames]:
+        item.quat = item.quat / (math.hypot(*item.quat) or 1)
+
+
+def _write_other_meshes(spec: Any, model: Any, folder: str) -> None:
+    """The converter reads only STL and OBJ files, and no mesh that is written in the model."""
+    for index, mesh in enumerate(spec.meshes):
+        if Path(mesh.file).suffix.lower() in (".stl", ".obj"):
+            continue
+        built = model.mesh(index)
+        turn = Gf.Quatd(*model.mesh_quat[index])
+        origin = Gf.Vec3d(*model.mesh_pos[index])
+        points = model.mesh_vert[built.vertadr[0] :][: built.vertnum[0]].tolist()
+        faces = model.mesh_face[built.faceadr[0] :][: built.facenum[0]] + 1
+        lines = ["v {} {} {}".format(*(turn.Transform(point) + origin)) for point in points]
+        lines += ["f {} {} {}".format(*face) for face in faces]
+        mesh.name, mesh.file, mesh.content_type = built.name, f"{folder}/{index}.obj", ""
+        mesh.scale, mesh.refpos, mesh.refquat = [1, 1, 1], [0, 0, 0], [1, 0, 0, 0]
+        mesh.uservert, mesh.userface = [], []
+        Path(mesh.file).write_text("\n".join(lines))
 
 
 def _find(prims: list[Any], model: Any, kind: Any) -> Prims:
@@ -47,13 +74,25 @@ def _set(prim: Any, name: str, value: Any) -> None:
         prim.GetAttribute(name).Set(value)
 
 
+def _drop(prim: Any, *names: str) -> None:
+    for name in names:
+        if prim.GetAttribute(name) and prim.GetAttribute(name).HasAuthoredValue():
+            prim.GetAttribute(name).Block()
+
+
 def _amend_body(prim: Any, body: Any) -> None:
     mass = overlay.set_mass(prim, float(body.mass[0]), body.inertia)
     mass.CreateCenterOfMassAttr(Gf.Vec3f(*body.ipos))
     mass.CreatePrincipalAxesAttr(Gf.Quatf(*body.iquat))
+    # The converter marks only bodies that have children, which leaves out a pendulum.
+    if body.parentid[0] == 0 and any(child.HasAPI("MjcJointAPI") for child in prim.GetChildren()):
+        UsdPhysics.ArticulationRootAPI.Apply(prim)
 
 
 def _amend_geom(prim: Any, geom: Any) -> None:
+    _drop(prim, "mjc:inertia", "newton:massModel")  # the body's mass has them in it
+    if geom.solref.tolist() == DEFAULT_SOLREF:
+        _drop(prim, "mjc:solref")
     if geom.type[0] == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
         pose = Gf.Matrix4d(Gf.Rotation(Gf.Quatd(*geom.quat)), Gf.Vec3d(*geom.pos))
         stretch = Gf.Matrix4d().SetScale(Gf.Vec3d(*geom.size))
@@ -68,7 +107,7 @@ def _amend_joint(prim: Any, model: Any, index: int) -> None:
         slides = joint.type[0] == mujoco.mjtJoint.mjJNT_SLIDE
         damping = float(model.dof_damping[joint.dofadr[0]])
         _set(prim, "newton:damping", damping if slides else math.radians(damping))
-        prim.GetAttribute("mjc:springdamper").Block()
+        _drop(prim, "mjc:springdamper")
     if joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE:
         _set(prim, "mjc:ref", math.degrees(joint.qpos0[0]))
         _set(prim, "mjc:springref", math.degrees(joint.qpos_spring[0]))
@@ -84,6 +123,7 @@ def _filter_by_type(stage: Any, model: Any, colliders: Prims) -> None:
     members: dict[tuple[int, int], list[Any]] = {}
     for index, prim in colliders.items():
         bits = int(model.geom_contype[index]), int(model.geom_conaffinity[index])
+        bits = (0, 0) if model.opt.disableflags & NO_CONTACTS else bits
         members.setdefault(bits, []).append(prim.GetPath())
     folder = stage.GetDefaultPrim().GetPath().AppendChild("CollisionGroups")
     paths = {
@@ -99,7 +139,7 @@ def _filter_by_type(stage: Any, model: Any, colliders: Prims) -> None:
 
 
 def _filter_by_kinship(model: Any, bodies: Prims) -> None:
-    """Welded bodies count as one, which touches neither itself nor a parent that moves."""
+    """Welded bodies count as one, which does not touch a parent that moves."""
     welds = model.body_weldid
     kin: dict[int, list[int]] = {}
     for index in bodies:
@@ -107,18 +147,22 @@ def _filter_by_kinship(model: Any, bodies: Prims) -> None:
             kin.setdefault(welds[index], []).append(index)
     for weld, members in kin.items():
         parent = welds[model.body_parentid[weld]]
-        for index, other in itertools.product(members, members + kin.get(parent or -1, [])):
-            if other < index and other != model.body_parentid[index]:
+        for index, other in itertools.product(members, kin.get(parent or -1, [])):
+            if other != model.body_parentid[index]:
                 pairs = UsdPhysics.FilteredPairsAPI.Apply(bodies[index])
                 pairs.CreateFilteredPairsRel().AddTarget(bodies[other].GetPath())
 
 
-def _quieten_materials(model: Any, prims: list[Any]) -> None:
-    """Without a condim above 3, these frictions do nothing in MuJoCo either."""
-    for prim in prims if max(model.geom_condim, default=0) <= 3 else ():
-        if prim.HasAPI(UsdPhysics.MaterialAPI):
-            _set(prim, "newton:torsionalFriction", 0.0)
-            _set(prim, "newton:rollingFriction", 0.0)
+def _amend_settings(prim: Any, model: Any) -> None:
+    """Drops what the overlay has honoured in another way, and what only repeats a geom's values."""
+    if prim.IsA(UsdPhysics.Scene):
+        prim.GetAttribute("mjc:option:timestep").Set(model.opt.timestep)
+        _drop(prim, "newton:timeStepsPerSecond", "mjc:flag:contact")
+        for name in ("angle", "setTotalMass", "boundMass", "boundInertia"):
+            _drop(prim, f"mjc:compiler:{name}")
+    elif prim.HasAPI(UsdPhysics.MaterialAPI):
+        for name in ("torsionalFriction", "rollingFriction", "contactStiffness", "contactDamping"):
+            _drop(prim, f"newton:{name}")
 
 
 def _amend(stage: Any, model: Any) -> None:
@@ -137,14 +181,14 @@ def _amend(stage: Any, model: Any) -> None:
         _amend_joint(prim, model, index)
     for index, prim in _find(actuators, model, kinds.mjOBJ_ACTUATOR).items():
         _amend_actuator(prim, model.actuator(index))
+    tendons = [prim for prim in prims if prim.GetTypeName() == "MjcTendon"]
+    for index, prim in _find(tendons, model, kinds.mjOBJ_TENDON).items():
+        _set(prim, "mjc:springlength", model.tendon_lengthspring[index].tolist())
     for prim in prims:
-        if prim.IsA(UsdPhysics.Scene):
-            _set(prim, "mjc:compiler:angle", "degree")
-            _set(prim, "mjc:compiler:setTotalMass", -1.0)
+        _amend_settings(prim, model)
     colliders = {index: p for index, p in geoms.items() if p.HasAPI(UsdPhysics.CollisionAPI)}
     _filter_by_type(stage, model, colliders)
     _filter_by_kinship(model, bodies)
-    _quieten_materials(model, prims)
 
 
 def _read(source: str) -> Any:
@@ -166,8 +210,13 @@ def convert(job: overlay.Job) -> Any:
     spec.compiler.alignfree = False
     model = spec.copy().compile()
     _stand_in_for_ellipsoids(spec)
+    _normalise_rotations(spec)
     # The converter takes only a path, and writing the model out again would round its numbers.
-    with mock.patch.object(mujoco.MjSpec, "from_file", return_value=spec):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(mujoco.MjSpec, "from_file", return_value=spec),
+    ):
+        _write_other_meshes(spec, model, folder)
         made = mujoco_usd_converter.Converter().convert(job["source"], overlay.parts_folder(job))
     stage = overlay.open_over(job, made.path)
     _amend(stage, model)

@@ -2,10 +2,24 @@
 
 import math
 from typing import Any
+from unittest import mock
 
+import numpy as np
 import overlay
 import urdf_usd_converter
-from pxr import Usd, UsdPhysics
+import usdex.core
+from pxr import Usd, UsdPhysics, Vt
+
+_define_mesh = usdex.core.definePolyMesh
+
+
+def _define_tidy_mesh(*place: Any, **mesh: Any) -> Any:
+    """The converter drops a whole mesh for a point that no face uses."""
+    used, indices = np.unique(np.array(mesh["faceVertexIndices"]), return_inverse=True)
+    if 0 < len(used) < len(mesh["points"]) and 0 <= used[0] <= used[-1] < len(mesh["points"]):
+        mesh["points"] = Vt.Vec3fArray.FromNumpy(np.array(mesh["points"])[used])
+        mesh["faceVertexIndices"] = Vt.IntArray.FromNumpy(indices.astype(np.int32))
+    return _define_mesh(*place, **mesh)
 
 
 def _has_collider(body: Any) -> bool:
@@ -48,7 +62,9 @@ def _amend_joint(prim: Any, job: overlay.Job) -> None:
 def convert(job: overlay.Job) -> Any:
     packages = [{"name": name, "path": path} for name, path in job["packages"].items()]
     converter = urdf_usd_converter.Converter(ros_packages=packages)
-    stage = overlay.open_over(job, converter.convert(job["source"], overlay.parts_folder(job)).path)
+    with mock.patch.object(usdex.core, "definePolyMesh", _define_tidy_mesh):
+        made = converter.convert(job["source"], overlay.parts_folder(job))
+    stage = overlay.open_over(job, made.path)
     for prim in list(stage.Traverse()):
         if prim.HasAPI(UsdPhysics.RigidBodyAPI):
             _amend_link(prim)

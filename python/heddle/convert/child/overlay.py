@@ -53,7 +53,11 @@ def _messages(log: bytes) -> list[str]:
     lines = log.decode(errors="replace").splitlines()
     lines = [line for line in lines if not line.startswith("Status") and "deprecated" not in line]
     place = re.compile(r"^[\w ()]+: in .*? -- |^Warning: ")
-    return list(dict.fromkeys(filter(None, (place.sub("", line).strip() for line in lines))))
+    # A flaw that is on many lines is told once.
+    first: dict[str, str] = {}
+    for message in filter(None, (place.sub("", line).strip() for line in lines)):
+        first.setdefault(re.sub(r"\(line: \d+\)", "", message), message)
+    return list(first.values())
 
 
 def run(convert: Callable[[Job], Any], job: Job) -> None:

@@ -1,0 +1,17 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def arm(tmp_path):
+    """A copy of the example's URDF, beside its mesh."""
+    return shutil.copytree(HERE.parents[1] / "examples/arm", tmp_path / "my bräs") / "arm.urdf"
+
+
+@pytest.fixture
+def crane(tmp_path):
+    return shutil.copytree(HERE / "models", tmp_path / "models") / "crane.xml"
