@@ -99,6 +99,7 @@ def Xform "Lists" (
     inherits = <../Class>
     kind = "group"
     payload = @part.usda@</Part>
+    permission = private
     references = [@part.usda@ (offset = 1; scale = 0.5), </Class> (customData = { int a = 1 })]
     specializes = [</Class>]
 ) {
@@ -123,7 +124,7 @@ class "Class" {}
 """
 
 VARIANTS = """
-def "Variants" (variantSets = ["look", "empty"]; variants = { string look = "red-1" }) {
+def "Variants" (variantSets = "look"; variants = { string look = "red-1" }) {
     variantSet "look" = {
         "red-1" (kind = "group"; variantSets = "inner"; variants = { string inner = "2" }) {
             rel down = <Inside>
@@ -182,9 +183,11 @@ def "Edits" (references = @part.usda@) {
         prepend 4; append 5; append 6; append [0]
         minsize 9; minsize 11 fill 3; resize 12; resize 14 fill 2; maxsize 13
     ]
-    float3[] points.timeSamples = { 1: edit [append (1, 2, 3)], 2: [(0, 0, 1)] }
-    asset[] files = edit [append @x.png@]
     token[] same = edit []
+    def "Off" (active = false) {
+        float3[] points.timeSamples = { 1: edit [append (1, 2, 3)], 2: [(0, 0, 1)] }
+        asset[] files = edit [append @x.png@]
+    }
 }
 """
 
@@ -217,8 +220,6 @@ PART = """#usda 1.0
 (defaultPrim = "Part")
 def "Part" {
     int[] list = [1, 2, 3]
-    float3[] points = [(4, 5, 6)]
-    asset[] files = []
     token[] same = ["a"]
     double size.timeSamples = { 0: 1, 8: 5 }
     def "Old" {}

@@ -231,6 +231,13 @@ def test_a_value_takes_its_declared_type(build_folder, tmp_path):
     assert "= 0.10000000149011612 2\n" in read(build_folder, tmp_path, crate.finish())[1]
 
 
+def test_metadata_that_the_writer_did_not_know_is_parsed(build_folder, tmp_path):
+    crate = Crate()
+    kept = pack("<QQ", 8, inlined(kinds.STRING, crate.token("0.25")))
+    crate.spec((), kinds.PSEUDO_ROOT, kilogramsPerUnit=crate.value(kinds.UNREGISTERED, kept))
+    assert "= 0.25\n" in read(build_folder, tmp_path, crate.finish())[1]
+
+
 def test_only_listed_children_count_and_only_once(build_folder, tmp_path):
     crate = Crate()
     crate.spec((), kinds.PSEUDO_ROOT, primChildren=crate.names("C", "A", "C"))

@@ -1,30 +1,33 @@
 /* An attribute's default, time samples and array edits, as its declared type holds them. */
-#include <string.h>
-
 #include "usd/crate/reader.h"
 
 typedef struct declaration {
     crate_reader *reader;
     crate_path *path;
-    const char *type_name;
-    const value_type *element;
-    bool is_array;
+    declared_type type;
 } declaration;
 
 static void refuse_value(const declaration *declared, const char *found) {
     crate_fail(declared->reader, HEDDLE_ERROR_SCENE,
                "%.200s is declared %s, but holds %s; set a value of its type",
-               crate_path_text(declared->reader, declared->path), declared->type_name,
+               crate_path_text(declared->reader, declared->path), declared->type.name,
                found ? found : "something else");
 }
 
 static const usd_value *read_declared(const declaration *declared, crate_handle handle) {
-    const usd_value *value = crate_convert(declared->reader, crate_value(declared->reader, handle),
-                                           declared->element, declared->is_array);
+    const usd_value *value =
+        crate_convert(declared->reader, crate_value(declared->reader, handle), &declared->type);
     if (!value) {
         refuse_value(declared, crate_value_type_name(handle));
     }
     return value;
+}
+
+/* NULL for a handle of any other type. */
+static const usd_value *read_numbers(crate_reader *reader, crate_handle handle,
+                                     const char *type_name) {
+    const char *stored = crate_value_type_name(handle);
+    return stored && string_equal(stored, type_name) ? crate_value(reader, handle) : NULL;
 }
 
 /* Takes one step's one or two numbers. OpenUSD skips a step whose literal or size is not valid. */
@@ -63,8 +66,7 @@ static const usd_value *read_array_edit(const declaration *declared, crate_handl
     if (handle_content(handle)) {
         cursor input = cursor_at(reader, handle_content(handle));
         literals_handle = take_unsigned(&input, 8);
-        program = crate_convert(reader, crate_value(reader, take_unsigned(&input, 8)),
-                                value_type_find("int64"), true);
+        program = read_numbers(reader, take_unsigned(&input, 8), "int64[]");
         if (!program) {
             crate_damaged(reader, "an array edit has no steps");
         } else if (take_unsigned(&input, 1)) {
@@ -95,15 +97,14 @@ static const usd_value *read_array_edit(const declaration *declared, crate_handl
 /* NULL for a block. */
 static const usd_value *read_value(const declaration *declared, crate_handle handle) {
     handle = crate_unwrap(declared->reader, handle);
-    if (handle_type(handle) == CRATE_BLOCK || !declared->element) {
+    if (handle_type(handle) == CRATE_BLOCK || !declared->type.element) {
         return NULL;
     }
     return (handle & HANDLE_IS_ARRAY_EDIT ? read_array_edit : read_declared)(declared, handle);
 }
 
 static cursor open_times(crate_reader *reader, crate_handle handle, size_t *count) {
-    const usd_value *array =
-        crate_convert(reader, crate_value(reader, handle), value_type_find("double"), true);
+    const usd_value *array = read_numbers(reader, handle, "double[]");
     if (array) {
         const uint8_t *start = array->data;
         *count = array->count;
@@ -137,26 +138,14 @@ static void read_samples(const declaration *declared, crate_handle handle, spec 
     }
 }
 
-/* Gives an old spelling its present name, as the text parser does. */
-static declaration declare(crate_reader *reader, crate_path *path, const char *written) {
-    declaration declared = {reader, path, written, NULL, string_ends_with(written, "[]")};
-    char element[32] = "";
-    size_t length = strlen(written) - (declared.is_array ? 2 : 0);
-    if (length < sizeof element) {
-        declared.element = value_type_find(memcpy(element, written, length));
-    }
-    if (declared.element && !string_equal(declared.element->name, element)) {
-        declared.type_name =
-            string_format(reader->memory, "%s%s", declared.element->name, written + length);
-    }
-    return declared;
-}
-
 void crate_fill_attribute(crate_reader *reader, crate_path *path, const attribute_handles *handles,
                           spec *attribute) {
-    declaration declared = declare(reader, path, attribute->type_name);
-    attribute->type_name = declared.type_name;
-    attribute->property.has_unknown_type = !declared.element;
+    declared_type type = declared_type_named(attribute->type_name);
+    if (type.element) { /* an old spelling gets its present name */
+        attribute->type_name = type.is_array ? type.element->array_name : type.element->name;
+    }
+    attribute->property.has_unknown_type = !type.element;
+    declaration declared = {reader, path, type};
     if (handle_type(handles->default_value) == CRATE_ANIMATION_BLOCK) {
         attribute->property.blocks_animation = true;
     } else if (handles->default_value) {
@@ -166,9 +155,9 @@ void crate_fill_attribute(crate_reader *reader, crate_path *path, const attribut
     if (handles->samples) {
         read_samples(&declared, handles->samples, attribute);
     }
-    if (handles->spline && declared.element) {
-        value_kind kind = declared.element->kind;
-        if (declared.is_array || declared.element->columns > 1 || !value_kind_is_real(kind)) {
+    if (handles->spline && type.element) {
+        value_kind kind = type.element->kind;
+        if (type.is_array || type.element->columns > 1 || !value_kind_is_real(kind)) {
             refuse_value(&declared, "a spline");
         }
         attribute->property.spline = crate_spline(reader, handles->spline);

@@ -29,15 +29,16 @@ static bool put_number(usd_scalar scalar, void *data, size_t index, double numbe
     return fits;
 }
 
-const usd_value *crate_convert(crate_reader *reader, const usd_value *value, const value_type *type,
-                               bool is_array) {
-    if (!value || value->is_array != is_array || type->kind == VALUE_OPAQUE) {
+const usd_value *crate_convert(crate_reader *reader, const usd_value *value,
+                               const declared_type *type) {
+    const value_type *element = type->element;
+    if (!value || value->is_array != type->is_array || element->kind == VALUE_OPAQUE) {
         return NULL;
     }
     usd_value converted = *value;
-    converted.scalar = value_kind_scalar(type->kind);
+    converted.scalar = value_kind_scalar(element->kind);
     converted.keeps_spelling = false;
-    converted.components = type->columns * type->rows;
+    converted.components = element->columns * element->rows;
     bool is_same_shape = converted.components == value->components &&
                          usd_value_is_numeric(&converted) == usd_value_is_numeric(value);
     if (is_same_shape && converted.scalar == value->scalar) {

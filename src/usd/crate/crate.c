@@ -5,6 +5,7 @@
 
 #include "usd/crate/reader.h"
 #include "usd/scene_path.h"
+#include "usd/usda/fields.h"
 
 static void add_contents(crate_reader *reader, crate_path *path, const opinions *source,
                          spec *prim);
@@ -38,7 +39,7 @@ static void check_name(crate_reader *reader, crate_path *path, spec_kind kind, c
     } else if (kind == SPEC_ATTRIBUTE || kind == SPEC_RELATIONSHIP) {
         is_valid &= !*skip_namespaced_name(name);
     } else {
-        is_valid &= !strpbrk(name, "/{}=");
+        is_valid &= is_variant_name(name);
     }
     if (!is_valid) {
         crate_fail(reader, HEDDLE_ERROR_SCENE,

@@ -15,7 +15,7 @@ static const dictionary *find_dictionary(crate_reader *reader, crate_handle hand
 static void put_entry(crate_reader *reader, name_table *entries, field entry) {
     entry.place = reader->place;
     crate_count_walk(reader, WALK_ITEM);
-    if (crate_spend(reader, 1, sizeof entry + TABLE_ITEM_BYTES)) {
+    if (crate_spend(reader, 1, sizeof entry + sizeof(usd_value) + TABLE_ITEM_BYTES)) {
         *field_define(reader->memory, entries, entry.name, entry.place) = entry;
     }
 }
@@ -91,7 +91,7 @@ name_table crate_selections(crate_reader *reader, crate_handle handle) {
     name_table entries = {0};
     for (size_t left = take_count(&input, 8); left && crate_ok(reader); left--) {
         field entry = {.name = crate_name(reader, take_string(&input)), .type_name = "string"};
-        entry.value = crate_text_value(reader, crate_name(reader, take_string(&input)));
+        entry.value = value_from_text(reader->memory, crate_name(reader, take_string(&input)));
         put_entry(reader, &entries, entry);
     }
     return entries;
@@ -108,8 +108,13 @@ name_table crate_relocates(crate_reader *reader, crate_handle handle) {
                        "<%.200s> is relocated to <%.200s>; give both the path of a prim", source,
                        target);
         }
+        const field *earlier = name_table_find(&entries, source);
+        if (earlier && !string_equal(value_text(earlier->value), target)) {
+            crate_fail(reader, HEDDLE_ERROR_SCENE,
+                       "<%.200s> is relocated to two places; remove one", source);
+        }
         put_entry(reader, &entries,
-                  (field){.name = source, .value = crate_text_value(reader, target)});
+                  (field){.name = source, .value = value_from_text(reader->memory, target)});
     }
     return entries;
 }

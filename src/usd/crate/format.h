@@ -15,9 +15,9 @@ enum {
     CRATE_NEWEST_VERSION = 16
 };
 
-/* The types that are not an attribute's; values.c has the table of the others. */
+/* values.c has the table of the types that attributes have. */
 typedef enum crate_type {
-    CRATE_STRING = 10,
+    CRATE_NOTHING = 0, /* what the writer could not store */
     CRATE_TOKEN = 11,
     CRATE_DICTIONARY = 31,
     CRATE_TOKEN_EDIT = 32,
@@ -28,6 +28,7 @@ typedef enum crate_type {
     CRATE_INT64_EDIT = 37,
     CRATE_TOKEN_VECTOR = 41,
     CRATE_SPECIFIER = 42,
+    CRATE_PERMISSION = 43,
     CRATE_SELECTIONS = 45,
     CRATE_TIME_SAMPLES = 46,
     CRATE_PAYLOAD = 47,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "usd/crate/reader.h"
+#include "usd/list_items.h"
 #include "usd/scene_path.h"
 
 typedef void item_reader(cursor *input, list_item *item);
@@ -53,8 +54,7 @@ static void read_time_mapping(cursor *input, list_item *item) {
 }
 
 static void name_arc(crate_reader *reader, list_item *item) {
-    item->text = string_format(reader->memory, "@%s@<%s> %a %a", item->asset ? item->asset : "",
-                               item->prim ? item->prim : "", item->time_offset, item->time_scale);
+    item->text = list_item_arc_key(reader->memory, item);
     crate_spend(reader, strlen(item->text), 1);
 }
 
@@ -79,9 +79,8 @@ static void read_reference(cursor *input, list_item *item) {
 static void add_item(crate_reader *reader, name_table *items, list_item item) {
     item.place = reader->place;
     crate_count_walk(reader, item.asset ? WALK_ASSET : WALK_ITEM);
-    if (crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES) && item.text &&
-        !name_table_find(items, item.text)) {
-        name_table_add(reader->memory, items, arena_copy(reader->memory, &item, sizeof item));
+    if (crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES) && item.text) {
+        list_item_add(reader->memory, items, arena_copy(reader->memory, &item, sizeof item));
     }
 }
 

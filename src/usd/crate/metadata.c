@@ -1,34 +1,53 @@
 /* Metadata, under the names and in the forms that the text format gives it. */
+#include <string.h>
+
 #include "usd/crate/reader.h"
 #include "usd/scene_path.h"
+#include "usd/usda/fields.h"
+#include "usd/usda/usda.h"
 
-#define TYPE_BIT(type) (1ULL << (unsigned)(type))
+/* NULL for a field that is stored under a name that only text uses, and so means nothing. */
+static const char *name_in_text(const char *stored, crate_type type) {
+    static const struct {
+        const char *stored, *written;
+    } names[] = {
+        {"documentation", "doc"},           {"inheritPaths", "inherits"},
+        {"variantSetNames", "variantSets"}, {"variantSelection", "variants"},
+        {"layerRelocates", "relocates"},
+    };
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        if (string_equal(stored, names[index].stored)) {
+            return names[index].written;
+        }
+        if (string_equal(stored, names[index].written) && type != CRATE_RELOCATES) {
+            return NULL;
+        }
+    }
+    return stored;
+}
 
-/* The fields that composition reads, so their contents are checked. */
-static const struct {
-    const char *stored_name, *name;
-    uint64_t types;
-} structured_fields[] = {
-    {"references", "references", TYPE_BIT(CRATE_REFERENCE_EDIT)},
-    {"payload", "payload", TYPE_BIT(CRATE_PAYLOAD_EDIT) | TYPE_BIT(CRATE_PAYLOAD)},
-    {"inheritPaths", "inherits", TYPE_BIT(CRATE_PATH_EDIT)},
-    {"specializes", "specializes", TYPE_BIT(CRATE_PATH_EDIT)},
-    {"variantSetNames", "variantSets", TYPE_BIT(CRATE_STRING_EDIT)},
-    {"variantSelection", "variants", TYPE_BIT(CRATE_SELECTIONS)},
-    {"layerRelocates", "relocates", TYPE_BIT(CRATE_RELOCATES)},
-    {"apiSchemas", "apiSchemas", TYPE_BIT(CRATE_TOKEN_EDIT) | TYPE_BIT(CRATE_STRING_EDIT)},
-    {"primOrder", "primOrder", TYPE_BIT(CRATE_TOKEN_VECTOR)},
-    {"propertyOrder", "propertyOrder", TYPE_BIT(CRATE_TOKEN_VECTOR)},
-};
-
-static const struct {
-    const char *name, *type;
-} value_fields[] = {
-    {"active", "bool"},       {"instanceable", "bool"},
-    {"defaultPrim", "token"}, {"metersPerUnit", "double"},
-    {"upAxis", "token"},      {"interpolation", "token"},
-    {"elementSize", "int"},   {"kilogramsPerUnit", "double"},
-};
+static bool fits_form(crate_type type, field_form form) {
+    switch (form) {
+    case FORM_DICTIONARY:
+    case FORM_SUBSTITUTIONS:
+        return type == CRATE_DICTIONARY;
+    case FORM_RELOCATES:
+        return type == CRATE_RELOCATES;
+    case FORM_SELECTIONS:
+        return type == CRATE_SELECTIONS;
+    case FORM_STRINGS:
+    case FORM_VARIANT_SETS:
+        return type == CRATE_TOKEN_EDIT || type == CRATE_STRING_EDIT;
+    case FORM_INTEGERS:
+        return type == CRATE_INT_EDIT || type == CRATE_INT64_EDIT;
+    case FORM_PRIM_PATHS:
+        return type == CRATE_PATH_EDIT;
+    case FORM_REFERENCES:
+        return type == CRATE_REFERENCE_EDIT || type == CRATE_PAYLOAD_EDIT || type == CRATE_PAYLOAD;
+    default:
+        return true;
+    }
+}
 
 static void refuse_type(crate_reader *reader, const char *name) {
     crate_fail(reader, HEDDLE_ERROR_SCENE,
@@ -49,91 +68,106 @@ static void check_prim_paths(crate_reader *reader, const field *arcs) {
     }
 }
 
-static void read_structured(crate_reader *reader, crate_handle handle, field *result) {
-    crate_type type = handle_type(handle);
-    if (type == CRATE_SELECTIONS) {
+/* False for a type that a layer does not hold. */
+static bool read_as_stored(crate_reader *reader, crate_handle handle, field *result) {
+    switch (handle_type(handle)) {
+    case CRATE_DICTIONARY:
+        result->entries = crate_dictionary(reader, handle);
+        return true;
+    case CRATE_SELECTIONS:
         result->entries = crate_selections(reader, handle);
-    } else if (type == CRATE_RELOCATES) {
+        return true;
+    case CRATE_RELOCATES:
         result->entries = crate_relocates(reader, handle);
-    } else if (type == CRATE_TOKEN_VECTOR) {
-        result->list = crate_order(reader, handle);
-    } else {
+        return true;
+    case CRATE_PERMISSION:
+        result->value =
+            value_from_text(reader->memory, handle_content(handle) ? "private" : "public");
+        return true;
+    default:
+        result->value = crate_value(reader, handle);
         result->list = crate_list_edit(reader, handle);
-    }
-    if (type == CRATE_PATH_EDIT) {
-        check_prim_paths(reader, result);
+        return result->value || result->list;
     }
 }
 
-/* False for a type that a layer does not hold. */
-static bool read_other(crate_reader *reader, crate_handle handle, field *result) {
-    if (handle_type(handle) == CRATE_UNREGISTERED) {
+/* A program that does not know a field keeps what the text said. */
+static const usd_value *parse_kept_text(crate_reader *reader, crate_handle handle,
+                                        const char *type_name) {
+    const char *file = reader->place.file;
+    const char *source = value_text(crate_value(reader, handle));
+    const usd_value *value = NULL;
+    if (source && crate_spend(reader, strlen(source), WALK_ASSET + strlen(file)) &&
+        usda_read_value(reader->memory, file, type_name, source, &value) == HEDDLE_OK && value) {
+        crate_count_walk(reader, value->count * WALK_ASSET);
+        return value;
+    }
+    return NULL;
+}
+
+static bool read_typed(crate_reader *reader, crate_handle handle, bool is_kept_text,
+                       const char *type_name, field *result) {
+    declared_type type = declared_type_named(type_name);
+    result->value = is_kept_text ? parse_kept_text(reader, handle, type_name)
+                                 : crate_convert(reader, crate_value(reader, handle), &type);
+    /* The arrays are hints for editors, and older files store them in other ways. */
+    if (!result->value && !type.is_array) {
+        refuse_type(reader, result->name);
+    }
+    return result->value != NULL;
+}
+
+/* `rule` is NULL for a field that OpenUSD does not register. False if it is passed over. */
+static bool read_field(crate_reader *reader, crate_handle handle, const field_rule *rule,
+                       field *result) {
+    bool is_unregistered = handle_type(handle) == CRATE_UNREGISTERED;
+    if (is_unregistered) {
         cursor input = crate_open(reader, handle, CRATE_UNREGISTERED);
         take_jump(&input);
         handle = take_unsigned(&input, 8);
-        if (handle_type(handle) != CRATE_DICTIONARY) {
-            return false;
-        }
     }
-    result->value = crate_value(reader, handle);
-    for (size_t index = 0; index < COUNT_OF(value_fields); index++) {
-        if (string_equal(result->name, value_fields[index].name)) {
-            const value_type *type = value_type_find(value_fields[index].type);
-            result->value = crate_convert(reader, result->value, type, false);
-            if (!result->value) {
-                refuse_type(reader, result->name);
-            }
-        }
-    }
-    if (handle_type(handle) == CRATE_DICTIONARY) {
-        result->entries = crate_dictionary(reader, handle);
-        return true;
-    }
-    result->list = crate_list_edit(reader, handle);
-    return result->value || result->list;
-}
-
-static bool read_field(crate_reader *reader, crate_handle handle, field *result) {
     crate_type type = handle_type(handle);
-    for (size_t index = 0; index < COUNT_OF(structured_fields); index++) {
-        if (string_equal(result->name, structured_fields[index].stored_name)) {
-            result->name = structured_fields[index].name;
-            if (type < 64 && (structured_fields[index].types & TYPE_BIT(type))) {
-                read_structured(reader, handle, result);
-                return true;
-            }
-            if (type != CRATE_BLOCK) {
-                refuse_type(reader, result->name);
-            }
-            return false;
-        }
-        /* Stored under its name in text, it means nothing to OpenUSD. */
-        if (string_equal(result->name, structured_fields[index].name)) {
-            return false;
-        }
+    if (type == CRATE_NOTHING || type == CRATE_BLOCK) {
+        return false;
     }
-    if (string_equal(result->name, "documentation")) {
-        result->name = "doc";
+    if (rule && rule->form == FORM_VALUE) {
+        return read_typed(reader, handle, is_unregistered, rule->type_name, result);
     }
-    return type != CRATE_BLOCK && read_other(reader, handle, result);
+    if (is_unregistered && type != CRATE_DICTIONARY) {
+        return false;
+    }
+    if (rule && !fits_form(type, rule->form)) {
+        refuse_type(reader, result->name);
+        return false;
+    }
+    bool is_held = read_as_stored(reader, handle, result);
+    if (rule && rule->form == FORM_PRIM_PATHS) {
+        check_prim_paths(reader, result);
+    }
+    return is_held;
 }
 
-void crate_add_metadata(crate_reader *reader, crate_field *source, name_table *fields) {
-    const char *name = crate_name(reader, source->name);
+void crate_add_metadata(crate_reader *reader, crate_field *source, spec *owner) {
+    crate_handle handle = crate_unwrap(reader, source->handle);
+    const char *name = name_in_text(crate_name(reader, source->name), handle_type(handle));
+    const field_rule *rule = name ? field_rule_find(name) : NULL;
+    if (!name || (rule && !field_rule_applies(rule, owner))) {
+        return;
+    }
     if (source->is_read) {
         crate_count_walk(reader, source->walk_cost);
     } else if (crate_spend(reader, 1, sizeof(field))) {
         uint64_t before = reader->walk_cost;
         crate_count_walk(reader, WALK_ITEM);
         field result = {.name = name, .place = reader->place};
-        if (read_field(reader, crate_unwrap(reader, source->handle), &result)) {
+        if (read_field(reader, handle, rule, &result)) {
             source->metadata = arena_copy(reader->memory, &result, sizeof result);
         }
         source->is_read = true;
         source->walk_cost = reader->walk_cost - before;
     }
     if (source->metadata && crate_spend(reader, 1, TABLE_ITEM_BYTES) &&
-        !name_table_find(fields, source->metadata->name)) {
-        name_table_add(reader->memory, fields, source->metadata);
+        !name_table_find(&owner->fields, name)) {
+        name_table_add(reader->memory, &owner->fields, source->metadata);
     }
 }

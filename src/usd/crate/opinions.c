@@ -18,6 +18,8 @@ typedef enum role {
     ROLE_SPLINE,
     ROLE_VARIANT_SETS,
     ROLE_VARIANTS,
+    ROLE_PRIM_ORDER,
+    ROLE_PROPERTY_ORDER,
     ROLE_SUBLAYERS,
     ROLE_SUBLAYER_OFFSETS,
     ROLE_COUNT
@@ -37,13 +39,15 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_SPLINE] = "spline",
     [ROLE_VARIANT_SETS] = "variantSetChildren",
     [ROLE_VARIANTS] = "variantChildren",
+    [ROLE_PRIM_ORDER] = "primOrder",
+    [ROLE_PROPERTY_ORDER] = "propertyOrder",
     [ROLE_SUBLAYERS] = "subLayers",
     [ROLE_SUBLAYER_OFFSETS] = "subLayerOffsets",
 };
 
-/* Leaves in `handles` those with a role, and adds the others to `metadata`. */
+/* Leaves in `handles` those with a role, and adds the others to `owner`. */
 static void sort_fields(crate_reader *reader, size_t start, crate_handle handles[ROLE_COUNT],
-                        name_table *metadata) {
+                        spec *owner) {
     for (size_t index = start; crate_spend(reader, 1, TABLE_ITEM_BYTES); index++) {
         bool is_inside = index < reader->field_sets.count;
         if (is_inside && reader->field_sets.items[index] == UINT32_MAX) {
@@ -59,7 +63,7 @@ static void sort_fields(crate_reader *reader, size_t start, crate_handle handles
             found++;
         }
         if (found == ROLE_COUNT) {
-            crate_add_metadata(reader, source, metadata);
+            crate_add_metadata(reader, source, owner);
         } else {
             handles[found] = crate_unwrap(reader, source->handle);
         }
@@ -84,6 +88,12 @@ static void fill_prim(crate_reader *reader, const crate_handle *handles, opinion
         prim->prim.specifier = specifiers[stored];
     } else if (handles[ROLE_SPECIFIER]) {
         crate_damaged(reader, "a specifier is unknown");
+    }
+    for (role order = ROLE_PRIM_ORDER; order <= ROLE_PROPERTY_ORDER; order++) {
+        if (handles[order]) {
+            field_define(reader->memory, &prim->fields, role_names[order], reader->place)->list =
+                crate_order(reader, handles[order]);
+        }
     }
     if (handles[ROLE_SUBLAYERS]) {
         field_define(reader->memory, &prim->fields, "subLayers", reader->place)->list =
@@ -120,18 +130,18 @@ static void fill_property(crate_reader *reader, crate_path *path, const crate_ha
 }
 
 const opinions *crate_opinions(crate_reader *reader, crate_path *path, spec_kind kind) {
-    uint64_t key = (uint64_t)path->field_set << 8U | kind;
+    uint64_t key = (uint64_t)path->field_set << 8U | path->spec_type;
     opinions *found = number_map_get(&reader->models, key);
     if (found) {
         return found;
     }
     crate_spend(reader, 1, sizeof *found + NUMBER_MAP_ITEM_BYTES);
     found = ARENA_NEW(reader->scratch, opinions, 1);
-    found->model = spec_create(reader->scratch, kind, "", reader->place);
+    found->model = spec_create(reader->scratch, kind, path->element->text, reader->place);
     number_map_put(reader->scratch, &reader->models, key, found);
     uint64_t before = reader->walk_cost;
     crate_handle handles[ROLE_COUNT] = {0};
-    sort_fields(reader, path->field_set, handles, &found->model->fields);
+    sort_fields(reader, path->field_set, handles, found->model);
     if (kind == SPEC_ATTRIBUTE || kind == SPEC_RELATIONSHIP) {
         fill_property(reader, path, handles, found->model);
     } else {

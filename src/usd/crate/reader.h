@@ -66,7 +66,7 @@ typedef struct crate_reader {
     number_map children; /* of crate_path; see crate_child */
 
     number_map values, dictionaries; /* by handle, so that each is decoded once */
-    number_map models;               /* of opinions, by field set and kind */
+    number_map models;               /* of opinions, by field set and type of spec */
     ARRAY(uint8_t) unpacked;         /* the latest decompressed block */
 } crate_reader;
 
@@ -163,14 +163,13 @@ const char *take_path(cursor *input);
 const char *crate_value_type_name(crate_handle handle);
 /* NULL for a handle of any other type. */
 const usd_value *crate_value(crate_reader *reader, crate_handle handle);
-const usd_value *crate_text_value(crate_reader *reader, const char *string);
 const char *crate_asset(crate_reader *reader, crate_token *token);
 
 /* ---- Conversion: convert.c ---- */
 
 /* The value as `type` holds it; NULL if it cannot. */
-const usd_value *crate_convert(crate_reader *reader, const usd_value *value, const value_type *type,
-                               bool is_array);
+const usd_value *crate_convert(crate_reader *reader, const usd_value *value,
+                               const declared_type *type);
 
 /* ---- Lists: lists.c ---- */
 
@@ -190,8 +189,8 @@ const name_table *take_custom_data(cursor *input);
 
 /* ---- Metadata: metadata.c ---- */
 
-/* Adds the field to `fields`, unless it is of a type that a layer does not hold. */
-void crate_add_metadata(crate_reader *reader, crate_field *source, name_table *fields);
+/* Passes over a field of a type that a layer does not hold, or that does not apply to `owner`. */
+void crate_add_metadata(crate_reader *reader, crate_field *source, spec *owner);
 
 /* ---- Attributes' values: attributes.c and splines.c ---- */
 
@@ -209,7 +208,7 @@ const spline *crate_spline(crate_reader *reader, crate_handle handle);
 
 /* What one set of fields says, which many specs may share. */
 typedef struct opinions {
-    spec *model;                                            /* without a name, a path or children */
+    spec *model; /* the first of them, without its path or children */
     crate_handle prims, properties, variant_sets, variants; /* their names; 0 if unauthored */
     uint64_t walk_cost;
 } opinions;

@@ -53,6 +53,7 @@ static void read_extrapolation(cursor *input, const spline_form *form, spline *c
         loop->loops_before = (int32_t)take_signed(input, 4);
         loop->loops_after = (int32_t)take_signed(input, 4);
         loop->value_offset = take_real(input, 8);
+        require(input, loop->loops_before >= 0 && loop->loops_after >= 0);
     }
 }
 
@@ -72,7 +73,12 @@ static void read_knot(cursor *input, const spline_form *form, spline_knot *knot)
     uint64_t algorithms = form->version >= WITH_ALGORITHMS ? take_unsigned(input, 1) : 0;
     knot->pre.algorithm = bits_of(algorithms, 0, 4);
     knot->post.algorithm = bits_of(algorithms, 4, 4);
-    require(input, isfinite(knot->time) && knot->pre.width >= 0 && knot->post.width >= 0 &&
+    const double numbers[] = {knot->time,       knot->value,     knot->pre_value, knot->pre.width,
+                              knot->post.width, knot->pre.slope, knot->post.slope};
+    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+        require(input, isfinite(numbers[index]));
+    }
+    require(input, knot->pre.width >= 0 && knot->post.width >= 0 &&
                        knot->pre.algorithm <= SPLINE_TANGENT_AUTO_EASE &&
                        knot->post.algorithm <= SPLINE_TANGENT_AUTO_EASE);
 }

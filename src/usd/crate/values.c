@@ -6,48 +6,18 @@
 
 enum { SHORTEST_COMPRESSED_ARRAY = 16 };
 
-typedef struct stored_type {
-    const char *name, *array_name;
-    value_kind kind;
-    int columns, rows;
-    bool is_quaternion; /* stored with the real part last */
-} stored_type;
-
-#define TYPE(name, ...) {name, name "[]", __VA_ARGS__}
-static const stored_type stored_types[] = {
-    [1] = TYPE("bool", VALUE_BOOL, 1, 1, false),
-    [2] = TYPE("uchar", VALUE_UCHAR, 1, 1, false),
-    [3] = TYPE("int", VALUE_INT, 1, 1, false),
-    [4] = TYPE("uint", VALUE_UINT, 1, 1, false),
-    [5] = TYPE("int64", VALUE_INT64, 1, 1, false),
-    [6] = TYPE("uint64", VALUE_UINT64, 1, 1, false),
-    [7] = TYPE("half", VALUE_HALF, 1, 1, false),
-    [8] = TYPE("float", VALUE_FLOAT, 1, 1, false),
-    [9] = TYPE("double", VALUE_DOUBLE, 1, 1, false),
-    [CRATE_STRING] = TYPE("string", VALUE_TEXT, 1, 1, false),
-    [CRATE_TOKEN] = TYPE("token", VALUE_TEXT, 1, 1, false),
-    [12] = TYPE("asset", VALUE_ASSET, 1, 1, false),
-    [13] = TYPE("matrix2d", VALUE_DOUBLE, 2, 2, false),
-    [14] = TYPE("matrix3d", VALUE_DOUBLE, 3, 3, false),
-    [15] = TYPE("matrix4d", VALUE_DOUBLE, 4, 4, false),
-    [16] = TYPE("quatd", VALUE_DOUBLE, 4, 1, true),
-    [17] = TYPE("quatf", VALUE_FLOAT, 4, 1, true),
-    [18] = TYPE("quath", VALUE_HALF, 4, 1, true),
-    [19] = TYPE("double2", VALUE_DOUBLE, 2, 1, false),
-    [20] = TYPE("float2", VALUE_FLOAT, 2, 1, false),
-    [21] = TYPE("half2", VALUE_HALF, 2, 1, false),
-    [22] = TYPE("int2", VALUE_INT, 2, 1, false),
-    [23] = TYPE("double3", VALUE_DOUBLE, 3, 1, false),
-    [24] = TYPE("float3", VALUE_FLOAT, 3, 1, false),
-    [25] = TYPE("half3", VALUE_HALF, 3, 1, false),
-    [26] = TYPE("int3", VALUE_INT, 3, 1, false),
-    [27] = TYPE("double4", VALUE_DOUBLE, 4, 1, false),
-    [28] = TYPE("float4", VALUE_FLOAT, 4, 1, false),
-    [29] = TYPE("half4", VALUE_HALF, 4, 1, false),
-    [30] = TYPE("int4", VALUE_INT, 4, 1, false),
-    [56] = TYPE("timecode", VALUE_DOUBLE, 1, 1, false),
-    [57] = TYPE("pathExpression", VALUE_TEXT, 1, 1, false),
-    [61] = TYPE("duration", VALUE_DOUBLE, 1, 1, false),
+static const char *const type_names[] = {
+    [1] = "bool",      [2] = "uchar",           [3] = "int",
+    [4] = "uint",      [5] = "int64",           [6] = "uint64",
+    [7] = "half",      [8] = "float",           [9] = "double",
+    [10] = "string",   [CRATE_TOKEN] = "token", [12] = "asset",
+    [13] = "matrix2d", [14] = "matrix3d",       [15] = "matrix4d",
+    [16] = "quatd",    [17] = "quatf",          [18] = "quath",
+    [19] = "double2",  [20] = "float2",         [21] = "half2",
+    [22] = "int2",     [23] = "double3",        [24] = "float3",
+    [25] = "half3",    [26] = "int3",           [27] = "double4",
+    [28] = "float4",   [29] = "half4",          [30] = "int4",
+    [56] = "timecode", [57] = "pathExpression", [61] = "duration",
 };
 
 /* Of one component. Text is a number in a table. */
@@ -61,19 +31,19 @@ static const size_t stored_bytes[] = {
 typedef struct decoding {
     crate_reader *reader;
     crate_handle handle;
-    const stored_type *type;
+    const value_type *type;
     usd_value *value;
     void *data;
 } decoding;
 
-static const stored_type *stored_type_of(crate_handle handle) {
+static const value_type *stored_type_of(crate_handle handle) {
     size_t type = handle_type(handle);
-    bool is_listed = type < COUNT_OF(stored_types) && stored_types[type].name;
-    return is_listed && !(handle & HANDLE_IS_ARRAY_EDIT) ? &stored_types[type] : NULL;
+    bool is_listed = type < COUNT_OF(type_names) && type_names[type];
+    return is_listed && !(handle & HANDLE_IS_ARRAY_EDIT) ? value_type_find(type_names[type]) : NULL;
 }
 
 const char *crate_value_type_name(crate_handle handle) {
-    const stored_type *type = stored_type_of(handle);
+    const value_type *type = stored_type_of(handle);
     if (!type) {
         return NULL;
     }
@@ -130,6 +100,7 @@ static void put_real(const decoding *target, size_t index, double real) {
     }
 }
 
+/* A quaternion is stored with its real part last. */
 static void put_real_parts_first(const decoding *target) {
     size_t bytes = scalar_bytes(target->value->scalar);
     char *end = (char *)target->data + usd_value_bytes(target->value);
@@ -161,7 +132,7 @@ static void read_plain(decoding *target, cursor *input, uint64_t count) {
             }
         }
     }
-    if (target->type->is_quaternion) {
+    if (string_starts_with(target->type->name, "quat")) {
         put_real_parts_first(target);
     }
 }
@@ -224,7 +195,7 @@ static void read_array(decoding *target) {
 /* A large type fits in four bytes as its 32-bit counterpart, or as a signed byte for each component
  * of a vector or of a matrix's diagonal. */
 static void read_narrowed(decoding *target, cursor *input) {
-    const stored_type *type = target->type;
+    const value_type *type = target->type;
     if (!allocate_elements(target, 1)) {
         return;
     }
@@ -259,9 +230,11 @@ static void read_single(decoding *target) {
     read_plain(target, &input, 1);
 }
 
-static const usd_value *read_value(crate_reader *reader, crate_handle handle,
-                                   const stored_type *type) {
-    crate_spend(reader, 1, sizeof(usd_value) + NUMBER_MAP_ITEM_BYTES);
+static const usd_value *read_value(crate_reader *reader, crate_handle handle) {
+    const value_type *type = stored_type_of(handle);
+    if (!type || !crate_spend(reader, 1, sizeof(usd_value) + NUMBER_MAP_ITEM_BYTES)) {
+        return NULL;
+    }
     usd_value *value = ARENA_NEW(reader->memory, usd_value, 1);
     value->scalar = value_kind_scalar(type->kind);
     value->is_array = (handle & HANDLE_IS_ARRAY) != 0;
@@ -277,21 +250,10 @@ static const usd_value *read_value(crate_reader *reader, crate_handle handle,
 }
 
 const usd_value *crate_value(crate_reader *reader, crate_handle handle) {
-    const stored_type *type = stored_type_of(handle);
-    if (!type || !crate_ok(reader)) {
-        return NULL;
-    }
     const usd_value *value = number_map_get(&reader->values, handle);
-    value = value ? value : read_value(reader, handle, type);
-    if (value && type->kind == VALUE_ASSET) {
+    value = value ? value : read_value(reader, handle);
+    if (value && value->scalar == USD_SCALAR_ASSET) {
         crate_count_walk(reader, value->count * WALK_ASSET);
     }
     return value;
-}
-
-const usd_value *crate_text_value(crate_reader *reader, const char *string) {
-    usd_value value = {.scalar = USD_SCALAR_TEXT, .components = 1, .count = 1};
-    crate_spend(reader, 1, sizeof value + sizeof string);
-    value.data = arena_copy(reader->memory, (const void *)&string, sizeof string);
-    return arena_copy(reader->memory, &value, sizeof value);
 }

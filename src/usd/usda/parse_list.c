@@ -1,5 +1,6 @@
 /* The right-hand sides of list-edited statements. */
 #include "usd/asset/path.h"
+#include "usd/list_items.h"
 #include "usd/scene_path.h"
 #include "usd/usda/parser.h"
 
@@ -89,8 +90,7 @@ static heddle_status parse_arc(parser *reader, const list_target *list, list_ite
         }
     }
     TRY(parse_time_mapping(reader, item));
-    item->text = string_format(reader->memory, "@%s@<%s> %a %a", item->asset ? item->asset : "",
-                               item->prim ? item->prim : "", item->time_offset, item->time_scale);
+    item->text = list_item_arc_key(reader->memory, item);
     return HEDDLE_OK;
 }
 
@@ -120,23 +120,15 @@ static heddle_status parse_item(parser *reader, const list_target *list, list_it
     }
 }
 
-/* A repeated target is an error, as in OpenUSD. Other repeats are dropped, unless custom data tells
- * two references apart. */
+/* A repeated target is an error, as in OpenUSD. Other repeats are dropped. */
 static heddle_status add_item(parser *reader, const list_target *list) {
     list_item *item = ARENA_NEW(reader->memory, list_item, 1);
     item->place = parser_place(reader);
     token start = reader->current;
     TRY(parse_item(reader, list, item));
-    const list_item *earlier = name_table_find(list->items, item->text);
-    if (earlier && list->form == FORM_TARGETS) {
+    if (!list_item_add(reader->memory, list->items, item) && list->form == FORM_TARGETS) {
         return PARSER_FAIL(reader, &start, "<%s> is listed twice; remove one", item->text);
     }
-    if (earlier && (earlier->custom_data || item->custom_data)) {
-        item->text = string_format(reader->memory, "%s %zu", item->text, list->items->count);
-    } else if (earlier) {
-        return HEDDLE_OK;
-    }
-    name_table_add(reader->memory, list->items, item);
     return HEDDLE_OK;
 }
 
