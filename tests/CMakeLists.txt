@@ -30,3 +30,10 @@ add_test(NAME example_brightness
 set_tests_properties(example_brightness PROPERTIES
   PASS_REGULAR_EXPRESSION "2 images of 640x360, mean 1[0-9][0-9]\\."
   ENVIRONMENT "HEDDLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")
+
+add_executable(example_falling_cube "${PROJECT_SOURCE_DIR}/examples/c/falling_cube.c")
+target_link_libraries(example_falling_cube PRIVATE heddle)
+add_test(NAME example_falling_cube COMMAND example_falling_cube)
+set_tests_properties(example_falling_cube PROPERTIES
+  PASS_REGULAR_EXPRESSION "top is 0\\.20 m"
+  ENVIRONMENT "HEDDLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache")

@@ -204,6 +204,26 @@ typedef struct heddle_camera_desc {
 HEDDLE_API heddle_status heddle_stage_add_camera(heddle_stage *stage,
                                                  const heddle_camera_desc *desc, const char **path);
 
+/* ---- Saving the top layer ---- */
+
+/* As .usda, with absolute asset paths. */
+HEDDLE_API heddle_status heddle_stage_text(heddle_stage *stage, const char **text);
+
+typedef struct heddle_layer_copy {
+    const char *layer; /* as heddle_stage_info lists it */
+    const char *copy;
+} heddle_layer_copy;
+
+typedef struct heddle_save_desc {
+    size_t struct_size;
+    const char *path;                /* ends in .usda or .usd */
+    const heddle_layer_copy *copies; /* lasting files for it to name in place of temporary layers */
+    size_t copy_count;
+} heddle_save_desc;
+
+/* Writes text with relative asset paths, in one step, and never over a layer that it needs. */
+HEDDLE_API heddle_status heddle_stage_save(heddle_stage *stage, const heddle_save_desc *desc);
+
 #ifdef __cplusplus
 }
 #endif

@@ -30,5 +30,7 @@ PyObject *stage_reference(session *self, PyObject *arguments);
 PyObject *stage_add_ground(session *self, PyObject *arguments);
 PyObject *stage_add_light(session *self, PyObject *arguments);
 PyObject *stage_add_camera(session *self, PyObject *arguments);
+PyObject *stage_text(session *self, PyObject *unused);
+PyObject *stage_save(session *self, PyObject *arguments);
 
 #endif

@@ -109,3 +109,27 @@ PyObject *stage_add_camera(session *self, PyObject *arguments) {
     desc.outputs = strings;
     return strings ? free_strings(strings, add_camera(self, &desc)) : NULL;
 }
+
+PyObject *stage_text(session *self, PyObject *unused) {
+    (void)unused;
+    const char *text;
+    RETURN_STAGE_CALL(self, heddle_stage_text(self->stage, &text), build_text(text));
+}
+
+static PyObject *save(session *self, const heddle_save_desc *desc) {
+    RETURN_STAGE_CALL(self, heddle_stage_save(self->stage, desc), Py_NewRef(Py_None));
+}
+
+/* The copies are a flat tuple: a layer, its copy, and so on. */
+PyObject *stage_save(session *self, PyObject *arguments) {
+    _Static_assert(sizeof(heddle_layer_copy) == 2 * sizeof(char *), "two strings and no padding");
+    heddle_save_desc desc = {.struct_size = sizeof desc};
+    PyObject *copies;
+    if (!PyArg_ParseTuple(arguments, "yO", &desc.path, &copies)) {
+        return NULL;
+    }
+    const char **strings = borrow_strings(copies, &desc.copy_count);
+    desc.copies = (const heddle_layer_copy *)strings;
+    desc.copy_count /= 2;
+    return strings ? free_strings(strings, save(self, &desc)) : NULL;
+}

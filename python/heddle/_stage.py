@@ -3,12 +3,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from heddle import _core, _source, _values
+from heddle import _bundle, _core, _source, _values
 from heddle._error import Error
 
 
@@ -259,6 +260,16 @@ class Stage:
             _values.vector("orientation", orientation, 4),
         )
         return {output: f"{product}/{output}" for output in names}
+
+    def text(self) -> str:
+        """The top layer as .usda, with absolute asset paths."""
+        return self._core.text()
+
+    def save(self, path: _source.FilePath) -> None:
+        """Writes the top layer as .usda, and converted robots into a folder NAME.assets by it."""
+        file = Path(self._folder or "", _source.file_name(path)).absolute()
+        with _bundle.lasting_copies(self.layers(), file) as copies:
+            self._core.save(os.fsencode(path), copies)
 
     def diagnostics(self) -> list[str]:
         """The distinct warnings so far, oldest first."""

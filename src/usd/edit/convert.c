@@ -6,7 +6,8 @@
 #include "usd/usda/number.h"
 #include "usd/value_type.h"
 
-/* What the UsdPreviewSurface family declares, where a value alone would suggest another type. */
+/* Types that no schema declares but convention fixes, where a value alone would suggest another
+ * type. */
 static const struct {
     const char *name, *type;
 } usual_types[] = {
@@ -33,6 +34,7 @@ static const struct {
     {"primvars:displayColor", "color3f[]"},
     {"primvars:displayOpacity", "float[]"},
     {"info:sourceAsset", "asset"},
+    {"material:binding", "rel"},
 };
 
 /* It holds every 64-bit integer exactly. */
@@ -185,9 +187,9 @@ static heddle_status fill(usd_editor *editor, const value_type *type, const hedd
 
 heddle_status convert_value(usd_editor *editor, const char *type_name, const heddle_value *value,
                             const usd_value **result) {
-    bool is_array = string_ends_with(type_name, "[]");
-    const value_type *type = value_type_find(
-        string_copy_length(&editor->scratch, type_name, strlen(type_name) - (is_array ? 2 : 0)));
+    declared_type declared = declared_type_named(type_name);
+    const value_type *type = declared.element;
+    bool is_array = declared.is_array;
     if (!type) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "'%s' is not a known type; use one such as float, double3, token[] or rel",

@@ -72,6 +72,13 @@ static const char *nearest_schemas(arena *memory, const char *name, bool is_api)
             }
         }
     }
+    string_list longer = {0}; /* pxr's class for PhysicsRigidBodyAPI is RigidBodyAPI */
+    for (size_t index = 0; index < names.count; index++) {
+        if (strstr(names.items[index], name)) {
+            ARRAY_PUSH(memory, &longer, names.items[index]);
+        }
+    }
+    names = longer.count ? longer : names;
     return list_nearest(memory, name, names.items, names.count);
 }
 
@@ -94,7 +101,7 @@ static heddle_status check_schema(usd_editor *editor, const char *path, const ch
 static heddle_status write_switch(usd_editor *editor, spec *prim, const char *name,
                                   heddle_switch setting) {
     if (setting == HEDDLE_ON || setting == HEDDLE_OFF) {
-        journal_field(editor, prim, name)->value = document_flag(editor, setting == HEDDLE_ON);
+        journal_field(editor, prim, name)->value = document_flag(setting == HEDDLE_ON);
     } else if (setting != HEDDLE_KEEP) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "%s is %d; use HEDDLE_KEEP, HEDDLE_ON or HEDDLE_OFF",
                     name, (int)setting);

@@ -58,4 +58,7 @@ MUST_CHECK heddle_status usd_editor_set(usd_editor *editor, const char *path, do
 MUST_CHECK heddle_status usd_editor_reference(usd_editor *editor, const char *path,
                                               const char *asset, const char *target);
 
+MUST_CHECK heddle_status usd_editor_text(usd_editor *editor, text *output);
+MUST_CHECK heddle_status usd_editor_save(usd_editor *editor, const heddle_save_desc *desc);
+
 #endif

@@ -75,9 +75,9 @@ spec *journal_prim(usd_editor *editor, const char *path);
 spec *journal_property(usd_editor *editor, spec *prim, const char *name, spec_kind kind);
 /* The same for a field. Replace its value, list or entries: copies of the document share them. */
 field *journal_field(usd_editor *editor, spec *owner, const char *name);
-/* One string, token or flag, in the document's memory. */
+/* Values that last as long as the document. */
 const usd_value *document_text(usd_editor *editor, const char *string);
-const usd_value *document_flag(usd_editor *editor, bool flag);
+const usd_value *document_flag(bool flag);
 
 #define EDIT_PLACE ((usd_place){"<edit>", 0})
 

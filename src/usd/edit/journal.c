@@ -3,6 +3,7 @@
 
 #include "usd/edit/editor.h"
 #include "usd/scene_path.h"
+#include "usd/value_type.h"
 
 static void record(usd_editor *editor, undo_step step) {
     editor_drop_stages(editor);
@@ -126,17 +127,15 @@ void journal_list_item(usd_editor *editor, spec *owner, const char *name, list_i
     listed->list = edit;
 }
 
-static const usd_value *single(arena *memory, usd_scalar scalar, const void *data, size_t size) {
-    usd_value value = {
-        .scalar = scalar, .components = 1, .count = 1, .data = arena_copy(memory, data, size)};
-    return arena_copy(memory, &value, sizeof value);
-}
-
 const usd_value *document_text(usd_editor *editor, const char *string) {
-    const char *kept = string_copy(&editor->document->memory, string);
-    return single(&editor->document->memory, USD_SCALAR_TEXT, &kept, sizeof kept);
+    arena *memory = &editor->document->memory;
+    return value_from_text(memory, string_copy(memory, string));
 }
 
-const usd_value *document_flag(usd_editor *editor, bool flag) {
-    return single(&editor->document->memory, USD_SCALAR_BOOL, &(uint8_t){flag}, 1);
+const usd_value *document_flag(bool flag) {
+    static const uint8_t bytes[] = {0, 1};
+    static const usd_value flags[] = {
+        {.scalar = USD_SCALAR_BOOL, .components = 1, .count = 1, .data = &bytes[0]},
+        {.scalar = USD_SCALAR_BOOL, .components = 1, .count = 1, .data = &bytes[1]}};
+    return &flags[flag];
 }

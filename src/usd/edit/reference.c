@@ -73,21 +73,21 @@ static heddle_status compare_metrics(usd_editor *editor, const spec *prim, const
 }
 
 /* A shape that comes in beneath another type is no longer a shape. */
-static heddle_status compare_types(usd_editor *editor, const spec *prim, const layer *source,
+static heddle_status compare_types(usd_editor *editor, const usd_prim *prim, const layer *source,
                                    const char *target) {
     if (!target) {
         TRY(layer_default_prim(&editor->scratch, source, &target));
     }
     const spec *root = name_table_find(&source->root->prim.children, target + 1);
-    if (!root || !prim->type_name[0] || string_equal(prim->type_name, root->type_name) ||
+    if (!root || string_equal(usd_prim_type(prim), root->type_name) ||
         !usd_type_is_a(root->type_name, "Gprim")) {
         return HEDDLE_OK;
     }
     return diagnostics_warn(editor->report,
                             "%s stays of type %s, and hides the %s that %s holds; call "
                             "define(\"%s\", \"%s\")",
-                            prim->prim.path, prim->type_name, root->type_name, source->file,
-                            prim->prim.path, root->type_name);
+                            usd_prim_path(prim), usd_prim_type(prim), root->type_name, source->file,
+                            usd_prim_path(prim), root->type_name);
 }
 
 heddle_status usd_editor_reference(usd_editor *editor, const char *path, const char *asset,
@@ -117,6 +117,6 @@ heddle_status usd_editor_reference(usd_editor *editor, const char *path, const c
     if (!source) {
         return HEDDLE_OK;
     }
-    TRY(compare_types(editor, prim, source, target));
+    TRY(compare_types(editor, composed, source, target));
     return compare_metrics(editor, prim, source);
 }

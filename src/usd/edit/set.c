@@ -45,7 +45,8 @@ static heddle_status read_value(const heddle_value *given, heddle_value *value) 
 
 /* Whether anyone may add names like this to the prim. A light's inputs are its schema's. */
 static bool is_open_name(const usd_prim *prim, const char *name) {
-    static const char *const prefixes[] = {"xformOp:", "primvars:", "outputs:", "info:", "heddle:"};
+    static const char *const prefixes[] = {
+        "xformOp:", "primvars:", "outputs:", "info:", "heddle:", "material:binding"};
     for (size_t index = 0; index < COUNT_OF(prefixes); index++) {
         if (string_starts_with(name, prefixes[index])) {
             return true;
@@ -56,6 +57,11 @@ static bool is_open_name(const usd_prim *prim, const char *name) {
 
 /* The API schema without which the property would do nothing; NULL if there is none. */
 static const char *missing_schema(arena *memory, const usd_prim *prim, const char *name) {
+    if (string_starts_with(name, "material:binding")) { /* its schema declares no property */
+        return string_list_contains(usd_prim_api_schemas(prim), "MaterialBindingAPI")
+                   ? NULL
+                   : "MaterialBindingAPI";
+    }
     usd_definition definition;
     if (!strchr(name, ':') || is_open_name(prim, name) ||
         usd_schema_property(prim, name, memory, &definition)) {
