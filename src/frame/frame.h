@@ -7,6 +7,7 @@
 
 #include "compile/compile.h"
 #include "device/device.h"
+#include "geometry/geometry.h"
 
 typedef struct frame frame;
 
@@ -41,6 +42,8 @@ typedef struct tensor_desc {
     bool is_cleared_by_reset;  /* a reset zeroes an environment's share; not for a shared one */
     bool is_saved;             /* part of a snapshot */
     bool is_for_passes;        /* if it is writable, then only by users' passes */
+    /* What a reset copies in place of zeros, and where a new reset state is kept; or NULL. */
+    struct tensor *reset_state;
 } tensor_desc;
 
 typedef struct tensor {
@@ -92,6 +95,13 @@ MUST_CHECK heddle_status frame_add_constant(frame *owner, const void *data, size
 MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t count, size_t size,
                                       const void **address);
 
+/* float64 [envs]: the seconds that animation has played for. Only an animated scene has it. */
+#define CLOCK_TENSOR "animation.time"
+
+/* Uploads the scene's keys, once for all who ask. It leaves `seconds` NULL. */
+MUST_CHECK heddle_status upload_motion(frame *owner, const motion_keys *keys,
+                                       motion_tables *tables);
+
 /* ---- Exchange with other frameworks ---- */
 
 DLTensor tensor_view(tensor *source);
@@ -133,7 +143,7 @@ MUST_CHECK heddle_status frame_borrow_mask(frame *owner, int64_t count, const DL
 typedef enum frame_stage {
     STAGE_BEFORE_PHYSICS,
     STAGE_SUBSTEP, /* controllers: before each substep of physics */
-    STAGE_PHYSICS,
+    STAGE_PHYSICS, /* the engine's own: once in a step, ahead of the first substep */
     STAGE_AFTER_PHYSICS,
     STAGE_SENSORS,
     STAGE_NODES,
@@ -205,6 +215,10 @@ MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, dev
  * device, is zero. A step begins with NULL, for all environments. */
 void frame_set_sensor_mask(frame *owner, const uint8_t *mask);
 const uint8_t *frame_sensor_mask(const frame *owner);
+
+/* By how much the step being planned advances time, for the passes of STAGE_PHYSICS. */
+void frame_set_seconds(frame *owner, double seconds);
+double frame_seconds(const frame *owner);
 
 /* The names of the passes in the latest step, for reporting a fault. */
 const char *frame_latest_passes(const frame *owner, arena *memory);

@@ -197,6 +197,14 @@ const uint8_t *frame_sensor_mask(const frame *owner) {
     return owner->sensor_mask;
 }
 
+void frame_set_seconds(frame *owner, double seconds) {
+    owner->seconds = seconds;
+}
+
+double frame_seconds(const frame *owner) {
+    return owner->seconds;
+}
+
 const char *frame_latest_passes(const frame *owner, arena *memory) {
     string_list names = {0};
     for (size_t index = 0; index < owner->passes.count; index++) {

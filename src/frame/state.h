@@ -48,6 +48,8 @@ struct frame {
 
     ARRAY(frame_pass *) passes; /* in running order */
     const char *planning_pass;
+    double seconds;
+    motion_tables motion; /* zeroed until it is uploaded */
     const uint8_t *sensor_mask;
     launch_list planned;
     recordings recorded;

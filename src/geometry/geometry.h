@@ -5,10 +5,21 @@
 
 #include "geometry/bvh.h"
 #include "geometry/hull.h"
+#include "geometry/motion.kernel.h"
 #include "geometry/pose.kernel.h"
 
-static inline vector3 vector_from_doubles(const double *numbers) {
-    return vector((float)numbers[0], (float)numbers[1], (float)numbers[2]);
+/* What motion_tables holds, on the host. */
+typedef struct motion_keys {
+    ARRAY(motion_step) steps; /* none in a scene that stands still */
+    ARRAY(double) numbers;
+    double start_time, time_codes_per_second;
+} motion_keys;
+
+static inline stance stance_from_matrix(const matrix4 *matrix) {
+    const double (*at)[4] = matrix->at;
+    return (stance){
+        {vector_from_doubles(at[0]), vector_from_doubles(at[1]), vector_from_doubles(at[2])},
+        vector_from_doubles(at[3])};
 }
 
 /* The text of the *.kernel.h files, for compiling engine kernels at run time. */

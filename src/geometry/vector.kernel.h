@@ -40,6 +40,10 @@ KERNEL_FUNCTION vector3 vector(float x, float y, float z) {
     return made;
 }
 
+KERNEL_FUNCTION vector3 vector_from_doubles(const double *numbers) {
+    return vector((float)numbers[0], (float)numbers[1], (float)numbers[2]);
+}
+
 KERNEL_FUNCTION vector3 splat(float value) {
     return vector(value, value, value);
 }

@@ -70,6 +70,7 @@ static void add_link(link_builder *build, uint32_t index, uint32_t first_slot) {
                          .first_dof = (uint32_t)build->dofs.count,
                          .tree = body->tree,
                          .sign = 1,
+                         .is_animated = body->is_kinematic && body->motion,
                          .linear_damping = body->linear_damping,
                          .angular_damping = body->angular_damping,
                          .max_linear_velocity = body->max_linear_velocity,

@@ -41,6 +41,7 @@ typedef struct KERNEL_ALIGNED link_model {
     float linear_damping, angular_damping;
     float max_linear_velocity, max_angular_velocity, max_depenetration_velocity;
     uint32_t weld; /* shared by links that cannot move apart; NO_INDEX if it has no slot above it */
+    uint32_t is_animated; /* a kinematic root that has a target even when its flag is clear */
 } link_model;
 
 enum { DRIVE_KIND_ACCELERATION = 2 };

@@ -1,6 +1,7 @@
 /* Putting the model together, and on the device. */
 #include <heddle/runtime.h>
 
+#include "physics/playback/playback.h"
 #include "physics/step/stepper.h"
 
 enum { MOST_LINKS = 1U << 22U };
@@ -72,15 +73,16 @@ heddle_status physics_create(frame *owner, const scene *model, const physics_set
                              physics **created) {
     *created = NULL;
     if (model->physics.bodies.count == 0) {
-        return HEDDLE_OK;
+        return add_playback(owner, model, NULL);
     }
     physics *world = ARENA_NEW(frame_memory(owner), physics, 1);
     *world = (physics){.owner = owner, .model = model};
     arena scratch = {0};
     heddle_status status = build_model(world, &scratch, settings);
     arena_free(&scratch);
-    *created = status == HEDDLE_OK ? world : NULL;
-    return status;
+    TRY(status);
+    *created = world;
+    return add_playback(owner, model, world);
 }
 
 uint32_t physics_default_substeps(const physics *world, double seconds) {

@@ -17,7 +17,8 @@ typedef struct physics_settings {
     uint32_t solver_iterations;
 } physics_settings;
 
-/* Declares the tensors and requests the kernel. `*created` is NULL if the scene has no body. */
+/* Declares the tensors and requests the kernel. `*created` is NULL if the scene has no body. An
+ * animated scene gets its clock, "animation.time", either way. */
 MUST_CHECK heddle_status physics_create(frame *owner, const scene *model,
                                         const physics_settings *settings, physics **created);
 

@@ -109,6 +109,8 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
     frame *owner = runtime->frame;
     runtime->passes.now = (step_time){span.step_seconds, span.total, 0};
     TRY(frame_plan_stage(owner, STAGE_BEFORE_PHYSICS));
+    frame_set_seconds(owner, span.step_seconds);
+    TRY(frame_plan_stage(owner, STAGE_PHYSICS));
     span.count = frame_has_passes(owner, STAGE_SUBSTEP) ? 1 : span.total;
     for (; span.first < span.total; span.first += span.count) {
         runtime->passes.now.substep = span.first;

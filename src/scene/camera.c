@@ -66,7 +66,8 @@ static heddle_status read_exposure(const usd_prim *prim, scene_camera *camera) {
 heddle_status read_camera(loader *load, const visit *at) {
     static const unread_attribute unread[] = {
         {"fStop", 0}, {"clippingPlanes", 0}, {"shutter:open", 0}, {"shutter:close", 0}, {NULL, 0}};
-    scene_camera camera = {.prim = at->prim, .transform = at->transform, .body = SCENE_NONE};
+    scene_camera camera = {.prim = at->prim, .transform = at->transform, .mount = mount_of(at)};
+    camera.mount.visibility = MOTION_NONE;
     if (is_singular(&at->transform)) {
         return USD_FAIL(at->prim, "xformOpOrder",
                         "the camera's world transform is singular; look for a scale of 0 on it "

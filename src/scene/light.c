@@ -64,13 +64,33 @@ static void omit_links(loader *load, const usd_prim *prim) {
     }
 }
 
+static bool is_visible_at_start(const loader *load, const visit *at) {
+    const motion_keys *animation = &load->model->animation;
+    motion_tables tables = {.steps = animation->steps.items, .numbers = animation->numbers.items};
+    return motion_is_visible(&tables, at->visibility, animation->start_time);
+}
+
 heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
-    scene_light light = {.prim = at->prim, .kind = kind, .color = {1, 1, 1}};
+    scene_light light = {.prim = at->prim,
+                         .kind = kind,
+                         .color = {1, 1, 1},
+                         .transform = at->transform,
+                         .mount = mount_of(at)};
     double shadows = 1;
     TRY(read_color(at->prim, &light));
     TRY(read_finite(at->prim, spelling(at->prim, "inputs:shadow:enable"), 1, &shadows));
     light.casts_shadows = shadows != 0;
-    if (kind == SCENE_DISTANT_LIGHT) {
+    if (kind == SCENE_DOME_LIGHT) {
+        light.mount = (scene_mount){SCENE_NONE, MOTION_NONE, NULL};
+        if (at->visibility != MOTION_NONE) {
+            omit(
+                load, at->prim,
+                "a dome's animated visibility does not play; it keeps its value at the start time");
+        }
+        if (!is_visible_at_start(load, at)) {
+            return HEDDLE_OK;
+        }
+    } else {
         double angle = 0;
         TRY(read_direction(at, &light));
         TRY(read_finite(at->prim, spelling(at->prim, "inputs:angle"), 1, &angle));

@@ -8,6 +8,7 @@
 typedef struct omission {
     const char *reason;
     string_list paths;
+    string_map seen;
 } omission;
 
 typedef struct loader {
@@ -16,7 +17,9 @@ typedef struct loader {
     ARRAY(omission *) omissions;
     string_map omissions_by_reason;
     string_map meshes_by_address, meshes_by_content;
-    string_map materials_by_path;
+    string_map materials_by_path, collections_by_path;
+    string_map keys_by_content, tapers_by_size;
+    size_t instanced;                   /* counts towards SCENE_MAX_INSTANCED */
     ARRAY(const usd_prim *) products;   /* read last, when all cameras are known */
     ARRAY(struct physics_prim *) prims; /* all that were walked, in order */
     arena scratch;
@@ -30,10 +33,27 @@ typedef struct visit {
     bool is_invisible;
     bool is_guide;                          /* its purpose is guide or proxy */
     const usd_prim *color_source;           /* the nearest with a constant displayColor, or NULL */
-    const usd_prim *binding_source;         /* the one whose material:binding applies, or NULL */
+    const usd_prim *binding_source;         /* whose material:binding physics takes, or NULL */
     const usd_prim *physics_binding_source; /* likewise, for material:binding:physics */
+    const struct binder *bindings;          /* of materials to draw with */
+    const scene_motion *motion;             /* NULL if nothing at or above it is animated */
+    uint32_t visibility;           /* the innermost step that can hide it, or MOTION_NONE */
+    const struct visit *instancer; /* whose prototype is being walked, or NULL */
     struct physics_prim *physics;
 } visit;
+
+/* Reads `root`, which arrives with the state of its parent, and all that is below it. */
+MUST_CHECK heddle_status read_subtree(loader *load, const visit *root);
+/* Whether the walk enters this child. */
+bool is_walked(const visit *parent, const usd_prim *child);
+/* Turns the state of the prim's parent into its own. */
+MUST_CHECK heddle_status inherit_state(loader *load, visit *at);
+MUST_CHECK heddle_status check_transform(const usd_prim *prim, const char *property,
+                                         const matrix4 *transform);
+
+static inline scene_mount mount_of(const visit *at) {
+    return (scene_mount){SCENE_NONE, at->visibility, at->motion};
+}
 
 /* False if the prim is of no geometric type. */
 bool find_shape(const usd_prim *prim, scene_shape *shape);
@@ -47,18 +67,60 @@ MUST_CHECK heddle_status read_light(loader *load, const visit *at, scene_light_k
 MUST_CHECK heddle_status read_camera(loader *load, const visit *at);
 MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
 
-/* Finds or adds the prim's mesh. `index` becomes SIZE_MAX if it has no faces. */
-MUST_CHECK heddle_status read_mesh(loader *load, const usd_prim *prim, bool with_colors,
-                                   size_t *index);
+MUST_CHECK heddle_status read_instancer(loader *load, const visit *at);
+MUST_CHECK heddle_status count_instanced(loader *load, const usd_prim *prim, size_t count);
+
+/* ---- Meshes and materials ---- */
+
+#define FALLBACK_GRAY 0.5
 
 typedef struct material {
-    bool has_color;
+    bool has_color; /* if not, `color` is for prims without a displayColor */
     double color[3], emission[3];
 } material;
 
-/* The material that `binding_source` binds. */
-MUST_CHECK heddle_status read_material(loader *load, const usd_prim *binding_source,
-                                       material *bound);
+/* The prim's, given its own `bindings` and its ancestors'. A prim without one gets a gray one. */
+MUST_CHECK heddle_status read_material(loader *load, const struct binder *bindings,
+                                       const usd_prim *prim, const material **bound);
+
+typedef struct subset {
+    const usd_prim *prim;
+    const usd_value *faces;
+    const material *surface;
+} subset;
+
+typedef ARRAY(subset) subset_list;
+
+MUST_CHECK heddle_status read_subsets(loader *load, const visit *at, subset_list *subsets);
+
+/* What colours a mesh. */
+typedef struct mesh_paint {
+    const material *surface;     /* of the faces in no subset */
+    const double *display_color; /* a constant one, or NULL */
+    subset_list subsets;         /* a later one wins */
+} mesh_paint;
+
+/* Finds or adds the prim's mesh. `paint` is NULL for no colours. `index` becomes SIZE_MAX if it has
+ * no faces. */
+MUST_CHECK heddle_status read_mesh(loader *load, const usd_prim *prim, const mesh_paint *paint,
+                                   size_t *index);
+/* Turns a capsule or cylinder whose ends differ into a mesh. */
+void taper_shape(loader *load, scene_instance *instance, const double radii[2]);
+
+/* ---- Animation ---- */
+
+/* Extends `at->motion` by the prim's own transform. `at->transform` is already the product of
+ * that and its parent's. */
+MUST_CHECK heddle_status inherit_motion(loader *load, visit *at, const matrix4 *local,
+                                        const matrix4 *parent);
+/* Extends `at->visibility` by the prim's animated attribute. */
+MUST_CHECK heddle_status inherit_animated_visibility(loader *load, visit *at);
+/* Gives the step the keys of a property. It has its kind and width. */
+MUST_CHECK heddle_status read_keys(loader *load, const usd_prim *prim, const char *name,
+                                   motion_step *step);
+/* The same for one value, at all times. */
+MUST_CHECK heddle_status hold_key(loader *load, const usd_prim *prim, const double *value,
+                                  motion_step *step);
 
 /* ---- Physics ---- */
 
@@ -84,6 +146,10 @@ typedef struct unread_attribute {
 bool is_neutral(const usd_value *value, double neutral);
 /* Notes each that the prim sets to something else. The list ends with a NULL name. */
 void omit_attributes(loader *load, const usd_prim *prim, const unread_attribute *attributes);
+/* For a property that is read only at the start time. It may be NULL. */
+void omit_if_animated(loader *load, const usd_prim *prim, const usd_property *property);
+/* Notes the prim's schemas that are not honoured, and its animation that does not play. */
+void omit_unread(loader *load, const visit *at);
 MUST_CHECK heddle_status report_omissions(loader *load, diagnostics *report);
 
 /* ---- Attributes. Outputs are left alone when there is no value. ---- */

@@ -1,5 +1,6 @@
 /* Warnings about what is authored and not honoured, one for each reason. */
 #include <stdio.h>
+#include <string.h>
 
 #include "scene/loader.h"
 
@@ -20,7 +21,8 @@ void omit(loader *load, const usd_prim *prim, const char *format, ...) {
         ARRAY_PUSH(&load->scratch, &load->omissions, group);
     }
     const char *path = usd_prim_path(prim);
-    if (!group->paths.count || !string_equal(group->paths.items[group->paths.count - 1], path)) {
+    if (!string_map_get(&group->seen, path)) {
+        string_map_put(&load->scratch, &group->seen, path, group);
         ARRAY_PUSH(&load->scratch, &group->paths, path);
     }
 }
@@ -41,6 +43,69 @@ void omit_attributes(loader *load, const usd_prim *prim, const unread_attribute 
         const usd_value *value = usd_property_value(usd_prim_property(prim, attributes->name));
         if (value && !is_neutral(value, attributes->neutral)) {
             omit(load, prim, "%s is ignored", attributes->name);
+        }
+    }
+}
+
+void omit_if_animated(loader *load, const usd_prim *prim, const usd_property *property) {
+    if (usd_property_is_animated(property)) {
+        omit(load, prim, "the animation of %s does not play; it keeps its value at the start time",
+             usd_property_name(property));
+    }
+}
+
+/* False for what plays, and for what nothing reads: bounds, users' data and most primvars. */
+static bool is_read_once(const char *name) {
+    static const char *const others[] = {"visibility", "extent", "extentsHint", NULL};
+    if (string_starts_with(name, "primvars:")) {
+        return string_starts_with(name, "primvars:display") ||
+               string_starts_with(name, "primvars:normals");
+    }
+    return !string_starts_with(name, "xformOp:") && !string_starts_with(name, "userProperties:") &&
+           !is_listed(name, others);
+}
+
+static void omit_schemas(loader *load, const usd_prim *prim) {
+    /* They are honoured, or they change no picture. */
+    static const char *const harmless[] = {"MaterialBindingAPI",
+                                           "ShadowAPI",
+                                           "ShapingAPI",
+                                           "LightAPI",
+                                           "CollectionAPI",
+                                           "GeomModelAPI",
+                                           "MotionAPI",
+                                           "SemanticsAPI",
+                                           "SemanticsLabelsAPI",
+                                           "AssetPreviewsAPI",
+                                           "AccessibilityAPI",
+                                           "NodeGraphNodeAPI",
+                                           "SceneGraphPrimAPI",
+                                           "IsaacRobotAPI",
+                                           "IsaacLinkAPI",
+                                           "IsaacJointAPI",
+                                           "IsaacReferencePointAPI",
+                                           "IsaacSiteAPI",
+                                           NULL};
+    const string_list *schemas = usd_prim_api_schemas(prim);
+    for (size_t index = 0; index < schemas->count; index++) {
+        const char *applied = schemas->items[index];
+        const char *name = string_copy_length(&load->scratch, applied, strcspn(applied, ":"));
+        if (string_starts_with(name, "OmniRtx")) {
+            omit(load, prim, "the settings of Omniverse's renderer (OmniRtx schemas) are ignored");
+        } else if (!is_listed(name, harmless) && !is_physics_schema(name)) {
+            omit(load, prim, "the schema %s is ignored", name);
+        }
+    }
+}
+
+void omit_unread(loader *load, const visit *at) {
+    if (!string_equal(usd_prim_type(at->prim), "Shader")) {
+        omit_schemas(load, at->prim);
+    }
+    for (size_t index = 0; index < usd_prim_property_count(at->prim); index++) {
+        const usd_property *property = usd_prim_property_at(at->prim, index);
+        if (usd_property_is_animated(property) && is_read_once(usd_property_name(property))) {
+            omit_if_animated(load, at->prim, property);
         }
     }
 }

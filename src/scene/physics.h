@@ -27,6 +27,7 @@ typedef struct scene_body {
     float max_depenetration_velocity;
     bool is_kinematic; /* then it is the root of its tree */
     bool ignores_gravity;
+    const struct scene_motion *motion; /* of its prim, or NULL; only a kinematic body follows it */
     uint32_t tree;
     uint32_t parent; /* SCENE_NONE for a root */
     uint32_t joint;  /* to the parent, or from a root to the world; SCENE_NONE if there is none */

@@ -65,7 +65,7 @@ heddle_status check_finite(const usd_prim *prim, const char *name, const usd_val
     return HEDDLE_OK;
 }
 
-heddle_status primvar_check(const usd_prim *prim, const primvar *checked, size_t count) {
+heddle_status primvar_check(loader *load, const usd_prim *prim, primvar *checked, size_t count) {
     static const char *const elements[RATE_COUNT] = {"the whole prim", "each face", "each point",
                                                      "each corner of each face"};
     if (!checked->values) {
@@ -73,13 +73,16 @@ heddle_status primvar_check(const usd_prim *prim, const primvar *checked, size_t
     }
     size_t given = (checked->indices ? checked->indices : checked->values)->count;
     if (given != count) {
-        return USD_FAIL(prim, checked->name,
-                        "%s has %zu %s, but its interpolation takes one for %s, which makes %zu",
-                        checked->name, given, checked->indices ? "indices" : "values",
-                        elements[checked->rate], count);
+        omit(load, prim, "%s is ignored; with its interpolation it needs one %s for %s",
+             checked->name, checked->indices ? "index" : "value", elements[checked->rate]);
+        checked->values = NULL;
+        return HEDDLE_OK;
     }
     TRY(check_indices(prim, checked->name, checked->indices, checked->values->count, "values"));
-    return check_finite(prim, checked->name, checked->values);
+    /* Exporters give faces without an area normals of NaN, and shading passes over those. */
+    return string_ends_with(checked->name, "normals")
+               ? HEDDLE_OK
+               : check_finite(prim, checked->name, checked->values);
 }
 
 double primvar_number(const primvar *source, size_t element, int component) {

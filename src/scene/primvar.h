@@ -20,8 +20,10 @@ bool primvar_is_constant(const usd_prim *prim, const char *name);
 /* `fallback` applies when no interpolation is authored. */
 MUST_CHECK heddle_status primvar_read(const usd_prim *prim, const char *name, primvar_rate fallback,
                                       primvar *read);
-/* Checks the values and indices, given the number of elements at the primvar's rate. */
-MUST_CHECK heddle_status primvar_check(const usd_prim *prim, const primvar *checked, size_t count);
+/* Checks the values and indices, given the number of elements at the primvar's rate. One of another
+ * length loses its values, with a warning. */
+MUST_CHECK heddle_status primvar_check(loader *load, const usd_prim *prim, primvar *checked,
+                                       size_t count);
 double primvar_number(const primvar *source, size_t element, int component);
 
 /* Like usd_read_array, for an array that must hold integers. */

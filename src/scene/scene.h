@@ -1,7 +1,7 @@
 /* Front header of the scene layer: a stage flattened into the arrays that physics and sensors read.
  *
- * Lengths are in stage units, transforms are world from prim, and colours are linear RGB. Lists
- * are in the order of a depth-first walk of the stage. */
+ * Lengths are in stage units, transforms are world from prim at the start time, and colours are
+ * linear RGB. Lists are in the order of a depth-first walk of the stage. */
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
@@ -10,6 +10,9 @@
 enum {
     SCENE_MAX_RESOLUTION = 16384, /* pixels along one side */
     SCENE_MAX_DOME_RAYS = 1024,
+    SCENE_MAX_INSTANCED = 4000000, /* shapes that PointInstancers make, and prims of prototypes */
+    SCENE_MAX_INSTANCER_DEPTH = 32,
+    SCENE_MAX_KEY_NUMBERS = 1 << 27, /* the times and values of all distinct animation */
     SCENE_MAX_CONCAVE_CORNERS = 4096 /* of one face: cutting it up takes quadratic time */
 };
 
@@ -22,6 +25,7 @@ typedef struct scene_mesh {
     const uint32_t *triangles; /* [triangle, corner] indices of points; either winding */
     const float *normals;      /* [triangle, corner, 3] as authored, or NULL */
     const float *colors;       /* [triangle, corner, 3], or NULL for the instance's colour */
+    const float *emissions;    /* likewise */
 } scene_mesh;
 
 typedef enum scene_shape {
@@ -34,16 +38,38 @@ typedef enum scene_shape {
     SCENE_PLANE
 } scene_shape;
 
-/* A visible geometric prim. */
+/* How animation moves a prim: a chain of the scene's steps, which ends in the world. */
+typedef struct scene_motion {
+    uint32_t step;     /* the innermost */
+    matrix4 offset;    /* the step's frame from the prim's */
+    matrix4 start;     /* world from the step's frame, at the start time */
+    bool changes_size; /* as time passes */
+} scene_motion;
+
+/* What moves and hides something that is drawn or that sees. */
+typedef struct scene_mount {
+    uint32_t body;              /* that it rides on, or SCENE_NONE */
+    uint32_t visibility;        /* the innermost step that can hide it, or MOTION_NONE */
+    const scene_motion *motion; /* NULL unless it moves in its body, or else in the world */
+} scene_mount;
+
+static inline bool mount_is_animated(const scene_mount *mount) {
+    return mount->motion || mount->visibility != MOTION_NONE;
+}
+
+/* A geometric prim that is visible at some time, or a PointInstancer's copy of one. */
 typedef struct scene_instance {
     const usd_prim *prim;
+    const usd_prim *holder; /* where it stands: `prim`, or the outermost instancer */
+    const char *path;       /* the prim's, or such as "/Rocks[7]/Rock/Mesh" */
     matrix4 transform;
-    uint32_t body; /* that it rides on, or SCENE_NONE */
+    scene_mount mount;
     scene_shape shape;
     size_t mesh; /* of a SCENE_MESH: an index into the scene's meshes */
     int axis;    /* 0, 1 or 2: along a capsule, cylinder or cone, or normal to a plane */
     /* Of the other shapes: half the size along the prim's x, y and z, without a capsule's caps. */
     double half_size[3];
+    bool has_color; /* if not, `color` is a fallback */
     double color[3];
     double emission[3]; /* in the units of a light's intensity */
 } scene_instance;
@@ -56,13 +82,15 @@ typedef struct scene_light {
     double color[3];     /* times intensity and exposure */
     double direction[3]; /* of a distant light: the unit vector towards it */
     bool casts_shadows;
+    matrix4 transform;
+    scene_mount mount; /* it counts only where it is animated, which a dome never is */
 } scene_light;
 
 /* Looks down its -Z axis, with +Y up. */
 typedef struct scene_camera {
     const usd_prim *prim;
     matrix4 transform;
-    uint32_t body; /* that it rides on, or SCENE_NONE */
+    scene_mount mount;
     bool is_orthographic;
     /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
      * camera, and in stage units for an orthographic one. */
@@ -90,6 +118,7 @@ typedef struct scene {
     ARRAY(scene_camera) cameras;
     ARRAY(scene_product) products;
     scene_physics physics;
+    motion_keys animation;
     arena memory;
 } scene;
 

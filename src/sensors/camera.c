@@ -60,7 +60,7 @@ static engine_kernel describe_kernel(const camera_pass *pass, bool shades) {
                       "#define LIGHTING_DOME_SETS %u\n",
                       pass->shared->definitions, constants->width, constants->height,
                       constants->is_orthographic, shades, constants->lights.distant_count,
-                      constants->lights.dome_rays, (unsigned)constants->lights.dome_sets);
+                      constants->lights.dome_rays, constants->lights.dome_sets);
     return (engine_kernel){.name = "camera_render",
                            .host = camera_render,
                            .file = "sensors/camera.kernel.c",
@@ -101,6 +101,8 @@ static heddle_status plan_camera(void *state, frame *owner) {
     }
     parameters.view = sensors_world(pass->shared);
     parameters.transforms = tensor_address(pass->shared->camera_transforms);
+    const tensor *lights = pass->shared->light_transforms;
+    parameters.lights.transforms = lights ? tensor_address(lights) : NULL;
     parameters.mask = frame_sensor_mask(owner);
     size_t positions[IMAGE_KIND_COUNT] = {0};
     for (;;) {
@@ -166,11 +168,18 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
     set_constants(pass, product, &lights);
     engine_kernel kernel = describe_kernel(pass, shades);
     TRY(frame_request_kernel(shared->owner, &kernel, &pass->kernels[shades]));
-    tensor *reads[] = {shared->camera_transforms, shared->placements, shared->top_nodes};
+    tensor *inputs[] = {shared->camera_transforms, shared->placements, shared->top_nodes,
+                        shared->light_transforms};
+    tensor_list reads = {0};
+    for (size_t index = 0; index < COUNT_OF(inputs); index++) {
+        if (inputs[index]) {
+            ARRAY_PUSH(memory, &reads, inputs[index]);
+        }
+    }
     frame_add_pass(shared->owner, &(pass_desc){.name = usd_prim_path(product->prim),
                                                .stage = STAGE_SENSORS,
-                                               .reads = reads,
-                                               .read_count = shared->placements ? 3 : 1,
+                                               .reads = reads.items,
+                                               .read_count = reads.count,
                                                .writes = writes.items,
                                                .write_count = writes.count,
                                                .plan = plan_camera,

@@ -77,8 +77,8 @@ KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t i
         vector3 light = lights->dome;
         if (nearest.slot != BVH_NONE) {
             const surface seen = surface_at(&view, path, nearest);
-            light =
-                shade(&view, lights, &seen, row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE);
+            light = shade(&view, lights, &seen, env,
+                          row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE);
         }
         ((uint32_t *)parameters->images[IMAGE_COLOR])[pixel] =
             encode_color(scale(light, parameters->exposure));

@@ -24,7 +24,7 @@ static vector3 dome_direction(const lighting *lights, int up, uint32_t set, uint
 }
 
 static heddle_status upload_dome_axes(const sensors *shared, arena *scratch, lighting *lights) {
-    uint32_t count = (uint32_t)lights->dome_sets * lights->dome_rays;
+    uint32_t count = lights->dome_sets * lights->dome_rays;
     dome_axis *axes = ARENA_NEW(scratch, dome_axis, count);
     for (uint32_t index = 0; index < count; index++) {
         axes[index].direction = dome_direction(
@@ -50,6 +50,7 @@ static heddle_status upload_lights(const sensors *shared, arena *scratch, lighti
             added->direction = vector_from_doubles(light->direction);
             added->color = scale(color, (float)M_1_PI);
             added->casts_shadows = light->casts_shadows;
+            added->row = (uint32_t)index;
         } else {
             lights->dome = add(lights->dome, color);
             lights->shadowed_dome = add_scaled(lights->shadowed_dome, color, light->casts_shadows);
@@ -94,7 +95,8 @@ heddle_status upload_lighting(const sensors *shared, const scene_product *produc
                               lighting *lights) {
     TRY(warn_of_darkness(shared, product));
     *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays,
-                         .dome_sets = product->dithers_dome ? DITHER_SETS : 1};
+                         .dome_sets = product->dithers_dome ? DITHER_SETS : 1,
+                         .row_count = (uint32_t)shared->model->lights.count};
     arena scratch = {0};
     heddle_status status = upload_lights(shared, &scratch, lights);
     arena_free(&scratch);

@@ -9,6 +9,9 @@
 #define LIGHTING_DOME_RAYS (lights->dome_rays)
 #define LIGHTING_DOME_SETS (lights->dome_sets)
 #endif
+#ifndef LIGHTING_MOVES
+#define LIGHTING_MOVES (lights->transforms != NULL)
+#endif
 
 /* Whatever hides part of the dome is taken to give back this share of its light. */
 #define DOME_BOUNCE 0.3F
@@ -20,6 +23,7 @@ typedef struct KERNEL_ALIGNED distant_light {
     vector3 direction; /* towards the light */
     vector3 color;     /* of a white surface that faces it */
     uint32_t casts_shadows;
+    uint32_t row; /* of the transforms */
 } distant_light;
 
 typedef struct KERNEL_ALIGNED dome_axis {
@@ -29,8 +33,10 @@ typedef struct KERNEL_ALIGNED dome_axis {
 typedef struct lighting {
     const distant_light *distant; /* [distant_count] */
     const dome_axis *dome_axes;   /* [dome_sets, dome_rays], each set spread over a hemisphere */
+    const affine *transforms;     /* [env, row_count], or NULL if no light is animated */
     uint32_t distant_count, dome_rays;
-    uint64_t dome_sets;    /* 1 or DITHER_SETS; wide, so that the struct has no padding */
+    uint32_t dome_sets; /* 1 or DITHER_SETS */
+    uint32_t row_count;
     vector3 dome;          /* all domes together */
     vector3 shadowed_dome; /* those that cast shadows */
 } lighting;
@@ -56,12 +62,17 @@ KERNEL_FUNCTION float dome_occlusion(const world *view, const lighting *lights, 
 
 /* `dither` is the pixel's place in its square, below DITHER_SETS. */
 KERNEL_FUNCTION vector3 shade(const world *view, const lighting *lights, const surface *seen,
-                              uint32_t dither) {
+                              uint32_t env, uint32_t dither) {
     vector3 light = add_scaled(lights->dome, lights->shadowed_dome,
                                -dome_occlusion(view, lights, seen, dither));
     KERNEL_ROLLED
     for (uint32_t index = 0; index != LIGHTING_DISTANT_COUNT; index++) {
-        const distant_light sun = kernel_load(&lights->distant[index]);
+        distant_light sun = kernel_load(&lights->distant[index]);
+        if (LIGHTING_MOVES) { /* a hidden one has a direction of NaN, and so lights nothing */
+            const affine placed =
+                kernel_load(&lights->transforms[(uint64_t)env * lights->row_count + sun.row]);
+            sun.direction = normalize(affine_column(&placed, 2));
+        }
         float cosine = dot(seen->normal, sun.direction);
         if (cosine > 0 && (!sun.casts_shadows || surface_sees(view, seen, sun.direction))) {
             light = add_scaled(light, sun.color, cosine);

@@ -73,6 +73,7 @@ static mesh_entry add_mesh(arena *scratch, mesh_arrays *arrays, const scene_mesh
     }
     entry.first_normals = add_corner_values(arrays, mesh->normals, items, count, true);
     entry.first_colors = add_corner_values(arrays, mesh->colors, items, count, false);
+    entry.first_emissions = add_corner_values(arrays, mesh->emissions, items, count, false);
     return entry;
 }
 
@@ -101,10 +102,12 @@ heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table) 
     for (size_t index = 0; index < model->meshes.count; index++) {
         const scene_mesh *mesh = &model->meshes.items[index];
         triangles += mesh->triangle_count;
-        corners += mesh->triangle_count * ((mesh->normals != NULL) + (mesh->colors != NULL));
+        corners += mesh->triangle_count *
+                   ((mesh->normals != NULL) + (mesh->colors != NULL) + (mesh->emissions != NULL));
         most = mesh->triangle_count > most ? mesh->triangle_count : most;
         table->has_normals = table->has_normals || mesh->normals != NULL;
         table->has_colors = table->has_colors || mesh->colors != NULL;
+        table->has_emissions = table->has_emissions || mesh->emissions != NULL;
     }
     if (triangles > BVH_MAX_ITEMS) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,

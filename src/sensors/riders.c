@@ -1,108 +1,153 @@
-/* The pass that carries instances and cameras along with their bodies. */
+/* The pass that moves instances, cameras and lights with their bodies and their animation. */
 #include "sensors/riders.kernel.h"
 #include "sensors/world.h"
 
-enum { BODY_CENTERS, BODY_ORIENTATIONS, BODY_MASS_FRAMES, BODY_TENSOR_COUNT };
+enum { BODY_CENTERS, BODY_ORIENTATIONS, BODY_MASS_FRAMES, CLOCK, INPUT_COUNT };
 
 typedef struct rider_pass {
-    tensor *bodies[BODY_TENSOR_COUNT];
+    tensor *inputs[INPUT_COUNT];          /* NULL if no rider needs it */
     tensor *transforms[RIDER_KIND_COUNT]; /* NULL where nothing rides */
     rider_parameters constants;           /* all but the tensors' addresses */
     device_kernel kernel;
 } rider_pass;
 
+static void *address_of(const tensor *source) {
+    return source ? tensor_address(source) : NULL;
+}
+
 static heddle_status plan_riders(void *state, frame *owner) {
     const rider_pass *pass = state;
     rider_parameters parameters = pass->constants;
-    parameters.centers = tensor_address(pass->bodies[BODY_CENTERS]);
-    parameters.orientations = tensor_address(pass->bodies[BODY_ORIENTATIONS]);
-    parameters.mass_frames = tensor_address(pass->bodies[BODY_MASS_FRAMES]);
+    parameters.centers = address_of(pass->inputs[BODY_CENTERS]);
+    parameters.orientations = address_of(pass->inputs[BODY_ORIENTATIONS]);
+    parameters.mass_frames = address_of(pass->inputs[BODY_MASS_FRAMES]);
+    parameters.motion.seconds = address_of(pass->inputs[CLOCK]);
     for (int kind = 0; kind < RIDER_KIND_COUNT; kind++) {
-        parameters.transforms[kind] =
-            pass->transforms[kind] ? tensor_address(pass->transforms[kind]) : NULL;
+        parameters.transforms[kind] = address_of(pass->transforms[kind]);
     }
     return frame_emit_items(owner, pass->kernel, parameters.item_count, &parameters,
                             sizeof parameters);
 }
 
-static rider rider_of(const scene *model, uint32_t body, const matrix4 *transform, uint32_t kind,
-                      size_t row) {
-    pose placed = model->physics.bodies.items[body].placed;
-    vector3 columns[4];
-    for (int axis = 0; axis < 4; axis++) {
-        vector3 column = vector_from_doubles(transform->at[axis]);
-        columns[axis] =
-            rotate_back(placed.rotation, axis < 3 ? column : subtract(column, placed.position));
-    }
-    return (rider){{columns[0], columns[1], columns[2]}, columns[3], body, kind, (uint32_t)row};
+typedef struct rider_list {
+    const scene *model;
+    ARRAY(rider) riders;
+    ARRAY(rider_track) tracks;
+    bool has_kind[RIDER_KIND_COUNT];
+    arena scratch;
+} rider_list;
+
+static stance seen_from(pose body, stance placed) {
+    quaternion turn = body.rotation;
+    return (stance){{rotate_back(turn, placed.axes.x), rotate_back(turn, placed.axes.y),
+                     rotate_back(turn, placed.axes.z)},
+                    rotate_back(turn, subtract(placed.origin, body.position))};
 }
 
-static heddle_status upload_riders(const sensors *shared, arena *scratch, rider_pass *pass) {
-    const scene *model = shared->model;
-    ARRAY(rider) riders = {0};
+static void add_rider(rider_list *list, const scene_mount *mount, const matrix4 *transform,
+                      uint32_t kind, size_t row) {
+    const scene_body *body =
+        mount->body == SCENE_NONE ? NULL : &list->model->physics.bodies.items[mount->body];
+    if (!body && !mount_is_animated(mount)) {
+        return;
+    }
+    rider added = {stance_from_matrix(transform), mount->body, MOTION_NONE, kind, (uint32_t)row};
+    rider_track track = {stance_identity(), MOTION_NONE, MOTION_NONE, mount->visibility};
+    if (mount->motion) {
+        /* Physics, and not the rest of the chain, says where a body is. */
+        const scene_motion *base = body ? body->motion : NULL;
+        track.offset = stance_from_matrix(&mount->motion->offset);
+        track.first = mount->motion->step;
+        track.end = base ? base->step : MOTION_NONE;
+        added.seat = base ? stance_from_matrix(&base->start) : stance_identity();
+    }
+    if (mount_is_animated(mount)) {
+        added.track = (uint32_t)list->tracks.count;
+        ARRAY_PUSH(&list->scratch, &list->tracks, track);
+    }
+    added.seat = body ? seen_from(body->placed, added.seat) : added.seat;
+    ARRAY_PUSH(&list->scratch, &list->riders, added);
+    list->has_kind[kind] = true;
+}
+
+static void list_riders(rider_list *list) {
+    const scene *model = list->model;
     for (size_t row = 0; row < model->instances.count; row++) {
         const scene_instance *next = &model->instances.items[row];
-        if (next->body != SCENE_NONE) {
-            ARRAY_PUSH(scratch, &riders,
-                       rider_of(model, next->body, &next->transform, RIDER_INSTANCE, row));
-            pass->transforms[RIDER_INSTANCE] = shared->instance_transforms;
-        }
+        add_rider(list, &next->mount, &next->transform, RIDER_INSTANCE, row);
     }
     for (size_t row = 0; row < model->cameras.count; row++) {
         const scene_camera *next = &model->cameras.items[row];
-        if (next->body != SCENE_NONE) {
-            ARRAY_PUSH(scratch, &riders,
-                       rider_of(model, next->body, &next->transform, RIDER_CAMERA, row));
-            pass->transforms[RIDER_CAMERA] = shared->camera_transforms;
-        }
+        add_rider(list, &next->mount, &next->transform, RIDER_CAMERA, row);
     }
-    const void *address;
-    TRY(upload_array(shared->owner, riders.items, riders.count, sizeof(rider), &address));
-    pass->constants = (rider_parameters){
-        .item_count = (uint64_t)frame_describe(shared->owner)->envs * riders.count,
-        .riders = address,
-        .row_counts = {(uint32_t)model->instances.count, (uint32_t)model->cameras.count},
-        .rider_count = (uint32_t)riders.count,
-        .body_count = (uint32_t)model->physics.bodies.count};
-    return HEDDLE_OK;
+    for (size_t row = 0; row < model->lights.count; row++) {
+        const scene_light *next = &model->lights.items[row];
+        add_rider(list, &next->mount, &next->transform, RIDER_LIGHT, row);
+    }
 }
 
-static heddle_status add_pass(frame *owner, rider_pass *pass) {
-    static const char *const names[BODY_TENSOR_COUNT] = {"rigid.positions", "rigid.orientations",
-                                                         "rigid.mass_frames"};
-    for (int index = 0; index < BODY_TENSOR_COUNT; index++) {
-        TRY(frame_find_tensor(owner, names[index], &pass->bodies[index]));
-    }
-    tensor *writes[RIDER_KIND_COUNT];
-    size_t write_count = 0;
-    for (int kind = 0; kind < RIDER_KIND_COUNT; kind++) {
-        if (pass->transforms[kind]) {
-            writes[write_count++] = pass->transforms[kind];
+static heddle_status upload_riders(frame *owner, const rider_list *list,
+                                   rider_parameters *constants) {
+    const scene *model = list->model;
+    const void *riders;
+    const void *tracks;
+    TRY(upload_array(owner, list->riders.items, list->riders.count, sizeof(rider), &riders));
+    TRY(upload_array(owner, list->tracks.items, list->tracks.count, sizeof(rider_track), &tracks));
+    *constants = (rider_parameters){
+        .item_count = (uint64_t)frame_describe(owner)->envs * list->riders.count,
+        .riders = riders,
+        .tracks = tracks,
+        .row_counts = {(uint32_t)model->instances.count, (uint32_t)model->cameras.count,
+                       (uint32_t)model->lights.count},
+        .rider_count = (uint32_t)list->riders.count,
+        .body_count = (uint32_t)model->physics.bodies.count,
+        .track_count = (uint32_t)list->tracks.count};
+    return tracks ? upload_motion(owner, &model->animation, &constants->motion) : HEDDLE_OK;
+}
+
+static heddle_status add_pass(const sensors *shared, const rider_list *list) {
+    static const char *const names[INPUT_COUNT] = {"rigid.positions", "rigid.orientations",
+                                                   "rigid.mass_frames", CLOCK_TENSOR};
+    frame *owner = shared->owner;
+    rider_pass *pass = ARENA_NEW(frame_memory(owner), rider_pass, 1);
+    TRY(upload_riders(owner, list, &pass->constants));
+    tensor_list reads = {0};
+    for (int index = 0; index < INPUT_COUNT; index++) {
+        if (index == CLOCK ? pass->constants.track_count : pass->constants.body_count) {
+            TRY(frame_find_tensor(owner, names[index], &pass->inputs[index]));
+            ARRAY_PUSH(frame_memory(owner), &reads, pass->inputs[index]);
         }
     }
-    frame_add_pass(owner, &(pass_desc){.name = "following bodies",
+    tensor *transforms[] = {shared->instance_transforms, shared->camera_transforms,
+                            shared->light_transforms};
+    tensor_list writes = {0};
+    for (int kind = 0; kind < RIDER_KIND_COUNT; kind++) {
+        if (list->has_kind[kind]) {
+            pass->transforms[kind] = transforms[kind];
+            ARRAY_PUSH(frame_memory(owner), &writes, transforms[kind]);
+        }
+    }
+    bool is_animated = list->tracks.count > 0;
+    frame_add_pass(owner, &(pass_desc){.name = is_animated ? "animation" : "following bodies",
                                        .stage = STAGE_SENSORS,
-                                       .reads = pass->bodies,
-                                       .read_count = BODY_TENSOR_COUNT,
-                                       .writes = writes,
-                                       .write_count = write_count,
+                                       .reads = reads.items,
+                                       .read_count = reads.count,
+                                       .writes = writes.items,
+                                       .write_count = writes.count,
                                        .plan = plan_riders,
                                        .state = pass});
     engine_kernel kernel = {.name = "carry_riders",
                             .host = carry_riders,
                             .file = "sensors/riders.kernel.c",
-                            .files = sensors_embedded_files};
+                            .files = sensors_embedded_files,
+                            .definitions = is_animated ? NULL : "#define RIDERS_ARE_ANIMATED 0\n"};
     return frame_request_kernel(owner, &kernel, &pass->kernel);
 }
 
 heddle_status add_riders(const sensors *shared) {
-    if (shared->model->physics.bodies.count == 0) {
-        return HEDDLE_OK;
-    }
-    rider_pass *pass = ARENA_NEW(frame_memory(shared->owner), rider_pass, 1);
-    arena scratch = {0};
-    heddle_status status = upload_riders(shared, &scratch, pass);
-    arena_free(&scratch);
-    TRY(status);
-    return pass->constants.rider_count ? add_pass(shared->owner, pass) : HEDDLE_OK;
+    rider_list list = {.model = shared->model};
+    list_riders(&list);
+    heddle_status status = list.riders.count ? add_pass(shared, &list) : HEDDLE_OK;
+    arena_free(&list.scratch);
+    return status;
 }

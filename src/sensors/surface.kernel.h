@@ -8,6 +8,9 @@
 #define WORLD_HAS_NORMALS 1
 #define WORLD_HAS_COLORS 1
 #endif
+#ifndef WORLD_HAS_EMISSIONS
+#define WORLD_HAS_EMISSIONS 1
+#endif
 
 /* Rays leave from above a surface by this fraction of the lengths that its position came from. */
 #define SURFACE_CLEARANCE 1e-6F
@@ -113,6 +116,10 @@ KERNEL_FUNCTION surface surface_at(const world *view, ray path, hit nearest) {
     seen.convex_slot = found.is_convex ? nearest.slot : BVH_NONE;
     seen.color = found.color;
     seen.emission = look.emission;
+    if (WORLD_HAS_EMISSIONS && look.first_emissions != BVH_NONE) {
+        uint32_t face = look.first_emissions + (nearest.part - look.first_triangle);
+        seen.emission = kernel_load(&view->corners[face]).at[0];
+    }
     return seen;
 }
 

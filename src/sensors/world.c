@@ -31,14 +31,14 @@ static transform_list transforms_reserve(frame *owner, size_t capacity) {
                             .labels = ARENA_NEW(frame_memory(owner), const char *, capacity)};
 }
 
-static void transforms_append(transform_list *list, const usd_prim *prim, const matrix4 *matrix) {
+static void transforms_append(transform_list *list, const char *path, const matrix4 *matrix) {
     affine *added = &list->transforms[list->count];
     for (int row = 0; row < 3; row++) {
         added->rows[row].linear =
             vector((float)matrix->at[0][row], (float)matrix->at[1][row], (float)matrix->at[2][row]);
         added->rows[row].translation = (float)matrix->at[3][row];
     }
-    list->labels[list->count++] = usd_prim_path(prim);
+    list->labels[list->count++] = path;
 }
 
 static tensor *transforms_publish(frame *owner, const char *name, const transform_list *list) {
@@ -53,17 +53,42 @@ static tensor *transforms_publish(frame *owner, const char *name, const transfor
     return list->count ? frame_add_tensor(owner, &desc) : NULL;
 }
 
+/* A tensor of structs that only kernels read. It has room for at least one. */
+static tensor *add_private_tensor(frame *owner, const char *name, const void *initial, size_t count,
+                                  size_t size) {
+    layout form = {.element = {kDLUInt, 32, 1},
+                   .rank = 2,
+                   .shape = {count ? (int64_t)count : 1, (int64_t)(size / sizeof(uint32_t))}};
+    const void *kept = initial ? arena_copy(frame_memory(owner), initial, count * size) : NULL;
+    return frame_add_tensor(owner, &(tensor_desc){.name = name, .form = form, .initial = kept});
+}
+
+static void add_light_transforms(sensors *shared) {
+    const scene *model = shared->model;
+    transform_list lights = transforms_reserve(shared->owner, model->lights.count);
+    bool is_animated = false;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        const scene_light *light = &model->lights.items[index];
+        transforms_append(&lights, usd_prim_path(light->prim), &light->transform);
+        is_animated = is_animated || mount_is_animated(&light->mount);
+    }
+    if (is_animated) {
+        shared->light_transforms = add_private_tensor(
+            shared->owner, "light.transform", lights.transforms, lights.count, sizeof(affine));
+    }
+}
+
 static void add_transform_tensors(sensors *shared) {
     const scene *model = shared->model;
     transform_list instances = transforms_reserve(shared->owner, model->instances.count);
     for (size_t index = 0; index < model->instances.count; index++) {
         const scene_instance *instance = &model->instances.items[index];
-        transforms_append(&instances, instance->prim, &instance->transform);
+        transforms_append(&instances, instance->path, &instance->transform);
     }
     transform_list cameras = transforms_reserve(shared->owner, model->cameras.count);
     for (size_t index = 0; index < model->cameras.count; index++) {
         const scene_camera *camera = &model->cameras.items[index];
-        transforms_append(&cameras, camera->prim, &camera->transform);
+        transforms_append(&cameras, usd_prim_path(camera->prim), &camera->transform);
     }
     shared->instance_transforms =
         transforms_publish(shared->owner, "instance.transform", &instances);
@@ -109,11 +134,13 @@ static heddle_status upload_appearances(sensors *shared, arena *scratch, const m
         const scene_instance *instance = &shared->model->instances.items[index];
         looks[index].color = vector_from_doubles(instance->color);
         looks[index].emission = vector_from_doubles(instance->emission);
+        looks[index].first_emissions = BVH_NONE;
         if (instance->shape == SCENE_MESH) {
             const mesh_entry *mesh = &meshes->entries[instance->mesh];
             looks[index].first_triangle = mesh->first_triangle;
             looks[index].first_normals = mesh->first_normals;
             looks[index].first_colors = mesh->first_colors;
+            looks[index].first_emissions = mesh->first_emissions;
         }
     }
     const void *address;
@@ -167,16 +194,6 @@ static heddle_status plan_refit(void *state, frame *owner) {
                             sizeof parameters);
 }
 
-/* A tensor of structs that only kernels read. It has room for at least one. */
-static tensor *add_private_tensor(frame *owner, const char *name, const void *initial, size_t count,
-                                  size_t size) {
-    layout form = {.element = {kDLUInt, 32, 1},
-                   .rank = 2,
-                   .shape = {count ? (int64_t)count : 1, (int64_t)(size / sizeof(uint32_t))}};
-    const void *kept = initial ? arena_copy(frame_memory(owner), initial, count * size) : NULL;
-    return frame_add_tensor(owner, &(tensor_desc){.name = name, .form = form, .initial = kept});
-}
-
 static heddle_status add_refit_pass(sensors *shared, const bvh_forest *top) {
     frame *owner = shared->owner;
     shared->placements = add_private_tensor(owner, "instance.placement", NULL,
@@ -207,8 +224,11 @@ static const char *definitions_of(const sensors *shared, const mesh_table *meshe
     return string_format(frame_memory(shared->owner),
                          "#define WORLD_SHAPES %u\n"
                          "#define WORLD_HAS_NORMALS %d\n"
-                         "#define WORLD_HAS_COLORS %d\n",
-                         shapes, meshes->has_normals, meshes->has_colors);
+                         "#define WORLD_HAS_COLORS %d\n"
+                         "#define WORLD_HAS_EMISSIONS %d\n"
+                         "#define LIGHTING_MOVES %d\n",
+                         shapes, meshes->has_normals, meshes->has_colors, meshes->has_emissions,
+                         shared->light_transforms != NULL);
 }
 
 static heddle_status add_geometry(sensors *shared, arena *scratch) {
@@ -240,6 +260,7 @@ heddle_status sensors_create(frame *owner, const scene *model, sensors **created
                                       .top_root = BVH_NONE,
                                       .meters_per_unit = (float)model->meters_per_unit}};
     add_transform_tensors(shared);
+    add_light_transforms(shared);
     TRY(add_riders(shared));
     arena scratch = {0};
     heddle_status status = add_geometry(shared, &scratch);

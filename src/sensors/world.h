@@ -11,9 +11,11 @@ struct sensors {
     const scene *model;
     tensor *camera_transforms;                            /* NULL without cameras */
     tensor *instance_transforms, *placements, *top_nodes; /* NULL without instances */
-    world constants;                                      /* all but the tensors' addresses */
-    const prototype *prototypes;                          /* on the device */
-    const char *definitions; /* specialise world.kernel.h and surface.kernel.h to the scene */
+    tensor
+        *light_transforms; /* a row for each of the scene's lights; NULL unless one is animated */
+    world constants;       /* all but the tensors' addresses */
+    const prototype *prototypes; /* on the device */
+    const char *definitions;     /* specialise world.kernel.h and surface.kernel.h to the scene */
     device_kernel refit;
 };
 
@@ -24,18 +26,19 @@ world sensors_world(const sensors *shared);
 typedef struct mesh_entry {
     uint32_t root;
     box bounds;
-    uint32_t first_triangle, first_normals, first_colors; /* as in `appearance` */
+    uint32_t first_triangle, first_normals, first_colors, first_emissions; /* as in `appearance` */
 } mesh_entry;
 
 typedef struct mesh_table {
     mesh_entry *entries; /* [mesh] */
-    bool has_normals, has_colors;
+    bool has_normals, has_colors, has_emissions;
 } mesh_table;
 
 /* Builds the bottom level and adds it to the constants. The table lives in `scratch`. */
 MUST_CHECK heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table);
 
-/* Adds the pass that carries instances and cameras along with their bodies, if any has one. */
+/* Adds the pass that moves instances, cameras and lights with their bodies and animation, if any
+ * has either. */
 MUST_CHECK heddle_status add_riders(const sensors *shared);
 
 /* The scene's lights, as one product's camera samples them. */

@@ -27,7 +27,7 @@ typedef struct KERNEL_ALIGNED placement {
 typedef struct KERNEL_ALIGNED appearance {
     vector3 color, emission;
     uint32_t first_triangle;
-    uint32_t first_normals, first_colors; /* in corner_values, or BVH_NONE */
+    uint32_t first_normals, first_colors, first_emissions; /* in corner_values, or BVH_NONE */
 } appearance;
 
 typedef struct KERNEL_ALIGNED corner_values {

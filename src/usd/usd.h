@@ -97,10 +97,16 @@ const char *usd_prim_type(const usd_prim *prim); /* "" if it has none */
 usd_place usd_prim_place(const usd_prim *prim);
 /* Defined and not abstract, like all its ancestors: what a default traversal visits. */
 bool usd_prim_is_concrete(const usd_prim *prim);
+/* The same for the prim alone, whatever its ancestors are. */
+bool usd_prim_is_def(const usd_prim *prim);
 bool usd_prim_is_instanceable(const usd_prim *prim);
 /* Instanceable, with an arc: what is written beneath it does not count. */
 bool usd_prim_is_instance(const usd_prim *prim);
 const string_list *usd_prim_api_schemas(const usd_prim *prim);
+/* List-edited metadata such as "inactiveIds", with numbers in decimal. */
+string_list usd_prim_metadata_list(const usd_prim *prim, const char *key, arena *memory);
+/* The names in the strongest "reorder properties" statement. */
+string_list usd_prim_property_order(const usd_prim *prim, arena *memory);
 
 typedef struct usd_variant_set {
     const char *name;
@@ -167,6 +173,11 @@ bool usd_property_is_animated(const usd_property *property);
 /* The times of the samples that give the values, ascending; none for a default or a spline. */
 typedef ARRAY(double) usd_time_list;
 usd_time_list usd_property_sample_times(const usd_property *property, arena *memory);
+/* Ascending times between which the value is smooth: its samples, or a spline's knots and, where
+ * that extrapolates, the time codes from the stage's start to its end. `goes_on` is set if the
+ * value still changes after the last. */
+usd_time_list usd_property_key_times(const usd_stage *stage, const usd_property *property,
+                                     arena *memory, bool *goes_on);
 /* False for strings, tokens and asset paths. */
 bool usd_value_is_numeric(const usd_value *value);
 /* The size of `data`. */

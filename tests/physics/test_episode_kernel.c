@@ -36,12 +36,14 @@ static void lanes_share_out_words_and_bytes(void **state) {
     }
 }
 
-static void it_compiles_for_old_and_recent_gpus(void **state) {
+static void it_and_the_clock_compile_for_old_and_recent_gpus(void **state) {
     (void)state;
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
-    engine_kernel kernel = {.file = "physics/episode/copy.kernel.c",
-                            .files = physics_embedded_files};
-    for (int architecture = 75; architecture <= 90; architecture += 15) {
+    static const char *const files[] = {"physics/episode/copy.kernel.c",
+                                        "physics/playback/playback.kernel.c"};
+    for (size_t index = 0; index < 2 * COUNT_OF(files); index++) {
+        engine_kernel kernel = {.file = files[index / 2], .files = physics_embedded_files};
+        int architecture = index % 2 ? 90 : 75;
         build_output output;
         heddle_status status = test_compile_kernel(&kernel, architecture, &output);
         if (status == HEDDLE_ERROR_UNAVAILABLE) {
@@ -55,7 +57,7 @@ static void it_compiles_for_old_and_recent_gpus(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_share_out_words_and_bytes),
-        cmocka_unit_test(it_compiles_for_old_and_recent_gpus),
+        cmocka_unit_test(it_and_the_clock_compile_for_old_and_recent_gpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,10 @@
-"""Loads scenes through the scene_physics tool."""
+"""Loads scenes through the scene_physics and scene_looks tools."""
 
 import json
 import subprocess
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 
@@ -41,6 +42,34 @@ def load(try_load):
         assert len(scene.warnings) == len(warns), scene.warnings
         for fragment in warns:
             assert any(fragment in warning for warning in scene.warnings), scene.warnings
+        return scene
+
+    return read
+
+
+@pytest.fixture
+def looks(build_folder, tmp_path):
+    """What prims, or a pxr stage, draw: `shapes` by label, `warnings` and `error`."""
+
+    def read(source):
+        path = tmp_path / "looks.usda"
+        is_text = isinstance(source, str)
+        path.write_text(
+            f"#usda 1.0\n{source}" if is_text else source.GetRootLayer().ExportToString()
+        )
+        command = [build_folder / "tests" / "scene_looks", path]
+        ran = subprocess.run(command, capture_output=True, text=True)
+        assert ran.returncode == bool(ran.stderr)
+        scene = SimpleNamespace(shapes={}, warnings=[], error=ran.stderr)
+        for line in ran.stdout.splitlines():
+            if line.startswith("!"):
+                scene.warnings.append(line[1:])
+                continue
+            label, mesh, numbers = line.split("\t")
+            color, emission, transform = np.split(np.array(numbers.split(), float), [3, 6])
+            scene.shapes[label] = SimpleNamespace(
+                mesh=int(mesh), color=color, emission=emission, transform=transform.reshape(4, 4)
+            )
         return scene
 
     return read

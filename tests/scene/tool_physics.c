@@ -186,12 +186,12 @@ static void print_spatial_tendon(const scene_spatial_tendon *tendon) {
 
 static void print_instance(const scene_instance *instance) {
     print_text("path", usd_prim_path(instance->prim));
-    INDEX(instance, body);
+    INDEX(&instance->mount, body);
 }
 
 static void print_camera(const scene_camera *camera) {
     print_text("path", usd_prim_path(camera->prim));
-    INDEX(camera, body);
+    INDEX(&camera->mount, body);
 }
 
 static void print_physics(const scene_physics *physics) {

@@ -29,9 +29,10 @@ static void every_kernel_compiles_without_definitions(void **state) {
 
 static void the_camera_compiles_with_everything_on_and_off(void **state) {
     (void)state;
-    static const char *const names[] = {"WORLD_HAS_NORMALS",      "WORLD_HAS_COLORS",
-                                        "CAMERA_IS_ORTHOGRAPHIC", "CAMERA_SHADES",
-                                        "LIGHTING_DISTANT_COUNT", "LIGHTING_DOME_RAYS"};
+    static const char *const names[] = {
+        "WORLD_HAS_NORMALS",   "WORLD_HAS_COLORS",       "CAMERA_IS_ORTHOGRAPHIC",
+        "CAMERA_SHADES",       "LIGHTING_DISTANT_COUNT", "LIGHTING_DOME_RAYS",
+        "WORLD_HAS_EMISSIONS", "LIGHTING_MOVES",         "RIDERS_ARE_ANIMATED"};
     for (int on = 0; on < 2; on++) {
         text definitions = {.memory = test_memory()};
         text_append(&definitions, "#define CAMERA_WIDTH 61U\n#define CAMERA_HEIGHT 1U\n");
@@ -41,6 +42,7 @@ static void the_camera_compiles_with_everything_on_and_off(void **state) {
             text_append(&definitions, "#define %s %d\n", names[index], on);
         }
         assert_ok(compile_file("sensors/camera.kernel.c", definitions.data, 90));
+        assert_ok(compile_file("sensors/riders.kernel.c", definitions.data, 90));
     }
 }
 

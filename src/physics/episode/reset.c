@@ -47,7 +47,7 @@ heddle_status episodes_create(frame *owner, physics *world, episodes **created) 
     self->owner = owner;
     self->world = world;
     if (!world) {
-        return HEDDLE_OK;
+        return frame_tensor_count(owner) ? copier_prepare(self) : HEDDLE_OK;
     }
     for (physics_field field = 0; field < PHYSICS_FIELD_COUNT; field++) {
         tensor *live = physics_tensor(world, field);
@@ -97,7 +97,9 @@ static heddle_status emit_reset(episodes *self, const uint8_t *mask) {
     for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
         const tensor *next = frame_tensor_at(self->owner, index);
         if (next->desc.is_cleared_by_reset && !next->desc.is_shared) {
-            TRY(copier_add(&batch, tensor_address(next), next, (share_source){0}));
+            const tensor *kept = next->desc.reset_state;
+            TRY(copier_add(&batch, tensor_address(next), next,
+                           kept ? shares_at(tensor_address(kept), kept) : (share_source){0}));
         }
     }
     if (self->requests && mask != tensor_address(self->requests)) {
@@ -178,6 +180,13 @@ static heddle_status emit_storing(episodes *self, const uint8_t *mask) {
         if (own->stored) {
             TRY(copier_add(&batch, tensor_address(own->stored), own->live,
                            shares_at(tensor_address(own->live), own->live)));
+        }
+    }
+    for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
+        const tensor *next = frame_tensor_at(self->owner, index);
+        if (next->desc.reset_state) {
+            TRY(copier_add(&batch, tensor_address(next->desc.reset_state), next,
+                           shares_at(tensor_address(next), next)));
         }
     }
     return copier_finish(&batch);

@@ -174,7 +174,7 @@ KERNEL_FUNCTION float respond(const stepping *step, uint32_t slot, float alone, 
  * whose target has just been taken away stops. */
 KERNEL_FUNCTION spatial steer_root(const stepping *step, uint32_t index) {
     const link_work *link = &step->work.links[index];
-    if (step->own.target_flags[index] % 2 == 0) {
+    if (step->own.target_flags[index] % 2 == 0 && !step->tables->links[index].is_animated) {
         return spatial_scale(link->velocity, step->own.had_target[index] ? -1.0F : 0.0F);
     }
     quaternion target = quaternion_normalize(step->own.target_orientations[index].rotation);

@@ -53,12 +53,27 @@ static bool has_physics(const usd_prim *prim) {
     return found;
 }
 
+static bool is_below_instancer(const usd_prim *prim) {
+    do {
+        prim = usd_prim_parent(prim);
+    } while (prim && !string_equal(usd_prim_type(prim), "PointInstancer"));
+    return prim != NULL;
+}
+
 void record_physics_prim(loader *load, visit *at) {
+    if (at->instancer) {
+        if (has_physics(at->prim) && !string_equal(usd_prim_type(at->prim), "Material") &&
+            !(usd_prim_is_concrete(at->prim) && is_below_instancer(at->prim))) {
+            omit(load, at->prim, "physics is not repeated by a PointInstancer; use references");
+        }
+        return;
+    }
     physics_prim *record = ARENA_NEW(&load->scratch, physics_prim, 1);
     *record =
         (physics_prim){.prim = at->prim,
                        .transform = at->transform,
                        .parent = at->physics,
+                       .motion = at->motion,
                        .resets_transform = at->resets_transform,
                        .binding_source = at->physics_binding_source ? at->physics_binding_source
                                                                     : at->binding_source,
@@ -91,43 +106,13 @@ static void index_prims(physics_reader *reader) {
     }
 }
 
-static void mount_instances_and_cameras(physics_reader *reader) {
-    scene *model = reader->load->model;
-    size_t instance = 0;
-    size_t camera = 0;
-    for (size_t index = 0; index < reader->load->prims.count; index++) {
-        const physics_prim *at = reader->load->prims.items[index];
-        if (instance < model->instances.count &&
-            model->instances.items[instance].prim == at->prim) {
-            model->instances.items[instance++].body = owning_body(at);
-        }
-        if (camera < model->cameras.count && model->cameras.items[camera].prim == at->prim) {
-            model->cameras.items[camera++].body = owning_body(at);
-        }
-    }
-}
-
 heddle_status read_physics(loader *load) {
     static void (*const steps[])(physics_reader *) = {
-        index_prims,
-        read_physics_scenes,
-        read_rigid_bodies,
-        read_joint_prims,
-        chain_joints,
-        form_joint_trees,
-        read_articulation_roots,
-        read_collider_prims,
-        read_body_masses,
-        weigh_spacers,
-        read_collision_groups,
-        read_filtered_pairs,
-        read_mimic_joints,
-        read_fixed_tendons,
-        read_spatial_tendons,
-        read_mujoco_tendons,
-        read_actuators,
-        mount_instances_and_cameras,
-        omit_unread_physics,
+        index_prims,       read_physics_scenes, read_rigid_bodies,       read_joint_prims,
+        chain_joints,      form_joint_trees,    read_articulation_roots, read_collider_prims,
+        read_body_masses,  weigh_spacers,       read_collision_groups,   read_filtered_pairs,
+        read_mimic_joints, read_fixed_tendons,  read_spatial_tendons,    read_mujoco_tendons,
+        read_actuators,    mount_on_bodies,     omit_unread_physics,
     };
     physics_reader reader = {.load = load,
                              .physics = &load->model->physics,

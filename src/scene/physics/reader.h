@@ -13,7 +13,8 @@ typedef ARRAY(uint32_t) index_list;
 struct physics_prim {
     const usd_prim *prim;
     matrix4 transform;
-    physics_prim *parent; /* NULL at the top */
+    physics_prim *parent;       /* NULL at the top */
+    const scene_motion *motion; /* NULL if nothing at or above it is animated */
     bool resets_transform;
     bool is_prototype;              /* below a PointInstancer */
     const usd_prim *binding_source; /* the one that binds its physics material, or NULL */
@@ -77,6 +78,8 @@ void read_fixed_tendons(physics_reader *reader);
 void read_spatial_tendons(physics_reader *reader);
 void read_mujoco_tendons(physics_reader *reader);
 void read_actuators(physics_reader *reader);
+/* Says what instances, cameras and lights ride on, and what animation moves. */
+void mount_on_bodies(physics_reader *reader);
 void omit_unread_physics(physics_reader *reader);
 
 /* ---- Prims ---- */

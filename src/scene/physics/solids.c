@@ -116,7 +116,7 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
                           scene_collider *collider) {
     scene *model = reader->load->model;
     size_t index = SIZE_MAX;
-    if (!keep_status(reader, read_mesh(reader->load, at->prim, false, &index)) ||
+    if (!keep_status(reader, read_mesh(reader->load, at->prim, NULL, &index)) ||
         index == SIZE_MAX) {
         return false;
     }
@@ -140,7 +140,7 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
         collider->shape = (uint32_t)model->meshes.count;
         ARRAY_PUSH(reader->memory, &model->meshes,
                    (scene_mesh){mesh.point_count, mesh.triangle_count, (const float *)sheared,
-                                mesh.triangles, NULL, NULL});
+                                mesh.triangles, NULL, NULL, NULL});
     }
     return true;
 }

@@ -1,0 +1,59 @@
+/* Where to sample a property, to play it without the stage. */
+#include "usd/document.h"
+#include "usd/stage.h"
+#include "usd/time/animation.h"
+#include "usd/time/knots.h"
+
+enum {
+    MAX_KNOTS = 1 << 22,     /* a loop may make billions */
+    MAX_GRID_TIMES = 1 << 16 /* on each side of the knots */
+};
+
+/* Each time code from `first` up to `last`, but not that one; or fewer, if they are very many. */
+static void add_grid(arena *memory, usd_time_list *times, double first, double last) {
+    size_t count = (size_t)fmin(fmax(ceil(last - first), 0), MAX_GRID_TIMES);
+    for (size_t index = 0; index < count; index++) {
+        ARRAY_PUSH(memory, times, first + (last - first) * (double)index / (double)count);
+    }
+}
+
+static double end_time(const usd_stage *stage) {
+    const usd_value *end = spec_value(usd_stage_document(stage)->top->root, "endTimeCode");
+    return end && usd_value_is_numeric(end) && isfinite(usd_value_number(end, 0))
+               ? usd_value_number(end, 0)
+               : -INFINITY;
+}
+
+static double knot_time(const animation *source, const knot_series *knots, size_t position) {
+    size_t index = source->time.scale < 0 ? knots->count - 1 - position : position;
+    return time_to_outer(source->time, knot_at(knots, index).time);
+}
+
+usd_time_list usd_property_key_times(const usd_stage *stage, const usd_property *property,
+                                     arena *memory, bool *goes_on) {
+    const animation *source = property ? property->value.animation : NULL;
+    *goes_on = false;
+    if (!source || !source->curve || !source->curve->knots.count) {
+        return usd_property_sample_times(property, memory);
+    }
+    const spline *curve = source->curve;
+    knot_series knots = knots_of(curve, source->samples.traits);
+    spline_extrapolation_mode before = (source->time.scale < 0 ? curve->post : curve->pre).mode;
+    spline_extrapolation_mode after = (source->time.scale < 0 ? curve->pre : curve->post).mode;
+    usd_time_list times = {0};
+    if (before != SPLINE_EXTRAPOLATE_HELD) {
+        add_grid(memory, &times, usd_stage_start_time(stage), knot_time(source, &knots, 0));
+    }
+    for (size_t position = 0; position < knots.count && position < MAX_KNOTS; position++) {
+        ARRAY_PUSH(memory, &times, knot_time(source, &knots, position));
+    }
+    double last = times.items[times.count - 1];
+    double end = after == SPLINE_EXTRAPOLATE_NONE ? last + 1 : end_time(stage);
+    if (after != SPLINE_EXTRAPOLATE_HELD && end > last) {
+        times.count--;
+        add_grid(memory, &times, last, end);
+        ARRAY_PUSH(memory, &times, end);
+    }
+    *goes_on = after > SPLINE_EXTRAPOLATE_HELD || knots.count > MAX_KNOTS;
+    return times;
+}
