@@ -12,10 +12,12 @@ static heddle_status refuse_robot_format(const char *file, const char *source) {
     bool is_xml = source[strspn(source, " \t\r\n")] == '<';
     bool is_mjcf = is_xml && strstr(source, "<mujoco") && !strstr(source, "<robot");
     if (is_mjcf || (is_xml && strstr(source, "<robot"))) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s is %s, not USD; run `python -m heddle.convert %s`, and use the file that "
-                    "it writes",
-                    file, is_mjcf ? "MJCF" : "URDF", file);
+        const char *quote = strchr(file, ' ') ? "'" : "";
+        return FAIL(
+            HEDDLE_ERROR_UNSUPPORTED,
+            "%s is %s, not USD; run `python -m heddle.convert %s%s%s`, and use the file that "
+            "it writes",
+            file, is_mjcf ? "MJCF" : "URDF", quote, file, quote);
     }
     return HEDDLE_OK;
 }

@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "usd/asset/zip.h"
+#include "usd/crate/crate.h"
 
 enum { SIGNATURE_BYTES = 8, TEXT_LIMIT_GIB = 2, BINARY_LIMIT_GIB = 16 };
 
 static heddle_status check_size(const char *asset, blob start, size_t size) {
-    bool is_crate =
-        start.size >= SIGNATURE_BYTES && !memcmp(start.data, "PXR-USDC", SIGNATURE_BYTES);
-    bool is_binary = is_crate || zip_has_signature(start);
+    bool is_binary = crate_has_signature(start) || zip_has_signature(start);
     int limit = is_binary ? BINARY_LIMIT_GIB : TEXT_LIMIT_GIB;
     if (size >= (uint64_t)limit << 30) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
