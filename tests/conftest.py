@@ -6,6 +6,7 @@ be skipped for want of a GPU fails instead.
 
 import os
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,8 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 if (CONVERTERS := REPOSITORY / ".venv/converters/bin/python").exists():
     os.environ.setdefault("HEDDLE_CONVERTER_PYTHON", str(CONVERTERS))
+for library in Path(sysconfig.get_path("platlib")).glob("coacd/lib_coacd*.so"):
+    os.environ.setdefault("HEDDLE_COACD", str(library))
 
 
 def pytest_itemcollected(item):

@@ -61,7 +61,7 @@ void cache_store(blob key, blob value, diagnostics *report) {
     text_append_bytes(&entry, value.data, value.size);
     if (!path || file_write(path, entry.data, entry.length) != HEDDLE_OK) {
         diagnostics_log(report, HEDDLE_LOG_INFO,
-                        "a compiled kernel was not cached (%s); set HEDDLE_CACHE_DIR to a "
+                        "a result was not cached (%s); set HEDDLE_CACHE_DIR to a "
                         "writable folder to start faster",
                         path ? error_message() : "HOME is not set");
     }

@@ -3,8 +3,10 @@
 #define COMPILE_COMPILE_H
 
 #include "compile/build.h"
+#include "compile/cache.h"
 #include "compile/engine.h"
 #include "compile/plan.h"
+#include "compile/search.h"
 #include "compile/survey.h"
 #include "compile/user/entry.h"
 #include "compile/user/kernel.h"

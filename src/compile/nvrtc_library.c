@@ -1,13 +1,10 @@
 #include "compile/nvrtc_library.h"
 
 #include <dlfcn.h>
-#include <glob.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
+#include "compile/search.h"
 #include "device/device.h"
 
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
@@ -16,40 +13,18 @@ enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12 };
 static nvrtc_library loaded;
 static arena memory;
 
-/* The first path that matches `pattern` under the literal `folder`, or NULL. */
-static const char *find_under(const char *folder, const char *pattern) {
-    text whole = {.memory = &memory};
-    for (const char *next = folder; *next; next++) {
-        text_append(&whole, strchr("*?[\\", *next) ? "\\%c" : "%c", *next);
-    }
-    text_append(&whole, "/%s", pattern);
-    glob_t matches;
-    bool matched = glob(whole.data, GLOB_BRACE, NULL, &matches) == 0;
-    const char *path = matched ? string_copy(&memory, matches.gl_pathv[0]) : NULL;
-    globfree(&matches);
-    return path;
-}
-
-/* The real path of the shared object that holds `address`. */
-static const char *object_path(const void *address) {
-    Dl_info object;
-    char real[PATH_MAX];
-    bool known = dladdr(address, &object) && realpath(object.dli_fname, real);
-    return string_copy(&memory, known ? real : ".");
-}
-
 static const char *find_header_folder(const char *library_folder) {
-    const char *header = find_under(
-        library_folder, "{..,../../cuda_runtime,../..,../targets/*}/include/cuda_fp16.h");
+    const char *header = search_under(
+        &memory, library_folder, "{..,../../cuda_runtime,../..,../targets/*}/include/cuda_fp16.h");
     return header ? path_folder(&memory, header) : NULL;
 }
 
 static void describe(nvrtc_library *library, int major, int minor) {
-    const char *path = object_path(*(void **)&library->compile);
+    const char *path = search_object_path(&memory, *(void **)&library->compile);
     const char *folder = path_folder(&memory, path);
     /* NVRTC opens its other half by bare name, which the loader would not find beside it. */
-    const char *builtins =
-        find_under(folder, string_format(&memory, "libnvrtc-builtins.so.%d.%d", major, minor));
+    const char *builtins = search_under(
+        &memory, folder, string_format(&memory, "libnvrtc-builtins.so.%d.%d", major, minor));
     if (builtins) {
         dlopen(builtins, RTLD_NOW | RTLD_LOCAL);
     }
@@ -90,13 +65,13 @@ static bool try_library(const char *path) {
 }
 
 static bool try_folder(const char *folder, const char *subfolders, const char *name) {
-    return folder &&
-           try_library(find_under(folder, string_format(&memory, "%s/%s", subfolders, name)));
+    return try_library(
+        search_under(&memory, folder, string_format(&memory, "%s/%s", subfolders, name)));
 }
 
 static bool try_major(int major) {
     const char *name = string_format(&memory, "libnvrtc.so.%d", major);
-    const char *own_folder = path_folder(&memory, object_path(&loaded));
+    const char *own_folder = path_folder(&memory, search_object_path(&memory, &loaded));
     const char *in_environment = "lib{/python3*/site-packages/nvidia/*/lib,}";
     return try_folder(own_folder, "../../nvidia/*/lib", name) ||
            try_folder(environment_setting("VIRTUAL_ENV"), in_environment, name) ||

@@ -14,6 +14,7 @@ typedef struct omission {
 typedef struct loader {
     const usd_stage *stage;
     scene *model;
+    diagnostics *report;
     ARRAY(omission *) omissions;
     string_map omissions_by_reason;
     string_map meshes_by_address, meshes_by_content;

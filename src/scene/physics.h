@@ -99,7 +99,7 @@ typedef enum scene_solid {
 /* In the order of precedence: of two materials' modes, the later one counts. */
 typedef enum scene_mixing { MIX_AVERAGE, MIX_MINIMUM, MIX_MULTIPLY, MIX_MAXIMUM } scene_mixing;
 
-/* Colliders are listed in the order of the stage. */
+/* Colliders are listed in the order of the stage. A decomposed mesh has one for each piece. */
 typedef struct scene_collider {
     const usd_prim *prim;
     uint32_t body; /* SCENE_NONE if it is static */
@@ -216,5 +216,8 @@ typedef struct scene_physics {
     ARRAY(scene_spatial_tendon) spatial_tendons;
     ARRAY(scene_actuator) actuators; /* in the order of the stage, even those that cannot act */
 } scene_physics;
+
+/* Where the library for convex decomposition is, or as the error, how to get it. */
+MUST_CHECK heddle_status scene_survey_decomposer(arena *memory, const char **description);
 
 #endif

@@ -113,7 +113,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
 }
 
 heddle_status scene_load(const usd_stage *stage, diagnostics *report, scene **loaded) {
-    loader load = {.stage = stage, .model = heap_allocate(sizeof(scene))};
+    loader load = {.stage = stage, .report = report, .model = heap_allocate(sizeof(scene))};
     heddle_status status = read_stage(&load, report);
     arena_free(&load.scratch);
     if (status == HEDDLE_OK) {

@@ -118,6 +118,15 @@ static heddle_status upload_grouping(binder *shared, arena *scratch, membership_
                         (const void **)&uploaded->starts);
 }
 
+/* The first piece of a decomposed mesh is the party that stands for them all. */
+static uint32_t first_piece(const scene_physics *model, uint32_t collider) {
+    const scene_collider *colliders = model->colliders.items;
+    while (collider && colliders[collider - 1].prim == colliders[collider].prim) {
+        collider--;
+    }
+    return collider;
+}
+
 static heddle_status upload_groupings(binder *shared, arena *scratch) {
     const model_counts *counts = &shared->world->counts;
     const model_tables *tables = &shared->world->host;
@@ -130,7 +139,8 @@ static heddle_status upload_groupings(binder *shared, arena *scratch) {
     TRY(upload_grouping(shared, scratch, &list, counts->trees, &shared->tree_ties));
     for (uint32_t shape = 0; shape < counts->shapes; shape++) {
         enrol(scratch, &list, tables->shapes[shape].link, shape);
-        enrol(scratch, &list, counts->links + tables->shapes[shape].collider, shape);
+        enrol(scratch, &list,
+              counts->links + first_piece(shared->model, tables->shapes[shape].collider), shape);
     }
     return upload_grouping(shared, scratch, &list, counts->links + shared->model->colliders.count,
                            &shared->party_shapes);

@@ -69,12 +69,20 @@ KERNEL_FUNCTION pair_walk walk_pair(const binding_parameters *parameters, uint64
     return walk;
 }
 
+/* A party that is no link has as many colliders in a row as it has shapes. */
+KERNEL_FUNCTION bool is_piece_of(const binding_parameters *parameters, uint32_t collider,
+                                 uint32_t party) {
+    const uint32_t *starts = parameters->party_shapes.starts + party;
+    uint32_t own = parameters->counts.links + collider;
+    return party >= parameters->counts.links && own >= party && own - party < starts[1] - starts[0];
+}
+
 KERNEL_FUNCTION bool next_of_pair(const binding_parameters *parameters, pair_walk *walk,
                                   touch *found) {
     while (next_touch(&walk->contacts, found)) {
         const shape_model *other = &parameters->tables.shapes[found->other];
         if (walk->wanted == NO_INDEX || walk->wanted == other->link ||
-            walk->wanted == parameters->counts.links + other->collider) {
+            is_piece_of(parameters, other->collider, walk->wanted)) {
             *found = walk->is_reversed ? reverse_touch(*found) : *found;
             return true;
         }

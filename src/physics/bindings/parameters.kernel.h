@@ -87,7 +87,7 @@ typedef struct merge_pass {
     uint64_t run_length, ways, source_count;
 } merge_pass;
 
-/* A party to a contact is a link, or for counts.links + c the collider c alone. */
+/* A party to a contact is a link, or for counts.links + c the prim of collider c alone. */
 typedef struct binding_parameters {
     uint64_t item_count;
     physics_state state;

@@ -102,6 +102,9 @@ static void read_collider(physics_reader *reader, physics_prim *at) {
     weigh_collider(reader, at, shape, surface->density);
     if (is_enabled && !reader->has_no_contacts) {
         at->collider = (uint32_t)reader->physics->colliders.count;
+    }
+    for (uint32_t piece = 0; at->first_collider + piece < end_of_own_colliders(at); piece++) {
+        collider.shape = at->pieces.count ? at->pieces.items[piece] : collider.shape;
         ARRAY_PUSH(reader->memory, &reader->physics->colliders, collider);
         ARRAY_PUSH(reader->scratch, &reader->colliders, at);
     }

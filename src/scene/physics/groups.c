@@ -74,7 +74,7 @@ static void read_members(physics_reader *reader, physics_prim *at) {
     }
     for (size_t index = 0; index < includes.count; index++) {
         const physics_prim *included = includes.items[index];
-        uint32_t own_end = included->first_collider + (included->collider != SCENE_NONE);
+        uint32_t own_end = end_of_own_colliders(included);
         add_members(reader, at, included, included->first_collider,
                     is_explicit ? own_end : included->end_collider);
     }

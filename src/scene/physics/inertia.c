@@ -40,22 +40,30 @@ mass_sum mass_of_solid(scene_solid solid, vector3d size) {
     }
 }
 
-mass_sum mass_of_hull(const convex_hull *hull) {
+mass_sum mass_of_tetrahedron(vector3d tip, vector3d first, vector3d second, vector3d third) {
     /* The tetrahedron between the origin and the three unit vectors. */
     const mass_sum corner = {1.0 / 6,
                              {{0.25, 0.25, 0.25}},
                              {{3.0 / 80, -1.0 / 80, -1.0 / 80},
                               {-1.0 / 80, 3.0 / 80, -1.0 / 80},
                               {-1.0 / 80, -1.0 / 80, 3.0 / 80}}};
-    mass_sum total = {0};
     matrix4 edges = matrix4_identity();
-    transform_set_row(&edges, 3, hull->points[0]);
+    transform_set_row(&edges, 0, subtract3d(first, tip));
+    transform_set_row(&edges, 1, subtract3d(second, tip));
+    transform_set_row(&edges, 2, subtract3d(third, tip));
+    transform_set_row(&edges, 3, tip);
+    mass_sum made = mass_transformed(&corner, &edges);
+    made.mass = copysign(made.mass, transform_determinant(&edges));
+    return made;
+}
+
+mass_sum mass_of_hull(const convex_hull *hull) {
+    mass_sum total = {0};
     for (uint32_t triangle = 0; triangle < hull->triangle_count; triangle++) {
-        for (int row = 0; row < 3; row++) {
-            vector3d point = hull->points[hull->triangles[triangle][row]];
-            transform_set_row(&edges, row, subtract3d(point, hull->points[0]));
-        }
-        mass_sum part = mass_transformed(&corner, &edges);
+        const uint32_t *corners = hull->triangles[triangle];
+        mass_sum part = mass_of_tetrahedron(hull->points[0], hull->points[corners[0]],
+                                            hull->points[corners[1]], hull->points[corners[2]]);
+        part.mass = fabs(part.mass);
         mass_add(&total, &part);
     }
     return total;
@@ -75,7 +83,7 @@ mass_sum mass_transformed(const mass_sum *solid, const matrix4 *transform) {
 }
 
 void mass_add(mass_sum *total, const mass_sum *part) {
-    if (part->mass <= 0) {
+    if (part->mass == 0) {
         return;
     }
     total->mass += part->mass;

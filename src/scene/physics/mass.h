@@ -13,6 +13,8 @@ typedef struct mass_sum {
 
 /* Of a sphere, capsule, box, cylinder or cone, with the `size` of a scene_collider. */
 mass_sum mass_of_solid(scene_solid solid, vector3d size);
+/* The mass is negative if the three run clockwise, seen from the side away from the tip. */
+mass_sum mass_of_tetrahedron(vector3d tip, vector3d first, vector3d second, vector3d third);
 mass_sum mass_of_hull(const convex_hull *hull);
 /* The image under an affine map, at the same density. */
 mass_sum mass_transformed(const mass_sum *solid, const matrix4 *transform);

@@ -37,6 +37,11 @@ uint32_t owning_body(const physics_prim *at) {
     return at && at->owner ? at->owner->body : SCENE_NONE;
 }
 
+uint32_t end_of_own_colliders(const physics_prim *at) {
+    uint32_t count = at->pieces.count ? (uint32_t)at->pieces.count : 1;
+    return at->first_collider + (at->collider == SCENE_NONE ? 0 : count);
+}
+
 bool is_dynamic_body(const physics_reader *reader, uint32_t body) {
     return body != SCENE_NONE && !reader->physics->bodies.items[body].is_kinematic;
 }

@@ -26,6 +26,7 @@ struct physics_prim {
     physics_prim *articulation; /* the nearest articulation root at or above it, or NULL */
     /* Its own places in the scene's lists, or SCENE_NONE. */
     uint32_t body, joint, collider;
+    index_list pieces; /* of a decomposed mesh: the hulls of `collider` and those after it */
     /* The prim whose PhysicsCollisionAPI it has or takes, or NULL. */
     physics_prim *collision_source;
     bool has_collision_below, has_shape_below;
@@ -55,7 +56,7 @@ typedef struct physics_reader {
     physics_prim_list bodies, joints, colliders; /* beside the scene's lists */
     struct mass_sum *masses;                     /* [body] of its colliders */
     ARRAY(scene_pair) pairs;                     /* filtered, in any order and with repeats */
-    string_map checked_points, hulls_by_source, hulls_by_content;
+    string_map checked_points, hulls_by_source, hulls_by_content, decompositions;
     text name; /* of the property in hand */
 } physics_reader;
 
@@ -88,6 +89,8 @@ bool is_physics_property(const char *name);
 bool has_type(const physics_prim *at, const char *type);
 /* The body that it moves with, or SCENE_NONE. */
 uint32_t owning_body(const physics_prim *at);
+/* The end of the colliders that are its own, which start at `first_collider`. */
+uint32_t end_of_own_colliders(const physics_prim *at);
 /* False for SCENE_NONE and for a kinematic body. */
 bool is_dynamic_body(const physics_reader *reader, uint32_t body);
 

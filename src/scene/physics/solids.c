@@ -8,12 +8,12 @@
  * one. */
 #define SCALE_TOLERANCE 1e-4
 
-typedef enum approximation { AS_TRIANGLES, AS_HULL, AS_SPHERE, AS_BOX } approximation;
+typedef enum approximation { AS_TRIANGLES, AS_HULL, AS_SPHERE, AS_BOX, AS_PIECES } approximation;
 
 static const char *const approximations[] = {
-    "none",         "convexHull",         "boundingSphere",
-    "boundingCube", "meshSimplification", "convexDecomposition",
-    "sdf",          "sphereFill",         NULL};
+    "none",         "convexHull",          "boundingSphere",
+    "boundingCube", "convexDecomposition", "meshSimplification",
+    "sdf",          "sphereFill",          NULL};
 
 /* A prim's transform in its body: a stretch, then a frame. */
 typedef struct placement {
@@ -155,9 +155,12 @@ static approximation choose_approximation(physics_reader *reader, physics_prim *
     if (!is_dynamic_body(reader, owning_body(at))) {
         return AS_TRIANGLES; /* what all the others approximate */
     }
+    if (chosen == AS_PIECES) {
+        return AS_PIECES;
+    }
     omit(reader->load, at->prim,
          "a Mesh on a dynamic body collides as its convex hull, not with the approximation \"%s\"; "
-         "choose \"convexHull\", or split it into convex parts",
+         "choose \"convexHull\" or \"convexDecomposition\"",
          approximations[chosen]);
     return AS_HULL;
 }
@@ -185,7 +188,7 @@ static bool read_mesh_solid(physics_reader *reader, physics_prim *at, placement 
         !points->count || !check_points_once(reader, at, points)) {
         return false;
     }
-    if (chosen != AS_HULL) {
+    if (chosen == AS_SPHERE || chosen == AS_BOX) {
         set_bounds(reader, points, chosen == AS_BOX ? SOLID_BOX : SOLID_SPHERE, placed, collider,
                    mass);
         return mass->mass > 0;
@@ -195,6 +198,9 @@ static bool read_mesh_solid(physics_reader *reader, physics_prim *at, placement 
         collider->solid = SOLID_HULL;
         collider->shape = hull->index;
         *mass = hull->mass;
+    }
+    if (hull && chosen == AS_PIECES) {
+        split_mesh(reader, at, &placed->stretch, mass);
     }
     return hull != NULL;
 }

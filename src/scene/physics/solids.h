@@ -20,6 +20,8 @@ const shared_hull *hull_of_points(physics_reader *reader, const usd_value *point
                                   const matrix4 *stretch);
 const shared_hull *hull_of_solid(physics_reader *reader, scene_solid solid, vector3d size,
                                  const matrix4 *stretch);
+/* Sets the prim's pieces, unless its hull will do or has to. `mass` arrives as that hull's. */
+void split_mesh(physics_reader *reader, physics_prim *at, const matrix4 *stretch, mass_sum *mass);
 vector3d point_in_array(const usd_value *points, size_t index);
 
 #endif
