@@ -177,13 +177,4 @@
     <dynamics damping="0.2"/>
     <mimic joint="grip" multiplier="-1"/>
   </joint>
-
-  <!-- A camera looks along its -z. -->
-  <link name="eye"/>
-
-  <joint name="eye_mount" type="fixed">
-    <parent link="hand"/>
-    <child link="eye"/>
-    <origin xyz="0 0 0.062" rpy="3.1416 0 1.5708"/>
-  </joint>
 </robot>

@@ -9,23 +9,23 @@ from support.bodies import rotation_matrix
 from support.worlds import World, floor
 
 CORPUS = Path(__file__).parents[3] / "shared" / "usd-corpus"
-SCENES = [
-    path
-    for folder in ("newton", "ovphysx", "openusd")
-    for path in sorted((CORPUS / folder).rglob("*.usda"))
-]
+ROOTS = (CORPUS / "roots.txt").read_text().split() if CORPUS.exists() else []
+SCENES = [CORPUS / root for root in ROOTS if root.startswith(("newton", "ovphysx", "openusd"))]
 
 pytestmark = pytest.mark.skipif(not SCENES, reason="there is no corpus beside the repository")
 
 
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: f"{path.parent.parent.name}-{path.stem}")
 def test_a_scene_stays_finite(device, path):
+    usd = pytest.importorskip("pxr.Usd")
+    stage = usd.Stage.Open(str(path))
+    prims = stage.Traverse(usd.TraverseInstanceProxies())
+    bodies = {str(each.GetPath()) for each in prims if each.HasAPI("PhysicsRigidBodyAPI")}
     sim = World(path, device=device, strict=False)
     for _ in range(1000):
         sim.step_physics()
-    tensors = sim.tensors()
-    assert ("rigid.positions" in tensors) == ("RigidBodyAPI" in path.read_text())
-    if "rigid.positions" in tensors:
+    if bodies:
+        assert set(sim.tensor("rigid.positions").labels) == bodies
         assert not sim["physics.diverged"] and not sim["physics.overflow"]
         for name in ("positions", "orientations", "linear_velocities", "angular_velocities"):
             assert np.isfinite(sim[f"rigid.{name}"]).all()

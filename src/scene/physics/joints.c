@@ -64,7 +64,25 @@ static void read_distance(const section *core, scene_joint *joint) {
     joint->distance_damping = section_gain(&spring, "springDamping", 1) * (float)is_soft;
 }
 
+/* PhysX fixes an articulation's base by any joint to the world, and older robots rely on that with
+ * a PhysicsJoint that says nothing about its axes. */
+static bool is_physx_anchor(const section *core, const scene_joint *joint) {
+    physics_reader *reader = core->reader;
+    if ((joint->bodies[0] == SCENE_NONE) == (joint->bodies[1] == SCENE_NONE) ||
+        joint->closes_loop) {
+        return false;
+    }
+    const physics_prim *base = reader->bodies.items[joint->bodies[joint->bodies[0] == SCENE_NONE]];
+    const physics_prim *root = core->at->articulation ? core->at->articulation : base->articulation;
+    return root && root != base && has_schema(root, "PhysxArticulationAPI", NULL) &&
+           !schema_instances(reader, core->at, "PhysicsLimitAPI").count &&
+           !schema_instances(reader, core->at, "PhysicsDriveAPI").count;
+}
+
 static void read_generic(const section *core, scene_joint *joint) {
+    if (is_physx_anchor(core, joint)) {
+        return;
+    }
     for (uint32_t index = 0; index < JOINT_AXIS_COUNT; index++) {
         const char *name = joint_axis_names[index];
         section limit =

@@ -37,6 +37,8 @@ static const known_property known_properties[] = {
     {"physx*IterationCount", ANY_VALUE, NULL},
     {"physx*:sleepThreshold", ANY_VALUE, NULL},
     {"physx*:stabilizationThreshold", ANY_VALUE, NULL},
+    {"physxScene:frictionType", ANY_VALUE, NULL},
+    {"physxJoint:enableProjection", ANY_VALUE, NULL},
     {"physxContactReport:*", ANY_VALUE, NULL},
     {"physxCookedData:*", ANY_VALUE, NULL},
     {"physxConvexDecompositionCollision:errorPercentage", ANY_VALUE, NULL},
