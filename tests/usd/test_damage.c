@@ -1,5 +1,6 @@
 /* Damaged files either open or fail with a place. The sanitizers catch everything else. */
 #include "stage_helpers.h"
+#include "usd/usda/usda.h"
 
 enum { MUTATIONS = 1500 };
 
@@ -46,33 +47,68 @@ static size_t next_random(uint64_t *seed, size_t bound) {
     return (size_t)(*seed >> 33U) % bound;
 }
 
+/* Fills `changed` with the sample and one flaw. */
+static void mutate(blob whole, char *changed, uint64_t *seed) {
+    static const char replacements[] = "(){}[]<>@\"'\\/.,:;=#*&-e09 \n\r\x01\xff";
+    memcpy(changed, whole.data, whole.size + 1);
+    char *at = changed + next_random(seed, whole.size - 8);
+    if (next_random(seed, 3)) {
+        *at = replacements[next_random(seed, sizeof replacements - 1)];
+    } else {
+        const char *splice = whole.data + next_random(seed, whole.size - 8);
+        memcpy(at, splice, 1 + next_random(seed, 8));
+    }
+}
+
 static void mutations_are_survived(void **state) {
     (void)state;
-    static const char replacements[] = "(){}[]<>@\"'\\/.,:;=#*-e09 \n\r\x01\xff";
     uint64_t seed = 1;
     for (size_t index = 0; index < COUNT_OF(samples); index++) {
         blob whole = read_sample(samples[index]);
-        char *changed = arena_copy(test_memory(), whole.data, whole.size);
+        char *changed = ARENA_NEW(test_memory(), char, whole.size + 1);
         int accepted = 0;
         for (int round = 0; round < MUTATIONS; round++) {
-            memcpy(changed, whole.data, whole.size);
-            char *at = changed + next_random(&seed, whole.size - 8);
-            if (round % 3) {
-                *at = replacements[next_random(&seed, sizeof replacements - 1)];
-            } else {
-                const char *splice = whole.data + next_random(&seed, whole.size - 8);
-                memcpy(at, splice, 1 + next_random(&seed, 8));
-            }
+            mutate(whole, changed, &seed);
             accepted += opens(changed, whole.size);
         }
         assert_in_range(accepted, 1, MUTATIONS - 1);
     }
 }
 
+static heddle_status rewrite(const char *source, text *output) {
+    layer parsed = {.file = "/folder/damaged.usda"};
+    TRY(usda_read(output->memory, output->memory, source, &parsed));
+    return usda_write(&parsed, "/folder", output);
+}
+
+static void what_is_saved_reads_back_the_same(void **state) {
+    (void)state;
+    blob whole = read_sample("grammar.usda");
+    char *changed = ARENA_NEW(test_memory(), char, whole.size + 1);
+    uint64_t seed = 2;
+    int saved = 0;
+    for (int round = 0; round < MUTATIONS; round++) {
+        arena memory = {0};
+        text first = {.memory = &memory};
+        text second = first;
+        mutate(whole, changed, &seed);
+        if (rewrite(changed, &first) == HEDDLE_OK) {
+            assert_ok(rewrite(first.data, &second));
+            assert_string_equal(first.data, second.data);
+            saved++;
+        } else {
+            assert_contains(error_message(), "damaged.usda:");
+        }
+        arena_free(&memory);
+    }
+    assert_in_range(saved, MUTATIONS / 10, MUTATIONS - 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_truncation_is_survived),
         cmocka_unit_test(mutations_are_survived),
+        cmocka_unit_test(what_is_saved_reads_back_the_same),
     };
     return cmocka_run_group_tests(tests, copy_dependencies, NULL);
 }

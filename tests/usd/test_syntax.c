@@ -68,6 +68,24 @@ static void errors_say_where_and_what(void **state) {
         {"def \"A\" {\n float a\n rel a\n}", ":4:6: /A.a is rel here but float on line 3"},
         {"def \"A\" {\n size = 1\n}", ":3:7: expected a property's name after the type 'size'"},
         {"def \"A\" { rel a = <../../B> }", "beneath the root, found '<../../B>'"},
+        {"def \"A\" { variantSet \"s\" = { \"a/b\" {} } }", ":2:30: \"a/b\" is not a valid name"},
+        {"def \"A\" (variantSets = \"a{b}\") {}", ":2:24: \"a{b}\" is not a valid name"},
+        {"def \"A\" (variants = { string s = \"}\" }) {}", ":2: the selection for s is not"},
+        {"def \"A\" (variants = { int s = 1 }) {}", ":2: the selection for s is not"},
+        {"def \"A\" (subLayers = [@a@]) {}", ":2:10: subLayers cannot be set between these"},
+        {"def \"A\" (permission = secret) {}", "expected public or private, found 'secret'"},
+        {"def \"A\" (active = None) {}", "expected a value for active, whose type is bool"},
+        {"def \"A\" { float a = </B.c> }", "a path needs '.connect' or 'rel'"},
+        {"def \"A\" { asset a = @a\tb@ }", "cannot hold a control character"},
+        {"def \"A\" { int a = edit [append 1] }", "only an array of a known type can be edited"},
+        {"def \"A\" { int[] a = edit [resize -1] }", "a size that is not negative"},
+        {"def \"A\" { int a.spline = {} }", "the type int cannot have a spline"},
+        {"def \"A\" { half a.spline = { 0: 1e9 } }", ":2:32: a spline needs a finite number"},
+        {"def \"A\" { half a.spline = { 0: 1; pre (-1, 0) } }", "width cannot be negative"},
+        {"(startTimeCode = \"one\")", ":2:18: expected a number"},
+        {"(expressionVariables = 1)", ":2:24: expected '{'"},
+        {"(relocates = { </A.b>: </A/C> })", "expected the path of a prim"},
+        {"(relocates = { </A/B>: </A/C>, <A/B>: <> })", "</A/B> is relocated to two places"},
         {"(upAxis = \"X\")", ":2: upAxis is \"X\"; set it to"},
         {"(metersPerUnit = 0)", ":2: metersPerUnit must be a positive number"},
     };
@@ -91,6 +109,14 @@ static void files_are_recognised_by_their_first_bytes(void **state) {
     assert_fails(try_file(test_path("absent.usda")), HEDDLE_ERROR_NOT_FOUND, "absent.usda");
 }
 
+static void versions_are_checked(void **state) {
+    (void)state;
+    assert_ok(try_file(test_file("newest.usda", "#usda  1.4.1 words")));
+    assert_ok(try_file(test_file("oldest.usda", "#sdf 1.4.32")));
+    assert_fails(try_file(test_file("later.usda", "#usda 1.5")), HEDDLE_ERROR_UNSUPPORTED,
+                 "version '1.5', and Heddle reads 1.0 to 1.4");
+}
+
 static void nesting_is_bounded(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -104,6 +130,8 @@ static void nesting_is_bounded(void **state) {
             string_format(test_memory(), "%s%s", cases[index][0], repeated(cases[index][1], 5000));
         assert_fails(try_text(body), HEDDLE_ERROR_SCENE, "limit of 256 levels");
     }
+    assert_fails(try_text(string_format(test_memory(), "def \"%s\" {}", repeated("a", 8192))),
+                 HEDDLE_ERROR_SCENE, "limit of 8192 bytes");
 }
 
 static void readers_refuse_the_wrong_type(void **state) {
@@ -131,6 +159,7 @@ int main(void) {
         cmocka_unit_test(long_numbers_round_correctly),
         cmocka_unit_test(errors_say_where_and_what),
         cmocka_unit_test(files_are_recognised_by_their_first_bytes),
+        cmocka_unit_test(versions_are_checked),
         cmocka_unit_test(nesting_is_bounded),
         cmocka_unit_test(readers_refuse_the_wrong_type),
     };

@@ -10,7 +10,7 @@
 int main(int count, char **arguments) {
     arena memory = {0};
     blob source;
-    layer parsed = {.file = arguments[count - 1]};
+    layer parsed = {.file = count > 1 ? arguments[1] : ""};
     if (file_read(&memory, parsed.file, &source) != HEDDLE_OK ||
         usda_read(&memory, &memory, source.data, &parsed) != HEDDLE_OK) {
         fprintf(stderr, "%s\n", error_message());
@@ -21,8 +21,8 @@ int main(int count, char **arguments) {
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
         const char *result;
-        line[strcspn(line, "\n")] = '\0';
-        if (expression_evaluate(&memory, line, &variables->entries, &result) != HEDDLE_OK) {
+        const char *expression = string_copy_length(&memory, line, strcspn(line, "\n"));
+        if (expression_evaluate(&memory, expression, &variables->entries, &result) != HEDDLE_OK) {
             printf("!%s\n", error_message());
         } else {
             printf("%s%s\n", result ? "=" : "None", result ? result : "");

@@ -3,7 +3,7 @@
 
 #include "usd/expression/terms.h"
 
-enum { PATTERN_WORK = 1 << 14 }; /* what one match is counted as */
+enum { PATTERN_WORK = 1U << 14U }; /* what one match is counted as */
 
 static datum boolean(bool truth) {
     return (datum){.kind = DATUM_BOOL, .integer = truth};
@@ -163,7 +163,7 @@ static heddle_status apply_defined(evaluation *state, const term *call, datum *r
     for (size_t index = 0; index < call->parts.count; index++) {
         datum name;
         TRY(scalar_argument(state, call, index, DATUM_STRING, &name));
-        result->integer &= name_table_find(state->variables, name.string) != NULL;
+        *result = boolean(result->integer && name_table_find(state->variables, name.string));
     }
     return HEDDLE_OK;
 }

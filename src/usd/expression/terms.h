@@ -5,7 +5,7 @@
 #include "usd/expression.h"
 
 /* Variables that each name the next twice would take exponential time, so work is limited too. */
-enum { EXPRESSION_DEPTH_LIMIT = 128, EXPRESSION_WORK_LIMIT = 1 << 22 };
+enum { EXPRESSION_DEPTH_LIMIT = 128, EXPRESSION_WORK_LIMIT = 1U << 22U };
 
 typedef enum datum_kind { DATUM_NONE, DATUM_BOOL, DATUM_INTEGER, DATUM_STRING } datum_kind;
 

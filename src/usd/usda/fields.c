@@ -2,7 +2,12 @@
 
 #include "usd/scene_path.h"
 
-enum { ON_PROPERTY = ON_ATTRIBUTE | ON_RELATIONSHIP, ON_OBJECT = ON_PRIM | ON_PROPERTY };
+#define ON_LAYER 1U
+#define ON_PRIM 2U
+#define ON_ATTRIBUTE 4U
+#define ON_RELATIONSHIP 8U
+#define ON_PROPERTY (ON_ATTRIBUTE | ON_RELATIONSHIP)
+#define ON_OBJECT (ON_PRIM | ON_PROPERTY)
 
 /* The commonest come first. */
 static const field_rule rules[] = {
@@ -94,12 +99,12 @@ const field_rule *field_rule_find(const char *name) {
 }
 
 bool field_rule_applies(const field_rule *rule, const spec *owner) {
-    static const field_owner owners[] = {[SPEC_PRIM] = ON_PRIM,
-                                         [SPEC_VARIANT] = ON_PRIM,
-                                         [SPEC_ATTRIBUTE] = ON_ATTRIBUTE,
-                                         [SPEC_RELATIONSHIP] = ON_RELATIONSHIP};
+    static const unsigned owners[] = {[SPEC_PRIM] = ON_PRIM,
+                                      [SPEC_VARIANT] = ON_PRIM,
+                                      [SPEC_ATTRIBUTE] = ON_ATTRIBUTE,
+                                      [SPEC_RELATIONSHIP] = ON_RELATIONSHIP};
     bool is_root = owner->kind == SPEC_PRIM && !owner->name[0];
-    return rule && (rule->owners & (is_root ? ON_LAYER : owners[owner->kind]));
+    return rule->owners & (is_root ? ON_LAYER : owners[owner->kind]);
 }
 
 bool field_is_statement(const char *name) {

@@ -24,16 +24,9 @@ typedef enum field_form {
     FORM_RAW /* of unknown metadata: each operation has one item, the text after its "=" */
 } field_form;
 
-typedef enum field_owner {
-    ON_LAYER = 1,
-    ON_PRIM = 2, /* variants too */
-    ON_ATTRIBUTE = 4,
-    ON_RELATIONSHIP = 8
-} field_owner;
-
 typedef struct field_rule {
     const char *name;
-    unsigned owners;
+    unsigned owners; /* a bit for each kind of spec that it is registered for */
     field_form form;
     const char *type_name; /* of a value */
     bool is_keyword;       /* then no other kind of spec may have it */

@@ -69,7 +69,7 @@ static double divide_exactly(uint64_t digits, int places) {
         divisor *= 5;
     }
     int shift = __builtin_clzll(digits) + 63 - __builtin_clzll(divisor);
-    unsigned __int128 dividend = (unsigned __int128)digits << shift;
+    unsigned __int128 dividend = (unsigned __int128)digits << (unsigned)shift;
     uint64_t quotient = (uint64_t)(dividend / divisor);
     bool is_inexact = (unsigned __int128)quotient * divisor != dividend;
     return ldexp((double)(quotient | is_inexact), -shift - places);
@@ -131,7 +131,7 @@ const char *number_scan(const char *start, double *number) {
 }
 
 double number_to_double(const char *start, const char *end) {
-    double scanned;
+    double scanned = 0;
     if (number_scan(start, &scanned) == end) {
         return scanned;
     }

@@ -5,7 +5,8 @@
 #include "usd/usda/parser.h"
 #include "usd/usda/usda.h"
 
-enum { NEWEST_MINOR_VERSION = 4 };
+/* Each prim holds its whole path, so a long one costs memory for every prim beneath it. */
+enum { PATH_BYTES_LIMIT = 8192, NEWEST_MINOR_VERSION = 4 };
 
 static heddle_status parse_body(parser *reader, spec *prim);
 
@@ -63,11 +64,17 @@ static const char *parse_prim_type(parser *reader) {
 static heddle_status parse_prim(parser *reader, specifier keyword, spec *parent) {
     parser_advance(reader);
     const char *type_name = parse_prim_type(reader);
+    token name = reader->current;
     spec *prim;
     TRY(parse_new_spec(reader, SPEC_PRIM, &parent->prim.children, &prim));
     prim->type_name = type_name;
     prim->prim.specifier = keyword;
     prim->prim.path = scene_path_child(reader->memory, parent->prim.path, prim->name);
+    if (strlen(prim->prim.path) > PATH_BYTES_LIMIT) {
+        return PARSER_FAIL(reader, &name,
+                           "the prim's path is beyond the limit of %d bytes; shorten the names",
+                           PATH_BYTES_LIMIT);
+    }
     return parse_body(reader, prim);
 }
 

@@ -144,7 +144,7 @@ static heddle_status parse_field(parser *reader, const char *anchor, spec *owner
     }
     name = string_equal(name, "documentation") ? "doc" : name;
     const field_rule *rule = field_rule_find(name);
-    bool applies = field_rule_applies(rule, owner);
+    bool applies = rule && field_rule_applies(rule, owner);
     bool is_reserved = !rule && (field_is_statement(name) || string_equal(name, "comment"));
     if (is_reserved || (!applies && rule && rule->is_keyword)) {
         return PARSER_FAIL(reader, &start, "%s cannot be set between these parentheses; %s it",

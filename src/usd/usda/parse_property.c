@@ -142,7 +142,7 @@ heddle_status parse_property(parser *reader, list_operation operation, spec *pri
     TRY(declare(reader, prim, type.name, &property));
     property->property.is_custom |= is_custom;
     if (property->kind == SPEC_RELATIONSHIP) {
-        property->property.is_uniform &= !is_varying;
+        property->property.is_uniform = property->property.is_uniform && !is_varying;
         return parse_relationship(reader, operation, prim, property);
     }
     property->property.is_uniform |= is_uniform;

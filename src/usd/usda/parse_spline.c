@@ -155,10 +155,11 @@ heddle_status parse_spline(parser *reader, const declared_type *type, const spli
     if (!element || type->is_array || element->columns > 1 ||
         (element->kind != VALUE_HALF && element->kind != VALUE_FLOAT &&
          element->kind != VALUE_DOUBLE)) {
-        return PARSER_FAIL(reader, &reader->current,
-                           "a %s cannot have a spline; use half, float, double or timecode, or "
-                           "write time samples",
-                           type->name);
+        return PARSER_FAIL(
+            reader, &reader->current,
+            "the type %s cannot have a spline; use half, float, double or timecode, or "
+            "write time samples",
+            type->name);
     }
     spline *curve = ARENA_NEW(reader->memory, spline, 1);
     curve->pre.mode = curve->post.mode = SPLINE_EXTRAPOLATE_HELD;

@@ -1,28 +1,21 @@
 /* The outline of a layer: its header, prims, variants and properties. */
-#include <string.h>
-
 #include "usd/usda/usda.h"
 #include "usd/usda/writer.h"
 
 static void write_prim(writer *out, const spec *prim, int level);
 
-/* Starts a statement. A property that has no statement but this one needs no `rest`. */
+/* Starts a statement. `rest` follows the name. */
 static void write_declaration(writer *out, list_operation operation, const spec *property,
                               const char *rest) {
     bool is_uniform = property->property.is_uniform;
     write_operation(out, operation);
     write_text(out, property->property.is_custom ? "custom " : "");
     if (property->kind == SPEC_RELATIONSHIP) {
-        write_text(out, is_uniform ? "rel" : "varying rel");
+        write_text(out, is_uniform ? "rel " : "varying rel ");
     } else {
-        const char *type_name = property->type_name;
-        bool is_array = string_ends_with(type_name, "[]");
-        size_t length = strlen(type_name) - (is_array ? 2 : 0);
         write_text(out, is_uniform ? "uniform " : "");
-        write_name(out, string_copy_length(out->output->memory, type_name, length), ":");
-        write_text(out, is_array ? "[]" : "");
+        write_type(out, property->type_name);
     }
-    write_text(out, " ");
     write_name(out, property->name, ":");
     write_text(out, rest);
 }
@@ -119,6 +112,10 @@ static void write_variant_set(writer *out, const spec *set, int level) {
     start_paragraph(out);
     write_text(out, "variantSet ");
     write_quoted(out, set->name);
+    if (!set->prim.children.count) {
+        write_text(out, " = {}"); /* OpenUSD takes no line break here */
+        return;
+    }
     write_open(out, " = {");
     for (size_t index = 0; index < set->prim.children.count; index++) {
         write_prim(out, set->prim.children.items[index], level);

@@ -20,7 +20,7 @@ void write_dictionary(writer *out, const name_table *entries) {
                                 : entry->value   ? "string"
                                                  : "dictionary";
         write_line_break(out);
-        text_append(out->output, "%s ", type_name);
+        write_type(out, type_name);
         if (string_is_identifier(entry->name)) {
             write_text(out, entry->name);
         } else {
@@ -122,7 +122,7 @@ static void write_list_field(writer *out, field_form form, const field *source) 
 
 static void write_field(writer *out, const spec *owner, const field *source) {
     const field_rule *rule = field_rule_find(source->name);
-    rule = field_rule_applies(rule, owner) ? rule : NULL;
+    rule = rule && field_rule_applies(rule, owner) ? rule : NULL;
     const char *string = value_text(source->value);
     if (source->list) {
         bool is_raw = source->type_name && string_equal(source->type_name, RAW_LIST_TYPE);

@@ -1,5 +1,6 @@
 /* Values, array edits and splines. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "usd/usda/writer.h"
 #include "usd/value_type.h"
@@ -21,6 +22,16 @@ static value_form form_of(const char *type_name, const usd_value *value) {
     }
     int columns = value->components == 16 ? 4 : value->components == 9 ? 3 : value->components;
     return (value_form){value->scalar == USD_SCALAR_FLOAT ? 32 : 64, columns};
+}
+
+void write_type(writer *out, const char *type_name) {
+    declared_type type = declared_type_named(type_name);
+    size_t length = strlen(type_name) - (type.is_array ? 2 : 0);
+    const char *element = type.element ? type.element->name
+                                       : string_copy_length(out->output->memory, type_name, length);
+    writer_require_version(out, string_equal(element, "duration") ? 4 : 0);
+    write_name(out, element, ":");
+    write_text(out, type.is_array ? "[] " : " ");
 }
 
 static void write_component(writer *out, const usd_value *value, size_t index, int bits) {

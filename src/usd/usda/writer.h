@@ -40,6 +40,8 @@ void write_asset_path(writer *out, const char *anchored, const char *spelling);
 
 /* ---- Values: write_value.c ---- */
 
+/* Such as "float3[]", and a space. */
+void write_type(writer *out, const char *type_name);
 /* An edit too; "None" for NULL. `type_name` may be NULL. */
 void write_value(writer *out, const char *type_name, const usd_value *value);
 void write_spline(writer *out, const char *type_name, const spline *curve);
