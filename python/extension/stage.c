@@ -70,10 +70,8 @@ static PyObject *stage_diagnostics(session *self, PyObject *unused) {
         return NULL;
     }
     PyObject *list = PyList_New(0);
-    const char *warning;
-    for (size_t index = 0; list && (warning = heddle_stage_diagnostic(self->stage, index));
-         index++) {
-        PyObject *item = decode_text(warning);
+    for (size_t index = 0; list && heddle_stage_diagnostic(self->stage, index); index++) {
+        PyObject *item = decode_text(heddle_stage_diagnostic(self->stage, index));
         if (!item || PyList_Append(list, item) != 0) {
             Py_CLEAR(list);
         }

@@ -74,9 +74,9 @@ class Runtime(BindingMethods, PassMethods):
             scene = path._core
             resolver = path._resolver if resolver is None else resolver
         elif _source.is_live(path):
-            text, folder = _source.flatten(path, variants)
+            text = _source.flatten(path, variants)
             # It logs nothing, because the runtime finds the same warnings.
-            scene = _core.Stage(None, text, os.fsencode(folder), (), False, lambda *_: None, None)
+            scene = _core.Stage(None, text, None, (), False, lambda *_: None, None)
         else:
             scene = os.fsencode(_source.usd_file(path))
         self._session = _core.Session(

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeAlias, TypeGuard
+from typing import Protocol, TypeAlias, TypeGuard
 
 from heddle import _core
 from heddle._error import Error
@@ -16,8 +16,7 @@ from heddle.convert import scene_file
 class LiveStage(Protocol):
     """A `pxr.Usd.Stage`."""
 
-    def ExportToString(self, addSourceFileComment: bool, /) -> Any: ...
-    def GetRootLayer(self) -> Any: ...
+    def ExportToString(self, addSourceFileComment: bool, /) -> str: ...
 
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -52,14 +51,14 @@ def is_live(scene: object) -> TypeGuard[LiveStage]:
     return usd is not None and isinstance(scene, usd.Stage)
 
 
-def flatten(live: LiveStage, variants: Variants | None) -> tuple[str, str]:
-    """Its text, in which OpenUSD keeps instances and anchors asset paths, and its folder."""
+def flatten(live: LiveStage, variants: Variants | None) -> str:
+    """Its text, in which OpenUSD keeps instances and anchors asset paths."""
     if variants:
         raise Error(
             "a pxr stage brings only the variants that it has selected; select them there, with "
             "prim.GetVariantSet(name).SetVariantSelection(variant)"
         )
-    return live.ExportToString(False), os.path.dirname(live.GetRootLayer().realPath)
+    return live.ExportToString(False)
 
 
 def variant_words(variants: Variants | None) -> tuple[str, ...]:

@@ -69,8 +69,8 @@ class Stage:
         if self._folder and "://" not in self._folder:
             self._folder = os.path.abspath(self._folder)
         if _source.is_live(path):
-            text, own_folder = _source.flatten(path, variants)
-            path, self._folder = None, self._folder or own_folder
+            text = _source.flatten(path, variants)
+            path = None
         self._resolver = resolver
         self._core = _core.Stage(
             None if path is None else os.fsencode(self._usd_file(path)),

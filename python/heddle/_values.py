@@ -97,6 +97,8 @@ def vector(name: str, value: Any, size: int = 3) -> bytes | None:
 
 def positive(name: str, value: float | None) -> float:
     """Zero stands for the default."""
-    if value is not None and not (np.isscalar(value) and np.isreal(value) and value > 0):
+    if value is None:
+        return 0.0
+    if not isinstance(value, int | float | np.number) or not float(value) > 0:
         raise Error(f"{name} is {value!r}; use a positive number")
-    return value or 0.0
+    return float(value)

@@ -52,10 +52,10 @@ static heddle_status include_shape(const usd_prim *prim, const matrix4 *place,
     }
     double halves[3];
     TRY(read_half_sizes(prim, halves));
-    for (int corner = 0; corner < 8 && halves[0] > 0; corner++) {
+    for (unsigned corner = 0; corner < 8 && halves[0] > 0; corner++) {
         double point[3];
-        for (int axis = 0; axis < 3; axis++) {
-            point[axis] = corner >> axis & 1 ? halves[axis] : -halves[axis];
+        for (unsigned axis = 0; axis < 3; axis++) {
+            point[axis] = corner >> axis & 1U ? halves[axis] : -halves[axis];
         }
         include_point(bounds, place, point);
     }

@@ -12,6 +12,18 @@
 
 static const char empty_scene[] = "#usda 1.0\n(metersPerUnit = 1; upAxis = \"Z\")\n";
 
+/* Old files give their range of time in frames. */
+static void adopt_frame_range(arena *memory, spec *top, const spec *source) {
+    static const char *const names[][2] = {{"startTimeCode", "startFrame"},
+                                           {"endTimeCode", "endFrame"}};
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        const field *old = spec_field(source, names[index][1]);
+        if (old && old->value && !spec_field(top, names[index][0])) {
+            field_define(memory, &top->fields, names[index][0], old->place)->value = old->value;
+        }
+    }
+}
+
 /* The top layer stands in for the file, so it repeats what USD reads from a root layer alone. */
 static layer *top_layer_over(usd_document *document, const layer *base, const char *path) {
     arena *memory = &document->memory;
@@ -30,6 +42,7 @@ static layer *top_layer_over(usd_document *document, const layer *base, const ch
             *field_define(memory, &top->root->fields, found->name, place) = *found;
         }
     }
+    adopt_frame_range(memory, top->root, base->root);
     const char *asset = string_copy(memory, path);
     list_item item = {.text = asset, .asset = asset, .time_scale = 1, .place = place};
     list_edit *sublayers = ARENA_NEW(memory, list_edit, 1);
@@ -59,7 +72,9 @@ static heddle_status read_top_layer(usd_document *document, const char *source) 
     heddle_status status = usda_read(&document->memory, &document->scratch, source, document->top);
     document->top->lacks_header = false;
     arena_free(&document->scratch);
-    return status;
+    TRY(status);
+    adopt_frame_range(&document->memory, document->top->root, document->top->root);
+    return HEDDLE_OK;
 }
 
 spec *copy_spec(arena *memory, const spec *original) {

@@ -12,6 +12,7 @@ from stage_reference import Gf, Usd, UsdGeom, compare
 import heddle
 
 VALUES = """#usda 1.0
+(startFrame = 3; endFrame = 5)
 def "A"
 {
     bool flag = true

@@ -124,7 +124,7 @@ static heddle_status replace_file(arena *memory, const char *path, const struct 
         }
     }
     if (old) {
-        fchmod(descriptor, old->st_mode & PERMISSIONS);
+        fchmod(descriptor, old->st_mode & (mode_t)PERMISSIONS);
     }
     bool written =
         file_write_all(descriptor, contents->data, contents->length) && fsync(descriptor) == 0;
