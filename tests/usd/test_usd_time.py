@@ -5,6 +5,7 @@ HEDDLE_TIME_SEEDS=1000 tries that many scenes of each kind.
 
 import os
 from random import Random
+from zipfile import ZipFile
 
 import pytest
 
@@ -41,7 +42,7 @@ def element(random, name):
         "int2": f"({number}, {-number})",
         "bool": f"{number % 2}",
         "token": f'"word{number}"',
-        "asset": f"@./file{number}.png@",
+        "asset": f"@./file{number}.png@" if number % 2 else f'@`"./${{NAME}}{number}.png"`@',
     }[name]
 
 
@@ -70,29 +71,28 @@ def opinions(random, attributes):
     return "\n".join(lines)
 
 
-def offset(random):
-    if random.random() < 0.4:
-        return ""
-    return f"(offset = {random.randint(-6, 6) / 2}; scale = {random.choice([1, 2, 0.5, 0.3])})"
+def stack(random, body, metadata=lambda: "", is_exact=False):
+    """A prim with opinions in a root layer and a referenced one, and in a sublayer of each.
 
+    With `is_exact`, mapping a time rounds nothing, so it cannot slip to a sample's other side.
+    """
+    scales = [1, 2, 0.5] + [0.3] * (not is_exact)
+    rates = ["", "", "timeCodesPerSecond = 48", f"framesPerSecond = {12 if is_exact else 30}"]
 
-def rate(random):
-    return random.choice(["", "", "timeCodesPerSecond = 48", "framesPerSecond = 30"])
-
-
-def stack(random, body, metadata=lambda: ""):
-    """A prim with opinions in a root layer and a referenced one, and in a sublayer of each."""
-    start = f"startTimeCode = {random.randint(-2, 9)}"
-    reference = f"references = @part.usd@</A> {offset(random)}"
+    def offset():
+        written = f"(offset = {random.randint(-6, 6) / 2}; scale = {random.choice(scales)})"
+        return random.choice(["", written, written])
 
     def layer(heading, arc=""):
         prim = f'def Xform "A" (\n{arc}\n{metadata()}\n) {{\n{body()}\n}}'
-        return f"(\n{heading}\n{rate(random)}\n)\n{prim}"
+        heading += f'\nexpressionVariables = {{ string NAME = "name{random.randrange(9)}" }}'
+        return f"(\n{heading}\n{random.choice(rates)}\n)\n{prim}"
 
+    heading = f"startTimeCode = {random.randint(-2, 9)}; subLayers = [@under.usd@ {offset()}]"
     return {
-        "root": layer(f"{start}; subLayers = [@under.usd@ {offset(random)}]", reference),
+        "root": layer(heading, f"references = @part.usd@</A> {offset()}"),
         "under": layer(""),
-        "part": layer(f"subLayers = [@base.usd@ {offset(random)}]"),
+        "part": layer(f"subLayers = [@base.usd@ {offset()}]"),
         "base": layer(""),
     }
 
@@ -116,7 +116,7 @@ def check(build_folder, tmp_path):
             folder = tmp_path / str(seed)
             folder.mkdir()
             for name, text in make_layers(Random(seed)).items():
-                write_layer(folder / f"{name}.usd", f"#usda 1.0\n{text}\n", True)
+                write_layer(folder / f"{name}.usd", f"#usda 1.0\n{text}\n", seed % 2)
             roots.append(folder / "root.usd")
         times = ",".join(str(step * 1.75) for step in range(-9, 22))
         for ours, root in zip(dump(build_folder, "--times", times, *roots), roots, strict=True):
@@ -167,12 +167,12 @@ def extrapolation(random, times, has_inner_loop):
     return mode + f"({random.choice([*times, 1])})" * has_boundary
 
 
-def spline(random):
+def spline(random, may_loop=True):
     """With an inner loop, OpenUSD lets hidden knots affect blocks, linear and oscillating
     extrapolation and regressive tangents. So a spline has either a loop or those."""
     times = sorted(random.sample(range(-4, 16), random.choice([0, 1, 2, 2, 3, 4, 6])))
     kind = random.choice(["bezier", "bezier", "hermite"])
-    has_inner_loop = bool(times) and random.random() < 0.25
+    has_inner_loop = may_loop and bool(times) and random.random() < 0.25
 
     def tangent():
         widths = [0, 0.25, 0.5, 1] + [1.25, 3, 9] * (not has_inner_loop)
@@ -274,15 +274,15 @@ def clip_layer(random, is_manifest=False):
             elif not uniform and random.random() < 0.3:
                 lines.append(f"{type_name} {name}.timeSamples = {{0: None, 4: None}}")
         if random.random() < 0.7:
-            lines.append(f"double curve.spline = {'{}' if is_manifest else spline(random)}")
+            lines.append(f"double curve.spline = {'{}' if is_manifest else spline(random, False)}")
         return "\n".join(lines)
 
     return f'def "Model" {{\n{body()}\ndef "B" {{\n{body()}\n}}\n}}'
 
 
-def clip_set(random):
+def clip_set(random, is_template):
     keys = {"string primPath": random.choice(['"/Model"'] * 5 + ['"/Model/B"'])}
-    if random.random() < 0.3:
+    if is_template:
         stride = random.choice([1, 2, 1.5])
         keys["string templateAssetPath"] = '"./clip.##.#.usd"' if stride == 1.5 else '"clip.#.usd"'
         keys["double templateStartTime"] = random.choice([0, 3])
@@ -306,7 +306,9 @@ def clip_set(random):
 def clipped_layers(random):
     def metadata():
         names = random.sample(["first", "second", "third"], random.choice([0, 0, 1, 1, 2]))
-        sets = "\n".join(f"dictionary {name} = {{\n{clip_set(random)}\n}}" for name in names)
+        sets = "\n".join(
+            f"dictionary {name} = {{\n{clip_set(random, name == 'third')}\n}}" for name in names
+        )
         order = random.choice(["", "prepend ", "append ", "delete "])
         listed = random.sample(["first", "second", "third"], 2)
         lines = [f"clips = {{\n{sets}\n}}"] * bool(names)
@@ -324,7 +326,7 @@ def clipped_layers(random):
 
     frames = ["0", "3", "4", "7", "00.0", "03.0", "04.5", "07.5"]
     layers = {f"clip.{frame}": clip_layer(random) for frame in frames}
-    return layers | {"manifest": clip_layer(random, True)} | stack(random, body, metadata)
+    return layers | {"manifest": clip_layer(random, True)} | stack(random, body, metadata, True)
 
 
 def test_clips(check):
@@ -342,7 +344,7 @@ def gapped_layers(random):
             listed = ", ".join(f"{time}: {value(random, type_name)}" for time in times)
             lines.append(f"{type_name} {name}.timeSamples = {{{listed}}}")
         if random.random() < 0.5:
-            lines.append(f"double curve.spline = {spline(random)}")
+            lines.append(f"double curve.spline = {spline(random, False)}")
         layers[f"clip.{start}"] = "\n".join(['def "Model" {', *lines, "}"])
     listed = [
         f"asset[] assetPaths = [{', '.join(f'@{name}.usd@' for name in layers)}]",
@@ -355,9 +357,37 @@ def gapped_layers(random):
     keys += ["asset manifestAssetPath = @manifest.usd@"] * random.randint(0, 1)
     clips = "\n".join(["clips = { dictionary default = {", *keys, "}}"])
     declared = "\n".join(f"{type_name} {name}" for name, type_name in CLIPPED.items())
-    root = f'def "A" (\n{clips}\n) {{\n{declared}\ndouble curve\n}}'
+    heading = '(expressionVariables = { string NAME = "name" })'
+    root = f'{heading}\ndef "A" (\n{clips}\n) {{\n{declared}\ndouble curve\n}}'
     return layers | {"manifest": clip_layer(random, True), "root": root}
 
 
 def test_clips_with_missing_values(check):
     check(gapped_layers)
+
+
+def test_clips_in_other_folders_and_in_a_package(build_folder, tmp_path):
+    """The manifest is named by a layer in one folder, and the clips by a layer in another."""
+    clip = 'def "M" {{ asset a.timeSamples = {{ {0}: @./picture.png@ }}\n}}'
+    template = 'string templateAssetPath = "../cache/clip.##.usda"; string primPath = "/M"'
+    frames = "double templateStartTime = 1; double templateEndTime = 3; double templateStride = 1"
+    files = {
+        "root.usda": "(subLayers = [@./shot/shot.usda@])\n"
+        'over "A" (clips = { dictionary default = { asset manifestAssetPath = @./list.usda@ }}) {}',
+        "shot/shot.usda": f'def "A" (clips = {{ dictionary default = {{ {template}; {frames} }}}})'
+        " { asset a; int b\n}",
+        "list.usda": 'def "M" { asset a; int b = 1\n}',
+        "shot/list.usda": 'def "M" { asset a; int b = 2\n}',
+        "cache/clip.01.usda": clip.format(1),
+        "cache/clip.03.usda": clip.format(3),
+        "cache/picture.png": "",
+    }
+    with ZipFile(tmp_path / "all.usdz", "w") as package:
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(f"#usda 1.0\n{text}\n")
+            package.write(tmp_path / name, name)
+    for root in (tmp_path / "root.usda", tmp_path / "all.usdz"):
+        (ours,) = dump(build_folder, root)
+        compare_stage(ours, root)
+        assert ours["prims"][1]["properties"]["a"]["sample_times"] == [1, 3]

@@ -90,7 +90,7 @@ def components_agree(got, wanted, attribute, time):
     if isinstance(wanted, Sdf.AssetPath):
         return assets_agree(got, wanted, attribute, time)
     if isinstance(wanted, Sdf.PathExpression):
-        return isinstance(got, str)  # kept as written, where OpenUSD maps it
+        return Sdf.PathExpression(got).MakeAbsolute(attribute.GetPrimPath()) == wanted
     if isinstance(wanted, float):
         return reals_agree(float(got), wanted, attribute)
     return got == wanted
@@ -116,8 +116,6 @@ def values_agree(ours, theirs, attribute, time):
 
 
 def compare_values(ours, attribute, start_time):
-    if attribute.GetPath() == "/Animated.curve":
-        return
     in_time = [(start_time, ours["value"]), *ours.get("values", ())]
     for time, value in [(DEFAULT, ours.get("default", ours["value"])), *in_time]:
         theirs = attribute.Get(time)

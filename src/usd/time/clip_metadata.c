@@ -57,7 +57,7 @@ static name_table list_sets(arena *memory, const site *at) {
             }
         }
         const list_edit *edit = spec_list(source, "clipSets");
-        if (edit && (names.count || clips)) {
+        if (edit) {
             list_edit_apply(memory, edit, &names);
         }
     }
@@ -82,8 +82,8 @@ static heddle_status add_settings(gatherer *found, const field *entry, const sit
         if (set->settings[key].place.file) {
             continue;
         }
-        set->settings[key] = (clip_setting){fits ? written->value : NULL, written->place,
-                                            site_layer_time(at, position)};
+        set->settings[key] =
+            (clip_setting){fits ? written->value : NULL, written->place, at, position};
         if (!fits) {
             TRY(composer_warn(found->state, written->place, found->prim_path,
                               "%s of the clip set \"%s\" is ignored; declare it as %s",

@@ -23,15 +23,15 @@ typedef enum clip_key {
 typedef struct clip_setting {
     const usd_value *value; /* NULL if it is unauthored, or not of the key's type */
     usd_place place;        /* its file is NULL if it is unauthored */
-    time_mapping time;      /* from its layer to the stage */
+    const site *at;
+    size_t layer;
 } clip_setting;
 
 typedef struct clip_definition {
     const char *name;
     usd_place place;
     clip_setting settings[CLIP_KEY_COUNT];
-    /* The strongest layer that names the clips' files, which gives the clips their strength
-     * and their layer offset. */
+    /* The strongest layer that names the clips' files, which gives the clips their strength. */
     const site *anchor;
     size_t layer;
 } clip_definition;

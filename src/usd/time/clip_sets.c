@@ -55,11 +55,27 @@ static heddle_status read_assets(const clip_reader *reader, clip_key key, const 
     return assets_evaluate(&origin, paths);
 }
 
-/* Where `times` and `active` are in layers with different offsets, this is OpenUSD's allowance. */
-static double relative_time(const clip_setting *times, const clip_setting *active, double time) {
-    return times->time.offset == active->time.offset && times->time.scale == active->time.scale
-               ? time
-               : time_to_outer(times->time, time_to_inner(active->time, time));
+/* As in OpenUSD, a key follows its own layer's offset only if that layer is stronger than the
+ * anchor and in the same site. Else it follows the anchor's. */
+static time_mapping setting_time(const clip_definition *definition, clip_key key) {
+    const clip_setting *setting = &definition->settings[key];
+    bool is_own = setting->at == definition->anchor && setting->layer < definition->layer;
+    return site_layer_time(definition->anchor, is_own ? setting->layer : definition->layer);
+}
+
+static void read_listed_corners(clip_reader *reader) {
+    const usd_value *times = reader->definition->settings[CLIP_TIMES].value;
+    time_mapping own = setting_time(reader->definition, CLIP_TIMES);
+    time_mapping relative =
+        own.offset == reader->set.time.offset && own.scale == reader->set.time.scale
+            ? TIME_UNCHANGED
+            : time_mapping_chain(own, time_mapping_inverse(reader->set.time));
+    for (size_t index = 0; times && index < times->count; index++) {
+        clip_corner corner = {.written =
+                                  time_to_outer(relative, usd_value_number(times, 2 * index)),
+                              .inner = usd_value_number(times, 2 * index + 1)};
+        ARRAY_PUSH(reader->state->memory, &reader->set.corners, corner);
+    }
 }
 
 static heddle_status read_listed_clips(clip_reader *reader) {
@@ -68,6 +84,7 @@ static heddle_status read_listed_clips(clip_reader *reader) {
         return clip_reader_reject(
             reader, CLIP_ACTIVE, "add `double2[] active`, with a (time, index) pair for each clip");
     }
+    reader->set.time = setting_time(reader->definition, CLIP_ACTIVE);
     const usd_value *assets;
     TRY(read_assets(reader, CLIP_ASSET_PATHS, &assets));
     const char *const *paths = assets->data;
@@ -89,13 +106,7 @@ static heddle_status read_listed_clips(clip_reader *reader) {
         TRY(open_named(reader, CLIP_ASSET_PATHS, paths[(size_t)chosen], &clip.source));
         ARRAY_PUSH(reader->state->memory, &reader->set.clips, clip);
     }
-    const clip_setting *times = &reader->definition->settings[CLIP_TIMES];
-    pairs = times->value ? times->value->data : NULL;
-    for (size_t index = 0; pairs && index < times->value->count; index++) {
-        clip_corner corner = {.written = relative_time(times, active, pairs[index][0]),
-                              .inner = pairs[index][1]};
-        ARRAY_PUSH(reader->state->memory, &reader->set.corners, corner);
-    }
+    read_listed_corners(reader);
     return HEDDLE_OK;
 }
 

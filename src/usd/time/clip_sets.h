@@ -1,5 +1,5 @@
-/* A prim's value clips, checked and opened. Times are those of the layer that names the clips,
- * unless they say otherwise. */
+/* A prim's value clips, checked and opened. Times are those of the layer that says when each is
+ * active, unless they say otherwise. */
 #ifndef USD_TIME_CLIP_SETS_H
 #define USD_TIME_CLIP_SETS_H
 
@@ -25,7 +25,7 @@ struct clip_sets {
     /* The clips are just weaker than this layer, for the sites at and beneath `site_path`. */
     const layer_stack *stack;
     size_t layer;
-    time_mapping time; /* from that layer to the stage */
+    time_mapping time; /* to the stage */
     const char *site_path;
     const char *prim_path; /* what stands for `site_path` in the clips and the manifest */
     bool has_manifest, interpolates_missing;

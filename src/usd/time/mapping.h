@@ -24,10 +24,14 @@ static inline double time_to_outer(time_mapping time, double inner) {
     return inner * time.scale + time.offset;
 }
 
+static inline time_mapping time_mapping_inverse(time_mapping time) {
+    double scale = 1 / time.scale;
+    return (time_mapping){-time.offset * scale, scale};
+}
+
 /* Rounded as in OpenUSD, since the last bit decides which side of a sample a time falls on. */
 static inline double time_to_inner(time_mapping time, double outer) {
-    double scale = 1 / time.scale;
-    return outer * scale - time.offset * scale;
+    return time_to_outer(time_mapping_inverse(time), outer);
 }
 
 #endif
