@@ -2,6 +2,11 @@
 
 #include "usd/expression.h"
 
+const char *asset_named_by(composer *state, arena *memory, const char *file, const char *written) {
+    const char *asset = asset_path_anchor(memory, file, written);
+    return written[0] == '.' ? asset : asset_search(&state->document->assets, memory, file, asset);
+}
+
 static heddle_status evaluate_path(const value_origin *origin, const char **path) {
     composer *state = origin->state;
     const char *written = *path;
@@ -13,7 +18,7 @@ static heddle_status evaluate_path(const value_origin *origin, const char **path
                              "the asset path %s is left empty: %s", written, error_message());
     }
     if (result) {
-        *path = asset_path_anchor(state->memory, origin->source->file, result);
+        *path = asset_named_by(state, state->memory, origin->source->file, result);
     }
     return HEDDLE_OK;
 }

@@ -14,6 +14,9 @@ typedef struct value_origin {
     usd_place place;
 } value_origin;
 
+/* Anchors a path as the reader of `file` would have. */
+const char *asset_named_by(composer *state, arena *memory, const char *file, const char *written);
+
 /* Each replaces its last argument with a copy, if that holds an expression. One that cannot be
  * evaluated gives a warning and an empty path. */
 MUST_CHECK heddle_status assets_evaluate(const value_origin *origin, const usd_value **value);

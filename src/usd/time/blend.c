@@ -124,6 +124,9 @@ const usd_value *value_blend(arena *memory, value_traits traits, const usd_value
         (earlier->scalar != USD_SCALAR_FLOAT && earlier->scalar != USD_SCALAR_DOUBLE)) {
         return earlier;
     }
+    if (fraction == 0 || fraction == 1) {
+        return fraction == 0 ? earlier : later;
+    }
     precision kind = earlier->scalar == USD_SCALAR_DOUBLE ? PRECISION_DOUBLE
                      : traits.is_half                     ? PRECISION_HALF
                                                           : PRECISION_FLOAT;

@@ -26,6 +26,11 @@ static const layer *anchor_layer(const clip_reader *reader) {
     return reader->set.stack->layers.items[reader->set.layer].source;
 }
 
+const char *clip_reader_anchor(const clip_reader *reader, const char *written) {
+    const char *file = anchor_layer(reader)->file;
+    return asset_named_by(reader->state, reader->state->working, file, written);
+}
+
 heddle_status clip_reader_open(const clip_reader *reader, const char *asset, const layer **result) {
     heddle_status status = layer_open(reader->state->document, asset, false, result);
     if (status == HEDDLE_OK) {
@@ -172,12 +177,18 @@ static heddle_status order_corners(clip_reader *reader) {
     return HEDDLE_OK;
 }
 
+/* Its path is relative to the layer that names the clips, whichever layer it is written in. */
 static heddle_status read_manifest(clip_reader *reader) {
     const usd_value *asset;
     TRY(read_assets(reader, CLIP_MANIFEST, &asset));
     reader->set.has_manifest = asset != NULL;
-    return asset ? open_named(reader, CLIP_MANIFEST, value_text(asset), &reader->set.manifest)
-                 : HEDDLE_OK;
+    if (!asset) {
+        return HEDDLE_OK;
+    }
+    const char *const *paths = asset->data;
+    const char *path =
+        asset->keeps_spelling && paths[1] ? clip_reader_anchor(reader, paths[1]) : paths[0];
+    return open_named(reader, CLIP_MANIFEST, path, &reader->set.manifest);
 }
 
 /* A set with no clips is no mistake: it switches a weaker set of its name off. */

@@ -47,6 +47,8 @@ typedef struct clip_reader {
 /* Sets the problem, at the place of `key`, and returns HEDDLE_OK. */
 heddle_status clip_reader_reject(clip_reader *reader, clip_key key, const char *format, ...)
     PRINTF_LIKE(3);
+/* A path as the layer that names the clips would mean it. */
+const char *clip_reader_anchor(const clip_reader *reader, const char *written);
 /* `asset` is anchored. `*result` is NULL if there is no such file. */
 MUST_CHECK heddle_status clip_reader_open(const clip_reader *reader, const char *asset,
                                           const layer **result);

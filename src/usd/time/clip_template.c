@@ -94,7 +94,6 @@ static void add_corner(clip_reader *reader, double ticks) {
 
 /* A time that has no file is passed over. */
 static heddle_status add_frames(clip_reader *reader, const name_pattern *pattern) {
-    const char *file = reader->set.stack->layers.items[reader->set.layer].source->file;
     double ticks = number_of(reader, CLIP_TEMPLATE_START) * ticks_per_time;
     double end = number_of(reader, CLIP_TEMPLATE_END) * ticks_per_time;
     double offset = number_of(reader, CLIP_TEMPLATE_ACTIVE_OFFSET) * ticks_per_time;
@@ -102,10 +101,9 @@ static heddle_status add_frames(clip_reader *reader, const name_pattern *pattern
         add_corner(reader, ticks - fabs(offset));
     }
     for (int frame = 0; frame <= FRAME_LIMIT && ticks <= end; frame++) {
-        arena *memory = reader->state->working;
-        const char *name = name_at(memory, pattern, ticks / ticks_per_time);
+        const char *name = name_at(reader->state->working, pattern, ticks / ticks_per_time);
         active_clip clip = {.start = (ticks + (isnan(offset) ? 0 : offset)) / ticks_per_time};
-        TRY(clip_reader_open(reader, asset_path_anchor(memory, file, name), &clip.source));
+        TRY(clip_reader_open(reader, clip_reader_anchor(reader, name), &clip.source));
         if (clip.source) {
             ARRAY_PUSH(reader->state->memory, &reader->set.clips, clip);
             add_corner(reader, ticks);
