@@ -28,7 +28,7 @@ static int decode(const unsigned char *bytes, unsigned *code) {
                  : bytes[0] < 0xC0 ? 0
                  : bytes[0] < 0xE0 ? 2
                                    : 3 + (bytes[0] >= 0xF0);
-    *code = length == 1 ? bytes[0] : bytes[0] & (0xFFU >> length);
+    *code = length == 1 ? bytes[0] : bytes[0] & (0xFFU >> (unsigned)length);
     for (int index = 1; index < length; index++) {
         if ((bytes[index] & 0xC0U) != 0x80) {
             return 0;

@@ -83,8 +83,8 @@ void layer_search_assets(usd_document *document, layer *source) {
 
 static const char *note_departure(asset_walk *walk, const char *asset, const char *spelling) {
     size_t folder_length = (size_t)(path_name(walk->file) - walk->file);
-    walk->leaves_folder |=
-        strncmp(asset, walk->file, folder_length) != 0 || (spelling && strstr(spelling, ".."));
+    walk->leaves_folder = walk->leaves_folder || strncmp(asset, walk->file, folder_length) != 0 ||
+                          (spelling && strstr(spelling, ".."));
     return asset;
 }
 

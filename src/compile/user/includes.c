@@ -60,7 +60,7 @@ static bool next_directive(include_scan *scan, const char *source, directive *fo
         next += strlen("include");
         next += strspn(next, is_query ? " \t(" : " \t");
         bool is_by_macro = *next != '"' && *next != '<';
-        scan->found.are_known &= !is_query && !is_by_macro;
+        scan->found.are_known = scan->found.are_known && !is_query && !is_by_macro;
         size_t length = is_by_macro ? 0 : strcspn(next + 1, "\">\n");
         if (length && next[1 + length] == (*next == '<' ? '>' : '"')) {
             *found = (directive){next, next + length + 2,
@@ -103,14 +103,14 @@ static heddle_status visit(include_scan *scan, const char *path, const char *nam
         heddle_status status = usd_asset_read_text(scan->document, scan->memory, path, &contents);
         if (status != HEDDLE_OK) {
             /* It may be one of CUDA's, or under an #if. The compiler complains if it needs it. */
-            scan->found.are_known &= !is_file;
+            scan->found.are_known = scan->found.are_known && !is_file;
             note_failure(scan, name, !is_file);
             return status == HEDDLE_ERROR_CANCELLED ? status : HEDDLE_OK;
         }
         /* NVRTC refuses a byte-order mark, which reading has dropped. */
         size_t size;
-        scan->must_carry |=
-            is_file && file_measure(path, &size) == HEDDLE_OK && size > contents.size;
+        scan->must_carry = scan->must_carry || (is_file && file_measure(path, &size) == HEDDLE_OK &&
+                                                size > contents.size);
         *known =
             (included_file){path, with_plain_line_ends(scan->memory, contents.data),
                             string_format(scan->memory, "heddle-included-%zu", scan->files.count)};
@@ -155,7 +155,7 @@ static heddle_status scan_text(include_scan *scan, const char *includer, const c
             TRY(visit(scan, paths.items[index], found.name, &file));
         }
         if (file && found.is_live) {
-            scan->must_carry |= strchr(found.name, '\\') != NULL;
+            scan->must_carry = scan->must_carry || strchr(found.name, '\\');
             text_append(&copy, "%.*s\"%s\"", (int)(found.start - copied), copied, file->alias);
             copied = found.end;
         }

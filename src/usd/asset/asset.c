@@ -12,7 +12,7 @@
 
 enum { NESTING_LIMIT = 16 };
 /* What decompression, or members that overlap, may add to the packages' own size. */
-static const uint64_t growth_limit = (uint64_t)4 << 30;
+static const uint64_t growth_limit = (uint64_t)4 << 30U;
 
 typedef struct package {
     zip_archive archive;

@@ -10,7 +10,7 @@ enum { SIGNATURE_BYTES = 8, TEXT_LIMIT_GIB = 2, BINARY_LIMIT_GIB = 16 };
 static heddle_status check_size(const char *asset, blob start, size_t size) {
     bool is_binary = crate_has_signature(start) || zip_has_signature(start);
     int limit = is_binary ? BINARY_LIMIT_GIB : TEXT_LIMIT_GIB;
-    if (size >= (uint64_t)limit << 30) {
+    if (size >= (uint64_t)limit << 30U) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s is over the limit of %d GiB for a %s file; split it into several", asset,
                     limit, is_binary ? "binary" : "text");

@@ -26,7 +26,7 @@ typedef struct directory {
 static uint64_t little_endian(const char *bytes, int width) {
     uint64_t number = 0;
     for (int index = width - 1; index >= 0; index--) {
-        number = number << 8 | (unsigned char)bytes[index];
+        number = number << 8U | (unsigned char)bytes[index];
     }
     return number;
 }
@@ -193,7 +193,7 @@ static heddle_status find_packed(const zip_archive *archive, const zip_member *m
 /* Before any memory is taken on the directory's word. */
 static heddle_status check_packing(const zip_archive *archive, const zip_member *member) {
     bool is_stored = member->method == METHOD_STORE;
-    bool is_encrypted = member->flags & FLAG_ENCRYPTED;
+    bool is_encrypted = member->flags & (unsigned)FLAG_ENCRYPTED;
     if (is_encrypted || (!is_stored && member->method != METHOD_DEFLATE)) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s in the package %s is %s; zip it again with `zip -0`", member->name,

@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-enum { ZIP_MEMBER_LIMIT = 1000000, ZIP_INFLATED_LIMIT = 1 << 30 /* bytes of one member */ };
+enum { ZIP_MEMBER_LIMIT = 1000000, ZIP_INFLATED_LIMIT = 1U << 30U /* bytes of one member */ };
 
 typedef struct zip_member {
     const char *name; /* with "/" between folders; it may hold anything, ".." too */
