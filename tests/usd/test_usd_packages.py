@@ -78,7 +78,9 @@ ACCEPTED = {
     "data descriptors": zipped(MEMBERS, zipfile.ZIP_DEFLATED, Pipe),
     "zip64 descriptors": zipped(MEMBERS, stream=Pipe, zip64=True),
     "zip64": wide(),
-    "a folder": zipped({"robot/": "", **{f"robot/{name}": MEMBERS[name] for name in MEMBERS}}),
+    "a folder": zipped(
+        {"robot/": "", **{f"robot/{name}": MEMBERS[name] for name in sorted(MEMBERS)}}
+    ),
     "the root last": zipped(
         {"._root.usda": "\0", "a.png": "\0", **dict(reversed(MEMBERS.items()))}
     ),

@@ -75,14 +75,24 @@ static string_list list_topmost_layers(arena *scratch, const zip_archive *packag
     return layers;
 }
 
+/* A tool that is given one folder stores its files in no chosen order. */
+static bool is_zipped_folder(const zip_archive *package) {
+    bool holds_all = package->first_folder != NULL;
+    for (size_t index = 0; holds_all && index < package->member_count; index++) {
+        holds_all = string_starts_with(package->members[index].name, package->first_folder);
+    }
+    return holds_all;
+}
+
 heddle_status package_find_root(arena *scratch, const zip_archive *package,
                                 const zip_member **root) {
+    string_list layers = list_topmost_layers(scratch, package);
+    bool has_clear_root = layers.count == 1 && is_zipped_folder(package);
     *root = package->members;
-    if (package->member_count &&
+    if (!has_clear_root && package->member_count &&
         (is_named_as_layer(*root) || holds_layer(scratch, package, *root))) {
         return HEDDLE_OK;
     }
-    string_list layers = list_topmost_layers(scratch, package);
     if (layers.count == 0) {
         return FAIL(HEDDLE_ERROR_SCENE,
                     "the package %s holds no USD layer (it holds: %s); zip it with its root layer "
