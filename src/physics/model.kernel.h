@@ -37,11 +37,11 @@ typedef struct KERNEL_ALIGNED link_model {
     uint32_t axes;        /* the joint's axis of each slot, AXIS_BITS apiece from the lowest */
     joint_frames joint;   /* frames[0] is the parent's, whichever way the joint was authored */
     float sign;           /* -1 if the parent is the joint's body 1; the dofs then run backwards */
-    uint32_t spins_alone; /* it has no child, and turns freely about its centre or a fixed point */
+    uint16_t spins_alone; /* it has no child, and turns freely about its centre or a fixed point */
+    uint16_t is_animated; /* a kinematic root that has a target even when its flag is clear */
     float linear_damping, angular_damping;
     float max_linear_velocity, max_angular_velocity, max_depenetration_velocity;
     uint32_t weld; /* shared by links that cannot move apart; NO_INDEX if it has no slot above it */
-    uint32_t is_animated; /* a kinematic root that has a target even when its flag is clear */
 } link_model;
 
 enum { DRIVE_KIND_ACCELERATION = 2 };

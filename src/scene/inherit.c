@@ -81,7 +81,7 @@ static heddle_status inherit_visibility(loader *load, visit *at) {
         return inherit_animated_visibility(load, at);
     }
     if (is_animated && at->instancer) {
-        omit(load, at->prim, "animation inside a PointInstancer's prototype does not play");
+        omit(load, at->prim, PROTOTYPE_REASON);
     }
     at->is_invisible = at->is_invisible || hides;
     return HEDDLE_OK;

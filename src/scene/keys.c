@@ -151,7 +151,7 @@ static heddle_status sample_property(loader *load, sampler *self) {
     return HEDDLE_OK;
 }
 
-/* Many references to one animated asset share its keys. */
+/* Equal keys are stored once. */
 static heddle_status store_keys(loader *load, const usd_prim *prim, const double *times,
                                 const double *values, motion_step *step) {
     motion_keys *animation = &load->model->animation;
@@ -189,6 +189,14 @@ heddle_status hold_key(loader *load, const usd_prim *prim, const double *value, 
 
 heddle_status read_keys(loader *load, const usd_prim *prim, const char *name, motion_step *step) {
     sampler self = {.prim = prim, .property = usd_prim_property(prim, name), .step = step};
+    /* Instances share their properties, so most repeats are found without sampling them. */
+    const char *address = string_format(&load->scratch, "%p", (const void *)self.property);
+    const motion_step *known = string_map_get(&load->keys_by_address, address);
+    if (known) {
+        step->first_number = known->first_number;
+        step->key_count = known->key_count;
+        return HEDDLE_OK;
+    }
     const char *type = usd_property_type(self.property);
     bool is_half = string_starts_with(type, "half") || string_ends_with(type, "h");
     self.rounding = is_half ? HALF_ROUNDING : FLOAT_ROUNDING;
@@ -196,6 +204,8 @@ heddle_status read_keys(loader *load, const usd_prim *prim, const char *name, mo
     if (status == HEDDLE_OK) {
         step->key_count = (uint32_t)self.times.count;
         status = store_keys(load, prim, self.times.items, self.values.items, step);
+        string_map_put(&load->scratch, &load->keys_by_address, address,
+                       arena_copy(&load->scratch, step, sizeof *step));
     }
     arena_free(&self.memory);
     return status;

@@ -19,7 +19,7 @@ typedef struct loader {
     string_map omissions_by_reason;
     string_map meshes_by_address, meshes_by_content;
     string_map materials_by_path, collections_by_path;
-    string_map keys_by_content, tapers_by_size;
+    string_map keys_by_address, keys_by_content, tapers_by_size;
     size_t instanced;                   /* counts towards SCENE_MAX_INSTANCED */
     ARRAY(const usd_prim *) products;   /* read last, when all cameras are known */
     ARRAY(struct physics_prim *) prims; /* all that were walked, in order */
@@ -133,6 +133,11 @@ void record_physics_prim(loader *load, visit *at);
 MUST_CHECK heddle_status read_physics(loader *load);
 
 /* ---- Omissions ---- */
+
+/* Reasons that several readers give. */
+#define EDITOR_REASON "an editor's viewport and its render settings are ignored"
+#define SKINNING_REASON "skeletons are ignored; a skinned mesh is drawn as its points are"
+#define PROTOTYPE_REASON "animation inside a PointInstancer's prototype does not play"
 
 /* Notes that something about the prim is not honoured. The reason should not name the prim. */
 void omit(loader *load, const usd_prim *prim, const char *format, ...) PRINTF_LIKE(3);

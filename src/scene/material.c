@@ -5,10 +5,8 @@
 /* Ends a cycle of connections. */
 enum { MAX_CONNECTIONS = 32 };
 
-/* Few textures are brighter on average, so neither is the colour that stands in for one. */
-#define BRIGHTEST_STAND_IN FALLBACK_GRAY
-
-#define TEXTURE_REASON "textures and computed inputs are not drawn; a plain colour stands in"
+/* A common average of a texture. The colour that stands in for one is no brighter. */
+#define STAND_IN_LEVEL 0.25
 
 typedef struct port {
     const usd_prim *prim; /* NULL for none */
@@ -78,8 +76,8 @@ static bool reads_display_color(const loader *load, const usd_prim *node) {
 static void dim_stand_in(double *color) {
     double brightest = fmax(fmax(color[0], color[1]), color[2]);
     for (int channel = 0; channel < 3; channel++) {
-        color[channel] = brightest > 0 ? color[channel] * fmin(1, BRIGHTEST_STAND_IN / brightest)
-                                       : FALLBACK_GRAY;
+        color[channel] =
+            brightest > 0 ? color[channel] * fmin(1, STAND_IN_LEVEL / brightest) : STAND_IN_LEVEL;
     }
 }
 
@@ -214,7 +212,8 @@ static heddle_status read_surfaces(loader *load, const usd_prim *prim, material 
         }
     }
     if (best.lacks_texture) {
-        omit(load, best.shader, TEXTURE_REASON);
+        omit(load, best.shader,
+             "textures and computed inputs are not drawn; a plain colour stands in");
     }
     if (best.model) {
         *read = best.colors;

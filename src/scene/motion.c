@@ -120,7 +120,7 @@ static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *o
 heddle_status inherit_motion(loader *load, visit *at, const matrix4 *local, const matrix4 *parent) {
     bool is_animated = usd_transform_is_animated(at->prim);
     if (is_animated && at->instancer) {
-        omit(load, at->prim, "animation inside a PointInstancer's prototype does not play");
+        omit(load, at->prim, PROTOTYPE_REASON);
         return HEDDLE_OK;
     }
     at->motion = at->resets_transform ? NULL : at->motion;
@@ -139,6 +139,7 @@ heddle_status inherit_motion(loader *load, visit *at, const matrix4 *local, cons
     TRY(add_ops(load, at->prim, own));
     own->offset = matrix4_identity();
     own->start = at->transform;
+    at->motion = own->step == MOTION_NONE ? NULL : own; /* its ops may all cancel */
     return HEDDLE_OK;
 }
 

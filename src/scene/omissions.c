@@ -91,7 +91,9 @@ static void omit_schemas(loader *load, const usd_prim *prim) {
         const char *applied = schemas->items[index];
         const char *name = string_copy_length(&load->scratch, applied, strcspn(applied, ":"));
         if (string_starts_with(name, "OmniRtx")) {
-            omit(load, prim, "the settings of Omniverse's renderer (OmniRtx schemas) are ignored");
+            omit(load, prim, EDITOR_REASON);
+        } else if (string_equal(name, "SkelBindingAPI")) {
+            omit(load, prim, SKINNING_REASON);
         } else if (!is_listed(name, harmless) && !is_physics_schema(name)) {
             omit(load, prim, "the schema %s is ignored", name);
         }
@@ -99,12 +101,17 @@ static void omit_schemas(loader *load, const usd_prim *prim) {
 }
 
 void omit_unread(loader *load, const visit *at) {
-    if (!string_equal(usd_prim_type(at->prim), "Shader")) {
+    const char *type = usd_prim_type(at->prim);
+    if (!string_equal(type, "Shader")) {
         omit_schemas(load, at->prim);
     }
+    bool is_read = usd_prim_api_schemas(at->prim)->count || is_physics_schema(type) ||
+                   (usd_type_is_a(type, "Typed") && !string_starts_with(type, "Skel"));
     for (size_t index = 0; index < usd_prim_property_count(at->prim); index++) {
         const usd_property *property = usd_prim_property_at(at->prim, index);
-        if (usd_property_is_animated(property) && is_read_once(usd_property_name(property))) {
+        const char *name = usd_property_name(property);
+        if (usd_property_is_animated(property) &&
+            (is_read || string_starts_with(name, "primvars:")) && is_read_once(name)) {
             omit_if_animated(load, at->prim, property);
         }
     }

@@ -144,7 +144,7 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     scene *model = load->model;
     scene_product product = {.prim = prim};
     if (is_editor_viewport(load, prim)) {
-        omit(load, prim, "an editor's viewport, whose camera is not in the file, is not rendered");
+        omit(load, prim, EDITOR_REASON);
         return HEDDLE_OK;
     }
     const usd_prim *sensor;

@@ -27,6 +27,10 @@ static heddle_status read_visible(loader *load, const visit *at) {
         return read_light(load, at, SCENE_DOME_LIGHT);
     } else if (string_equal(type, "DistantLight")) {
         return read_light(load, at, SCENE_DISTANT_LIGHT);
+    } else if (string_equal(type, "Skeleton") || string_equal(type, "SkelAnimation")) {
+        omit(load, at->prim, SKINNING_REASON);
+    } else if (string_equal(usd_prim_name(at->prim), "OmniverseGlobalRenderSettings")) {
+        omit(load, at->prim, EDITOR_REASON);
     } else {
         omit(load, at->prim, "prims of type %s are ignored", type);
     }

@@ -155,6 +155,8 @@ def test_clips_and_layer_offsets_play(device, tmp_path):
         (tmp_path / f"{name}.usda").write_text(f"#usda 1.0\n{cube}")
     prims = """
 def "Slow" (references = @first.usda@</Box> (offset = 5; scale = 1.5)) {}
+def "Twin" (references = @first.usda@</Box> (offset = 5; scale = 1.5)) {}
+def "Late" (references = @first.usda@</Box> (offset = 20)) {}
 def Cube "Clipped" (
     clips = {
         dictionary default = {
@@ -219,6 +221,28 @@ def test_a_captured_frame_advances_time_on_each_replay(gpu, torch, tmp_path):
             graph.replay()
         torch.cuda.synchronize()
         np.testing.assert_allclose(heights(sim), 3, atol=1e-5)
+
+
+def test_a_pass_reads_the_time_of_its_stage(device, tmp_path):
+    source = """extern "C" __global__ void main_kernel(const double *time, double *seen) {
+        seen[0] = time[0];
+    }"""
+    with heddle.Runtime(write(tmp_path, LIFT), device=device, strict=True) as sim:
+        stages = {"before_physics": 0.25, "substep": 0.5, "after_physics": 0.5}
+        for stage in stages:
+            sim.buffer(stage, shape=(1,), dtype="float64")
+            bindings = {"time": TIME, "seen": stage}
+            sim.add_pass(
+                source,
+                language="cuda",
+                entry="main_kernel",
+                bindings=bindings,
+                stage=stage,
+                groups=(1, 1, 1),
+            )
+        sim.step(0.25)
+        sim.step(0.25)
+        assert {stage: sim.tensor(stage).numpy()[0] for stage in stages} == stages
 
 
 def test_a_still_scene_has_no_clock(device, tmp_path):

@@ -149,7 +149,7 @@ SHADERS = {
     ),
     "scaled texture": (
         shaded(LINKED, node("UsdUVTexture", "float4 inputs:scale = (1, 0.5, 0, 1)")),
-        (0.5, 0.25, 0),
+        (0.25, 0.125, 0),
         0,
         "textures",
     ),

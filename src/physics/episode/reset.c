@@ -47,7 +47,8 @@ heddle_status episodes_create(frame *owner, physics *world, episodes **created) 
     self->owner = owner;
     self->world = world;
     if (!world) {
-        return frame_tensor_count(owner) ? copier_prepare(self) : HEDDLE_OK;
+        bool has_clock = frame_tensor_count(owner) > 0;
+        return has_clock ? copier_prepare(self) : HEDDLE_OK;
     }
     for (physics_field field = 0; field < PHYSICS_FIELD_COUNT; field++) {
         tensor *live = physics_tensor(world, field);
