@@ -1,7 +1,6 @@
 """Holds the reader to OpenUSD: each scene must compose to the same stage in both."""
 
 from pathlib import Path
-from random import Random
 
 import pytest
 
@@ -171,81 +170,3 @@ def transform_ops(draw):
 @given(st.lists(transform_ops(), min_size=3, max_size=3))
 def test_transform_ops(check, bodies):
     check("".join(f'def Xform "X{index}" {{\n{body}\n}}\n' for index, body in enumerate(bodies)))
-
-
-# ---- Random composition ----
-
-NAMES = ["A", "B", "C"]
-EDITS = ["", "prepend ", "append ", "delete "]
-OLD_EDITS = ["add ", "reorder "]  # OpenUSD does not compose these across apiSchemas
-
-
-class RandomScene:
-    """Arcs lead only to weaker files and to later root prims, so there are no cycles.
-
-    A scene has instances or relationships, not both: where a target leaves an instance, OpenUSD
-    answers for whichever instance it chose as the prototype.
-    """
-
-    def __init__(self, random):
-        self.random = random
-        self.has_instances = random.random() < 0.4
-
-    def edits(self, statement, items, kinds):
-        """Up to two list-editing statements over some of the items."""
-        sample = self.random.sample
-        return [
-            f"{kind}{statement} = [{', '.join(sample(items, self.random.randint(1, 2)))}]"
-            for kind in sample(kinds, self.random.choice([0, 1, 1, 2]))
-        ]
-
-    def metadata(self, arcs):
-        random = self.random
-        lines = self.edits("apiSchemas", ['"P"', '"Q"', '"R"'], EDITS)
-        if arcs and random.random() < 0.5:
-            lines += self.edits(random.choice(["references", "payload"]), arcs, EDITS + OLD_EDITS)
-        for flag, chance in (
-            ("active", 0.05),
-            ("instanceable", 0.15 * self.has_instances),
-        ):
-            if random.random() < chance:
-                lines.append(f"{flag} = {random.choice(['true', 'false'])}")
-        return lines
-
-    def prim(self, path, arcs, complete):
-        """With `complete`, a root prim has every child, so that arcs find their targets."""
-        random, depth = self.random, path.count("/")
-        targets = ["<A>", "<B.x>", f"<{path}>", "</A/C.y>", "</B.z>"]
-        body = [] if self.has_instances else self.edits("rel link", targets, EDITS + OLD_EDITS)
-        for name in random.sample("xyz", random.randint(0, 2)):
-            body.append(f"int {name} = {random.choice([random.randrange(9999)] * 4 + ['None'])}")
-        if random.random() < 0.3:
-            body.append(f"reorder nameChildren = {random.sample(NAMES, 2)}")
-        count = 3 if complete and depth == 1 else random.randint(0, max(0, 3 - depth))
-        body += [self.prim(f"{path}/{name}", arcs, False) for name in random.sample(NAMES, count)]
-        head = random.choice(["def", "def Scope", "def Xform", "over", "over Cube", "class"])
-        return "\n".join([f'{head} "{path[-1]}" (', *self.metadata(arcs), ") {", *body, "}"])
-
-    def layer(self, weaker_files, metadata, complete=True):
-        prims = []
-        for name in self.random.sample(NAMES, 3 if complete else 2):
-            arcs = [f"@{file}.usda@{to}" for file in weaker_files for to in ("", "</B>", "</A/C>")]
-            arcs += [
-                f"</{later}{child}>" for later in NAMES if later > name for child in ("", "/B")
-            ]
-            prims.append(self.prim(f"/{name}", arcs, complete))
-        return "\n".join([f"({metadata})", *prims, ""])
-
-    def layers(self):
-        return {
-            "root": self.layer(["middle", "leaf"], "subLayers = [@under.usda@]", complete=False),
-            "under": self.layer(["middle", "leaf"], ""),
-            "middle": self.layer(["leaf"], 'defaultPrim = "A"'),
-            "leaf": self.layer([], 'defaultPrim = "C"'),
-        }
-
-
-@pytest.mark.parametrize("first_seed", range(0, 60, 20))
-def test_random_composition(check, first_seed):
-    for seed in range(first_seed, first_seed + 20):
-        check(**RandomScene(Random(seed)).layers())

@@ -137,30 +137,21 @@ static bool has_class(const index_node *node) {
     return child != NULL;
 }
 
-static path_map chain_three(arena *memory, const path_map *outer, const path_map *middle,
-                            const path_map *inner) {
-    path_map both = path_map_chain(memory, middle, inner);
-    return path_map_chain(memory, outer, &both);
-}
-
 /* Gives `heir` the counterpart of a class, across `transfer`. */
 static heddle_status imply_class(indexer *work, index_node *heir, index_node *class_node,
-                                 const path_map *transfer, index_node **implied, path_map *map) {
-    arena *memory = work->state->working;
-    path_map back = path_map_inverse(memory, transfer);
-    *map = chain_three(memory, transfer, &class_node->via.map, &back);
-    *map = path_map_keeping_others(memory, map);
-    map->time = class_node->via.map.time;
-    work->state->opinions += map->count * map->count;
+                                 const path_map *transfer, index_node **implied) {
+    const arc *source = &class_node->via;
+    arc via = written_arc(source->kind, heir, (size_t)source->order, source->place);
+    via.origin = class_node;
+    via.map = path_map_across(work->state->working, &source->map, transfer);
+    work->state->opinions += 1 + via.map.count * via.map.count;
+    TRY(composer_check_size(work->state, source->place, heir->at.prim_path));
     for (*implied = heir->first_child; *implied; *implied = (*implied)->next_sibling) {
-        if ((*implied)->via.origin == class_node && path_map_equal(&(*implied)->via.map, map)) {
+        if ((*implied)->via.origin == class_node && !is_lifted(*implied) &&
+            path_map_equal(&(*implied)->via.map, &via.map)) {
             return HEDDLE_OK;
         }
     }
-    const arc *written = &class_node->via;
-    arc via = written_arc(written->kind, heir, (size_t)written->order, written->place);
-    via.origin = class_node;
-    via.map = *map;
     return add_class(work, &via, implied);
 }
 
@@ -184,13 +175,9 @@ static heddle_status imply_tree(indexer *work, index_node *heir, index_node *sou
             continue;
         }
         index_node *implied;
-        path_map map;
-        TRY(composer_check_size(work->state, child->via.place, heir->at.prim_path));
-        TRY(imply_class(work, heir, child, transfer, &implied, &map));
-        if (implied && has_class(stand_in(work, child))) {
-            path_map back = path_map_inverse(memory, &map);
-            path_map deeper = chain_three(memory, &back, transfer, &child->via.map);
-            TRY(imply_tree(work, stand_in(work, implied), child, &deeper, false));
+        TRY(imply_class(work, heir, child, transfer, &implied));
+        if (implied) {
+            TRY(imply_tree(work, stand_in(work, implied), child, transfer, false));
         }
     }
     return HEDDLE_OK;

@@ -71,23 +71,39 @@ static void add_tasks_beneath(indexer *work, index_node *top, bool is_indexed) {
     }
 }
 
-/* Variants are chosen in order of strength, and classes implied from the newest node up. */
+/* The strongest beneath `top` that has the task, or NULL. */
+static index_node *strongest_with_task(composer *state, const index_node *top, task_kind kind) {
+    index_node *node = top->first_child;
+    size_t steps = 0;
+    for (; node && !(node->tasks & (1U << kind)); node = node_next(node, top)) {
+        steps++;
+    }
+    state->opinions += steps / 16;
+    return node;
+}
+
+/* Most tasks go to the oldest node. Variants are chosen in order of strength, and so are classes
+ * implied, but there a node waits for those beneath it. */
 static index_node *node_with_task(const indexer *work, task_kind kind) {
     const prim_index *index = work->index;
-    bool is_by_strength = kind == TASK_CHOOSE_VARIANT || kind == TASK_CHOOSE_ANCESTRAL_VARIANT;
-    index_node *node = NULL;
-    for (size_t step = 0; step < index->count; step++) {
-        if (is_by_strength) {
-            node = node ? node_next(node, NULL) : index->items[0];
-        } else {
-            node = index->items[kind == TASK_IMPLIED_CLASSES ? index->count - 1 - step : step];
-        }
-        if (node->tasks & (1U << kind)) {
-            work->state->opinions += step / 16;
-            return node;
-        }
+    size_t oldest = 0;
+    while (oldest < index->count && !(index->items[oldest]->tasks & (1U << kind))) {
+        oldest++;
     }
-    return NULL;
+    work->state->opinions += oldest / 16;
+    if (oldest == index->count) {
+        return NULL;
+    }
+    index_node *node = index->items[oldest];
+    if (kind == TASK_IMPLIED_CLASSES) {
+        for (index_node *next = index->items[0]; next;
+             next = strongest_with_task(work->state, node, kind)) {
+            node = next;
+        }
+    } else if (oldest && (kind == TASK_CHOOSE_VARIANT || kind == TASK_CHOOSE_ANCESTRAL_VARIANT)) {
+        node = strongest_with_task(work->state, index->items[0], kind);
+    }
+    return node;
 }
 
 static heddle_status do_tasks(indexer *work) {

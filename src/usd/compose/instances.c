@@ -14,7 +14,7 @@ static bool is_reached_directly(const index_node *node) {
 }
 
 static bool is_shared(const index_node *node) {
-    return node->at.spec_count && !node->is_culled && is_reached_directly(node);
+    return node->at.spec_count && !node->muted_from && is_reached_directly(node);
 }
 
 static heddle_status warn_of_children(composer *state, const index_node *node, const char *path) {
@@ -70,7 +70,7 @@ const char *instance_key(composer *state, const prim_index *index, const usd_pri
         if (is_shared(node)) {
             KEY_APPEND(&key, node->at.stack);
             KEY_APPEND(&key, node->at.time);
-            text_append(&key, "%d %d %s", node->via.kind, node->muted_from, node->at.path);
+            text_append(&key, "%d %s", node->via.kind, node->at.path);
             append_map(&key, &node->to_root, prim->path, with_outside);
         }
     }

@@ -52,20 +52,14 @@ const char *path_map_inwards(arena *memory, const path_map *map, const char *pat
     return translate(memory, map, MAP_OUTER, path);
 }
 
-/* Whether the others already say what this pair says. */
-static bool is_implied(arena *memory, const path_map *others, const path_pair *pair) {
-    const char *inner = pair->side[MAP_INNER];
-    const char *outer = pair->side[MAP_OUTER];
-    return inner ? sides_equal(path_map_outwards(memory, others, inner), outer)
-                 : !path_map_inwards(memory, others, outer);
-}
-
 /* Drops the pairs that add nothing, so that equal maps have equal pairs. */
 static path_map simplified(arena *memory, path_pair *pairs, size_t count, time_mapping time) {
     for (size_t index = count; index--;) {
         path_pair candidate = pairs[index];
         pairs[index] = pairs[count - 1];
-        if (is_implied(memory, &(path_map){.pairs = pairs, .count = count - 1}, &candidate)) {
+        path_map others = {.pairs = pairs, .count = count - 1};
+        if (sides_equal(path_map_outwards(memory, &others, candidate.side[MAP_INNER]),
+                        candidate.side[MAP_OUTER])) {
             count--;
         } else {
             pairs[index] = candidate;
@@ -93,18 +87,16 @@ path_map path_map_keeping_others(arena *memory, const path_map *map) {
     return simplified(memory, pairs, map->count + 1, map->time);
 }
 
-path_map path_map_inverse(arena *memory, const path_map *map) {
-    path_pair *pairs = ARENA_NEW(memory, path_pair, map->count);
-    for (size_t index = 0; index < map->count; index++) {
-        const path_pair *pair = &map->pairs[index];
-        pairs[index] = (path_pair){{pair->side[MAP_OUTER], pair->side[MAP_INNER]}};
-    }
-    time_mapping time = {-map->time.offset / map->time.scale, 1 / map->time.scale};
-    return (path_map){pairs, map->count, time};
-}
-
 static bool keeps_all_paths(const path_map *map) {
     return map->count == 1 && has_pair(map, &keeps_others);
+}
+
+/* `pairs` has room for it. A pair with no inner side says nothing. */
+static void add_pair(path_pair *pairs, size_t *count, const char *inner, const char *outer) {
+    path_pair pair = {{inner, outer}};
+    if (inner && !has_pair(&(path_map){.pairs = pairs, .count = *count}, &pair)) {
+        pairs[(*count)++] = pair;
+    }
 }
 
 path_map path_map_chain(arena *memory, const path_map *outer, const path_map *inner) {
@@ -114,20 +106,36 @@ path_map path_map_chain(arena *memory, const path_map *outer, const path_map *in
         return (path_map){other->pairs, other->count, time};
     }
     path_pair *pairs = ARENA_NEW(memory, path_pair, inner->count + outer->count);
-    path_map made = {.pairs = pairs};
-    for (size_t index = 0; index < inner->count + outer->count; index++) {
-        bool is_inner = index < inner->count;
-        path_pair pair = is_inner ? inner->pairs[index] : outer->pairs[index - inner->count];
-        if (is_inner) {
-            pair.side[MAP_OUTER] = path_map_outwards(memory, outer, pair.side[MAP_OUTER]);
-        } else {
-            pair.side[MAP_INNER] = path_map_inwards(memory, inner, pair.side[MAP_INNER]);
-        }
-        if (pair.side[MAP_INNER] && !has_pair(&made, &pair)) {
-            pairs[made.count++] = pair;
-        }
+    size_t count = 0;
+    for (size_t index = 0; index < inner->count; index++) {
+        const char *const *side = inner->pairs[index].side;
+        add_pair(pairs, &count, side[MAP_INNER], path_map_outwards(memory, outer, side[MAP_OUTER]));
     }
-    return simplified(memory, pairs, made.count, time);
+    for (size_t index = 0; index < outer->count; index++) {
+        const char *const *side = outer->pairs[index].side;
+        add_pair(pairs, &count, path_map_inwards(memory, inner, side[MAP_INNER]), side[MAP_OUTER]);
+    }
+    return simplified(memory, pairs, count, time);
+}
+
+path_map path_map_across(arena *memory, const path_map *map, const path_map *transfer) {
+    if (keeps_all_paths(transfer)) {
+        return *map;
+    }
+    path_pair *pairs = ARENA_NEW(memory, path_pair, 1 + map->count + transfer->count);
+    size_t count = 0;
+    add_pair(pairs, &count, "/", "/");
+    for (size_t index = 0; index < map->count; index++) {
+        const char *const *side = map->pairs[index].side;
+        add_pair(pairs, &count, path_map_outwards(memory, transfer, side[MAP_INNER]),
+                 path_map_outwards(memory, transfer, side[MAP_OUTER]));
+    }
+    for (size_t index = 0; index < transfer->count; index++) {
+        const char *const *side = transfer->pairs[index].side;
+        const char *inner = path_map_inwards(memory, map, side[MAP_INNER]);
+        add_pair(pairs, &count, path_map_outwards(memory, transfer, inner), side[MAP_OUTER]);
+    }
+    return simplified(memory, pairs, count, map->time);
 }
 
 bool path_map_equal(const path_map *left, const path_map *right) {

@@ -7,7 +7,7 @@
 
 typedef enum map_side { MAP_INNER, MAP_OUTER } map_side;
 
-/* With one side NULL, paths beneath the other side have no counterpart. */
+/* If the outer side is NULL, paths beneath the inner one have no counterpart. */
 typedef struct path_pair {
     const char *side[2]; /* [map_side], without variant selections */
 } path_pair;
@@ -23,9 +23,10 @@ typedef struct path_map {
 path_map path_map_identity(void);
 path_map path_map_of_pair(arena *memory, const char *inner, const char *outer);
 path_map path_map_keeping_others(arena *memory, const path_map *map);
-path_map path_map_inverse(arena *memory, const path_map *map);
 /* Applies `inner` first, on the way outwards. */
 path_map path_map_chain(arena *memory, const path_map *outer, const path_map *inner);
+/* A map between paths of one stack, as it is between their images under `transfer`. */
+path_map path_map_across(arena *memory, const path_map *map, const path_map *transfer);
 bool path_map_equal(const path_map *left, const path_map *right);
 
 /* NULL if the path has no counterpart. */

@@ -40,7 +40,8 @@ static heddle_status resolve_target(composer *state, const stacked_layer *owner,
     }
     TRY(layer_time_mapping(owner->source, item, asset ? request->stack->root : owner->source,
                            &map->time));
-    map->time = time_mapping_chain(owner->time, map->time);
+    /* Within a stack, the target's layers bring their own offsets. */
+    map->time = asset ? time_mapping_chain(owner->time, map->time) : map->time;
     request->via.names_prim = item->prim != NULL;
     request->with_ancestors = scene_path_parent_length(request->path) > 0;
     return HEDDLE_OK;

@@ -120,7 +120,14 @@ static int compare_siblings(composer *state, const index_node *first, const inde
 
 void node_attach(composer *state, index_node *node) {
     index_node **link = &node->via.parent->first_child;
-    while (*link && compare_siblings(state, node, *link) >= 0) {
+    const index_node *last = *link;
+    while (last && last->next_sibling) {
+        last = last->next_sibling;
+    }
+    /* Nested specializes have no total order, so which pair is compared first can matter. */
+    bool is_weakest = last && compare_siblings(state, node, *link) >= 0 &&
+                      compare_siblings(state, node, last) >= 0;
+    while (*link && (is_weakest || compare_siblings(state, node, *link) >= 0)) {
         link = &(*link)->next_sibling;
         state->opinions++;
     }

@@ -77,8 +77,9 @@ static void search_beneath(selection_search *search, const index_node *node,
     if (node->via.kind == ARC_VARIANT) {
         const char *variant = node_first_path(memory, node);
         const char *owner = scene_path_without_variants(memory, variant);
-        search->made =
-            string_equal(owner, prim_path) ? variant_selected(memory, variant, search->set) : NULL;
+        /* OpenUSD holds to an earlier choice only outside the variants of an ancestor. */
+        bool is_same_prim = string_equal(owner, prim_path) && scene_path_has_prefix(variant, owner);
+        search->made = is_same_prim ? variant_selected(memory, variant, search->set) : NULL;
         path = scene_path_has_prefix(path, owner) ? scene_path_move(memory, path, owner, variant)
                                                   : path;
     }

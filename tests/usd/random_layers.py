@@ -1,0 +1,177 @@
+"""Makes layer stacks at random from a seed, with every kind of arc and list edit.
+
+Few names are used, so that opinions meet. Arcs lead to weaker files, or to prims whose paths sort
+later, which makes cycles rare; the tests want some of those too.
+"""
+
+from pathlib import Path
+from random import Random
+
+NAMES = "ABC"
+SETS = {"v": ["p", "q"], "w": ["r", "s"]}
+EDITS = ["", "prepend ", "prepend ", "append ", "append ", "delete "]
+OLD_EDITS = ["add ", "reorder "]  # OpenUSD does not compose these across apiSchemas
+HEADS = ["def", "def", "def Xform", "def Xform", "def Scope", "over", "over Cube", "class"]
+FEATURES = [
+    "references",
+    "payload",
+    "inherits",
+    "specializes",
+    "variants",
+    "relocates",
+    "instances",
+    "targets",
+    "time",
+]
+# Each stack's layers, strongest first. A stack refers only to those after it.
+STACKS = [["root", "under"], ["middle", "beneath"], ["leaf"]]
+
+
+class RandomLayers:
+    def __init__(self, seed, features=None):
+        self.random = Random(seed)
+        self.features = features or [name for name in FEATURES if self.chance(0.65)]
+        if "instances" in self.features and "targets" in self.features:
+            # Where a target leaves an instance, OpenUSD answers for whichever it composed first.
+            self.features.remove(self.random.choice(["instances", "targets"]))
+        self.trees = {name: self.tree("", 3) for stack in STACKS for name in stack}
+
+    def chance(self, probability, feature=None):
+        return self.random.random() < probability and (not feature or feature in self.features)
+
+    def tree(self, parent, levels):
+        """The paths of a layer's prims, each after its parent."""
+        count = self.random.randint(2, 3) if not parent else self.random.randint(0, min(levels, 2))
+        paths = []
+        for name in self.random.sample(NAMES, count):
+            paths += [f"{parent}/{name}", *self.tree(f"{parent}/{name}", levels - 1)]
+        return paths
+
+    def paths(self, stack):
+        return sorted({path for name in stack for path in self.trees[name]})
+
+    def edits(self, statement, items, kinds):
+        """Up to two list-editing statements over some of the items."""
+        items = sorted(set(items))
+        lines = []
+        for kind in sorted(set(self.random.sample(kinds, self.random.choice([1, 1, 2])))):
+            chosen = self.random.sample(items, min(len(items), self.random.choice([1, 1, 2])))
+            lines.append(f"{kind}{statement} = [{', '.join(chosen)}]")
+        return lines if items else []
+
+    def offset(self):
+        if not self.chance(0.4, "time"):
+            return ""
+        return f" (offset = {self.random.choice([0, 4, -8])}; scale = {self.random.choice([1, 2])})"
+
+    def arcs(self, level, path):
+        def is_later(other):
+            return other > path and not other.startswith(path + "/")
+
+        later = [other for other in self.paths(STACKS[level]) if is_later(other)]
+        targets = [f"<{other}>{self.offset()}" for other in later[-3:]]
+        for stack in STACKS[level + 1 :]:
+            for other in ["", *self.random.sample(self.paths(stack), 2)]:
+                targets.append(f"@./{stack[0]}.usd@{other and f'<{other}>'}{self.offset()}")
+        parent = path.rpartition("/")[0]
+        classes = [*later[-4:], "/D", *(f"{parent}/{name}" for name in "BCD")]
+        classes = [f"<{other}>" for other in classes if is_later(other)]
+        lines = []
+        for kind, probability, items in [
+            ("references", 0.5 if not parent else 0.2, targets),
+            ("payload", 0.1, targets),
+            ("inherits", 0.2, classes),
+            ("specializes", 0.15, classes),
+        ]:
+            if self.chance(probability, kind):
+                lines += self.edits(kind, items, EDITS + OLD_EDITS)
+        return lines
+
+    def metadata(self, level, path, sets):
+        lines = [] if path.startswith("/D") else self.arcs(level, path)  # /D is everybody's class
+        if self.chance(0.2):
+            lines += self.edits("apiSchemas", ['"P"', '"Q"', '"R"'], EDITS)
+        for flag, probability, feature in (
+            ("active", 0.04, None),
+            ("instanceable", 0.2, "instances"),
+        ):
+            if self.chance(probability, feature):
+                lines.append(f"{flag} = {self.random.choice(['true', 'true', 'false'])}")
+        if sets:
+            lines.append(f"{self.random.choice(EDITS[:-1])}variantSets = {sets}")
+        selections = [
+            f'string {name} = "{self.random.choice([*choices, *choices, ""])}"'
+            for name, choices in SETS.items()
+            if self.chance(0.6 if name in sets else 0.2, "variants")
+        ]
+        return [*lines, f"variants = {{ {'; '.join(selections)} }}"] if selections else lines
+
+    def properties(self, level, path):
+        random = self.random
+        # A list keeps a trace of every opinion, in order, where a value shows only the strongest.
+        lines = [f"append rel trace = <{path}.t{random.randrange(9999)}>"]
+        for name in random.sample("xyz", random.randint(0, 2)):
+            lines.append(f"int {name} = {random.choice([random.randrange(9999)] * 6 + ['None'])}")
+        if self.chance(0.3, "targets"):
+            targets = [f"<{other}>" for other in [f"{path}/E.x", *self.paths(STACKS[level])]]
+            statement = random.choice(["rel link", "int x.connect"])
+            lines += self.edits(statement, targets[::2], EDITS + OLD_EDITS)
+        if self.chance(0.3, "time"):
+            samples = ", ".join(f"{t}: {random.randrange(99)}" for t in random.sample(range(9), 2))
+            lines.append(f"double moving.timeSamples = {{ {samples} }}")
+        if self.chance(0.3):
+            lines.append(f"double3 xformOp:translate = {tuple(random.sample(range(9), 3))}")
+            lines.append('uniform token[] xformOpOrder = ["xformOp:translate"]')
+        if self.chance(0.15):
+            lines.append(f"reorder nameChildren = {random.sample(NAMES, 2)}")
+        return lines
+
+    def block(self, level, path, tree, nesting):
+        """The metadata and the body of a prim or a variant."""
+        sets = [name for name in SETS if nesting < 2 and self.chance(0.15, "variants")]
+        lines = ["(", *self.metadata(level, path, sets), ") {", *self.properties(level, path)]
+        lines += self.children(level, path, tree, nesting)
+        for name in sets:
+            lines.append(f'variantSet "{name}" = {{')
+            for choice in SETS[name]:
+                own_tree = self.tree(path, max(0, 3 - path.count("/")))[:3]
+                lines += [f'"{choice}" ' + self.block(level, path, own_tree, nesting + 1)]
+            lines.append("}")
+        return "\n".join([*lines, "}"])
+
+    def children(self, level, parent, tree, nesting):
+        return [
+            f'{self.random.choice(HEADS)} "{path[-1]}" ' + self.block(level, path, tree, nesting)
+            for path in tree
+            if path.rpartition("/")[0] == parent
+        ]
+
+    def relocates(self, level):
+        paths = self.paths(STACKS[level])
+        moves = {}
+        for parent in self.random.sample(paths, 2):
+            home = self.random.choice([parent, parent, parent[:2], *paths[:2]])
+            target = "" if self.chance(0.1) else f"{home}/{self.random.choice('CDE')}"
+            moves[f"{parent}/{self.random.choice(NAMES)}"] = target
+        return ", ".join(f"<{source}>: <{target}>" for source, target in moves.items())
+
+    def layer(self, level, name):
+        stack, tree = STACKS[level], self.trees[name]
+        metadata = [f'defaultPrim = "{tree[0][1:]}"']
+        if name != stack[-1]:
+            metadata.append(f"subLayers = [@./{stack[-1]}.usd@{self.offset()}]")
+        if self.chance(0.25, "time"):
+            metadata.append(f"timeCodesPerSecond = {self.random.choice([12, 48])}")
+        if self.chance(0.4, "relocates"):
+            metadata.append(f"relocates = {{ {self.relocates(level)} }}")
+        shared_class = ['class "D" ' + self.block(level, "/D", ["/D/A"], 1)] * self.chance(0.5)
+        prims = [*self.children(level, "", tree, 0), *shared_class]
+        return "\n".join(["#usda 1.0", "(", *metadata, ")", *prims, ""])
+
+    def write(self, folder: Path):
+        """Returns the path of the root layer."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for level, stack in enumerate(STACKS):
+            for name in stack:
+                (folder / f"{name}.usd").write_text(self.layer(level, name))
+        return folder / "root.usd"
