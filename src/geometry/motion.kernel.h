@@ -10,7 +10,9 @@
 /* In time codes. A sum of steps that is this short of a key has reached it. */
 #define MOTION_SLACK 1e-6
 
-enum { MOTION_MAX_WIDTH = 16, MOTION_AXIS_BITS = 2 };
+#define MOTION_AXIS_BITS 2U
+
+enum { MOTION_MAX_WIDTH = 16 };
 
 typedef enum motion_kind {
     MOTION_TRANSLATE,

@@ -12,8 +12,8 @@ enum {
     SCENE_MAX_DOME_RAYS = 1024,
     SCENE_MAX_INSTANCED = 4000000, /* shapes that PointInstancers make, and prims of prototypes */
     SCENE_MAX_INSTANCER_DEPTH = 32,
-    SCENE_MAX_KEY_NUMBERS = 1 << 27, /* the times and values of all distinct animation */
-    SCENE_MAX_CONCAVE_CORNERS = 4096 /* of one face: cutting it up takes quadratic time */
+    SCENE_MAX_KEY_NUMBERS = 1U << 27U, /* the times and values of all distinct animation */
+    SCENE_MAX_CONCAVE_CORNERS = 4096   /* of one face: cutting it up takes quadratic time */
 };
 
 /* No authored number is larger, so that products of two still fit a float. */

@@ -5,8 +5,8 @@
 #include "usd/time/knots.h"
 
 enum {
-    MAX_KNOTS = 1 << 22,     /* a loop may make billions */
-    MAX_GRID_TIMES = 1 << 16 /* on each side of the knots */
+    MAX_KNOTS = 1U << 22U,     /* a loop may make billions */
+    MAX_GRID_TIMES = 1U << 16U /* on each side of the knots */
 };
 
 /* Each time code from `first` up to `last`, but not that one; or fewer, if they are very many. */
@@ -44,10 +44,11 @@ usd_time_list usd_property_key_times(const usd_stage *stage, const usd_property 
     if (before != SPLINE_EXTRAPOLATE_HELD) {
         add_grid(memory, &times, usd_stage_start_time(stage), knot_time(source, &knots, 0));
     }
-    for (size_t position = 0; position < knots.count && position < MAX_KNOTS; position++) {
+    size_t count = knots.count < MAX_KNOTS ? knots.count : MAX_KNOTS;
+    for (size_t position = 0; position < count; position++) {
         ARRAY_PUSH(memory, &times, knot_time(source, &knots, position));
     }
-    double last = times.items[times.count - 1];
+    double last = knot_time(source, &knots, count - 1);
     double end = after == SPLINE_EXTRAPOLATE_NONE ? last + 1 : end_time(stage);
     if (after != SPLINE_EXTRAPOLATE_HELD && end > last) {
         times.count--;
