@@ -231,11 +231,26 @@ def test_a_value_takes_its_declared_type(build_folder, tmp_path):
     assert "= 0.10000000149011612 2\n" in read(build_folder, tmp_path, crate.finish())[1]
 
 
-def test_metadata_that_the_writer_did_not_know_is_parsed(build_folder, tmp_path):
+def test_text_that_the_writer_did_not_know_is_parsed(build_folder, tmp_path):
+    def kept(text):
+        handle = inlined(kinds.STRING, crate.token(text))
+        return crate.value(kinds.UNREGISTERED, pack("<QQ", 8, handle))
+
     crate = Crate()
-    kept = pack("<QQ", 8, inlined(kinds.STRING, crate.token("0.25")))
-    crate.spec((), kinds.PSEUDO_ROOT, kilogramsPerUnit=crate.value(kinds.UNREGISTERED, kept))
-    assert "= 0.25\n" in read(build_folder, tmp_path, crate.finish())[1]
+    crate.attribute("duration[]", default=kept("[1, 2.5]"), elementSize=kept("7"))
+    output = read(build_folder, tmp_path, crate.finish())[1]
+    assert "= 1 2.5\n" in output and "= 7\n" in output
+
+
+def test_a_block_may_come_in_chunks(build_folder, tmp_path):
+    """OpenUSD writes these beyond 2 GB. Here they hold 16 integers that each rise by 3."""
+    chunks = [b"\x40" + pack("<i", 3), b"\x40" + bytes(4)]
+    block = b"\2" + b"".join(pack("<I", len(chunk)) + chunk for chunk in chunks)
+    data = pack("<IIQ", 1, 16, len(block)) + block
+    crate = Crate()
+    crate.attribute("int[]", default=crate.value(kinds.INT, data, kinds.ARRAY | kinds.COMPRESSED))
+    expected = " ".join(str(number) for number in range(3, 51, 3))
+    assert f"= {expected}\n" in read(build_folder, tmp_path, crate.finish())[1]
 
 
 def test_only_listed_children_count_and_only_once(build_folder, tmp_path):

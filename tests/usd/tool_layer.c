@@ -145,7 +145,7 @@ static void print_spec(const char *owner, size_t position, const spec *source) {
 int main(int count, char **arguments) {
     usd_document *document;
     const layer *opened = NULL;
-    const char *path = arguments[count - 1];
+    const char *path = count > 1 ? arguments[1] : "";
     heddle_status status = usd_document_open(&(usd_document_desc){.path = path}, &document);
     status = status == HEDDLE_OK ? layer_open(document, path, false, &opened) : status;
     if (status == HEDDLE_OK) {

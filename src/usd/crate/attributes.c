@@ -15,8 +15,7 @@ static void refuse_value(const declaration *declared, const char *found) {
 }
 
 static const usd_value *read_declared(const declaration *declared, crate_handle handle) {
-    const usd_value *value =
-        crate_convert(declared->reader, crate_value(declared->reader, handle), &declared->type);
+    const usd_value *value = crate_value_as(declared->reader, handle, &declared->type);
     if (!value) {
         refuse_value(declared, crate_value_type_name(handle));
     }
@@ -74,7 +73,7 @@ static const usd_value *read_array_edit(const declaration *declared, crate_handl
         }
     }
     const usd_value *literals = read_declared(declared, literals_handle);
-    if (literals && !literals->is_array) {
+    if (literals && (!literals->is_array || literals->is_edit)) {
         refuse_value(declared, "an array edit");
     }
     if (!literals || !crate_spend(reader, 1, sizeof(array_edit))) {

@@ -64,7 +64,7 @@ integer_stream take_integers(cursor *input, uint64_t count, size_t width) {
 }
 
 uint64_t integer_stream_next(integer_stream *stream) {
-    unsigned code = (stream->codes[stream->next / 4] >> (stream->next % 4 * 2)) & 3U;
+    unsigned code = ((unsigned)stream->codes[stream->next / 4] >> (stream->next % 4 * 2)) & 3U;
     stream->next++;
     stream->previous +=
         code ? (uint64_t)take_signed(&stream->differences, stream->width >> (3 - code))

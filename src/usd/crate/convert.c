@@ -1,5 +1,8 @@
 /* A value is stored with a type of its own, which need not be the one that is declared for it. */
+#include <string.h>
+
 #include "usd/crate/reader.h"
+#include "usd/usda/usda.h"
 
 static bool is_whole_within(double number, double lowest, double beyond) {
     return number >= lowest && number < beyond && number == floor(number);
@@ -29,8 +32,8 @@ static bool put_number(usd_scalar scalar, void *data, size_t index, double numbe
     return fits;
 }
 
-const usd_value *crate_convert(crate_reader *reader, const usd_value *value,
-                               const declared_type *type) {
+static const usd_value *convert(crate_reader *reader, const usd_value *value,
+                                const declared_type *type) {
     const value_type *element = type->element;
     if (!value || value->is_array != type->is_array || element->kind == VALUE_OPAQUE) {
         return NULL;
@@ -57,4 +60,26 @@ const usd_value *crate_convert(crate_reader *reader, const usd_value *value,
         converted.data = data;
     }
     return crate_ok(reader) ? arena_copy(reader->memory, &converted, sizeof converted) : NULL;
+}
+
+/* A program that does not know a field or a type keeps what the text said. */
+static const usd_value *parse_kept_text(crate_reader *reader, crate_handle handle,
+                                        const char *type_name) {
+    const char *file = reader->place.file;
+    const char *source = value_text(crate_value(reader, handle));
+    const usd_value *value = NULL;
+    if (!source || !crate_spend(reader, strlen(source) + 1, WALK_ASSET + strlen(file)) ||
+        usda_read_value(reader->memory, file, type_name, source, &value) != HEDDLE_OK) {
+        return NULL;
+    }
+    crate_count_assets(reader, value);
+    return value;
+}
+
+const usd_value *crate_value_as(crate_reader *reader, crate_handle handle,
+                                const declared_type *type) {
+    if (handle_type(handle) == CRATE_UNREGISTERED) {
+        return parse_kept_text(reader, crate_inner(reader, handle), type->name);
+    }
+    return convert(reader, crate_value(reader, handle), type);
 }

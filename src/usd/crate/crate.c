@@ -33,15 +33,10 @@ static spec *create_spec(crate_reader *reader, const opinions *source, const cha
 
 /* Composition treats paths as strings, so a name must not look like more of a path. */
 static void check_name(crate_reader *reader, crate_path *path, spec_kind kind, const char *name) {
-    bool is_valid = name[0];
-    if (kind == SPEC_PRIM) {
-        is_valid &= !*skip_identifier(name);
-    } else if (kind == SPEC_ATTRIBUTE || kind == SPEC_RELATIONSHIP) {
-        is_valid &= !*skip_namespaced_name(name);
-    } else {
-        is_valid &= is_variant_name(name);
-    }
-    if (!is_valid) {
+    bool is_property = kind == SPEC_ATTRIBUTE || kind == SPEC_RELATIONSHIP;
+    const char *end = is_property ? skip_namespaced_name(name) : skip_identifier(name);
+    bool is_valid = kind == SPEC_PRIM || is_property ? !*end : is_variant_name(name);
+    if (!name[0] || !is_valid) {
         crate_fail(reader, HEDDLE_ERROR_SCENE,
                    "\"%.200s\" in %.200s is not a valid name; use letters, digits and '_', and do "
                    "not start with a digit",

@@ -150,15 +150,19 @@ const char *crate_name(crate_reader *reader, const crate_token *token) {
     return crate_spend(reader, token->length, 1) ? token->text : "";
 }
 
+crate_handle crate_inner(crate_reader *reader, crate_handle handle) {
+    cursor input = crate_open(reader, handle, handle_type(handle));
+    take_jump(&input);
+    return take_unsigned(&input, 8);
+}
+
 crate_handle crate_unwrap(crate_reader *reader, crate_handle handle) {
     enum { MOST_WRAPPERS = 8 };
     for (int wrappers = 0; handle_type(handle) == CRATE_WRAPPED; wrappers++) {
         if (wrappers == MOST_WRAPPERS) {
             crate_damaged(reader, "a value contains itself");
         }
-        cursor input = crate_open(reader, handle, CRATE_WRAPPED);
-        take_jump(&input);
-        handle = take_unsigned(&input, 8);
+        handle = crate_inner(reader, handle);
     }
     return handle;
 }

@@ -1,4 +1,6 @@
 /* Dictionaries, and the two kinds of map that a layer holds as one. */
+#include <string.h>
+
 #include "usd/crate/reader.h"
 #include "usd/scene_path.h"
 
@@ -14,7 +16,7 @@ static const dictionary *find_dictionary(crate_reader *reader, crate_handle hand
 /* Replaces an entry of the same name. */
 static void put_entry(crate_reader *reader, name_table *entries, field entry) {
     entry.place = reader->place;
-    crate_count_walk(reader, WALK_ITEM);
+    crate_count_walk(reader, WALK_ITEM + strlen(entry.name));
     if (crate_spend(reader, 1, sizeof entry + sizeof(usd_value) + TABLE_ITEM_BYTES)) {
         *field_define(reader->memory, entries, entry.name, entry.place) = entry;
     }

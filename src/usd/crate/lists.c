@@ -53,18 +53,13 @@ static void read_time_mapping(cursor *input, list_item *item) {
     item->time_scale = take_real(input, 8);
 }
 
-static void name_arc(crate_reader *reader, list_item *item) {
-    item->text = list_item_arc_key(reader->memory, item);
-    crate_spend(reader, strlen(item->text), 1);
-}
-
 static void read_payload(cursor *input, list_item *item) {
     read_asset(input, item);
     read_target_prim(input, item);
     if (input->reader->version >= CRATE_PAYLOAD_OFFSETS) {
         read_time_mapping(input, item);
     }
-    name_arc(input->reader, item);
+    item->text = list_item_arc_key(input->reader->memory, item);
 }
 
 static void read_reference(cursor *input, list_item *item) {
@@ -72,14 +67,14 @@ static void read_reference(cursor *input, list_item *item) {
     read_target_prim(input, item);
     read_time_mapping(input, item);
     item->custom_data = take_custom_data(input);
-    name_arc(input->reader, item);
+    item->text = list_item_arc_key(input->reader->memory, item);
 }
 
 /* Drops a repeat, and an item with no text. */
 static void add_item(crate_reader *reader, name_table *items, list_item item) {
     item.place = reader->place;
-    crate_count_walk(reader, item.asset ? WALK_ASSET : WALK_ITEM);
-    if (crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES) && item.text) {
+    if (item.text && crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES)) {
+        crate_count_walk(reader, (item.asset ? WALK_ASSET : WALK_ITEM) + strlen(item.text));
         list_item_add(reader->memory, items, arena_copy(reader->memory, &item, sizeof item));
     }
 }
@@ -163,7 +158,7 @@ list_edit *crate_sublayers(crate_reader *reader, crate_handle assets, crate_hand
         if (index < mapped) {
             read_time_mapping(&mappings, &item);
         }
-        name_arc(reader, &item);
+        item.text = list_item_arc_key(reader->memory, &item);
         add_item(reader, &edit->items[LIST_EXPLICIT], item);
     }
     return edit;

@@ -1,10 +1,7 @@
 /* Metadata, under the names and in the forms that the text format gives it. */
-#include <string.h>
-
 #include "usd/crate/reader.h"
 #include "usd/scene_path.h"
 #include "usd/usda/fields.h"
-#include "usd/usda/usda.h"
 
 /* NULL for a field that is stored under a name that only text uses, and so means nothing. */
 static const char *name_in_text(const char *stored, crate_type type) {
@@ -91,25 +88,10 @@ static bool read_as_stored(crate_reader *reader, crate_handle handle, field *res
     }
 }
 
-/* A program that does not know a field keeps what the text said. */
-static const usd_value *parse_kept_text(crate_reader *reader, crate_handle handle,
-                                        const char *type_name) {
-    const char *file = reader->place.file;
-    const char *source = value_text(crate_value(reader, handle));
-    const usd_value *value = NULL;
-    if (source && crate_spend(reader, strlen(source), WALK_ASSET + strlen(file)) &&
-        usda_read_value(reader->memory, file, type_name, source, &value) == HEDDLE_OK && value) {
-        crate_count_walk(reader, value->count * WALK_ASSET);
-        return value;
-    }
-    return NULL;
-}
-
-static bool read_typed(crate_reader *reader, crate_handle handle, bool is_kept_text,
-                       const char *type_name, field *result) {
+static bool read_typed(crate_reader *reader, crate_handle handle, const char *type_name,
+                       field *result) {
     declared_type type = declared_type_named(type_name);
-    result->value = is_kept_text ? parse_kept_text(reader, handle, type_name)
-                                 : crate_convert(reader, crate_value(reader, handle), &type);
+    result->value = crate_value_as(reader, handle, &type);
     /* The arrays are hints for editors, and older files store them in other ways. */
     if (!result->value && !type.is_array) {
         refuse_type(reader, result->name);
@@ -120,21 +102,19 @@ static bool read_typed(crate_reader *reader, crate_handle handle, bool is_kept_t
 /* `rule` is NULL for a field that OpenUSD does not register. False if it is passed over. */
 static bool read_field(crate_reader *reader, crate_handle handle, const field_rule *rule,
                        field *result) {
-    bool is_unregistered = handle_type(handle) == CRATE_UNREGISTERED;
-    if (is_unregistered) {
-        cursor input = crate_open(reader, handle, CRATE_UNREGISTERED);
-        take_jump(&input);
-        handle = take_unsigned(&input, 8);
-    }
     crate_type type = handle_type(handle);
     if (type == CRATE_NOTHING || type == CRATE_BLOCK) {
         return false;
     }
     if (rule && rule->form == FORM_VALUE) {
-        return read_typed(reader, handle, is_unregistered, rule->type_name, result);
+        return read_typed(reader, handle, rule->type_name, result);
     }
-    if (is_unregistered && type != CRATE_DICTIONARY) {
-        return false;
+    if (type == CRATE_UNREGISTERED) {
+        handle = crate_inner(reader, handle);
+        type = handle_type(handle);
+        if (type != CRATE_DICTIONARY) {
+            return false;
+        }
     }
     if (rule && !fits_form(type, rule->form)) {
         refuse_type(reader, result->name);
@@ -158,7 +138,7 @@ void crate_add_metadata(crate_reader *reader, crate_field *source, spec *owner) 
         crate_count_walk(reader, source->walk_cost);
     } else if (crate_spend(reader, 1, sizeof(field))) {
         uint64_t before = reader->walk_cost;
-        crate_count_walk(reader, WALK_ITEM);
+        crate_count_walk(reader, WALK_ITEM + source->name->length);
         field result = {.name = name, .place = reader->place};
         if (read_field(reader, handle, rule, &result)) {
             source->metadata = arena_copy(reader->memory, &result, sizeof result);

@@ -75,7 +75,8 @@ static const char *read_type_name(crate_reader *reader, crate_handle handle) {
     if (!name) {
         crate_damaged(reader, "a type's name is not text");
     }
-    return name && crate_spend(reader, strlen(name), 1) ? name : "";
+    crate_count_walk(reader, name ? strlen(name) : 0);
+    return crate_ok(reader) && name ? name : "";
 }
 
 static void fill_prim(crate_reader *reader, const crate_handle *handles, opinions *result) {

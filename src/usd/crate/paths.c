@@ -59,8 +59,8 @@ static crate_path *define_path(crate_reader *reader, uint64_t index, crate_path 
 }
 
 static void allocate_paths(crate_reader *reader, uint64_t count, uint64_t most_defined) {
-    /* Only the empty path has a number and no place in the tree. */
-    if (count > most_defined + 1 || count > UINT32_MAX) {
+    /* A number with no place in the tree is the empty path. Writers make one, or a few. */
+    if (count > 2 * most_defined + 1 || count > UINT32_MAX) {
         crate_damaged(reader, "it counts more paths than it holds");
     }
     reader->paths.items = crate_allocate(reader, reader->scratch, count, sizeof(crate_path));
@@ -69,7 +69,7 @@ static void allocate_paths(crate_reader *reader, uint64_t count, uint64_t most_d
 
 /* A record says whether a child and a sibling follow. With both, the sibling's position does. */
 static void read_records(cursor *input, uint64_t count) {
-    enum { HAS_CHILD = 1, HAS_SIBLING = 2, IS_PROPERTY = 4, RECORD_BYTES = 12 };
+    enum { RECORD_BYTES = 12 };
     typedef struct branch {
         cursor records;
         crate_path *parent;
@@ -83,14 +83,15 @@ static void read_records(cursor *input, uint64_t count) {
         uint64_t index = take_unsigned(&next.records, 4);
         uint64_t token = take_unsigned(&next.records, 4);
         uint64_t flags = take_unsigned(&next.records, 4);
-        crate_path *path = define_path(reader, index, next.parent, token, flags & IS_PROPERTY);
-        if ((flags & HAS_CHILD) && (flags & HAS_SIBLING)) {
+        bool has_child = flags & 1U, has_sibling = flags & 2U, is_property = flags & 4U;
+        crate_path *path = define_path(reader, index, next.parent, token, is_property);
+        if (has_child && has_sibling) {
             cursor sibling = cursor_at(reader, take_unsigned(&next.records, 8));
             ARRAY_PUSH(reader->scratch, &waiting, (branch){sibling, next.parent});
         }
-        if (flags & HAS_CHILD) {
+        if (has_child) {
             next.parent = path;
-        } else if (!(flags & HAS_SIBLING)) {
+        } else if (!has_sibling) {
             if (!waiting.count) {
                 return;
             }

@@ -117,6 +117,8 @@ crate_token *take_string(cursor *input);
 /* The token's text, for a use whose cost grows with its length. */
 const char *crate_name(crate_reader *reader, const crate_token *token);
 
+/* What a wrapped or an unregistered value holds. */
+crate_handle crate_inner(crate_reader *reader, crate_handle handle);
 /* Looks inside the handles that only wrap another. */
 crate_handle crate_unwrap(crate_reader *reader, crate_handle handle);
 /* Where the handle's value is written, if it has the given type. */
@@ -163,13 +165,15 @@ const char *take_path(cursor *input);
 const char *crate_value_type_name(crate_handle handle);
 /* NULL for a handle of any other type. */
 const usd_value *crate_value(crate_reader *reader, crate_handle handle);
+/* Counts the walk over its asset paths, if it has any. Accepts NULL. */
+void crate_count_assets(crate_reader *reader, const usd_value *value);
 const char *crate_asset(crate_reader *reader, crate_token *token);
 
 /* ---- Conversion: convert.c ---- */
 
 /* The value as `type` holds it; NULL if it cannot. */
-const usd_value *crate_convert(crate_reader *reader, const usd_value *value,
-                               const declared_type *type);
+const usd_value *crate_value_as(crate_reader *reader, crate_handle handle,
+                                const declared_type *type);
 
 /* ---- Lists: lists.c ---- */
 

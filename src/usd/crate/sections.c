@@ -112,17 +112,17 @@ static cursor read_header(crate_reader *reader) {
 }
 
 static cursor find_section(cursor contents, const char *wanted) {
-    cursor found = {0};
+    cursor found = {.reader = contents.reader};
     for (size_t left = take_count(&contents, SECTION_NAME_BYTES + 16); left; left--) {
         const char *name = (const char *)take_bytes(&contents, SECTION_NAME_BYTES, 1);
         uint64_t start = take_unsigned(&contents, 8);
         uint64_t bytes = take_unsigned(&contents, 8);
-        if (name && !found.reader && strncmp(name, wanted, SECTION_NAME_BYTES) == 0) {
+        if (name && !found.at && strncmp(name, wanted, SECTION_NAME_BYTES) == 0) {
             cursor whole = cursor_at(contents.reader, start);
             found = take_part(&whole, bytes);
         }
     }
-    if (!found.reader) {
+    if (!found.at) {
         crate_damaged(contents.reader, "one of its tables is missing");
     }
     return found;

@@ -58,6 +58,13 @@ const char *crate_asset(crate_reader *reader, crate_token *token) {
     return token->anchored ? token->anchored : "";
 }
 
+void crate_count_assets(crate_reader *reader, const usd_value *value) {
+    size_t count = value && value->scalar == USD_SCALAR_ASSET ? value->count : 0;
+    for (size_t index = 0; index < count && crate_ok(reader); index++) {
+        crate_count_walk(reader, WALK_ASSET + strlen(((const char *const *)value->data)[index]));
+    }
+}
+
 static bool allocate_elements(decoding *target, uint64_t count) {
     usd_value *value = target->value;
     size_t bytes = (size_t)value->components * scalar_bytes(value->scalar);
@@ -252,8 +259,6 @@ static const usd_value *read_value(crate_reader *reader, crate_handle handle) {
 const usd_value *crate_value(crate_reader *reader, crate_handle handle) {
     const usd_value *value = number_map_get(&reader->values, handle);
     value = value ? value : read_value(reader, handle);
-    if (value && value->scalar == USD_SCALAR_ASSET) {
-        crate_count_walk(reader, value->count * WALK_ASSET);
-    }
+    crate_count_assets(reader, value);
     return value;
 }
