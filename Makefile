@@ -69,7 +69,8 @@ fuzz: fuzz-targets
 # The same from the first inputs alone, with a fixed seed and number of runs.
 fuzz-short: fuzz-targets
 	rm -rf $(BUILD)/fuzz/short
-	FUZZ_FOLDER=short bash scripts/fuzz.sh $(BUILD)/fuzz "$(INTERPRETER)" -seed=1 -runs=20000
+	FUZZ_FOLDER=short bash scripts/fuzz.sh $(BUILD)/fuzz "$(INTERPRETER)" \
+	    -seed=1 -runs=20000 -reload=0 -use_cmp=0
 
 fuzz-targets:
 	@$(SETUP) fuzz

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Far below the stated limits, which take too long to reach under the sanitizers. */
-enum { MOST_ALLOCATIONS = 200000, MOST_BYTES = 128 << 20 };
+enum { MOST_ALLOCATIONS = 200000, MOST_BYTES = 128 * 1024 * 1024 };
 
 static struct {
     bool is_running;
