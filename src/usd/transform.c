@@ -222,8 +222,9 @@ bool usd_transform_is_animated(const usd_prim *prim) {
         return false;
     }
     const char *const *entries = order->data;
-    for (size_t index = order->count; index-- && !string_equal(entries[index], reset_entry);) {
-        if (usd_property_is_animated(usd_prim_property(prim, attribute_of(entries[index])))) {
+    for (size_t index = order->count; index && !string_equal(entries[index - 1], reset_entry);
+         index--) {
+        if (usd_property_is_animated(usd_prim_property(prim, attribute_of(entries[index - 1])))) {
             return true;
         }
     }

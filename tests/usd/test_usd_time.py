@@ -242,7 +242,9 @@ def edited_layers(random):
         return f"{name}[] a_{name}.timeSamples = {{{listed}}}"
 
     names = ["int", "float3", "token", "timecode", "bool"]
-    return stack(random, lambda: "\n".join(opinion(name) for name in names + next(doubles)))
+    return stack(
+        random, lambda: "\n".join(opinion(name) for name in names + next(doubles)), is_exact=True
+    )
 
 
 def test_array_edits(check):

@@ -80,10 +80,10 @@ static void print_bytes(const uint8_t *bytes, size_t size) {
     for (size_t first = 0; first < size; first += 3) {
         uint32_t group = 0;
         for (size_t index = first; index < first + 3; index++) {
-            group = group << 8 | (index < size ? bytes[index] : 0);
+            group = group * 256 + (index < size ? bytes[index] : 0);
         }
         for (size_t digit = 0; digit < 4; digit++) {
-            putchar_unlocked(first + digit > size ? '=' : digits[group >> (18 - 6 * digit) & 63]);
+            putchar_unlocked(first + digit > size ? '=' : digits[(group >> (18 - 6 * digit)) % 64]);
         }
     }
 }

@@ -120,12 +120,9 @@ static void spherical_weights(precision kind, const usd_value *earlier, const us
 
 const usd_value *value_blend(arena *memory, value_traits traits, const usd_value *earlier,
                              const usd_value *later, double fraction) {
-    if (!earlier || !later || !have_one_shape(earlier, later) ||
+    if (fraction == 0 || !earlier || !later || !have_one_shape(earlier, later) ||
         (earlier->scalar != USD_SCALAR_FLOAT && earlier->scalar != USD_SCALAR_DOUBLE)) {
         return earlier;
-    }
-    if (fraction == 0 || fraction == 1) {
-        return fraction == 0 ? earlier : later;
     }
     precision kind = earlier->scalar == USD_SCALAR_DOUBLE ? PRECISION_DOUBLE
                      : traits.is_half                     ? PRECISION_HALF

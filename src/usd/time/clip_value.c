@@ -124,32 +124,35 @@ static bracket bracket_in_clip(const clip_track *track, size_t index, double tim
     double start = set->clips.items[index].start;
     bracket around = {time, index ? start : -INFINITY, clip_end(set, index), -INFINITY, INFINITY};
     offer(&around, start);
+    const sample_track *samples = &track->opinions[index].samples;
+    if (!set->corners.count) {
+        offer_samples(&around, samples, NULL);
+        return around;
+    }
     size_t passed = corners_until(set, time);
-    const clip_corner *first = passed ? &set->corners.items[passed - 1] : NULL;
-    if (first) {
-        offer(&around, first->outer);
-    }
-    bool has_next = passed < set->corners.count;
-    if (has_next) {
-        offer(&around, set->corners.items[passed].outer);
-    }
-    if (!set->corners.count ||
-        (first && has_next && !jumps_after(first) && first->inner != first[1].inner)) {
-        offer_samples(&around, &track->opinions[index].samples, first);
+    const clip_corner *first = &set->corners.items[passed ? passed - 1 : 0];
+    offer(&around, first->outer);
+    if (passed && passed < set->corners.count) {
+        offer(&around, first[1].outer);
+        if (!jumps_after(first) && first->inner != first[1].inner) {
+            offer_samples(&around, samples, first);
+        }
     }
     return around;
 }
 
 /* The nearest clips on each side that are not skipped; SIZE_MAX if there is none. */
 static size_t clip_before(const clip_track *track, size_t index) {
-    while (index-- && track->opinions[index].is_skipped) {
+    while (index && track->opinions[index - 1].is_skipped) {
+        index--;
     }
-    return index;
+    return index ? index - 1 : SIZE_MAX;
 }
 
 static size_t clip_after(const clip_track *track, size_t index) {
-    while (++index < track->set->clips.count && track->opinions[index].is_skipped) {
-    }
+    do {
+        index++;
+    } while (index < track->set->clips.count && track->opinions[index].is_skipped);
     return index < track->set->clips.count ? index : SIZE_MAX;
 }
 

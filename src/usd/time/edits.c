@@ -5,7 +5,7 @@
 #include "usd/value_type.h"
 
 /* Bytes that the edits of one attribute may allocate and move. */
-static const size_t work_limit = (size_t)1 << 31;
+static const size_t work_limit = (size_t)1 << 31U;
 
 typedef struct editor {
     arena *memory;
