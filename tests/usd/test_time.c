@@ -61,6 +61,18 @@ static void a_clip_loops_through_a_jump(void **state) {
     close_scene(&scene);
 }
 
+static void a_spline_in_a_clip_has_key_times(void **state) {
+    (void)state;
+    write_layer("curve.usda", "def \"M\" { double x.spline = { 0: 0; post linear, 4: 8 } }");
+    opened scene = open_text(with_clips(PRIM ACTIVE "asset[] assetPaths = [@curve.usda@]"));
+    bool goes_on;
+    usd_time_list times =
+        usd_property_key_times(scene.stage, attribute_x(&scene), test_memory(), &goes_on);
+    assert_true(times.count == 5 && times.items[4] == 4 && !goes_on);
+    assert_true(x_at(&scene, times.items[3]) == 6);
+    close_scene(&scene);
+}
+
 static void bad_clip_metadata_says_what_to_mend(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -127,6 +139,7 @@ int main(void) {
         cmocka_unit_test(the_plain_value_is_that_of_the_start_time),
         cmocka_unit_test(equal_samples_are_no_animation),
         cmocka_unit_test(a_clip_loops_through_a_jump),
+        cmocka_unit_test(a_spline_in_a_clip_has_key_times),
         cmocka_unit_test(bad_clip_metadata_says_what_to_mend),
         cmocka_unit_test(limits_and_damaged_clips_are_errors),
         cmocka_unit_test(a_loop_of_billions_is_not_unrolled),

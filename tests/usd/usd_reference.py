@@ -122,9 +122,10 @@ def compare_values(ours, attribute, start_time):
         assert values_agree(value, theirs, attribute, time), (attribute, time, value, theirs)
     times = attribute.GetTimeSamples()
     assert ours.get("sample_times", []) == times, (attribute, ours.get("sample_times"), times)
-    if not ours.get("animated") and attribute.ValueMightBeTimeVarying():
+    if times and not ours["animated"]:
+        _, constant = min(ours["values"], key=lambda pair: pair[0])
         for time in times:
-            assert values_agree(ours["value"], attribute.Get(time), attribute, time), attribute
+            assert values_agree(constant, attribute.Get(time), attribute, time), attribute
 
 
 def compare_property(ours, theirs, start_time):

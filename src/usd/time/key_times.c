@@ -29,10 +29,34 @@ static double knot_time(const animation *source, const knot_series *knots, size_
     return time_to_outer(source->time, knot_at(knots, index).time);
 }
 
+/* Splines in clips: each time code from the stage's start until the clips have played. */
+static usd_time_list clip_grid(const usd_stage *stage, const animation *source, arena *memory,
+                               bool *goes_on) {
+    const clip_sets *set = source->clips->set;
+    const spline *curve = source->clips->opinions[set->clips.count - 1].curve;
+    double last = set->clips.items[set->clips.count - 1].start;
+    if (set->corners.count) {
+        last = fmax(last, set->corners.items[set->corners.count - 1].outer);
+    } else if (curve && curve->knots.count) {
+        knot_series knots = knots_of(curve, source->samples.traits);
+        last = fmax(last, knot_at(&knots, knots.count - 1).time);
+        *goes_on = curve->post.mode > SPLINE_EXTRAPOLATE_HELD;
+    }
+    double first = usd_stage_start_time(stage);
+    last = fmax(fmax(time_to_outer(source->time, last), end_time(stage)), first);
+    usd_time_list times = {0};
+    add_grid(memory, &times, first, last);
+    ARRAY_PUSH(memory, &times, last);
+    return times;
+}
+
 usd_time_list usd_property_key_times(const usd_stage *stage, const usd_property *property,
                                      arena *memory, bool *goes_on) {
     const animation *source = property ? property->value.animation : NULL;
     *goes_on = false;
+    if (source && source->clips && source->clips->is_spline) {
+        return clip_grid(stage, source, memory, goes_on);
+    }
     if (!source || !source->curve || !source->curve->knots.count) {
         return usd_property_sample_times(property, memory);
     }
