@@ -1,4 +1,4 @@
-"""A URDF arm with a floor, a cube and a wrist camera. Needs heddle-sim[convert]."""
+"""A URDF arm with a floor, a cube and a wrist camera. Run it in this folder."""
 
 import heddle.convert
 

@@ -25,7 +25,7 @@ def test_the_wrist_camera_sees_the_cube_until_the_arm_turns(device, arm, monkeyp
     assert (contrast() > 30).all()
     goal = np.zeros((16, 6), np.float32)
     goal[8:, 0] = 1.5
-    sim.bind("/arm/Geometry/base", "articulation_dof_position_target").write(goal)
+    sim.bind("/arm", "articulation_dof_position_target").write(goal)
     for _ in range(60):
         sim.step_physics()
     sim.refresh()

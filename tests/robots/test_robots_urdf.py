@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import heddle
 from heddle.convert import scene_file
 from support.worlds import World
 
-ROOT = "/arm/Geometry/base"
+ROOT = "/arm"
 
 
 def load(path, device, **options):
@@ -67,3 +68,15 @@ def test_a_link_without_mass_weighs_nothing(arm):
     text = arm.read_text().replace('<parent link="forearm"/>', '<parent link="gap"/>')
     arm.write_text(text.replace("</robot>", spacer))
     assert load(arm, "cpu")["rigid.masses"].sum() == approx(7.9, abs=1e-4)
+
+
+def test_a_robot_and_a_model_are_referenced_side_by_side(device, arm, crane):
+    stage = heddle.Stage()
+    stage.reference("/Arm", arm)
+    stage.reference("/Crane", crane)
+    stage.set("/Crane.xformOp:translate", (3, 0, 0))
+    sim = World(stage, device=device, strict=False)
+    assert sim.bind("/Arm", "articulation_dof_position").read().numpy() == approx(0, abs=1e-6)
+    positions = sim.bind("/Crane/Geometry/cart", "articulation_dof_position").read().numpy()
+    assert positions[0, :4] == approx([0.05, 0, *np.radians([20, 15])], abs=1e-5)
+    assert sim.bind("/Crane/**/*", "actuator_control").count == 10

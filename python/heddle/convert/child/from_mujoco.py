@@ -12,11 +12,12 @@ from unittest import mock
 import mujoco
 import mujoco_usd_converter
 import overlay
-from pxr import Gf, UsdGeom, UsdPhysics
+from pxr import Gf, UsdGeom, UsdPhysics, UsdShade
 
 Prims = dict[int, Any]  # by index in the compiled model
 
 DEFAULT_SOLREF = [0.02, 1]
+DEFAULT_RGBA = [0.5, 0.5, 0.5, 1]
 NO_CONTACTS = int(mujoco.mjtDisableBit.mjDSBL_CONTACT) | int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
 
 
@@ -93,6 +94,9 @@ def _amend_geom(prim: Any, geom: Any) -> None:
     _drop(prim, "mjc:inertia", "newton:massModel")  # the body's mass has them in it
     if geom.solref.tolist() == DEFAULT_SOLREF:
         _drop(prim, "mjc:solref")
+    # A geom's own colour goes before its material's, but only a mesh can show a texture.
+    if geom.matid[0] >= 0 and geom.rgba.tolist() != DEFAULT_RGBA and not prim.IsA(UsdGeom.Mesh):
+        UsdShade.MaterialBindingAPI(prim).UnbindDirectBinding()
     if geom.type[0] == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
         pose = Gf.Matrix4d(Gf.Rotation(Gf.Quatd(*geom.quat)), Gf.Vec3d(*geom.pos))
         stretch = Gf.Matrix4d().SetScale(Gf.Vec3d(*geom.size))

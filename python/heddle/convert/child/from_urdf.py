@@ -32,13 +32,22 @@ def _has_collider(body: Any) -> bool:
     return False
 
 
+def _mark_robot(root: Any) -> None:
+    """The robot is then bound by the path at which it is referenced."""
+    UsdPhysics.ArticulationRootAPI.Apply(root)
+    root.ApplyAPI("NewtonArticulationRootAPI")
+    # The shapes of a URDF's links often overlap, as ROS's simulators do not collide them.
+    root.GetAttribute("newton:selfCollisionEnabled").Set(False)
+
+
 def _amend_link(prim: Any) -> None:
     mass = prim.GetAttribute("physics:mass").Get()
     if not mass and not _has_collider(prim):
         overlay.set_mass(prim, 0, (0, 0, 0))
-    # The shapes of a URDF's links often overlap, as ROS's simulators do not collide them.
     if prim.HasAPI(UsdPhysics.ArticulationRootAPI):
-        prim.GetAttribute("newton:selfCollisionEnabled").Set(False)
+        prim.RemoveAPI("NewtonArticulationRootAPI")
+        prim.RemoveAPI(UsdPhysics.ArticulationRootAPI)
+        _mark_robot(prim.GetStage().GetDefaultPrim())
 
 
 def _amend_joint(prim: Any, job: overlay.Job) -> None:

@@ -10,8 +10,8 @@ import sys
 from importlib import metadata
 
 OWN_ENVIRONMENT = (
-    "python3 -m venv converters && converters/bin/pip install urdf-usd-converter "
-    "mujoco-usd-converter, with Python 3.10 to 3.12, and then set HEDDLE_CONVERTER_PYTHON to "
+    "python3 -m venv converters && converters/bin/pip install 'urdf-usd-converter<0.4' "
+    "'mujoco-usd-converter<0.9', with Python 3.10 to 3.12, and then set HEDDLE_CONVERTER_PYTHON to "
     "converters/bin/python"
 )
 
