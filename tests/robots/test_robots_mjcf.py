@@ -132,6 +132,21 @@ def test_ropes_and_equalities_hold(device, tmp_path):
     assert sim["dof.positions"] == approx(data.qpos[-2:], abs=1e-3)
 
 
+def test_welds_and_connections_keep_the_authored_poses(device, tmp_path):
+    bodies = """
+        <body name="post" pos="0 0.5 1" euler="10 40 70"><geom size="0.05"/></body>
+        <body name="sign" pos="0.3 0 1" euler="50 0 20"><freejoint/><geom size="0.05"/></body>
+        <body name="lamp" pos="1 0 1" euler="0 0 30"><freejoint/><geom size="0.05"/></body>"""
+    rest = """
+        <equality>
+          <weld body1="post" body2="sign" anchor="0.1 0.05 0"/>
+          <connect body1="lamp" body2="post" anchor="0 0 0.2"/>
+        </equality>"""
+    sim, model, _ = load(write(tmp_path, bodies, rest), device)
+    sim.run(0.5)
+    assert of_bodies(sim, model, "pose")[:, :3] == approx(model.body_pos[1:], abs=1e-3)
+
+
 def test_contacts_are_filtered_and_rub_as_in_mujoco(device, tmp_path):
     def box(name, place, options):
         shape = f'<geom type="box" size="0.1 0.1 0.05" {options}/>'

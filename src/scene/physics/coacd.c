@@ -116,9 +116,11 @@ static void split_in_child(const coacd_library *library, const welded_surface *s
     }
     coacd_mesh mesh = {surface->points->at, surface->point_count, surface->triangles,
                        surface->triangle_count};
+    /* An open surface becomes a rough shell of voxels, which would take minutes to follow. */
+    double concavity = surface->is_closed ? 0.05 : 0.1;
     /* CoACD's own defaults, but for fewer samples and a shorter search; the key of the cache
      * numbers them. */
-    coacd_meshes pieces = library->run(&mesh, 0.05, most_pieces, 0, 50, 1000, 20, 60, 2, false,
+    coacd_meshes pieces = library->run(&mesh, concavity, most_pieces, 0, 50, 1000, 20, 60, 2, false,
                                        true, false, 256, false, 0.01, 0, 0, false);
     send(output, &pieces.count, sizeof pieces.count);
     for (const coacd_mesh *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {

@@ -69,5 +69,9 @@ void split_mesh(physics_reader *reader, physics_prim *at, const matrix4 *stretch
         *mass = mass_transformed(&made->mass, stretch);
     } else if (total.mass > 0) {
         *mass = total;
+        if (!has_value(at->prim, "physics:mass") && !has_value(at->owner->prim, "physics:mass")) {
+            omit(reader->load, at->prim,
+                 "a decomposed Mesh that is not closed weighs as a thin shell; set physics:mass");
+        }
     }
 }

@@ -46,6 +46,15 @@ def _normalise_rotations(spec: Any) -> None:
         item.quat = item.quat / (math.hypot(*item.quat) or 1)
 
 
+def _spell_out_welds(spec: Any, model: Any) -> None:
+    """The converter misplaces a weld of turned bodies that gives no relpose."""
+    for equality, data in zip(spec.equalities, model.eq_data, strict=True):
+        if equality.type == mujoco.mjtEq.mjEQ_WELD and not equality.data[6:10].any():
+            turn = Gf.Quatd(*data[6:10])
+            offset = Gf.Vec3d(*data[3:6]) - turn.Transform(Gf.Vec3d(*data[:3]))
+            equality.data[3:10] = [*offset, *data[6:10]]
+
+
 def _write_other_meshes(spec: Any, model: Any, folder: str) -> None:
     """The converter reads only STL and OBJ files, and no mesh that is written in the model."""
     for index, mesh in enumerate(spec.meshes):
@@ -215,6 +224,7 @@ def convert(job: overlay.Job) -> Any:
     model = spec.copy().compile()
     _stand_in_for_ellipsoids(spec)
     _normalise_rotations(spec)
+    _spell_out_welds(spec, model)
     # The converter takes only a path, and writing the model out again would round its numbers.
     with (
         tempfile.TemporaryDirectory() as folder,
