@@ -1,9 +1,13 @@
 import shutil
 from pathlib import Path
 
+import mujoco
 import pytest
 
 HERE = Path(__file__).parent
+
+# By default, MuJoCo writes its warnings to a log in the working folder.
+mujoco.set_mju_user_warning(print)
 
 
 @pytest.fixture
