@@ -1,13 +1,16 @@
 """Makes layer stacks at random from a seed, with every kind of arc and list edit.
 
 Few names are used, so that opinions meet. Arcs lead to weaker files, or to prims whose paths sort
-later, which makes cycles rare; the tests want some of those too.
+later, and classes mostly have names of their own. That makes cycles rare.
 """
 
+import re
 from pathlib import Path
 from random import Random
 
 NAMES = "ABC"
+CLASSES = "DE"
+BENEATH_A_ROOT = re.compile(r"</\w/")
 SETS = {"v": ["p", "q"], "w": ["r", "s"]}
 EDITS = ["", "prepend ", "prepend ", "append ", "append ", "delete "]
 OLD_EDITS = ["add ", "reorder "]  # OpenUSD does not compose these across apiSchemas
@@ -31,9 +34,12 @@ class RandomLayers:
     def __init__(self, seed, features=None):
         self.random = Random(seed)
         self.features = features or [name for name in FEATURES if self.chance(0.65)]
-        if "instances" in self.features and "targets" in self.features:
-            # Where a target leaves an instance, OpenUSD answers for whichever it composed first.
-            self.features.remove(self.random.choice(["instances", "targets"]))
+        # Where a target or a relocation leaves an instance, OpenUSD answers for whichever instance
+        # it composed first.
+        if "instances" in self.features:
+            unwanted = self.random.choice([["instances"], ["targets", "relocates"]])
+            self.features = [name for name in self.features if name not in unwanted]
+        self.any_prim_is_a_class = self.chance(0.15)
         self.trees = {name: self.tree("", 3) for stack in STACKS for name in stack}
 
     def chance(self, probability, feature=None):
@@ -43,7 +49,8 @@ class RandomLayers:
         """The paths of a layer's prims, each after its parent."""
         count = self.random.randint(2, 3) if not parent else self.random.randint(0, min(levels, 2))
         paths = []
-        for name in self.random.sample(NAMES, count):
+        classes = [name for name in CLASSES if levels and self.chance(0.2 if parent else 0.6)]
+        for name in self.random.sample(NAMES, count) + classes:
             paths += [f"{parent}/{name}", *self.tree(f"{parent}/{name}", levels - 1)]
         return paths
 
@@ -69,13 +76,24 @@ class RandomLayers:
             return other > path and not other.startswith(path + "/")
 
         later = [other for other in self.paths(STACKS[level]) if is_later(other)]
-        targets = [f"<{other}>{self.offset()}" for other in later[-3:]]
+        targets = [f"<{other}>{self.offset()}" for other in later[:3]]
         for stack in STACKS[level + 1 :]:
             for other in ["", *self.random.sample(self.paths(stack), 2)]:
                 targets.append(f"@./{stack[0]}.usd@{other and f'<{other}>'}{self.offset()}")
         parent = path.rpartition("/")[0]
-        classes = [*later[-4:], "/D", *(f"{parent}/{name}" for name in "BCD")]
+        classes = ["/D", "/E", "/E/A", f"{parent}/D", f"{parent}/E", f"{path[:2]}/D"]
+        if self.any_prim_is_a_class:
+            classes += later[:4]
+        elif set(path) & set(CLASSES):
+            targets = []
+            classes = [] if "E" in path else [other for other in classes if "E" in other]
         classes = [f"<{other}>" for other in classes if is_later(other)]
+        if "instances" in self.features:
+            # OpenUSD is not consistent about what an arc sees beneath an instance.
+            targets, classes = (
+                [item for item in items if not BENEATH_A_ROOT.search(item)]
+                for items in (targets, classes)
+            )
         lines = []
         for kind, probability, items in [
             ("references", 0.5 if not parent else 0.2, targets),
@@ -88,7 +106,7 @@ class RandomLayers:
         return lines
 
     def metadata(self, level, path, sets):
-        lines = [] if path.startswith("/D") else self.arcs(level, path)  # /D is everybody's class
+        lines = self.arcs(level, path)
         if self.chance(0.2):
             lines += self.edits("apiSchemas", ['"P"', '"Q"', '"R"'], EDITS)
         for flag, probability, feature in (
@@ -151,7 +169,7 @@ class RandomLayers:
         moves = {}
         for parent in self.random.sample(paths, 2):
             home = self.random.choice([parent, parent, parent[:2], *paths[:2]])
-            target = "" if self.chance(0.1) else f"{home}/{self.random.choice('CDE')}"
+            target = "" if self.chance(0.1) else f"{home}/{self.random.choice('CFG')}"
             moves[f"{parent}/{self.random.choice(NAMES)}"] = target
         return ", ".join(f"<{source}>: <{target}>" for source, target in moves.items())
 
@@ -164,8 +182,7 @@ class RandomLayers:
             metadata.append(f"timeCodesPerSecond = {self.random.choice([12, 48])}")
         if self.chance(0.4, "relocates"):
             metadata.append(f"relocates = {{ {self.relocates(level)} }}")
-        shared_class = ['class "D" ' + self.block(level, "/D", ["/D/A"], 1)] * self.chance(0.5)
-        prims = [*self.children(level, "", tree, 0), *shared_class]
+        prims = self.children(level, "", tree, 0)
         return "\n".join(["#usda 1.0", "(", *metadata, ")", *prims, ""])
 
     def write(self, folder: Path):

@@ -76,7 +76,7 @@ static void broken_arcs_name_the_referring_line(void **state) {
          "cut short"},
         {"def \"A\" (references = @scheme://server/a.usda@) {}", HEDDLE_ERROR_UNSUPPORTED,
          "scene.usda:2: /A", "is a URL"},
-        {"def \"A\" (references = @`${FILE}`@) {}", HEDDLE_ERROR_UNSUPPORTED, "scene.usda:2: /A",
+        {"def \"A\" (references = @`${FILE}`@) {}", HEDDLE_ERROR_SCENE, "scene.usda:2: /A",
          "expression"},
         {"def \"A\" (references = @back.usda@</Back>) {}", HEDDLE_ERROR_SCENE, "back.usda:2: /Back",
          "cycle"},
@@ -106,12 +106,14 @@ static void what_is_ignored_is_reported_once(void **state) {
     (void)state;
     write_layer("part.usda", "def \"Part\" {\n rel up = </Outside>\n}\ndef \"Plain\" { rel a }");
     static const char *const cases[][2] = {
-        {"def \"A\" (variants = { string v = \"x\" }) {}",
-         ":2: /A: variant selections are ignored"},
-        {"def \"A\" (inherits = </B>) {}\ndef \"C\" (references = </A>) {}",
-         ":2: /A: inherits are"},
-        {"def \"A\" (prepend specializes = </B>) {}", ":2: /A: specializes are ignored"},
-        {"(relocates = { </A/B>: </A/C> })", ":2: /: relocates are ignored"},
+        {"def \"A\" (variants = { string v = \"x\" }; variantSets = \"v\") {\n"
+         " variantSet \"v\" = { \"y\" {} }\n}",
+         ":2: /A: the variant set v has no variant \"x\", so it adds nothing; select one of y"},
+        {"(relocates = { </A>: </C> })", ":2: /A: its relocation is ignored, because a root prim"},
+        {"(relocates = { </A/B>: </A/B/C> })", ":2: /A/B: its relocation is ignored"},
+        {"(relocates = { </A/B>: </A/C> })\ndef \"A\" {\n def \"B\" {} }",
+         ":4: /A/B: the prim is relocated, so what is written here is ignored; write it at /A/C"},
+        {"def \"A\" (relocates = { <B>: <C> }) {}", ":2: /A: relocates on a prim are ignored"},
         {"def \"A\" { flaot a = 1 }", ":2: /A: the value of a is ignored, because 'flaot'"},
         {"def \"A\" (references = @part.usda@</Part>) {}",
          "part.usda:3: /A: the target </Outside>"},

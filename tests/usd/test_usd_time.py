@@ -198,7 +198,7 @@ def clipped_layers(random):
     def body():
         own = metadata() if random.random() < 0.3 else ""
         child = f'def "B" (\n{own}\n) {{\n{attributes()}\n}}'
-        return f"{attributes()}\n{child}"
+        return f"{attributes()}\n{child * (random.random() < 0.7)}"
 
     frames = ["0", "3", "4", "7", "00.0", "03.0", "04.5", "07.5"]
     layers = {f"clip.{frame}": clip_layer(random) for frame in frames}

@@ -161,15 +161,15 @@ def is_concrete(prim):
 
 
 def compare_variant_sets(ours, prim):
-    got = [(item["name"], item["selection"], sorted(item["variants"])) for item in ours]
-    sets = map(prim.GetVariantSet, prim.GetVariantSets().GetNames())
-    expected = [
-        (item.GetName(), item.GetVariantSelection(), sorted(item.GetVariantNames()))
-        for item in sets
-    ]
-    if prim.IsInstanceProxy():  # OpenUSD also names the sets of opinions that instancing ignores
-        expected = [item for item in expected if item in got or item[1]]
-        got, expected = sorted(got), sorted(expected)
+    """OpenUSD also names the sets of opinions that it ignores, so the prim's stack is asked."""
+    specs = prim.GetPrimStack() if ours or prim.HasVariantSets() else []
+    listed = {name for spec in specs for name in spec.variantSetNameList.GetAppliedItems()}
+    expected = {}
+    for name in listed.intersection(prim.GetVariantSets().GetNames()):
+        sets = [spec.variantSets[name] for spec in specs if name in spec.variantSets]
+        choices = sorted({choice for found in sets for choice in found.variants.keys()})  # noqa: SIM118
+        expected[name] = (prim.GetVariantSet(name).GetVariantSelection(), choices)
+    got = {item["name"]: (item["selection"], item["variants"]) for item in ours}
     assert got == expected, (prim, got, expected)
 
 

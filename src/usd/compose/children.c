@@ -38,7 +38,8 @@ static void relocate_names(name_builder *builder, const site *at) {
         const child_name *child = builder->names.items[index];
         const relocation *moved =
             string_map_get(&table->by_source, scene_path_child(memory, at->path, child->name));
-        if (!moved || is_child_of(moved->target, at->path)) {
+        if (!moved || (is_child_of(moved->target, at->path) &&
+                       !name_table_find(&builder->names, path_name(moved->target)))) {
             add_name(memory, &names, moved ? path_name(moved->target) : child->name, child->place);
         }
     }
@@ -88,7 +89,7 @@ name_table compose_child_names(composer *state, const prim_index *index, const c
     ARRAY(const index_node *) nodes = {ARENA_NEW(state->working, const index_node *, index->count),
                                        0, index->count};
     for (const index_node *node = index->items[0]; node; node = node_next(node, NULL)) {
-        if (!node->is_culled && !node->is_unshared) {
+        if (!node->is_culled && !node->muted_from) {
             nodes.items[nodes.count++] = node;
             builder.only = node->at.stack->relocations.list.count ? NULL : builder.only;
         }
@@ -98,7 +99,7 @@ name_table compose_child_names(composer *state, const prim_index *index, const c
         if (node->at.stack->relocations.list.count) {
             relocate_names(&builder, &node->at);
         }
-        for (size_t position = node->muted_from ? 0 : node->at.spec_count; position--;) {
+        for (size_t position = node->at.spec_count; position--;) {
             add_written_names(&builder, node->at.specs[position].source);
         }
     }

@@ -8,8 +8,8 @@
 #include "usd/compose/indexer.h"
 #include "usd/scene_path.h"
 
-/* The class's path for the parent's prim, inside the parent's variant if it lies there. */
-static const char *class_path(arena *memory, const arc *via) {
+/* The path of an implied class, inside the heir's variant if it lies there. */
+static const char *implied_path(arena *memory, const arc *via) {
     const site *heir = &via->parent->at;
     const char *path = path_map_inwards(memory, &via->map, heir->prim_path);
     const char *selection = strrchr(heir->path, '}');
@@ -27,6 +27,9 @@ static const char *class_path(arena *memory, const arc *via) {
 static index_node *find_twin(const arc_request *request, arc_kind parent_kind) {
     const arc *via = &request->via;
     for (index_node *child = via->parent->first_child; child; child = child->next_sibling) {
+        if (child->is_culled) {
+            continue;
+        }
         if (parent_kind != ARC_RELOCATE
                 ? same_site(child, request->stack, request->path)
                 : child->via.kind == via->kind && path_map_equal(&child->via.map, &via->map) &&
@@ -44,18 +47,22 @@ static bool is_passing_through(const index_node *node) {
            same_site(parent, node->at.stack, node->at.path);
 }
 
+static heddle_status add_class_arc(indexer *work, arc_request *request, index_node **added) {
+    request->skips_duplicate = !request->is_muted;
+    request->with_ancestors = !request->is_muted && scene_path_length(request->path) > 1;
+    return add_arc(work, request, added);
+}
+
 static heddle_status lift(indexer *work, index_node *marker, index_node **lifted) {
     index_node *root = work->index->items[0];
     arc_request request = {
         .via = written_arc(ARC_SPECIALIZE, root, (size_t)marker->via.order, marker->via.place),
         .stack = marker->at.stack,
-        .path = marker->at.path,
-        .with_ancestors = scene_path_length(marker->at.path) > 1,
-        .skips_duplicate = true};
+        .path = marker->at.path};
     request.via.origin = marker;
     request.via.map = node_map_to_root(work->state->working, marker);
     *lifted = find_twin(&request, ARC_ROOT);
-    return *lifted ? HEDDLE_OK : add_arc(work, &request, lifted);
+    return *lifted ? HEDDLE_OK : add_class_arc(work, &request, lifted);
 }
 
 heddle_status lift_specializes(indexer *work, index_node *node) {
@@ -70,23 +77,33 @@ heddle_status lift_specializes(indexer *work, index_node *node) {
     return HEDDLE_OK;
 }
 
-/* `*added` is the node that stands for the class, old or new, or NULL. */
-static heddle_status add_class(indexer *work, const arc *via, index_node **added) {
+/* A class implied from a stronger origin takes the place of one that was lifted before it. */
+static bool outranks(composer *state, const arc *later, const index_node *earlier) {
+    return later->origin != later->parent && is_lifted(earlier) &&
+           compare_in_tree(state, later->origin, earlier->via.origin) < 0;
+}
+
+/* `path` may be NULL. `*added` is the node that stands for the class, old or new, or NULL. */
+static heddle_status add_class(indexer *work, const arc *via, const char *path,
+                               index_node **added) {
     index_node *parent = via->parent;
-    arc_request request = {
-        .via = *via, .stack = parent->at.stack, .path = class_path(work->state->working, via)};
+    arc_request request = {.via = *via, .stack = parent->at.stack, .path = path};
     arc_kind parent_kind =
         parent->via.parent || !work->outer ? parent->via.kind : work->request->via.kind;
-    *added = request.path ? find_twin(&request, parent_kind) : NULL;
-    if (!request.path || *added) {
+    *added = path ? find_twin(&request, parent_kind) : NULL;
+    if (!path) {
         return HEDDLE_OK;
     }
     bool is_marker = via->kind == ARC_SPECIALIZE && (parent->via.parent || work->outer);
-    request.is_muted = is_marker || same_site(parent, request.stack, request.path) ||
-                       same_site(via->origin, request.stack, request.path);
-    request.skips_duplicate = !request.is_muted;
-    request.with_ancestors = !request.is_muted && scene_path_length(request.path) > 1;
-    TRY(add_arc(work, &request, added));
+    request.is_muted = is_marker || same_site(parent, request.stack, path) ||
+                       same_site(via->origin, request.stack, path);
+    if (*added) {
+        if (request.is_muted || !outranks(work->state, via, *added)) {
+            return HEDDLE_OK;
+        }
+        node_cull(*added);
+    }
+    TRY(add_class_arc(work, &request, added));
     index_node *lifted = NULL;
     if (is_marker && *added && !work->outer && !is_passing_through(*added)) {
         TRY(lift(work, *added, &lifted));
@@ -104,7 +121,7 @@ static heddle_status follow(indexer *work, index_node *node, arc_kind kind, cons
         via.map = map_to_node(work->state, item->text, node);
         via.map = path_map_keeping_others(work->state->working, &via.map);
         index_node *added;
-        TRY(add_class(work, &via, &added));
+        TRY(add_class(work, &via, item->text, &added));
     }
     return HEDDLE_OK;
 }
@@ -152,7 +169,7 @@ static heddle_status imply_class(indexer *work, index_node *heir, index_node *cl
             return HEDDLE_OK;
         }
     }
-    return add_class(work, &via, implied);
+    return add_class(work, &via, implied_path(work->state->working, &via), implied);
 }
 
 /* Repeats the classes beneath `source` beneath `heir`. */
@@ -205,7 +222,10 @@ static index_node *start_of_implication(arena *memory, index_node *node) {
 }
 
 void add_class_tasks(indexer *work, index_node *added) {
-    if (is_class_arc(added->via.kind) || has_class(added)) {
+    /* A marker is implied further only once it has a lifted copy, or along with another arc. */
+    bool is_marker =
+        added->via.kind == ARC_SPECIALIZE && (added->via.parent->via.parent || work->outer);
+    if (!is_marker && (is_class_arc(added->via.kind) || has_class(added))) {
         add_task(work, start_of_implication(work->state->working, added), TASK_IMPLIED_CLASSES);
     }
     for (const index_node *node = added->first_child; node && !work->outer;

@@ -12,6 +12,7 @@ enum { PRIM_DEPTH_LIMIT = 256 };
 typedef struct working_level {
     arena memory;
     size_t prims;
+    bool is_instance; /* the prim, or the ancestor, that is being composed */
 } working_level;
 
 typedef struct composer {

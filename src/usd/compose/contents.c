@@ -39,6 +39,12 @@ static heddle_status gather_opinions(composer *state, const char *path, prim_con
         for (size_t index = 0; index < properties->count; index++) {
             TRY(add_opinion(state, path, &contents->properties, properties->items[index]));
         }
+        const field *relocates = spec_field(source, "relocates");
+        if (relocates && relocates->entries.count) {
+            TRY(composer_warn(state, relocates->place, path,
+                              "relocates on a prim are ignored, as in OpenUSD; move them to the "
+                              "layer's metadata, with absolute paths"));
+        }
         const list_edit *own_order = spec_list(source, "propertyOrder");
         order = own_order ? own_order : order;
     }

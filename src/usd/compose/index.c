@@ -47,6 +47,12 @@ size_t find_specs(composer *state, const layer_stack *stack, const char *path,
     return count;
 }
 
+static void note_clips(index_node *node) {
+    for (size_t position = 0; !node->has_clips && position < node->at.spec_count; position++) {
+        node->has_clips = spec_field(node->at.specs[position].source, "clips") != NULL;
+    }
+}
+
 index_node *node_create(composer *state, const layer_stack *stack, const char *path) {
     index_node *node = ARENA_NEW(state->working, index_node, 1);
     node->at = (site){.stack = stack,
@@ -54,6 +60,7 @@ index_node *node_create(composer *state, const layer_stack *stack, const char *p
                       .prim_path = scene_path_without_variants(state->working, path)};
     node->at.spec_count = find_specs(state, stack, path, &node->at.specs);
     node->depth = scene_path_length(node->at.prim_path);
+    note_clips(node);
     return node;
 }
 
@@ -66,8 +73,8 @@ void node_descend(composer *state, index_node *node, const char *name) {
     at->path = has_variants ? scene_path_child(state->working, at->path, name) : at->prim_path;
     node->depth++;
     node->is_ancestral = node->via.parent != NULL;
-    node->is_unshared = false;
     node->choices = NULL;
+    note_clips(node);
 }
 
 void node_mute(index_node *node) {

@@ -41,7 +41,7 @@ struct index_node {
     int muted_from;
     bool is_ancestral; /* it is there because of an arc on an ancestor */
     bool is_culled;    /* neither it nor a node beneath it will ever hold an opinion */
-    bool is_unshared;  /* the prim is an instance, and its descendants do not see this node */
+    bool has_clips;    /* here or on an ancestor: they give values even where there is no spec */
     bool is_needed;    /* by the indexes of the prim's children */
     unsigned tasks;    /* a bit for each task_kind still to be done */
     struct variant_choice *choices;
@@ -105,6 +105,8 @@ static inline bool same_site(const index_node *node, const layer_stack *stack, c
 
 /* ---- Strength: strength.c ---- */
 
+/* Negative if the first of two nodes of one index is the stronger. */
+int compare_in_tree(composer *state, const index_node *first, const index_node *second);
 /* Links a node among the children of its arc's parent. */
 void node_attach(composer *state, index_node *node);
 /* Specializes are weaker than all else, so each counts through a copy beneath the root. */
@@ -115,8 +117,9 @@ index_node *heir_of(index_node *class_node, index_node **first_class);
 
 /* ---- Instances: instances.c ---- */
 
-/* Whether the prim is an instance. If so, this mutes what its descendants may not see. */
-MUST_CHECK heddle_status index_apply_instancing(composer *state, prim_index *index,
-                                                bool *is_instance);
+/* Whether it is instanceable, and has an arc of its own. */
+bool index_is_instance(const prim_index *index);
+/* Mutes what the descendants of an instance may not see. */
+MUST_CHECK heddle_status index_mute_unshared(composer *state, const prim_index *index);
 
 #endif

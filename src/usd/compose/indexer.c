@@ -108,7 +108,11 @@ static index_node *node_with_task(const indexer *work, task_kind kind) {
 
 static heddle_status do_tasks(indexer *work) {
     if (is_moved_away(work->index)) {
-        node_cull(work->index->items[0]);
+        index_node *root = work->index->items[0];
+        node_mute(root);
+        for (index_node *child = root->first_child; child; child = child->next_sibling) {
+            node_cull(child);
+        }
         return HEDDLE_OK;
     }
     add_tasks_beneath(work, work->index->items[0], false);
@@ -232,6 +236,20 @@ static heddle_status check_limits(const indexer *work, const arc_request *reques
     return composer_check_size(work->state, request->via.place, request->via.parent->at.prim_path);
 }
 
+/* An inner index lacks its variants, so for an ancestor of the stage's prim, the stage decides. */
+static bool is_at_instance(const indexer *work) {
+    const index_node *reached = work->index->items[0];
+    const indexer *outermost = work;
+    while (outermost->outer) {
+        outermost = outermost->outer;
+    }
+    const index_node *prim = outermost->index->items[0];
+    bool is_ancestor = reached->at.stack == prim->at.stack && reached->depth < prim->depth &&
+                       scene_path_has_prefix(prim->at.path, reached->at.path);
+    return is_ancestor ? work->state->levels[reached->depth].is_instance
+                       : index_is_instance(work->index);
+}
+
 /* Arcs above a variant selection in the target's path have been followed by those who made it. */
 static heddle_status index_with_ancestors(const indexer *outer, const arc_request *request,
                                           prim_index *index) {
@@ -247,8 +265,7 @@ static heddle_status index_with_ancestors(const indexer *outer, const arc_reques
         request->path[start] ? string_copy(state->working, request->path + start + 1) : NULL;
     while (rest) {
         const char *name = strsep(&rest, "/");
-        bool is_instance;
-        TRY(index_apply_instancing(state, index, &is_instance));
+        TRY(is_at_instance(&work) ? index_mute_unshared(state, index) : HEDDLE_OK);
         for (size_t position = 0; position < index->count; position++) {
             node_descend(state, index->items[position], name);
         }
@@ -331,7 +348,8 @@ static void cull_empty_nodes(arena *memory, const prim_index *index) {
     index_node *root = index->items[0];
     for (size_t position = index->count; --position;) {
         index_node *node = index->items[position];
-        bool is_alive = !node_descent(node) || (node->at.spec_count && !node->muted_from) ||
+        bool is_alive = !node_descent(node) ||
+                        ((node->at.spec_count || node->has_clips) && !node->muted_from) ||
                         outlasts_its_opinions(memory, node, root);
         for (const index_node *child = node->first_child; child; child = child->next_sibling) {
             is_alive = is_alive || !child->is_culled;

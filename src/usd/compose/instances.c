@@ -29,20 +29,20 @@ static heddle_status warn_of_children(composer *state, const index_node *node, c
     return HEDDLE_OK;
 }
 
-heddle_status index_apply_instancing(composer *state, prim_index *index, bool *is_instance) {
-    *is_instance = false;
-    if (!index_flag(index, "instanceable", false)) {
-        return HEDDLE_OK;
+bool index_is_instance(const prim_index *index) {
+    size_t position = 1;
+    while (position < index->count && !is_shared(index->items[position])) {
+        position++;
     }
-    for (size_t position = 1; position < index->count; position++) {
-        *is_instance = *is_instance || is_shared(index->items[position]);
-    }
-    for (size_t position = 0; *is_instance && position < index->count; position++) {
+    return position < index->count && index_flag(index, "instanceable", false);
+}
+
+heddle_status index_mute_unshared(composer *state, const prim_index *index) {
+    for (size_t position = 0; position < index->count; position++) {
         index_node *node = index->items[position];
         if (!is_shared(node)) {
             TRY(warn_of_children(state, node, index->items[0]->at.prim_path));
             node_mute(node);
-            node->is_unshared = true;
         }
     }
     return HEDDLE_OK;

@@ -1,5 +1,6 @@
 #include "usd/compose/layer_stack.h"
 
+#include "usd/compose/index.h"
 #include "usd/expression.h"
 #include "usd/layer_file.h"
 #include "usd/value_type.h"
@@ -99,6 +100,20 @@ static void add_variables(arena *memory, layer_stack *stack, const name_table *v
     }
 }
 
+static heddle_status warn_of_relocated_specs(composer *state, const layer_stack *stack) {
+    for (size_t index = 0; index < stack->relocations.list.count; index++) {
+        const relocation *moved = &stack->relocations.list.items[index];
+        const site_spec *specs;
+        if (find_specs(state, stack, moved->source, &specs)) {
+            TRY(composer_warn(state, specs[0].source->place, moved->source,
+                              "the prim is relocated, so what is written here is ignored; %s%s",
+                              moved->target ? "write it at " : "remove it",
+                              moved->target ? moved->target : ""));
+        }
+    }
+    return HEDDLE_OK;
+}
+
 /* The variables of `outer`, which is NULL for the stage's own stack, outweigh the root's. */
 static heddle_status create_stack(composer *state, const layer *root, const layer_stack *outer,
                                   const layer_stack **result) {
@@ -115,7 +130,8 @@ static heddle_status create_stack(composer *state, const layer *root, const laye
     stack->variables_owner =
         outer && outer->variables.count == stack->variables.count ? outer : stack;
     TRY(add_layer(state, stack, &(lineage){.stacked = {root, TIME_UNCHANGED}}));
-    return relocations_finish(state, &stack->relocations);
+    TRY(relocations_finish(state, &stack->relocations));
+    return warn_of_relocated_specs(state, stack);
 }
 
 heddle_status layer_stack_of_stage(composer *state, const layer_stack **result) {

@@ -130,8 +130,9 @@ static heddle_status compose_child(composer *state, const prim_index *parent_ind
     prim->place = named->place;
     name_table_add(state->memory, &parent->children, prim);
     TRY(compose_opinions(state, &index, prim));
-    TRY(prim->is_instanceable ? index_apply_instancing(state, &index, &prim->is_instance)
-                              : HEDDLE_OK);
+    prim->is_instance = prim->is_instanceable && index_is_instance(&index);
+    state->levels[index.items[0]->depth].is_instance = prim->is_instance;
+    TRY(prim->is_instance ? index_mute_unshared(state, &index) : HEDDLE_OK);
     subtree beneath;
     bool is_whole = !state->mask || scene_path_has_prefix(path, state->mask->path);
     TRY(prim->is_instance && is_whole ? compose_instance(state, &index, prim, &beneath)

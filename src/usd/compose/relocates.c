@@ -31,7 +31,7 @@ static void cull_moved_beneath(index_node *node) {
 
 heddle_status follow_relocates(indexer *work, index_node *node) {
     const relocation *moved = string_map_get(&node->at.stack->relocations.by_target, node->at.path);
-    if (!moved || (node->muted_from && !node_descent(node))) {
+    if (!moved || node->muted_from) {
         return HEDDLE_OK;
     }
     /* The moved prim replaces what the ancestors' arcs bring here, but variants may override it. */
@@ -47,16 +47,10 @@ heddle_status follow_relocates(indexer *work, index_node *node) {
                            .with_ancestors = true};
     index_node *source;
     TRY(add_arc(work, &request, &source));
-    if (!source) {
-        return HEDDLE_OK;
+    if (source) {
+        cull_moved_beneath(source);
     }
-    cull_moved_beneath(source);
-    if (!source->at.spec_count) {
-        return HEDDLE_OK;
-    }
-    return composer_warn(
-        work->state, source->at.specs[0].source->place, moved->source,
-        "the prim is relocated, so what is written here is ignored; write it at %s", moved->target);
+    return HEDDLE_OK;
 }
 
 /* Marks the source in the next stack too, so that classes are implied there. */

@@ -13,7 +13,7 @@ static const index_node *root_of(const index_node *node) {
     return node;
 }
 
-static int compare_in_tree(composer *state, const index_node *first, const index_node *second) {
+int compare_in_tree(composer *state, const index_node *first, const index_node *second) {
     for (const index_node *node = root_of(first); first != second && node;
          node = node_next(node, NULL)) {
         state->opinions++;
