@@ -78,7 +78,7 @@ static void broken_arcs_name_the_referring_line(void **state) {
          "scene.usda:2: /A", "is a URL"},
         {"def \"A\" (references = @`${FILE}`@) {}", HEDDLE_ERROR_SCENE, "scene.usda:2: /A",
          "expression"},
-        {"def \"A\" (references = @back.usda@</Back>) {}", HEDDLE_ERROR_SCENE, "back.usda:2: /Back",
+        {"def \"A\" (references = @back.usda@</Back>) {}", HEDDLE_ERROR_SCENE, "scene.usda:2: /A",
          "cycle"},
         {"def \"A\" { def \"B\" (references = </A>) {} }", HEDDLE_ERROR_SCENE, "scene.usda:2: /A/B",
          "cycle"},

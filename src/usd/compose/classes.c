@@ -47,6 +47,19 @@ static bool is_passing_through(const index_node *node) {
            same_site(parent, node->at.stack, node->at.path);
 }
 
+/* The node from which a new class is to be implied upwards. */
+static index_node *start_of_implication(arena *memory, index_node *node) {
+    while (is_class_arc(node->via.kind)) {
+        index_node *first_class;
+        node = heir_of(node, &first_class);
+        if (is_class_arc(node->via.kind) &&
+            scene_path_has_prefix(first_class->at.path, node_first_path(memory, node))) {
+            break; /* the class is nested in another, and has a counterpart in that one's heir */
+        }
+    }
+    return node;
+}
+
 static heddle_status add_class_arc(indexer *work, arc_request *request, index_node **added) {
     request->skips_duplicate = !request->is_muted;
     request->with_ancestors = !request->is_muted && scene_path_length(request->path) > 1;
@@ -108,7 +121,10 @@ static heddle_status add_class(indexer *work, const arc *via, const char *path,
     if (is_marker && *added && !work->outer && !is_passing_through(*added)) {
         TRY(lift(work, *added, &lifted));
     }
-    *added = lifted ? lifted : *added;
+    if (lifted) {
+        add_task(work, start_of_implication(work->state->working, *added), TASK_IMPLIED_CLASSES);
+        *added = lifted;
+    }
     return HEDDLE_OK;
 }
 
@@ -206,19 +222,6 @@ heddle_status imply_classes(indexer *work, index_node *node) {
     }
     path_map transfer = path_map_keeping_others(work->state->working, &node->via.map);
     return imply_tree(work, node->via.parent, node, &transfer, true);
-}
-
-/* The node from which a new class is to be implied upwards. */
-static index_node *start_of_implication(arena *memory, index_node *node) {
-    while (is_class_arc(node->via.kind)) {
-        index_node *first_class;
-        node = heir_of(node, &first_class);
-        if (is_class_arc(node->via.kind) &&
-            scene_path_has_prefix(first_class->at.path, node_first_path(memory, node))) {
-            break; /* the class is nested in another, and has a counterpart in that one's heir */
-        }
-    }
-    return node;
 }
 
 void add_class_tasks(indexer *work, index_node *added) {
