@@ -67,6 +67,14 @@ if(NOT SKBUILD) # a wheel cannot hold the links
   set_target_properties(heddle PROPERTIES VERSION "${PROJECT_VERSION}" SOVERSION 0)
 endif()
 
+# The library finds this program beside itself.
+add_executable(heddle_decompose src/scene/physics/coacd.program.c)
+target_include_directories(heddle_decompose PRIVATE src include)
+target_link_libraries(heddle_decompose PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(heddle_decompose PROPERTIES
+  OUTPUT_NAME heddle-decompose RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+add_dependencies(heddle_scene heddle_decompose)
+
 add_subdirectory(cli)
 set_target_properties(heddle_cli PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/heddle")

@@ -7,6 +7,7 @@ set_target_properties(heddle_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${library_fro
 
 install(TARGETS heddle EXPORT heddle)
 install(TARGETS heddle_cli)
+install(TARGETS heddle_decompose DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY include/heddle TYPE INCLUDE)
 install(DIRECTORY examples DESTINATION share/heddle PATTERN __pycache__ EXCLUDE)
 

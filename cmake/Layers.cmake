@@ -1,11 +1,13 @@
 # heddle_layer(NAME [USES layer...] [EMBED glob...])
 #
-# Makes the static library heddle_NAME from every C file under src/NAME. Files that match EMBED
-# are also compiled in as text, in the table NAME_embedded_files, for the run-time compilers.
+# Makes the static library heddle_NAME from every C file under src/NAME, but for *.program.c. Files
+# that match EMBED are also compiled in as text, in the table NAME_embedded_files, for the run-time
+# compilers.
 function(heddle_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;EMBED")
   set(root "${PROJECT_SOURCE_DIR}/src")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/${name}/*.c")
+  list(FILTER sources EXCLUDE REGEX "\\.program\\.c$")
 
   list(TRANSFORM layer_EMBED PREPEND "${root}/${name}/")
   set(embedded "")

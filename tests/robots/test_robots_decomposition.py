@@ -1,7 +1,9 @@
 """Concave meshes on moving bodies, split by CoACD."""
 
 import os
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -102,12 +104,44 @@ def test_without_the_library_only_a_concave_mesh_warns(tmp_path, monkeypatch):
     assert sim["rigid.masses"] == approx([8, 1000 * VOLUME])
 
 
-@pytest.mark.parametrize("ending", ["abort()", "exit(0)"])
-def test_the_host_survives_the_library(tmp_path, monkeypatch, capfd, ending):
-    source = f'#include <stdio.h>\n#include <stdlib.h>\nvoid CoACD_run() {{ puts("!"); {ending}; }}'
-    library = Path(tmp_path, "mock.so")
+def mock_library(folder, monkeypatch, body, at_load=""):
+    headers = ["pthread", "signal", "stdio", "stdlib", "unistd"]
+    source = "".join(f"#include <{name}.h>\n" for name in headers)
+    source += 'static void mark(void) { fclose(fopen("mark", "w")); }\n'
+    source += f"__attribute__((constructor)) static void load(void) {{ {at_load}; }}\n"
+    source += f"void CoACD_run(void) {{ {body}; }}\n"
+    library = Path(folder, "mock.so")
     compiler = [os.environ.get("CC", "cc"), "-shared", "-fPIC", "-xc", "-", "-o", library]
     subprocess.run(compiler, input=source, text=True, check=True)
     monkeypatch.setenv("HEDDLE_COACD", str(library))
+
+
+@pytest.mark.parametrize("ending", ["abort()", "exit(0)"])
+def test_the_host_survives_the_library(tmp_path, monkeypatch, capfd, ending):
+    mock_library(tmp_path, monkeypatch, f'puts("!"); {ending}')
     sim = World(write_world(tmp_path, mesh("Cup")), device="cpu", strict=False)
     assert "CoACD failed" in sim.diagnostics()[0] and not capfd.readouterr().out
+
+
+def test_the_host_is_not_forked(tmp_path, monkeypatch):
+    """A fork hangs another thread that is in a product of NumPy's."""
+    monkeypatch.chdir(tmp_path)
+    mock_library(tmp_path, monkeypatch, "exit(1)", "pthread_atfork(mark, NULL, NULL)")
+    code = "import heddle, sys; print(heddle.Runtime(sys.argv[1], device='cpu').diagnostics())"
+    line = [sys.executable, "-c", code, write_world(tmp_path, mesh("Cup"))]
+    assert "CoACD failed" in subprocess.check_output(line, text=True)
+    assert not Path("mark").exists()
+
+
+def test_a_signal_to_the_host_alone_cancels_it(tmp_path, monkeypatch):
+    body = "usleep(100000); kill(getppid(), SIGUSR1); sleep(60); mark(); exit(1)"
+    mock_library(tmp_path, monkeypatch, body)
+    monkeypatch.chdir(tmp_path)
+    path = write_world(tmp_path, mesh("Cup"))
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            heddle.Runtime(path, device="cpu")
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert not Path("mark").exists()

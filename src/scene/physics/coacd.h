@@ -4,6 +4,13 @@
 
 #include "scene/physics/surface.h"
 
+/* [point, 3] doubles and [triangle, 3] ints follow it. The answer is a count of pieces, and then
+ * each one's count and points; counts are uint64_t. */
+typedef struct coacd_request {
+    uint64_t point_count, triangle_count, most_pieces;
+    double concavity;
+} coacd_request;
+
 typedef ARRAY(usd_value) point_sets;
 
 /* Gives the corners of each piece, from the disk cache if it can. HEDDLE_ERROR_CANCELLED comes from
