@@ -108,7 +108,7 @@ def test_a_stray_point_does_not_cost_the_mesh_and_a_bad_one_is_told(arm):
     assert heddle.Runtime(scene_file(arm), device="cpu").tensor("collider.offsets").shape[1] == 7
     mesh.write_text("nothing\n")
     assert "beam.obj" in "".join(heddle.Runtime(scene_file(arm), device="cpu").diagnostics())
-    assert "warning: arm.urdf: " in command(arm, cwd=arm.parent).stderr
+    assert "warning: arm.urdf: " in command(arm, "--stiffness", "0", cwd=arm.parent).stderr
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,19 @@ def test_a_bad_model_is_refused(tmp_path, text, words):
 def test_bad_options_are_refused(arm, crane):
     assert "not negative" in refusal(arm, stiffness=-1)
     assert "only for URDF" in refusal(crane, floating=True)
+    assert "not a URDF file" in refusal(scene_file(crane), stiffness=100)
     assert command(arm, "--package", "parts").returncode == 2
+
+
+def test_a_limp_robot_is_told_with_the_cure(arm, crane, caplog):
+    scene_file(crane)
+    scene_file(arm, stiffness=0)
+    assert not caplog.messages
+    heddle.Stage(arm)
+    (message,) = caplog.messages
+    assert "limp" in message and "stiffness=" in message
+    assert "give --stiffness" in command(arm, cwd=arm.parent).stderr
+    assert "limp" not in command(arm, "--stiffness", "0", cwd=arm.parent).stderr
 
 
 def test_a_missing_converter_gives_the_cure(arm, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from heddle._error import Error
-from heddle.convert._conversion import Options, convert
+from heddle.convert._conversion import LIMP, Options, convert
 
 
 def _package(text: str) -> tuple[str, str]:
@@ -27,14 +27,14 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("for URDF").add_argument
     add("--package", type=_package, action="append", metavar="NAME=DIR", help="a ROS package")
     add("--floating", action="store_true", help="do not fix the base to the world")
-    add("--stiffness", type=float, default=0.0, metavar="K", help="of a drive on every joint")
-    add("--damping", type=float, default=0.0, metavar="D", help="of a drive on every joint")
+    add("--stiffness", type=float, metavar="K", help="of a drive on every joint")
+    add("--damping", type=float, metavar="D", help="of a drive on every joint")
     return parser
 
 
 def main() -> None:
     given = _parser().parse_args()
-    options = Options(given.floating, given.stiffness, given.damping)
+    options = Options(given.floating, given.stiffness or 0, given.damping or 0)
     try:
         made = convert(given.file, dict(given.package or ()), options)
         scene = given.out / made.scene.name
@@ -48,6 +48,9 @@ def main() -> None:
         sys.exit(f"error: {error}")
     for warning in made.warnings():
         print(f"warning: {warning}", file=sys.stderr)
+    if made.needs_gains and given.stiffness is None and given.damping is None:
+        cure = "give --stiffness and --damping, or --stiffness 0 if you set them yourself"
+        print(f"warning: {given.file.name}: {LIMP}; {cure}", file=sys.stderr)
     print(scene)
 
 

@@ -21,6 +21,7 @@ from heddle.convert._model import Model, Packages, read_model
 
 _CHILD = Path(__file__).parent / "child"
 _MARK = "Converted by heddle.convert"
+LIMP = "a URDF has no gains, so its joints are limp and ignore their targets"
 
 
 class Options(NamedTuple):
@@ -31,6 +32,7 @@ class Options(NamedTuple):
 
 class Conversion(NamedTuple):
     scene: Path
+    needs_gains: bool
 
     @property
     def parts(self) -> Path:
@@ -151,4 +153,4 @@ def convert(path: Path, packages: Packages, options: Options) -> Conversion:
         scene = _writable(_cache_folder()) / entry
     if not os.path.isfile(scene):
         _make(path, model, options, scene)
-    return Conversion(scene)
+    return Conversion(scene, model.needs_gains)

@@ -30,6 +30,7 @@ class Model(NamedTuple):
     language: str  # "urdf" or "mujoco"
     files: list[Path]  # all that may be read, whether they exist or not
     packages: dict[str, str]
+    needs_gains: bool = False  # it has joints that move, and nothing to hold them
 
 
 def _elements(path: Path) -> list[Element]:
@@ -118,7 +119,8 @@ def _urdf(path: Path, elements: list[Element], given: Packages) -> Model:
             if tag == "mesh" and not os.path.isfile(named):
                 raise _missing_mesh(path, line, uri)
             files += [] if named in files else _with_materials(named)
-    return Model("urdf", files, packages)
+    kinds = {attributes.get("type") for tag, attributes, _ in elements if tag == "joint"}
+    return Model("urdf", files, packages, bool(kinds & {"revolute", "continuous", "prismatic"}))
 
 
 def _mjcf(path: Path) -> Model:
