@@ -171,15 +171,16 @@ def test_what_is_not_honoured_is_named(tmp_path):
     bodies = """
         <camera name="eye"/><site name="a" pos="-1 0 0"/><geom name="post" size="0.1" pos="0 0 1"/>
         <body name="drone" pos="1 0 0">
-          <joint name="x" type="slide"/><geom size="0.1" condim="4"/><site name="b"/>
+          <joint name="x" type="slide" stiffness="0 1" damping="0 1"/>
+          <geom size="0.1" condim="4"/><site name="b"/>
         </body>"""
     rest = """
         <tendon>
           <spatial name="belt"><site site="a"/><geom geom="post"/><site site="b"/></spatial>
         </tendon>
         <actuator>
-          <motor name="rotor" site="b"/><motor name="pull" tendon="belt"/>
-          <motor name="x" joint="x"/>
+          <motor name="rotor" site="b" delay="0.01" nsample="9"/><motor name="pull" tendon="belt"/>
+          <motor name="x" joint="x" damping="1" armature="1"/>
         </actuator>"""
     scene = scene_file(write(tmp_path, bodies, rest))
     sim = World(scene, device="cpu", strict=False)
@@ -187,6 +188,8 @@ def test_what_is_not_honoured_is_named(tmp_path):
     assert "/Physics/belt: a spatial tendon is ignored" in warnings
     assert "/Physics/rotor, /MuJoCo_Model/Physics/pull: an actuator does nothing" in warnings
     assert "condim above 3" in warnings and "model.xml: cameras are not supported" in warnings
+    for lost in ("'s damping", "'s armature", "'s delay", "of a stiffness", "of a damping"):
+        assert lost in warnings
     sim["actuator.controls"] = [1, 2, 3]
     sim.step()
     assert sim["actuator.forces"].tolist() == [0, 0, 3]

@@ -19,6 +19,14 @@ Prims = dict[int, Any]  # by index in the compiled model
 DEFAULT_SOLREF = [0.02, 1]
 DEFAULT_RGBA = [0.5, 0.5, 0.5, 1]
 NO_CONTACTS = int(mujoco.mjtDisableBit.mjDSBL_CONTACT) | int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
+# Fields of the compiled model that the converter drops without a word.
+DROPPED = {
+    "an actuator's damping is ignored; set the joint's": "actuator_damping actuator_dampingpoly",
+    "an actuator's armature is ignored; set the joint's": "actuator_armature",
+    "an actuator's delay is ignored": "actuator_delay",
+    "only the first number of a stiffness counts": "jnt_stiffnesspoly tendon_stiffnesspoly",
+    "only the first number of a damping counts": "dof_dampingpoly tendon_dampingpoly",
+}
 
 
 def _name_everything(spec: Any) -> None:
@@ -29,6 +37,12 @@ def _name_everything(spec: Any) -> None:
         free = (name for index in itertools.count() if (name := f"{kind}_{index}") not in taken)
         for item in items:
             item.name = item.name or next(free)
+
+
+def _warn_of_dropped(model: Any) -> None:
+    for warning, fields in DROPPED.items():
+        if any(getattr(model, field).any() for field in fields.split()):
+            print(warning, file=sys.stderr)
 
 
 def _stand_in_for_ellipsoids(spec: Any) -> None:
@@ -222,6 +236,7 @@ def convert(job: overlay.Job) -> Any:
     spec.compiler.fusestatic = spec.compiler.discardvisual = False
     spec.compiler.alignfree = False
     model = spec.copy().compile()
+    _warn_of_dropped(model)
     _stand_in_for_ellipsoids(spec)
     _normalise_rotations(spec)
     _spell_out_welds(spec, model)
