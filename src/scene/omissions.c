@@ -1,5 +1,4 @@
 /* Warnings about what is authored and not honoured, one for each reason. */
-#include <stdio.h>
 #include <string.h>
 
 #include "scene/loader.h"
@@ -10,7 +9,7 @@ void omit(loader *load, const usd_prim *prim, const char *format, ...) {
     char reason[REASON_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    plain_format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
 
     omission *group = string_map_get(&load->omissions_by_reason, reason);

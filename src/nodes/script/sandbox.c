@@ -76,7 +76,7 @@ void sandbox_fail(lua_State *lua, const char *format, ...) {
     sandbox *box = sandbox_of(lua);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(box->message, sizeof box->message, format, arguments);
+    plain_format_list(box->message, sizeof box->message, format, arguments);
     va_end(arguments);
     stop(lua, HEDDLE_ERROR_SCRIPT);
 }

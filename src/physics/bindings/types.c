@@ -1,8 +1,6 @@
 /* The types that can be bound. */
 #include "physics/bindings/shared.h"
 
-#include <ctype.h>
-
 static const binding_type types[] = {
     {"rigid_body_pose", SUBJECT_BODY, ALONG_NOTHING, 7, FORMAT_POSE, .access = READ_WRITE_PLACE,
      .rule = RULE_POSE},
@@ -162,10 +160,7 @@ static const binding_type types[] = {
 
 heddle_status find_binding_type(const char *name, const binding_type **found) {
     arena scratch = {0};
-    char *lowered = string_copy(&scratch, name);
-    for (char *letter = lowered; *letter; letter++) {
-        *letter = (char)tolower((unsigned char)*letter);
-    }
+    char *lowered = string_lower(&scratch, name);
     const char *names[COUNT_OF(types)];
     *found = NULL;
     for (size_t index = 0; index < COUNT_OF(types); index++) {

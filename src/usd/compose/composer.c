@@ -33,7 +33,7 @@ heddle_status composer_warn(composer *state, usd_place place, const char *path, 
     char problem[WARNING_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(problem, sizeof problem, format, arguments);
+    plain_format_list(problem, sizeof problem, format, arguments);
     va_end(arguments);
 
     char key[2 * WARNING_CAPACITY];
