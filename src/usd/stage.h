@@ -24,7 +24,8 @@ typedef struct prim_contents {
     string_list api_schemas;
     ARRAY(const spec *) specs; /* strongest first */
     name_table properties;     /* of usd_property */
-    /* Those that list targets, which depend on where the prim is. Each prim has its own copies. */
+    /* Those with targets or path expressions, which depend on where the prim is. Each prim has its
+     * own copies. */
     ARRAY(const usd_property *) linked;
 } prim_contents;
 
@@ -84,6 +85,14 @@ MUST_CHECK heddle_status compose_contents(composer *state, const site_list *site
 
 MUST_CHECK heddle_status compose_targets(composer *state, const site_list *sites,
                                          const char *prim_path, usd_property *property);
+
+/* ---- compose/path_values.c ---- */
+
+bool holds_path_expressions(const usd_property *property);
+/* These two replace the values of a prim's own copy of a property, if it holds path expressions. */
+MUST_CHECK heddle_status compose_path_expressions(composer *state, const site_list *sites,
+                                                  const char *prim_path, usd_property *property);
+void mirror_path_expressions(const mirror *how, usd_property *property);
 
 /* ---- compose/variant_sets.c ---- */
 

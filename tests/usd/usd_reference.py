@@ -90,7 +90,7 @@ def components_agree(got, wanted, attribute, time):
     if isinstance(wanted, Sdf.AssetPath):
         return assets_agree(got, wanted, attribute, time)
     if isinstance(wanted, Sdf.PathExpression):
-        return Sdf.PathExpression(got).MakeAbsolute(attribute.GetPrimPath()) == wanted
+        return Sdf.PathExpression(got).GetText() == wanted.GetText()
     if isinstance(wanted, float):
         return reals_agree(float(got), wanted, attribute)
     return got == wanted

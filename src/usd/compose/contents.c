@@ -77,10 +77,9 @@ static heddle_status create_contents(composer *state, const site_list *sites, us
     for (size_t index = 0; index < contents->properties.count; index++) {
         usd_property *property = contents->properties.items[index];
         if (property->strongest.source->kind == SPEC_ATTRIBUTE) {
-            TRY(resolve_value(state, prim->path, sites, prim->clips, property->name,
-                              &property->value));
+            TRY(resolve_value(state, prim, sites, property->name, &property->value));
         }
-        if (lists_targets(property)) {
+        if (lists_targets(property) || holds_path_expressions(property)) {
             ARRAY_PUSH(state->memory, &contents->linked, property);
             property->link = contents->linked.count;
         }
@@ -121,6 +120,7 @@ heddle_status compose_contents(composer *state, const site_list *sites, usd_prim
     for (size_t index = 0; index < count; index++) {
         prim->linked[index] = *prim->contents->linked.items[index];
         TRY(compose_targets(state, sites, prim->path, &prim->linked[index]));
+        TRY(compose_path_expressions(state, sites, prim->path, &prim->linked[index]));
     }
     return HEDDLE_OK;
 }

@@ -111,6 +111,7 @@ static usd_prim *mirrored_child(const usd_prim *parent, const usd_prim *original
     child->linked = arena_copy(how->memory, original->linked, links * sizeof(usd_property));
     for (size_t link = 0; link < links; link++) {
         child->linked[link].targets = mirrored_targets(how, original->linked[link].targets);
+        mirror_path_expressions(how, &child->linked[link]);
     }
     return child;
 }

@@ -1,19 +1,14 @@
 #include "usd/time/blend.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "usd/usda/number.h"
 #include "usd/value_type.h"
 
-enum { TYPE_NAME_CAPACITY = 32 };
-
 typedef enum precision { PRECISION_HALF, PRECISION_FLOAT, PRECISION_DOUBLE } precision;
 
 value_traits value_traits_of(const char *type_name) {
-    char element[TYPE_NAME_CAPACITY];
-    snprintf(element, sizeof element, "%.*s", (int)strcspn(type_name, "["), type_name);
-    const value_type *type = value_type_find(element);
+    const value_type *type = value_type_find_length(type_name, strcspn(type_name, "["));
     if (!type) {
         return (value_traits){0};
     }

@@ -2,6 +2,7 @@
  * defaults alone. */
 #include "usd/time/resolve.h"
 
+#include "usd/stage.h"
 #include "usd/time/animation.h"
 #include "usd/time/asset_values.h"
 #include "usd/time/edits.h"
@@ -51,7 +52,7 @@ static void take_animation(search *walk, const animation *found, usd_place place
     }
 }
 
-static void answer(search *walk, inquiry *asked, const spec *attribute, const usd_value *value,
+static void answer(search *walk, inquiry *asked, const char *type_name, const usd_value *value,
                    const usd_value **result) {
     asked->is_settled = !value_as_edit(value);
     if (asked->is_settled && !asked->edits.count) {
@@ -61,7 +62,7 @@ static void answer(search *walk, inquiry *asked, const spec *attribute, const us
     arena *memory = walk->state->working;
     time_sample always = {-INFINITY, value};
     sample_track track = {arena_copy(memory, &always, sizeof always), 1,
-                          value_traits_of(attribute->type_name)};
+                          value_traits_of(type_name)};
     ARRAY_PUSH(memory, &asked->edits, track);
 }
 
@@ -75,11 +76,11 @@ static heddle_status take_default(search *walk, const value_origin *origin, cons
             value_retime(walk->state->memory, value_traits_of(attribute->type_name), value, time);
     }
     if (!walk->at_default.is_settled) {
-        answer(walk, &walk->at_default, attribute, value, &walk->result->at_default);
+        answer(walk, &walk->at_default, attribute->type_name, value, &walk->result->at_default);
     }
     if (counts_in_time) {
         walk->result->place = walk->in_time.edits.count ? walk->result->place : attribute->place;
-        answer(walk, &walk->in_time, attribute, value, &walk->result->at_start);
+        answer(walk, &walk->in_time, attribute->type_name, value, &walk->result->at_start);
     }
     return HEDDLE_OK;
 }
@@ -158,6 +159,29 @@ static heddle_status compose_edits(const search *walk, const inquiry *asked, sam
                                          walk->name, error_message());
 }
 
+/* Edits that found no array to change apply to the schema's. In time, that is so beneath a block
+ * too. */
+static void take_fallback(search *walk, const usd_prim *prim) {
+    track_list *timed = &walk->in_time.edits;
+    usd_definition definition;
+    if ((!walk->at_default.edits.count && !timed->count) ||
+        !usd_schema_property(prim, walk->name, walk->state->working, &definition) ||
+        !definition.fallback) {
+        return;
+    }
+    if (walk->at_default.edits.count && !walk->at_default.is_settled) {
+        answer(walk, &walk->at_default, definition.type_name, definition.fallback,
+               &walk->result->at_default);
+    }
+    const time_sample *weakest = timed->count ? timed->items[timed->count - 1].items : NULL;
+    bool is_blocked = weakest && weakest->time == -INFINITY && !weakest->value;
+    if (weakest && (is_blocked || !walk->in_time.is_settled)) {
+        timed->count -= is_blocked;
+        answer(walk, &walk->in_time, definition.type_name, definition.fallback,
+               &walk->result->at_start);
+    }
+}
+
 static heddle_status finish_edits(search *walk) {
     animation found = {.time = TIME_UNCHANGED};
     const track_list *defaults = &walk->at_default.edits;
@@ -177,11 +201,12 @@ static heddle_status finish_edits(search *walk) {
     return HEDDLE_OK;
 }
 
-heddle_status resolve_value(composer *state, const char *prim_path, const site_list *sites,
-                            const clip_sets *clips, const char *name, resolved_value *result) {
-    search walk = {.state = state, .prim_path = prim_path, .name = name, .result = result};
+heddle_status resolve_value(composer *state, const usd_prim *prim, const site_list *sites,
+                            const char *name, resolved_value *result) {
+    search walk = {.state = state, .prim_path = prim->path, .name = name, .result = result};
     for (size_t index = 0; index < sites->count && !is_finished(&walk); index++) {
-        TRY(take_site(&walk, sites->items[index], clips));
+        TRY(take_site(&walk, sites->items[index], prim->clips));
     }
+    take_fallback(&walk, prim);
     return finish_edits(&walk);
 }

@@ -22,9 +22,10 @@ typedef struct resolved_value {
 MUST_CHECK heddle_status resolve_clips(composer *state, const char *prim_path,
                                        const site_list *sites, const clip_sets **clips);
 
-/* `result` arrives zeroed, but for the place of the strongest spec. */
-MUST_CHECK heddle_status resolve_value(composer *state, const char *prim_path,
-                                       const site_list *sites, const clip_sets *clips,
-                                       const char *name, resolved_value *result);
+/* `result` arrives zeroed, but for the place of the strongest spec. The prim needs only its path,
+ * type, schemas and clips. */
+MUST_CHECK heddle_status resolve_value(composer *state, const usd_prim *prim,
+                                       const site_list *sites, const char *name,
+                                       resolved_value *result);
 
 #endif
