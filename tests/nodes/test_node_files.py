@@ -119,3 +119,11 @@ def test_the_file_of_a_pass_is_read_like_a_nodes(device, tmp_path):
             sim.add_pass(path=tmp_path / "fill.cu", **options)
         with pytest.raises(heddle.Error, match="git lfs pull"):
             sim.add_pass(path=tmp_path / "pointer.cu", **options)
+
+
+def test_includes_without_end_are_refused():
+    files = node_files(**{"kernel.cu": '#include "0.cuh"\n' + KERNEL})
+    files.update({f"node/{number}.cuh": f'#include "{number + 1}.cuh"' for number in range(5000)})
+    path, resolver = behind_resolver(None, files)
+    with pytest.raises(heddle.Error, match="more than the limit of 4096 files"):
+        heddle.Runtime(path, device="cpu", resolver=resolver)

@@ -1,5 +1,6 @@
 """USDZ packages: as OpenUSD reads them, as zip tools write them, and damaged."""
 
+import io
 import struct
 import zipfile
 from unittest import mock
@@ -81,6 +82,7 @@ ACCEPTED = {
     "a folder": zipped(
         {"robot/": "", **{f"robot/{name}": MEMBERS[name] for name in sorted(MEMBERS)}}
     ),
+    "a folder's contents": zipped({"parts/": "", **dict(reversed(MEMBERS.items()))}),
     "the root last": zipped(
         {"._root.usda": "\0", "a.png": "\0", **dict(reversed(MEMBERS.items()))}
     ),
@@ -149,3 +151,19 @@ def test_every_truncation_is_refused(tmp_path):
     for length in range(4, len(whole)):
         with pytest.raises(heddle.Error, match="truncated or damaged"):
             open_package(tmp_path, whole[:length])
+
+
+def test_a_zipped_folder_with_several_layers_has_no_root(tmp_path):
+    contents = zipped({"robot/": "", "robot/part.usda": PART, "robot/other.usda": PART})
+    with pytest.raises(heddle.Error, match=r"any of: robot/part\.usda, robot/other\.usda"):
+        open_package(tmp_path, contents)
+    assert open_package(tmp_path, contents, "[robot/other.usda]").prims() == ["/P"]
+
+
+def test_what_packages_unpack_to_is_limited(tmp_path):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        archive.writestr("root.usda", PART)
+        archive.filelist[0].file_size = archive.filelist[0].compress_size = 5 << 30
+    with pytest.raises(heddle.Error, match="limit of 4 GiB more than their size"):
+        open_package(tmp_path, output.getvalue())

@@ -75,21 +75,13 @@ static string_list list_topmost_layers(arena *scratch, const zip_archive *packag
     return layers;
 }
 
-/* A tool that is given one folder stores its files in no chosen order. */
-static bool is_zipped_folder(const zip_archive *package) {
-    bool holds_all = package->first_folder != NULL;
-    for (size_t index = 0; holds_all && index < package->member_count; index++) {
-        holds_all = string_starts_with(package->members[index].name, package->first_folder);
-    }
-    return holds_all;
-}
-
 heddle_status package_find_root(arena *scratch, const zip_archive *package,
                                 const zip_member **root) {
     string_list layers = list_topmost_layers(scratch, package);
-    bool has_clear_root = layers.count == 1 && is_zipped_folder(package);
+    /* A tool that is given a folder stores its files in no chosen order. */
+    bool is_ordered = !package->starts_with_folder || !layers.count;
     *root = package->members;
-    if (!has_clear_root && package->member_count &&
+    if (is_ordered && package->member_count &&
         (is_named_as_layer(*root) || holds_layer(scratch, package, *root))) {
         return HEDDLE_OK;
     }

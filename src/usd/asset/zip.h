@@ -20,8 +20,8 @@ typedef struct zip_archive {
     blob bytes;
     zip_member *members; /* the files, in the directory's order; folders are left out */
     size_t member_count;
-    const char *first_folder; /* such as "robot/", if that is the first entry; or NULL */
-    string_map by_name;       /* of zip_member; the first, where several have one name */
+    bool starts_with_folder;
+    string_map by_name; /* of zip_member; the first, where several have one name */
 } zip_archive;
 
 bool zip_has_signature(blob bytes);
