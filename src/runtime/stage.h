@@ -75,7 +75,8 @@ typedef struct stage_bounds {
 } stage_bounds;
 
 /* Of the shapes that are drawn at and beneath the prim, in its coordinates, without planes. Below
- * any prim but the pseudo-root, it takes only those that move with that prim. */
-MUST_CHECK heddle_status measure_shapes(const usd_prim *prim, stage_bounds *bounds);
+ * any prim but the pseudo-root, it takes only those that move with that prim. For the pseudo-root
+ * it leaves out floors that would dwarf the rest. */
+MUST_CHECK heddle_status measure_shapes(const usd_prim *prim, char up_axis, stage_bounds *bounds);
 
 #endif

@@ -1,6 +1,34 @@
 /* Rough bounds of a stage's shapes, for placing a camera. */
 #include "runtime/stage.h"
 
+/* A floor is this many times as wide as it is thick, and dwarfs what it is this many times larger
+ * than. */
+enum { FLOOR_FLATNESS = 8, FLOOR_DOMINANCE = 3 };
+
+static const stage_bounds no_bounds = {{INFINITY, INFINITY, INFINITY},
+                                       {-INFINITY, -INFINITY, -INFINITY}};
+
+typedef struct shape_survey {
+    bool with_bodies;
+    int up; /* an axis */
+    stage_bounds all, without_floors;
+} shape_survey;
+
+static double side_of(const stage_bounds *bounds, int axis) {
+    return fmax(bounds->high[axis % 3] - bounds->low[axis % 3], 0);
+}
+
+static double diagonal_of(const stage_bounds *bounds) {
+    return hypot(hypot(side_of(bounds, 0), side_of(bounds, 1)), side_of(bounds, 2));
+}
+
+static void include_bounds(stage_bounds *bounds, const stage_bounds *part) {
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->low[axis] = fmin(bounds->low[axis], part->low[axis]);
+        bounds->high[axis] = fmax(bounds->high[axis], part->high[axis]);
+    }
+}
+
 static void include_point(stage_bounds *bounds, const matrix4 *place, const double point[3]) {
     for (int axis = 0; axis < 3; axis++) {
         double moved = place->at[3][axis];
@@ -72,30 +100,41 @@ static heddle_status is_drawn(const usd_prim *prim, bool *result) {
     return HEDDLE_OK;
 }
 
-static heddle_status include_subtree(const usd_prim *prim, const matrix4 *place, bool with_bodies,
-                                     stage_bounds *bounds) {
-    TRY(include_shape(prim, place, bounds));
+static heddle_status include_subtree(const usd_prim *prim, const matrix4 *place,
+                                     shape_survey *survey) {
+    stage_bounds own = no_bounds;
+    TRY(include_shape(prim, place, &own));
+    include_bounds(&survey->all, &own);
+    double width = fmin(side_of(&own, survey->up + 1), side_of(&own, survey->up + 2));
+    if (width <= FLOOR_FLATNESS * side_of(&own, survey->up)) {
+        include_bounds(&survey->without_floors, &own);
+    }
     for (size_t index = 0; index < usd_prim_child_count(prim); index++) {
         const usd_prim *child = usd_prim_child(prim, index);
         bool drawn;
         TRY(is_drawn(child, &drawn));
         bool is_body = string_list_contains(usd_prim_api_schemas(child), "PhysicsRigidBodyAPI");
-        if (!drawn || (is_body && !with_bodies)) {
+        if (!drawn || (is_body && !survey->with_bodies)) {
             continue;
         }
         matrix4 local;
         bool resets;
         TRY(usd_local_transform(child, &local, &resets));
-        if (!resets || with_bodies) {
+        if (!resets || survey->with_bodies) {
             matrix4 inner = resets ? local : matrix4_multiply(&local, place);
-            TRY(include_subtree(child, &inner, with_bodies, bounds));
+            TRY(include_subtree(child, &inner, survey));
         }
     }
     return HEDDLE_OK;
 }
 
-heddle_status measure_shapes(const usd_prim *prim, stage_bounds *bounds) {
-    *bounds = (stage_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+heddle_status measure_shapes(const usd_prim *prim, char up_axis, stage_bounds *bounds) {
+    bool is_world = !usd_prim_parent(prim);
+    shape_survey survey = {is_world, up_axis - 'X', no_bounds, no_bounds};
     matrix4 place = matrix4_identity();
-    return include_subtree(prim, &place, !usd_prim_parent(prim), bounds);
+    TRY(include_subtree(prim, &place, &survey));
+    double rest = diagonal_of(&survey.without_floors);
+    bool is_dwarfed = is_world && rest > 0 && diagonal_of(&survey.all) > FLOOR_DOMINANCE * rest;
+    *bounds = is_dwarfed ? survey.without_floors : survey.all;
+    return HEDDLE_OK;
 }

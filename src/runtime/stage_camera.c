@@ -130,7 +130,7 @@ static heddle_status choose_aim(part_writer *writer, const heddle_camera_desc *d
     stage_bounds bounds = {{1, 1, 1}, {0}};
     if (!desc->position || (is_world && !desc->look_at && !desc->orientation)) {
         TRY(usd_editor_subtree(writer->editor, desc->prim, &prim));
-        TRY(measure_shapes(prim, &bounds));
+        TRY(measure_shapes(prim, writer->facts.up_axis, &bounds));
     }
     /* A tool's flange and a ROS optical frame both point along +Z, the latter with +Y down. */
     *aim = (camera_aim){{0, 0, fmax(0, bounds.high[2])}, {0, 0, 1}, {0, -1, 0}};

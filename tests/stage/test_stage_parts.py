@@ -130,3 +130,14 @@ def test_a_bad_part_adds_nothing(part, options, hint):
     with pytest.raises(heddle.Error, match=hint):
         getattr(stage, f"add_{part}")(**options)
     assert stage.text() == before
+
+
+@pytest.mark.parametrize(("axis", "scale"), [("Z", (50, 50, 0.1)), ("Y", (50, 0.1, 50))])
+def test_a_huge_floor_is_framed_only_when_it_is_alone(axis, scale):
+    stage = empty(up_axis=axis)
+    add_shape(stage, "/Floor", "Cube", (0, 0, 0), **{"xformOp:scale": scale})
+    stage.add_camera(name="Far")
+    add_shape(stage, "/Robot", "Cube", (3, 0.2, 0.2), size=0.2)
+    stage.add_camera(name="Near")
+    far, near = (stage.world_transform(path)[3, :3] for path in ("/Far", "/Near"))
+    assert np.linalg.norm(far) > 100 and np.linalg.norm(near - (3, 0.2, 0.2)) < 0.5
