@@ -263,3 +263,35 @@ def test_a_saved_robot_outlives_the_cache(tmp_path, monkeypatch):
     compare(again, tmp_path / "scene.usda")
     assert again.prims() == stage.prims()
     assert list(map(again.type_name, again.prims())).count("Cube") == 2
+
+
+def test_an_asset_for_a_renderer_to_find_is_saved_as_written(tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "paint.png").touch()
+    stage = heddle.Stage(folder=tmp_path)
+    stage.define("/Shader", "Shader")
+    paths = ["OmniPBR.mdl", "paint.png", "./later.png", tmp_path / "paint.png"]
+    stage.set("/Shader.files", paths, type="asset[]")
+    stage.save("out/saved.usda")
+    wanted = "[@OmniPBR.mdl@, @../paint.png@, @../later.png@, @../paint.png@]"
+    assert wanted in (tmp_path / "out" / "saved.usda").read_text()
+
+
+def test_a_repeated_sublayer_counts_twice_and_is_saved(tmp_path):
+    (tmp_path / "more.usda").write_text('#usda 1.0\ndef "A" {\nint[] x = edit [append 1]\n}')
+    stage = heddle.Stage(text="(subLayers = [@more.usda@, @more.usda@])", folder=tmp_path)
+    assert len(saved(stage, tmp_path).GetRootLayer().subLayerPaths) == 2
+
+
+def test_samples_are_set_in_any_order_and_a_failure_keeps_them():
+    stage = heddle.Stage(strict=True)
+    stage.define("/A")
+    times = np.random.default_rng(0).integers(0, 40, 100).tolist()
+    for turn, time in enumerate(times):
+        stage.set("/A.x", turn, type="double", time=time)
+    wanted = dict(sorted({time: turn for turn, time in enumerate(times)}.items()))
+    with pytest.raises(heddle.Error):
+        stage.set("/A.x", "text", time=1.5)
+    between = np.arange(-1, 41, 0.5)
+    got = [stage.get("/A.x", time) for time in between]
+    np.testing.assert_allclose(got, np.interp(between, list(wanted), list(wanted.values())))

@@ -71,11 +71,16 @@ static void read_reference(cursor *input, list_item *item) {
 }
 
 /* Drops a repeat, and an item with no text. */
-static void add_item(crate_reader *reader, name_table *items, list_item item) {
+static void add_item(crate_reader *reader, name_table *items, list_item item, bool may_repeat) {
     item.place = reader->place;
     if (item.text && crate_spend(reader, 1, sizeof item + TABLE_ITEM_BYTES)) {
         crate_count_walk(reader, (item.asset ? WALK_ASSET : WALK_ITEM) + strlen(item.text));
-        list_item_add(reader->memory, items, arena_copy(reader->memory, &item, sizeof item));
+        list_item *kept = arena_copy(reader->memory, &item, sizeof item);
+        if (may_repeat) {
+            list_item_append(reader->memory, items, kept);
+        } else {
+            list_item_add(reader->memory, items, kept);
+        }
     }
 }
 
@@ -83,7 +88,7 @@ static void read_items(cursor *input, item_reader *read_item, name_table *items)
     for (size_t left = take_count(input, 4); left && crate_ok(input->reader); left--) {
         list_item item = {0};
         read_item(input, &item);
-        add_item(input->reader, items, item);
+        add_item(input->reader, items, item, false);
     }
 }
 
@@ -117,7 +122,7 @@ static list_edit *read_single_payload(cursor input) {
     list_item item = {0};
     read_payload(&input, &item);
     if (item.asset || item.prim) {
-        add_item(input.reader, &edit->items[LIST_EXPLICIT], item);
+        add_item(input.reader, &edit->items[LIST_EXPLICIT], item, false);
     }
     return edit;
 }
@@ -159,7 +164,7 @@ list_edit *crate_sublayers(crate_reader *reader, crate_handle assets, crate_hand
             read_time_mapping(&mappings, &item);
         }
         item.text = list_item_arc_key(reader->memory, &item);
-        add_item(reader, &edit->items[LIST_EXPLICIT], item);
+        add_item(reader, &edit->items[LIST_EXPLICIT], item, true);
     }
     return edit;
 }

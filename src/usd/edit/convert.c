@@ -162,8 +162,25 @@ static bool store_number(long double number, value_kind kind, void *slot) {
     return store_integer(number, kind, slot);
 }
 
+/* A relative path keeps its spelling, since it may be one for a renderer to search for. */
+static void store_assets(const usd_editor *editor, const char *const *given, usd_value *result) {
+    arena *memory = &editor->document->memory;
+    const char **paths = ARENA_NEW(memory, const char *, 2 * result->count);
+    for (size_t index = 0; index < result->count; index++) {
+        bool is_relative = given[index][0] != '/' && !asset_path_is_url(given[index]);
+        paths[index] = usd_document_anchor(editor->document, memory, given[index]);
+        paths[result->count + index] = is_relative ? string_copy(memory, given[index]) : NULL;
+    }
+    result->data = paths;
+    result->keeps_spelling = true;
+}
+
 static heddle_status fill(usd_editor *editor, const value_type *type, const heddle_value *value,
                           usd_value *result) {
+    if (type->kind == VALUE_ASSET) {
+        store_assets(editor, value->data, result);
+        return HEDDLE_OK;
+    }
     arena *memory = &editor->document->memory;
     size_t total = value->count * value->components;
     size_t bytes = scalar_bytes(result->scalar);
@@ -172,10 +189,7 @@ static heddle_status fill(usd_editor *editor, const value_type *type, const hedd
     for (size_t index = 0; index < total; index++) {
         void *slot = slots + index * bytes;
         if (value->scalar == HEDDLE_SCALAR_TEXT) {
-            const char *given = ((const char *const *)value->data)[index];
-            *(const char **)slot = type->kind == VALUE_ASSET
-                                       ? usd_document_anchor(editor->document, memory, given)
-                                       : string_copy(memory, given);
+            *(const char **)slot = string_copy(memory, ((const char *const *)value->data)[index]);
         } else if (!store_number(number_at(value, index), type->kind, slot)) {
             return FAIL(HEDDLE_ERROR_ARGUMENT,
                         "%.10Lg does not fit the type %s; pass one that does",

@@ -1,6 +1,7 @@
 /* References from the top layer. */
 #include "usd/edit/editor.h"
 #include "usd/layer_file.h"
+#include "usd/list_items.h"
 #include "usd/value_type.h"
 
 /* Leaves `*target` NULL if the layer has a defaultPrim. */
@@ -109,8 +110,7 @@ heddle_status usd_editor_reference(usd_editor *editor, const char *path, const c
         TRY_AT(path, target ? HEDDLE_OK : choose_target(editor, source, &target));
     }
     item.prim = target ? string_copy(memory, target) : NULL;
-    item.text = string_format(&editor->scratch, "@%s@<%s> %a %a", asset ? item.asset : "",
-                              target ? target : "", item.time_offset, item.time_scale);
+    item.text = list_item_arc_key(&editor->scratch, &item);
     journal_list_item(editor, prim, "references", item);
     const usd_prim *composed;
     TRY(check_defined(editor, &(usd_mask){path, .with_descendants = true}, &composed));

@@ -164,20 +164,24 @@ static heddle_status plan(usd_editor *editor, assignment *job) {
     return plan_op_order(editor, prim, job);
 }
 
-/* Appends in place; any other change is to a copy, so that it can be undone. */
-static void write_sample(arena *memory, spec *attribute, time_sample sample) {
+/* In place, so that samples given in any order take memory in proportion to their number. */
+static void write_sample(usd_editor *editor, spec *attribute, time_sample sample) {
     size_t count = attribute->property.samples.count;
-    bool is_last = !count || attribute->property.samples.items[count - 1].time < sample.time;
-    if (!is_last) {
-        attribute->property.samples.items =
-            arena_copy(memory, attribute->property.samples.items, count * sizeof sample);
-        attribute->property.samples.capacity = count;
+    size_t position = count;
+    while (position && attribute->property.samples.items[position - 1].time >= sample.time) {
+        position--;
     }
-    ARRAY_PUSH(memory, &attribute->property.samples, sample);
+    bool is_new =
+        position == count || attribute->property.samples.items[position].time != sample.time;
+    if (is_new) {
+        ARRAY_PUSH(&editor->document->memory, &attribute->property.samples, sample);
+    }
+    time_sample *slot = &attribute->property.samples.items[position];
+    size_t moved_bytes = is_new ? (count - position) * sizeof sample : 0;
+    journal_remember(editor, slot, moved_bytes + sizeof sample);
+    memmove(slot + 1, slot, moved_bytes);
+    *slot = sample;
     attribute->property.has_samples = true;
-    if (!is_last) {
-        spec_sort_samples(memory, attribute);
-    }
 }
 
 static heddle_status write_default(usd_editor *editor, const assignment *job, spec *attribute,
@@ -249,7 +253,7 @@ static heddle_status write_property(usd_editor *editor, const assignment *job) {
     if (!is_timed) {
         return write_default(editor, job, property, value);
     }
-    write_sample(&editor->document->memory, property, (time_sample){job->time, value});
+    write_sample(editor, property, (time_sample){job->time, value});
     return HEDDLE_OK;
 }
 

@@ -120,13 +120,15 @@ static heddle_status parse_item(parser *reader, const list_target *list, list_it
     }
 }
 
-/* A repeated target is an error, as in OpenUSD. Other repeats are dropped. */
+/* A repeated target is an error, as in OpenUSD. Other repeats but sublayers are dropped. */
 static heddle_status add_item(parser *reader, const list_target *list) {
     list_item *item = ARENA_NEW(reader->memory, list_item, 1);
     item->place = parser_place(reader);
     token start = reader->current;
     TRY(parse_item(reader, list, item));
-    if (!list_item_add(reader->memory, list->items, item) && list->form == FORM_TARGETS) {
+    if (list->form == FORM_SUBLAYERS) {
+        list_item_append(reader->memory, list->items, item);
+    } else if (!list_item_add(reader->memory, list->items, item) && list->form == FORM_TARGETS) {
         return PARSER_FAIL(reader, &start, "<%s> is listed twice; remove one", item->text);
     }
     return HEDDLE_OK;
