@@ -51,12 +51,14 @@ static heddle_status read_exposure(const usd_prim *prim, scene_camera *camera) {
     double iso = 100;
     double seconds = 0.02;
     double responsivity = 1.10267091;
+    double usual = responsivity * seconds / (f_stop * f_stop);
     TRY(read_finite(prim, "exposure", 1, &stops));
     TRY(read_positive(prim, "exposure:fStop", &f_stop));
     TRY(read_positive(prim, "exposure:iso", &iso));
     TRY(read_positive(prim, "exposure:time", &seconds));
     TRY(read_positive(prim, "exposure:responsivity", &responsivity));
     camera->exposure = exp2(stops) * responsivity * seconds * (iso / 100) / (f_stop * f_stop);
+    camera->sets_exposure = fabs(camera->exposure / usual - 1) > 1e-5;
     if (!is_in_range(camera->exposure)) {
         return USD_FAIL(prim, "exposure", "the exposure scales light by more than 1e15; lower it");
     }

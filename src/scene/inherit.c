@@ -43,6 +43,7 @@ static heddle_status inherit_transform(loader *load, visit *at) {
     matrix4 parent = at->transform;
     matrix4 local;
     TRY(usd_local_transform(at->prim, &local, &at->resets_transform));
+    omit_absent_ops(load, at->prim);
     at->transform = at->resets_transform ? local : matrix4_multiply(&local, &at->transform);
     TRY(check_transform(at->prim, "xformOpOrder", &at->transform));
     return inherit_motion(load, at, &local, &parent);

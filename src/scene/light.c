@@ -6,12 +6,18 @@
 
 /* Degrees. A light no wider than the sun passes for a point. */
 #define SUN_ANGLE 0.53F
+/* Kelvin. */
+#define WHITE_TEMPERATURE 6500
+
+/* Blender and OpenUSD's viewer take an intensity of 1 for white, where Omniverse and our default
+ * exposure take about 1,000. Lights that add up to less than the limit would give a black image. */
+#define UNIT_LIGHTS_LIMIT 12
+#define UNIT_LIGHTS_GAIN 1000
 
 static const unread_attribute unread[] = {
     {"inputs:texture:file", 0},
     {"texture:file", 0},
     {"inputs:diffuse", 1},
-    {"inputs:enableColorTemperature", 0},
     {"inputs:shadow:color", 0},
     {"inputs:shadow:distance", -1},
     {"inputs:shaping:cone:angle", 180},
@@ -64,6 +70,17 @@ static void omit_links(loader *load, const usd_prim *prim) {
     }
 }
 
+static heddle_status omit_temperature(loader *load, const usd_prim *prim) {
+    double is_enabled = 0;
+    double kelvin = WHITE_TEMPERATURE;
+    TRY(usd_read_numbers(prim, spelling(prim, "inputs:enableColorTemperature"), 1, &is_enabled));
+    TRY(usd_read_numbers(prim, spelling(prim, "inputs:colorTemperature"), 1, &kelvin));
+    if (is_enabled != 0 && kelvin != WHITE_TEMPERATURE) {
+        omit(load, prim, "inputs:colorTemperature is ignored; set inputs:color");
+    }
+    return HEDDLE_OK;
+}
+
 static bool is_visible_at_start(const loader *load, const visit *at) {
     const motion_keys *animation = &load->model->animation;
     motion_tables tables = {.steps = animation->steps.items, .numbers = animation->numbers.items};
@@ -101,5 +118,23 @@ heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
     omit_attributes(load, at->prim, unread);
     omit_links(load, at->prim);
     ARRAY_PUSH(&load->model->memory, &load->model->lights, light);
-    return HEDDLE_OK;
+    return omit_temperature(load, at->prim);
+}
+
+void convert_unit_lights(scene *model) {
+    for (size_t index = 0; index < model->products.count; index++) {
+        if (model->cameras.items[model->products.items[index].camera].sets_exposure) {
+            return;
+        }
+    }
+    double total = 0;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        const double *color = model->lights.items[index].color;
+        total += fmax(fmax(color[0], color[1]), color[2]);
+    }
+    for (size_t index = 0; total < UNIT_LIGHTS_LIMIT && index < model->lights.count; index++) {
+        for (int channel = 0; channel < 3; channel++) {
+            model->lights.items[index].color[channel] *= UNIT_LIGHTS_GAIN;
+        }
+    }
 }

@@ -68,6 +68,9 @@ MUST_CHECK heddle_status read_light(loader *load, const visit *at, scene_light_k
 MUST_CHECK heddle_status read_camera(loader *load, const visit *at);
 MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
 
+/* After the products: brightens lights that take an intensity of 1 for white. */
+void convert_unit_lights(scene *model);
+
 MUST_CHECK heddle_status read_instancer(loader *load, const visit *at);
 MUST_CHECK heddle_status count_instanced(loader *load, const usd_prim *prim, size_t count);
 
@@ -154,6 +157,8 @@ bool is_neutral(const usd_value *value, double neutral);
 void omit_attributes(loader *load, const usd_prim *prim, const unread_attribute *attributes);
 /* For a property that is read only at the start time. It may be NULL. */
 void omit_if_animated(loader *load, const usd_prim *prim, const usd_property *property);
+/* For a prim that has an xformOpOrder. */
+void omit_absent_ops(loader *load, const usd_prim *prim);
 /* Notes the prim's schemas that are not honoured, and its animation that does not play. */
 void omit_unread(loader *load, const visit *at);
 MUST_CHECK heddle_status report_omissions(loader *load, diagnostics *report);

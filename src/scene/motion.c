@@ -84,6 +84,19 @@ static string_list live_ops(loader *load, const usd_prim *prim) {
     return ops;
 }
 
+void omit_absent_ops(loader *load, const usd_prim *prim) {
+    const usd_value *order = usd_property_value(usd_prim_property(prim, "xformOpOrder"));
+    for (size_t index = 0; !usd_value_is_numeric(order) && index < order->count; index++) {
+        const char *name = attribute_of(((const char *const *)order->data)[index]);
+        if (string_starts_with(name, OP_PREFIX) && !usd_prim_property(prim, name)) {
+            omit(load, prim,
+                 "xformOpOrder lists %s, which the prim lacks, so it does nothing; add that "
+                 "attribute, or remove it from the list",
+                 name);
+        }
+    }
+}
+
 static bool is_identity(const matrix4 *matrix) {
     bool is_same = true;
     for (int index = 0; index < 16; index++) {

@@ -132,11 +132,17 @@ static heddle_status omit_data_window(loader *load, const usd_prim *prim) {
     return HEDDLE_OK;
 }
 
-/* Omniverse saves its viewport as a product, but keeps that product's camera to itself. */
+/* Omniverse saves the products that it made for itself, often without their cameras. A viewport
+ * that has its camera would still cost a screen of pixels in every environment. */
 static bool is_editor_viewport(const loader *load, const usd_prim *prim) {
     const string_list *targets = usd_property_targets(usd_prim_property(prim, "camera"));
-    return targets->count == 1 && string_starts_with(targets->items[0], "/OmniverseKit_") &&
-           !usd_stage_prim(load->stage, targets->items[0]);
+    const char *camera = targets->count ? targets->items[0] : "/";
+    bool has_editors_camera = string_starts_with(camera, "/OmniverseKit_");
+    bool lacks_camera = !targets->count || !usd_stage_prim(load->stage, camera);
+    if (!string_starts_with(usd_prim_path(prim), "/Render/OmniverseKit/")) {
+        return has_editors_camera && lacks_camera;
+    }
+    return lacks_camera || string_starts_with(usd_prim_name(prim), "omni_kit_widget_viewport");
 }
 
 heddle_status read_product(loader *load, const usd_prim *prim) {

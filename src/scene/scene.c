@@ -29,6 +29,8 @@ static heddle_status read_visible(loader *load, const visit *at) {
         return read_light(load, at, SCENE_DISTANT_LIGHT);
     } else if (string_equal(type, "Skeleton") || string_equal(type, "SkelAnimation")) {
         omit(load, at->prim, SKINNING_REASON);
+    } else if (string_starts_with(type, "OmniGraph")) {
+        omit(load, at->prim, "OmniGraphs are not run");
     } else if (string_equal(usd_prim_name(at->prim), "OmniverseGlobalRenderSettings")) {
         omit(load, at->prim, EDITOR_REASON);
     } else {
@@ -112,6 +114,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
     for (size_t index = 0; index < load->products.count; index++) {
         TRY(read_product(load, load->products.items[index]));
     }
+    convert_unit_lights(load->model);
     TRY(read_physics(load));
     return report_omissions(load, report);
 }

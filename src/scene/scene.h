@@ -97,6 +97,7 @@ typedef struct scene_camera {
     double window_size[2], window_center[2];
     double clipping_range[2]; /* along the view axis */
     double exposure;          /* scales light before tone mapping */
+    bool sets_exposure;       /* to something other than the fallbacks */
 } scene_camera;
 
 typedef struct scene_product {

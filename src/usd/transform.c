@@ -131,7 +131,7 @@ static heddle_status read_op(const usd_prim *prim, const usd_property *attribute
                      : USD_FAIL(prim, name, "%s holds inf or nan; give it finite numbers", name);
 }
 
-/* `entry` is an element of xformOpOrder. An op with no value does nothing. */
+/* `entry` is an element of xformOpOrder. An op with no attribute or no value does nothing. */
 static heddle_status evaluate_op(const usd_prim *prim, const char *entry, const double *time,
                                  matrix4 *result) {
     const char *name = attribute_of(entry);
@@ -143,13 +143,10 @@ static heddle_status evaluate_op(const usd_prim *prim, const char *entry, const 
                         entry);
     }
     const usd_property *attribute = usd_prim_property(prim, name);
-    if (!attribute) {
-        return USD_FAIL(prim, order_name,
-                        "xformOpOrder lists %s, which the prim lacks; add that attribute, or "
-                        "remove it from the list",
-                        name);
-    }
     *result = matrix4_identity();
+    if (!attribute) {
+        return HEDDLE_OK;
+    }
     double numbers[16] = {0};
     bool has_value;
     TRY(read_op(prim, attribute, type->components, time, numbers, &has_value));

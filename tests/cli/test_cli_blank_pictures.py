@@ -17,7 +17,7 @@ def turned_away(world):
     [
         (turned_away(SUNLIT), 1, "error: /Render/Test/LdrColor: every frame is black"),
         (SUNLIT + ROOM, 1, "no wall blocks the light"),
-        (WORLD.replace("800", "1"), 1, "every frame is black"),
+        (WORLD.replace("800", "0.001"), 1, "every frame is black"),
         (turned_away(WORLD), 0, "warning: /Render/Test/LdrColor: frame 0 is one flat colour"),
         (WORLD.replace("uniform token[] xformOpOrder", "#"), 0, "list it in `uniform token[]"),
         (WORLD.replace("primvars:", ""), 0, "name it primvars:displayColor"),

@@ -247,6 +247,9 @@ static const char *const omissions[][2] = {
     {MESH(""), "/M: a Mesh without faces"},
     {MESH(POINTS FACES "token subdivisionScheme = 'loop'"), "/M: subdivisionScheme"},
     {PRODUCT("rel camera = </OmniverseKit_Persp>"), "/P: an editor's viewport"},
+    {"def OmniGraph 'G' { def OmniGraphNode 'N' {} }", "/G, /G/N: OmniGraphs"},
+    {"def Cube 'B' { token[] xformOpOrder = ['!invert!xformOp:scale'] }",
+     "/B: xformOpOrder lists xformOp:scale, which the prim lacks"},
     {CAMERA("float fStop = 2"), "/C: fStop"},
     {PRODUCT(WIRED "float4 dataWindowNDC = (0, 0, 0.5, 1)"), "/P: dataWindowNDC"},
 };

@@ -201,7 +201,7 @@ def test_light_is_missed_only_where_it_would_show(tmp_path, device):
             sim.step()
             assert not sim.diagnostics()
     with pytest.raises(heddle.Error, match="too dim"):
-        render(tmp_path, device, [View(), dome(1), Shape("A")])
+        render(tmp_path, device, [View(), dome(0.001), Shape("A")])
 
 
 def test_the_example_world_is_well_exposed_and_shows_every_prim(tmp_path, device):

@@ -52,7 +52,6 @@ static void ops_move_a_point_as_expected(void **state) {
 static void unusable_ops_are_errors(void **state) {
     (void)state;
     static const char *const cases[][3] = {
-        {"", "'xformOp:scale'", ":4: /A: xformOpOrder lists xformOp:scale, which the prim lacks"},
         {"float xformOp:spin = 1", "'xformOp:spin'", "not a transform op"},
         {"float xformOp:scale = 2", "'xformOp:scale'",
          ":3: /A: xformOp:scale is declared as float"},

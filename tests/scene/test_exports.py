@@ -1,0 +1,77 @@
+"""Scenes in the manner that Blender and Isaac Sim save them."""
+
+import numpy as np
+import pytest
+
+import heddle
+
+KIT = "/Render/OmniverseKit/HydraTextures"
+
+
+def lit_ball(device, dome, sun, exposure=0.0):
+    stage = heddle.Stage()
+    stage.define("/Ball", "Sphere")
+    for path, kind, intensity in [("/Sky", "DomeLight", dome), ("/Sun", "DistantLight", sun)]:
+        stage.define(path, kind)
+        stage.set(f"{path}.inputs:intensity", intensity)
+        stage.set(f"{path}.inputs:enableColorTemperature", True)
+    color = stage.add_camera(size=(16, 16), name="Eye")["LdrColor"]
+    stage.set("/Eye.exposure", exposure)
+    with heddle.Runtime(stage, device=device, strict=True) as sim:
+        sim.step()
+        return sim.tensor(color).numpy().astype(int)
+
+
+def test_lights_of_unit_strength_count_a_thousand_times(device):
+    usual = lit_ball(device, 500, 750)
+    assert usual[..., :3].min() > 50
+    np.testing.assert_array_equal(lit_ball(device, 0.5, 0.75), usual)
+    assert np.abs(lit_ball(device, 0.5, 0.75, exposure=np.log2(1000)) - usual).max() <= 1
+    assert lit_ball(device, 10, 15)[..., :3].max() < 50
+
+
+def test_a_colour_temperature_other_than_white_gets_a_warning(looks):
+    light = "bool inputs:enableColorTemperature = 1\nfloat inputs:colorTemperature = 3000"
+    (warning,) = looks(f"def DomeLight 'Sky' {{\n{light}\n}}").warnings
+    assert "colorTemperature is ignored" in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "camera", "is_rendered"),
+    [
+        ("omni_kit_widget_viewport_ViewportTexture_0", "/OmniverseKit_Persp", False),
+        ("omni_kit_widget_viewport_ViewportTexture_1", "/Wrist", False),
+        ("Replicator", "/Gone", False),
+        ("Replicator", None, False),
+        ("Replicator", "/Wrist", True),
+    ],
+)
+def test_the_editors_own_products_are_left_out(name, camera, is_rendered):
+    stage = heddle.Stage()
+    stage.define("/OmniverseKit_Persp", "Camera")
+    stage.define("/Wrist", "Camera")
+    stage.define("/Render/Vars/LdrColor", "RenderVar")
+    stage.set("/Render/Vars/LdrColor.sourceName", "LdrColor")
+    stage.define(f"{KIT}/{name}", "RenderProduct")
+    stage.set(f"{KIT}/{name}.orderedVars", "/Render/Vars/LdrColor")
+    if camera:
+        stage.set(f"{KIT}/{name}.camera", camera)
+    with heddle.Runtime(stage, device="cpu") as sim:
+        assert ("/Render/Vars/LdrColor" in sim.tensors()) == is_rendered
+        assert any("editor's viewport" in text for text in sim.diagnostics()) != is_rendered
+
+
+def test_an_op_without_an_attribute_is_passed_over(looks):
+    text = """def Cube "Box" {
+        double3 xformOp:translate = (1, 2, 3)
+        token[] xformOpOrder = ["xformOp:translate", "xformOp:orient"]
+    }"""
+    scene = looks(text)
+    (warning,) = scene.warnings
+    assert "xformOp:orient, which the prim lacks" in warning
+    wanted = np.eye(4)
+    wanted[3, :3] = 1, 2, 3
+    np.testing.assert_array_equal(scene.shapes["/Box"].transform, wanted)
+    np.testing.assert_array_equal(
+        heddle.Stage(text=f"#usda 1.0\n{text}").world_transform("/Box"), wanted
+    )
