@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scene/binding.h"
+#include "scene/point_motion.h"
 #include "scene/primvar.h"
 
 /* The shapes of a prototype, in the space of a point. */
@@ -18,6 +19,7 @@ typedef struct instancer {
     const visit *at;
     size_t count; /* points */
     const usd_value *indices, *positions, *orientations, *scales, *ids;
+    point_motion motion;
     primvar colors;
     const string_list *paths;
     prototype *prototypes; /* [paths->count] */
@@ -87,9 +89,12 @@ static heddle_status read_points(loader *load, instancer *self) {
         return USD_FAIL(prim, "positions", "a PointInstancer needs a position for each point");
     }
     TRY(read_per_point(self, "orientationsf", 4, &self->orientations));
-    TRY(self->orientations ? HEDDLE_OK
-                           : read_per_point(self, "orientations", 4, &self->orientations));
+    const char *turns = self->orientations ? "orientationsf" : "orientations";
+    TRY(self->orientations ? HEDDLE_OK : read_per_point(self, turns, 4, &self->orientations));
     TRY(read_per_point(self, "scales", 3, &self->scales));
+    const char *names[] = {"positions", turns, "scales"};
+    const usd_value *starts[] = {self->positions, self->orientations, self->scales};
+    TRY(read_point_motion(load, self->at, names, starts, &self->motion));
     TRY(read_integers(prim, "ids", &self->ids));
     TRY(check_length(self, "ids", &self->ids));
     TRY(read_hidden_ids(load, self));
@@ -195,6 +200,8 @@ static heddle_status add_point(loader *load, const instancer *self, size_t point
     const visit *at = self->at;
     scene *model = load->model;
     matrix4 placed = point_transform(self, point);
+    scene_motion moving = {.start = matrix4_multiply(&placed, &at->transform)};
+    TRY(self->motion.plays ? add_point_steps(load, &self->motion, point, &moving.step) : HEDDLE_OK);
     for (size_t index = 0; index < source->count; index++) {
         scene_instance made = source->shapes[index];
         matrix4 local = matrix4_multiply(&made.transform, &placed);
@@ -202,7 +209,10 @@ static heddle_status add_point(loader *load, const instancer *self, size_t point
         TRY(check_transform(at->prim, "positions", &made.transform));
         made.holder = at->prim;
         made.mount = mount_of(at);
-        if (at->motion) {
+        if (self->motion.plays) {
+            moving.offset = source->shapes[index].transform;
+            made.mount.motion = arena_copy(&model->memory, &moving, sizeof moving);
+        } else if (at->motion) {
             scene_motion *own = arena_copy(&model->memory, at->motion, sizeof *own);
             own->offset = matrix4_multiply(&local, &at->motion->offset);
             made.mount.motion = own;

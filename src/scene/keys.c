@@ -151,9 +151,8 @@ static heddle_status sample_property(loader *load, sampler *self) {
     return HEDDLE_OK;
 }
 
-/* Equal keys are stored once. */
-static heddle_status store_keys(loader *load, const usd_prim *prim, const double *times,
-                                const double *values, motion_step *step) {
+heddle_status store_keys(loader *load, const usd_prim *prim, const double *times,
+                         const double *values, motion_step *step) {
     motion_keys *animation = &load->model->animation;
     size_t time_bytes = step->key_count * sizeof *times;
     size_t value_bytes = time_bytes * step->width;

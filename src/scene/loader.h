@@ -125,6 +125,12 @@ MUST_CHECK heddle_status read_keys(loader *load, const usd_prim *prim, const cha
 /* The same for one value, at all times. */
 MUST_CHECK heddle_status hold_key(loader *load, const usd_prim *prim, const double *value,
                                   motion_step *step);
+/* The same for `step->key_count` times and their values. Equal keys are stored once. */
+MUST_CHECK heddle_status store_keys(loader *load, const usd_prim *prim, const double *times,
+                                    const double *values, motion_step *step);
+uint32_t add_step(loader *load, motion_step step);
+/* Extends `own->step` by `own->offset`, so that further steps can go inside it. */
+MUST_CHECK heddle_status add_offset_step(loader *load, const usd_prim *prim, scene_motion *own);
 
 /* ---- Physics ---- */
 

@@ -9,7 +9,7 @@
 /* Sizes that differ by less than this fraction are the same. */
 #define SIZE_TOLERANCE 1e-3
 
-static uint32_t add_step(loader *load, motion_step step) {
+uint32_t add_step(loader *load, motion_step step) {
     motion_keys *animation = &load->model->animation;
     ARRAY_PUSH(&load->model->memory, &animation->steps, step);
     return (uint32_t)animation->steps.count - 1;
@@ -105,8 +105,7 @@ static bool is_identity(const matrix4 *matrix) {
     return is_same;
 }
 
-/* `own` arrives as the motion of the prim's parent. */
-static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *own) {
+heddle_status add_offset_step(loader *load, const usd_prim *prim, scene_motion *own) {
     if (!is_identity(&own->offset)) {
         motion_step still = {.kind = MOTION_MATRIX, .outer = own->step, .width = 16};
         double value[16];
@@ -114,6 +113,12 @@ static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *o
         TRY(hold_key(load, prim, value, &still));
         own->step = add_step(load, still);
     }
+    return HEDDLE_OK;
+}
+
+/* `own` arrives as the motion of the prim's parent. */
+static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *own) {
+    TRY(add_offset_step(load, prim, own));
     string_list ops = live_ops(load, prim);
     for (size_t index = 0; index < ops.count; index++) {
         const char *name = attribute_of(ops.items[index]);

@@ -1,7 +1,7 @@
 /* Warnings about what is authored and not honoured, one for each reason. */
 #include <string.h>
 
-#include "scene/loader.h"
+#include "scene/point_motion.h"
 
 enum { REASON_CAPACITY = 512 };
 
@@ -109,6 +109,9 @@ void omit_unread(loader *load, const visit *at) {
     for (size_t index = 0; index < usd_prim_property_count(at->prim); index++) {
         const usd_property *property = usd_prim_property_at(at->prim, index);
         const char *name = usd_property_name(property);
+        if (string_equal(type, "PointInstancer") && is_point_channel(name)) {
+            continue;
+        }
         if (usd_property_is_animated(property) &&
             (is_read || string_starts_with(name, "primvars:")) && is_read_once(name)) {
             omit_if_animated(load, at->prim, property);

@@ -295,6 +295,49 @@ def test_an_instancers_points_move_with_it(device, tmp_path):
         np.testing.assert_allclose(rows(sim)["/World/I[0]/P"][0, :, 3], [0, 1, 2], atol=1e-5)
 
 
+@pytest.mark.parametrize("parent", ["still", "animated", "body"])
+def test_an_instancers_points_play_as_in_usd(device, tmp_path, parent):
+    turn = {0: 30, 2: 120} if parent != "still" else {0: 30}
+    schemas, extra = (BODY[:1], KINEMATIC) if parent == "body" else ((), "")
+    inner = moving("P", "Cube", "translate", {0: (0.5, 0, 0)})
+    inner = moving("I", "PointInstancer", "translate", {0: (1, 2, 3)}, inner)
+    path = write(tmp_path, moving("Arm", "Xform", "rotateX", turn, extra + inner, schemas))
+    stage = Usd.Stage.Open(str(path))
+    points = UsdGeom.PointInstancer.Get(stage, "/World/Arm/I")
+    points.CreatePrototypesRel().AddTarget("/World/Arm/I/P")
+    points.CreateProtoIndicesAttr([0] * 5)
+    chance = np.random.default_rng(0)
+    for time in (START, START + 20, START + 45):
+        turns = [Gf.Quatf(*row).GetNormalized() for row in chance.normal(size=(5, 4))]
+        points.CreateOrientationsfAttr().Set(turns, time)
+        points.CreatePositionsAttr().Set([tuple(row) for row in chance.normal(size=(5, 3))], time)
+        points.CreateScalesAttr().Set([tuple(row) for row in chance.uniform(1, 2, (5, 3))], time)
+    stage.Save()
+    with heddle.Runtime(path, device=device) as sim:
+        assert not any("does not play" in text for text in sim.diagnostics())
+        for step in range(1, 9):
+            sim.step(0.25)
+            time = START + RATE * step / 4
+            world = points.ComputeLocalToWorldTransform(time)
+            for point, local in enumerate(points.ComputeInstanceTransformsAtTime(time, time)):
+                found = rows(sim)[f"/World/Arm/I[{point}]/P"][0]
+                np.testing.assert_allclose(found, np.array(local * world).T[:3], atol=1e-3)
+
+
+def test_points_that_change_in_number_hold(tmp_path):
+    points = """def PointInstancer "I" {
+        rel prototypes = <P>
+        int[] protoIndices = [0]
+        point3f[] positions.timeSamples = {10: [(1, 0, 2)], 20: [(5, 5, 5), (6, 6, 6)]}
+        def Cube "P" {}
+    }"""
+    with heddle.Runtime(write(tmp_path, points), device="cpu") as sim:
+        sim.step(1)
+        (warning,) = sim.diagnostics()
+        assert "the animation of positions does not play" in warning
+        np.testing.assert_array_equal(rows(sim)["/World/I[0]/P"][0, :, 3], [1, 0, 2])
+
+
 # ---- Bodies ----
 
 BODY = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]

@@ -12,7 +12,9 @@ static bool moves_in_owner(const physics_prim *at) {
 
 static void mount(const physics_prim *at, scene_mount *mounted) {
     mounted->body = owning_body(at);
-    mounted->motion = moves_in_owner(at) ? mounted->motion : NULL;
+    /* An instancer's point may have steps that its prim lacks. */
+    bool moves = mounted->motion && mounted->motion->step != step_of(at->owner);
+    mounted->motion = moves ? mounted->motion : NULL;
 }
 
 static void mount_riders(const physics_reader *reader) {
