@@ -75,3 +75,20 @@ def test_an_op_without_an_attribute_is_passed_over(looks):
     np.testing.assert_array_equal(
         heddle.Stage(text=f"#usda 1.0\n{text}").world_transform("/Box"), wanted
     )
+
+
+@pytest.mark.parametrize(
+    ("header", "arcs", "message"),
+    [
+        ("", "references = </visuals/tool>; instanceable = true", "no prim /visuals/tool"),
+        ("subLayers = [@metrics:UnitsAdjust-1.metricsAssembler@]", "", "only inside Omniverse"),
+    ],
+)
+def test_arcs_that_isaac_sim_leaves_dangling_only_warn(header, arcs, message):
+    text = f"#usda 1.0\n({header})\ndef Xform 'Tool' ({arcs}) {{}}\ndef Scope 'visuals' {{}}"
+    stage = heddle.Stage(text=text)
+    assert stage.prims() == ["/Tool", "/visuals"]
+    (warning,) = stage.diagnostics()
+    assert message in warning
+    with pytest.raises(heddle.Error, match=message):
+        heddle.Stage(text=text, strict=True)

@@ -45,7 +45,7 @@ heddle_status layer_stack_asset(composer *state, const layer_stack *stack, const
     return HEDDLE_OK;
 }
 
-/* Leaves the source NULL if an expression names no layer. */
+/* Leaves the source NULL if there is no layer to open. */
 static heddle_status open_sublayer(composer *state, const layer_stack *stack, const lineage *parent,
                                    const list_item *item, stacked_layer *sublayer) {
     if (!item->asset) {
@@ -60,6 +60,11 @@ static heddle_status open_sublayer(composer *state, const layer_stack *stack, co
     TRY(layer_stack_asset(state, stack, parent->stacked.source, item, &asset));
     if (!asset) {
         return HEDDLE_OK;
+    }
+    if (string_ends_with(asset, ".metricsAssembler")) {
+        return composer_warn(state, item->place, "/",
+                             "a metricsAssembler sublayer exists only inside Omniverse, and is "
+                             "left out; check the sizes of assets that have other units");
     }
     TRY(layer_open(state->document, asset, false, &sublayer->source));
     TRY(layer_time_mapping(parent->stacked.source, item, sublayer->source, &sublayer->time));

@@ -100,9 +100,17 @@ heddle_status check_targets(const indexer *work) {
         while (node && !node->at.spec_count && node->via.kind != ARC_SPECIALIZE) {
             node = node_next(node, target);
         }
-        if (!node) {
+        if (node) {
+            continue;
+        }
+        if (target->at.stack != target->via.parent->at.stack) {
             return fail_missing_prim(work->state->working, target);
         }
+        /* Isaac Sim's URDF importer writes one for each link that has no shapes. */
+        TRY(composer_warn(work->state, target->via.place, target->via.parent->at.prim_path,
+                          "its internal reference or payload brings in nothing, as there is no "
+                          "prim %s; correct the path, or remove it",
+                          target->at.path));
     }
     return HEDDLE_OK;
 }
