@@ -96,7 +96,10 @@ if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
 fi
 has_nvrtc || install_requirements "$cuda"
 [[ $purpose == build ]] || install_requirements "$purpose"
-[[ $purpose != test ]] || install_requirements converters .venv/converters
+# The converters need a Python before 3.13; without them, their tests are skipped.
+if [[ $purpose == test ]] && python3 -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
+    install_requirements converters .venv/converters
+fi
 if [[ $purpose == test ]] && has_gpu; then
     install_requirements "frameworks-$cuda"
 fi

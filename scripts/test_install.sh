@@ -8,8 +8,11 @@ python=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-unset PYTHONPATH VIRTUAL_ENV
+unset PYTHONPATH VIRTUAL_ENV CONDA_PREFIX HEDDLE_COACD HEDDLE_CONVERTER_PYTHON
 export HEDDLE_CACHE_DIR=$work/cache PIP_DISABLE_PIP_VERSION_CHECK=1
+concave=$repository/tests/packaging/concave.usda
+# The converters need a Python before 3.13.
+extras=$("$python" -c 'import sys; print("decompose" + ",convert" * (sys.version_info < (3, 13)))')
 
 check_package() {
     local name=$1 requirement=$2
@@ -24,8 +27,24 @@ with heddle.Runtime(heddle.example(), strict=True) as sim:
     assert sim.tensor("LdrGrayscale").numpy()[..., 0].std() > 10'
 }
 
+check_extras() {
+    local bin=$work/$1/bin package
+    package=$(echo "$work/$1"/lib/python3*/site-packages/heddle)
+    echo "== its extras"
+    if ldd "$package/lib/libheddle.so" "$package/bin/heddle" | grep -E 'lib(z|lz4|lua|png)[.0-9]'; then
+        echo "The wheel should have linked these statically." >&2
+        exit 1
+    fi
+    "$bin/heddle" inspect --strict "$concave" >/dev/null
+    [[ $extras == *convert* ]] || return 0
+    (cd "$package/share/heddle/examples/arm" && "$bin/python" run.py)
+    "$bin/python" -m heddle.convert "$repository/tests/robots/models/crane.xml" -o crane
+    "$bin/heddle" inspect --strict crane/crane.usda >/dev/null
+}
+
 "$python" -m pip wheel --quiet --no-deps --wheel-dir dist "$repository"
-check_package wheel dist/heddle_sim-*-abi3-*.whl
+check_package wheel "$(echo dist/heddle_sim-*-abi3-*.whl)[$extras]"
+check_extras wheel
 check_package git "git+file://$repository"
 
 echo "== cmake --install, moved afterwards"
@@ -34,6 +53,8 @@ mv staged prefix
 examples=$work/prefix/share/heddle/examples
 prefix/bin/heddle demo --envs 1 --out pictures --quiet
 test -s pictures/Demo/LdrColor.0000.png
+VIRTUAL_ENV=$work/wheel HEDDLE_CACHE_DIR=$work/new-cache \
+    prefix/bin/heddle inspect --strict "$concave" >/dev/null
 
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name heddle.pc)")
 export PKG_CONFIG_PATH

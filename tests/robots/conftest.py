@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import mujoco
@@ -8,6 +10,12 @@ HERE = Path(__file__).parent
 
 # By default, MuJoCo writes its warnings to a log in the working folder.
 mujoco.set_mju_user_warning(print)
+
+
+@pytest.fixture
+def converters():
+    if sys.version_info >= (3, 13) and "HEDDLE_CONVERTER_PYTHON" not in os.environ:
+        pytest.skip("the converters need an older Python; set HEDDLE_CONVERTER_PYTHON")
 
 
 @pytest.fixture

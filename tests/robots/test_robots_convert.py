@@ -12,6 +12,8 @@ import pytest
 import heddle
 from heddle.convert import scene_file
 
+pytestmark = pytest.mark.usefixtures("converters")
+
 
 def command(*arguments, **options):
     line = [sys.executable, "-m", "heddle.convert", *arguments]

@@ -4,9 +4,12 @@ import functools
 import runpy
 
 import numpy as np
+import pytest
 from pytest import approx
 
 import heddle
+
+pytestmark = pytest.mark.usefixtures("converters")
 
 
 def test_the_wrist_camera_sees_the_cube_until_the_arm_turns(device, arm, monkeypatch):

@@ -9,6 +9,8 @@ import heddle
 from heddle.convert import scene_file
 from support.worlds import World
 
+pytestmark = pytest.mark.usefixtures("converters")
+
 CONTROLS = [0.9, 0.5, 0.7, 1.0, -0.3, 0.6, 0.4, 0.5, 0.8, -1.0]
 
 

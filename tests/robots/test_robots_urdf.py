@@ -9,6 +9,8 @@ import heddle
 from heddle.convert import scene_file
 from support.worlds import World
 
+pytestmark = pytest.mark.usefixtures("converters")
+
 ROOT = "/arm"
 
 
