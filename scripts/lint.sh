@@ -24,4 +24,4 @@ sources=('*.c')
 [ -d "$toolkit" ] || sources+=(':!examples/bindings/drop.c')
 files "${sources[@]}" |
     xargs -0 -n 8 -P "$(nproc)" clang-tidy --quiet -p "$build" --extra-arg="-isystem$toolkit" 2>&1 |
-    { grep -v ' warnings\? generated\.$' || true; }
+    { grep -v -e ' warnings\? generated\.$' -e '^\[.*\] Processing file ' || true; }

@@ -11,11 +11,10 @@ struct sensors {
     const scene *model;
     tensor *camera_transforms;                            /* NULL without cameras */
     tensor *instance_transforms, *placements, *top_nodes; /* NULL without instances */
-    tensor
-        *light_transforms; /* a row for each of the scene's lights; NULL unless one is animated */
-    world constants;       /* all but the tensors' addresses */
-    const prototype *prototypes; /* on the device */
-    const char *definitions;     /* specialise world.kernel.h and surface.kernel.h to the scene */
+    tensor *light_transforms;                             /* NULL unless a light is animated */
+    world constants;                                      /* all but the tensors' addresses */
+    const prototype *prototypes;                          /* on the device */
+    const char *definitions; /* specialise world.kernel.h and surface.kernel.h to the scene */
     device_kernel refit;
 };
 
