@@ -220,9 +220,9 @@ static bool is_duplicate(const indexer *work, const arc_request *request) {
 }
 
 static heddle_status check_limits(const indexer *work, const arc_request *request) {
-    int depth = 0;
+    int depth = 1;
     const indexer *outwards = work;
-    for (const arc *above = &request->via; above; above = arc_above(&outwards, above)) {
+    for (const arc *above = &request->via; (above = arc_above(&outwards, above));) {
         depth++;
     }
     if (depth > ARC_DEPTH_LIMIT || ++*work->arcs > PRIM_ARC_LIMIT ||
@@ -301,7 +301,8 @@ heddle_status add_arc(indexer *work, const arc_request *request, index_node **ad
         return report_cycle(state, request, repeated);
     }
     arc_request inner = *request;
-    inner.skips_duplicate |= work->outer && work->request->skips_duplicate;
+    inner.skips_duplicate =
+        inner.skips_duplicate || (work->outer && work->request->skips_duplicate);
     if (inner.skips_duplicate && is_duplicate(work, request)) {
         return HEDDLE_OK;
     }
