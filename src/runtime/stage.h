@@ -60,7 +60,7 @@ void part_texts(part_writer *writer, const char *name, const char *const *texts,
 /* Sets the orientation that turns -Z along `forward`, and +Y as near to `up` as can be. */
 void part_aim(part_writer *writer, const double forward[3], const double up[3]);
 void part_orient(part_writer *writer, const double turn[4]);
-/* `stem`, or "stem_2" and so on: the first that names a child of neither parent. "" is the root. */
+/* `stem`, or "stem_2" and so on: the next that names a child of neither parent. "" is the root. */
 MUST_CHECK heddle_status part_name(part_writer *writer, const char *const parents[2],
                                    const char *stem, const char **name);
 /* A vector given for Z up, as it is for the stage's up axis. */

@@ -110,17 +110,26 @@ void part_upright(const part_writer *writer, double vector[3]) {
     }
 }
 
+static const char *numbered(arena *memory, const char *stem, size_t number) {
+    return number == 1 ? stem : string_format(memory, "%s_%zu", stem, number);
+}
+
+/* Doubles the number and then bisects, so that many parts do not take quadratic time. */
 heddle_status part_name(part_writer *writer, const char *const parents[2], const char *stem,
                         const char **name) {
-    bool is_taken = true;
-    for (int number = 1; is_taken; number++) {
-        *name = number == 1 ? stem : string_format(writer->memory, "%s_%d", stem, number);
-        is_taken = false;
+    size_t taken = 0;
+    size_t vacant = 0; /* none is known yet */
+    while (vacant != taken + 1) {
+        size_t number = vacant ? (taken + vacant) / 2 : 2 * taken + !taken;
+        const char *tried = numbered(writer->memory, stem, number);
+        bool is_taken = false;
         for (int index = 0; index < 2 && !is_taken; index++) {
-            const char *path = string_format(writer->memory, "%s/%s", parents[index], *name);
+            const char *path = string_format(writer->memory, "%s/%s", parents[index], tried);
             TRY(usd_editor_is_taken(writer->editor, path, &is_taken));
         }
+        *(is_taken ? &taken : &vacant) = number;
     }
+    *name = numbered(writer->memory, stem, vacant);
     return HEDDLE_OK;
 }
 

@@ -122,7 +122,7 @@ static const char *move_pattern(set_reader *reader, const char *pattern) {
                         : pattern[0] == '/' ? "/"
                                             : ".";
     const char *path = scene_path_absolute(how->memory, how->anchor, plain);
-    reader->has_failed |= !path;
+    reader->has_failed = reader->has_failed || !path;
     path = path ? how->move(how->memory, how->context, path) : NULL;
     if (!path) {
         how->dropped = pattern;
@@ -148,7 +148,7 @@ static path_set read_whole(path_rewrite *how, const char *written, bool *has_fai
     }
     set_reader reader = {.how = how, .next = written};
     path_set set = read_set(&reader, SET_DIFFERENCE);
-    *has_failed |= reader.has_failed || reader.next[strspn(reader.next, blanks)];
+    *has_failed = *has_failed || reader.has_failed || reader.next[strspn(reader.next, blanks)];
     return set;
 }
 
@@ -157,7 +157,7 @@ static path_set read_pattern(set_reader *reader) {
     const char *start = reader->next;
     reader->next = pattern_end(start);
     const char *pattern = string_copy_length(memory, start, (size_t)(reader->next - start));
-    reader->has_failed |= !pattern[0];
+    reader->has_failed = reader->has_failed || !pattern[0];
     if (string_equal(pattern, "%_")) {
         path_rewrite unchanged = {.memory = memory, .anchor = "/", .weaker = "", .move = stay};
         return read_whole(&unchanged, reader->how->weaker, &reader->has_failed);
@@ -185,7 +185,7 @@ static path_set read_operand(set_reader *reader) {
         reader->depth++;
         set = read_set(reader, SET_DIFFERENCE);
         reader->depth--;
-        reader->has_failed |= !accept_sign(reader, ')');
+        reader->has_failed = reader->has_failed || !accept_sign(reader, ')');
     } else {
         set = read_pattern(reader);
     }
@@ -206,7 +206,7 @@ static path_set read_set(set_reader *reader, set_operation loosest) {
     path_set set = read_set(reader, loosest - 1);
     while (!reader->has_failed && accept_operation(reader, loosest)) {
         set = combine(set, loosest, read_set(reader, loosest - 1));
-        reader->has_failed |= set.spelling.length > LENGTH_LIMIT;
+        reader->has_failed = reader->has_failed || set.spelling.length > LENGTH_LIMIT;
     }
     return set;
 }

@@ -141,3 +141,11 @@ def test_a_huge_floor_is_framed_only_when_it_is_alone(axis, scale):
     stage.add_camera(name="Near")
     far, near = (stage.world_transform(path)[3, :3] for path in ("/Far", "/Near"))
     assert np.linalg.norm(far) > 100 and np.linalg.norm(near - (3, 0.2, 0.2)) < 0.5
+
+
+def test_parts_are_numbered_in_order_around_names_that_are_taken():
+    stage = empty()
+    stage.define("/Ground_7")
+    numbers = [2, 3, 4, 5, 6, *range(8, 20)]
+    wanted = ["/Ground", *(f"/Ground_{number}" for number in numbers)]
+    assert [stage.add_ground() for _ in wanted] == wanted

@@ -147,7 +147,7 @@ static heddle_status read_entry(arena *memory, zip_archive *archive, blob entrie
     const char *written = entry + DIRECTORY_ENTRY_BYTES;
     const char *name = tidy_name(string_copy_length(memory, written, name_bytes));
     if (!name[0] || string_ends_with(name, "/")) {
-        archive->starts_with_folder |= entry == entries.data;
+        archive->starts_with_folder = archive->starts_with_folder || entry == entries.data;
         return HEDDLE_OK;
     }
     zip_member *member = &archive->members[archive->member_count++];
