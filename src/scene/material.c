@@ -198,9 +198,10 @@ static void omit_other_inputs(loader *load, const surface *read) {
     }
 }
 
-/* Of several surfaces, the first that has a constant colour is drawn, or else the first. */
+/* Of several surfaces, the first that has a constant colour is drawn, or else the first. Beside
+ * MaterialX, Blender may write a universal surface that is only a gray placeholder. */
 static heddle_status read_surfaces(loader *load, const usd_prim *prim, material *read) {
-    static const char *const outputs[] = {"outputs:surface", "outputs:mtlx:surface",
+    static const char *const outputs[] = {"outputs:mtlx:surface", "outputs:surface",
                                           "outputs:mdl:surface"};
     surface best = {0};
     for (size_t index = 0; index < COUNT_OF(outputs) && !best.colors.has_color; index++) {

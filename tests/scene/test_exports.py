@@ -92,3 +92,21 @@ def test_arcs_that_isaac_sim_leaves_dangling_only_warn(header, arcs, message):
     assert message in warning
     with pytest.raises(heddle.Error, match=message):
         heddle.Stage(text=text, strict=True)
+
+
+def test_materialx_comes_before_a_placeholder(looks):
+    scene = looks("""def Cube "Box" { rel material:binding = </Gold>
+    }
+    def Material "Gold" {
+        token outputs:surface.connect = </Gold/Preview.outputs:surface>
+        token outputs:mtlx:surface.connect = </Gold/Full.outputs:surface>
+        def Shader "Preview" {
+            token info:id = "UsdPreviewSurface"
+            color3f inputs:diffuseColor = (0.8, 0.8, 0.8)
+        }
+        def Shader "Full" {
+            token info:id = "ND_open_pbr_surface_surfaceshader"
+            color3f inputs:base_color = (1, 0.5, 0)
+        }
+    }""")
+    np.testing.assert_array_equal(scene.shapes["/Box"].color, [1, 0.5, 0])
