@@ -1,8 +1,9 @@
 /* A PointInstancer's animated points: each gets steps of its own, inside those of the instancer. */
 #include "scene/point_motion.h"
 
-/* As a fraction of a value: more than the rounding of half precision. */
-#define STRAIGHT_TOLERANCE 4e-3
+/* As fractions of a value. Quaternions are often interpolated in half precision. */
+#define TOLERANCE 1e-3
+#define TURN_TOLERANCE 2e-2
 
 #define AXES_XYZ (1U | 2U << MOTION_AXIS_BITS | 3U << (2 * MOTION_AXIS_BITS))
 
@@ -34,6 +35,23 @@ static bool has_form_of(const usd_value *array, const usd_value *start) {
     return fits;
 }
 
+static bool is_halfway(const motion_step *form, const double *earlier, const double *later,
+                       const double *wanted) {
+    double blended[4] = {0};
+    motion_blend(form, earlier, later, 0.5, blended);
+    bool is_turn = form->kind == MOTION_ORIENT;
+    bool is_near = true;
+    double cosine = 0;
+    for (uint32_t part = 0; part < form->width; part++) {
+        double slack =
+            is_turn ? TURN_TOLERANCE : TOLERANCE * (fabs(earlier[part]) + fabs(later[part]));
+        is_near = is_near && fabs(blended[part] - wanted[part]) <= slack;
+        cosine += earlier[part] * later[part];
+    }
+    /* Rounding decides which way a half turn goes. */
+    return is_near || (is_turn && fabs(cosine) < TURN_TOLERANCE);
+}
+
 /* Whether interpolation gives the values up to the key. Between clips they may jump instead. */
 static bool leads_straight_to(const point_channel *channel, const usd_property *property,
                               const motion_step *form, size_t key) {
@@ -45,16 +63,10 @@ static bool leads_straight_to(const point_channel *channel, const usd_property *
         double earlier[4] = {0};
         double later[4] = {0};
         double wanted[4] = {0};
-        double blended[4] = {0};
         read_point(channel->arrays[key - 1], point, earlier);
         read_point(channel->arrays[key], point, later);
         read_point(middle, point, wanted);
-        motion_blend(form, earlier, later, 0.5, blended);
-        for (uint32_t part = 0; part < form->width; part++) {
-            double size = form->kind == MOTION_ORIENT ? 1 : fabs(earlier[part]) + fabs(later[part]);
-            is_straight =
-                is_straight && fabs(blended[part] - wanted[part]) <= STRAIGHT_TOLERANCE * size;
-        }
+        is_straight = is_halfway(form, earlier, later, wanted);
     }
     arena_free(&memory);
     return is_straight;

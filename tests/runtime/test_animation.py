@@ -324,6 +324,24 @@ def test_an_instancers_points_play_as_in_usd(device, tmp_path, parent):
                 np.testing.assert_allclose(found, np.array(local * world).T[:3], atol=1e-3)
 
 
+def test_half_precision_orientations_play(tmp_path):
+    path = write(tmp_path, "def PointInstancer 'I' {\nrel prototypes = <P>\ndef Cube 'P' {}\n}")
+    stage = Usd.Stage.Open(str(path))
+    points = UsdGeom.PointInstancer.Get(stage, "/World/I")
+    count = 20000  # so that some make almost exactly half a turn
+    points.CreateProtoIndicesAttr([0] * count)
+    points.CreatePositionsAttr([(0, 0, 0)] * count)
+    for time, turns in enumerate(np.random.default_rng(0).normal(size=(2, count, 4))):
+        halves = [Gf.Quath(Gf.Quatd(*row).GetNormalized()) for row in turns]
+        points.CreateOrientationsAttr().Set(halves, START + time)
+    stage.Save()
+    wanted = np.array(points.ComputeInstanceTransformsAtTime(START + 1, START + 1))
+    with heddle.Runtime(path, device="cpu", strict=True) as sim:
+        sim.step(1)
+        found = sim.tensor("instance.transform").numpy()[0]
+    np.testing.assert_allclose(found, wanted.swapaxes(1, 2)[:, :3], atol=5e-3)
+
+
 def test_points_that_change_in_number_hold(tmp_path):
     points = """def PointInstancer "I" {
         rel prototypes = <P>
