@@ -45,7 +45,8 @@ check_extras() {
 "$python" -m pip wheel --quiet --no-deps --wheel-dir dist "$repository"
 check_package wheel "$(echo dist/heddle_sim-*-abi3-*.whl)[$extras]"
 check_extras wheel
-check_package git "git+file://$repository"
+# This one shows that all is committed, which needs no optimised build.
+SKBUILD_CMAKE_BUILD_TYPE=None check_package git "git+file://$repository"
 
 echo "== cmake --install, moved afterwards"
 cmake --install "$build" --prefix "$work/staged" >/dev/null

@@ -23,6 +23,12 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
+# In full, these would take most of the sanitizers' time.
+if(HEDDLE_SANITIZE)
+  target_compile_definitions(physics_collide_random PRIVATE TRIALS=10)
+  target_compile_definitions(physics_collide_triangles PRIVATE TRIALS=120)
+endif()
+
 add_executable(example_brightness "${PROJECT_SOURCE_DIR}/examples/c/brightness.c")
 target_link_libraries(example_brightness PRIVATE heddle)
 add_test(NAME example_brightness
