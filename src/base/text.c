@@ -20,12 +20,17 @@ char *string_copy(arena *memory, const char *string) {
 static void append_list(text *builder, const char *format, va_list arguments) {
     va_list measured;
     va_copy(measured, arguments);
-    int length = plain_format_list(NULL, 0, format, measured);
+    char start[256]; /* most fit, and are then formatted only once */
+    int length = plain_format_list(start, sizeof start, format, measured);
     va_end(measured);
     size_t added = length > 0 ? (size_t)length : 0;
     builder->data = array_reserve(builder->memory, builder->data, &builder->capacity,
                                   builder->length + added + 1, 1);
-    plain_format_list(builder->data + builder->length, added + 1, format, arguments);
+    if (length >= 0 && added < sizeof start) {
+        memcpy(builder->data + builder->length, start, added + 1);
+    } else {
+        plain_format_list(builder->data + builder->length, added + 1, format, arguments);
+    }
     builder->length += added;
 }
 

@@ -47,10 +47,7 @@ const usd_prim *usd_prim_parent(const usd_prim *prim) {
 }
 
 size_t usd_prim_child_count(const usd_prim *prim) {
-    while (prim->original) {
-        prim = prim->original;
-    }
-    return prim->children.count;
+    return prim_original(prim)->children.count;
 }
 
 const usd_prim *usd_prim_child(const usd_prim *prim, size_t index) {

@@ -1,8 +1,12 @@
 #include "usd/list_items.h"
 
 const char *list_item_arc_key(arena *memory, const list_item *arc) {
-    return string_format(memory, "@%s@<%s> %a %a", arc->asset ? arc->asset : "",
-                         arc->prim ? arc->prim : "", arc->time_offset, arc->time_scale);
+    text key = {.memory = memory};
+    text_append(&key, "@%s@<%s>", arc->asset ? arc->asset : "", arc->prim ? arc->prim : "");
+    if (arc->time_offset != 0 || arc->time_scale != 1) {
+        text_append(&key, "(%a %a)", arc->time_offset, arc->time_scale);
+    }
+    return key.data;
 }
 
 void list_item_append(arena *memory, name_table *items, list_item *item) {

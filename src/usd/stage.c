@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "usd/scene_path.h"
 #include "usd/value_type.h"
 
 static heddle_status read_unit(const spec *root, const char *name, double fallback, double *unit) {
@@ -114,6 +115,28 @@ static const usd_prim *find_prim(const usd_stage *stage, const char *path, size_
 
 const usd_prim *usd_stage_prim(const usd_stage *stage, const char *path) {
     return find_prim(stage, path, strlen(path));
+}
+
+static void gather_paths(arena *memory, const usd_prim *parent, const char *parent_path,
+                         string_list *paths) {
+    const usd_prim *original = prim_original(parent);
+    for (size_t index = 0; index < original->children.count; index++) {
+        const usd_prim *child = original->children.items[index];
+        if (child->is_def) {
+            const char *path = original->path == parent_path
+                                   ? child->path
+                                   : scene_path_child(memory, parent_path, child->name);
+            ARRAY_PUSH(memory, paths, path);
+            gather_paths(memory, child, path, paths);
+        }
+    }
+}
+
+string_list usd_stage_paths(const usd_stage *stage, arena *memory) {
+    size_t most = stage->state.prims;
+    string_list paths = {ARENA_NEW(memory, const char *, most), 0, most};
+    gather_paths(memory, &stage->root, stage->root.path, &paths);
+    return paths;
 }
 
 const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property) {

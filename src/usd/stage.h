@@ -101,12 +101,16 @@ MUST_CHECK heddle_status compose_variant_sets(composer *state, const prim_index 
 
 /* ---- compose/instances.c ---- */
 
-/* Equal for two instances if the prims beneath them are, but for the instance's path. With
+/* Whether it has children, and its own arcs bring all that is written beneath it. */
+bool has_only_shared_children(const prim_index *index);
+/* Equal for two such prims if the prims beneath them are, but for their paths. With
  * `with_outside`, also if some of their targets lie outside the instance. */
 const char *instance_key(composer *state, const prim_index *index, const usd_prim *prim,
                          bool with_outside);
 /* Makes the children repeat those of another instance. */
 void mirror_children(arena *memory, usd_prim *prim, const usd_prim *original);
+/* The prim whose `children` are, or stand for, those of this one. */
+const usd_prim *prim_original(const usd_prim *prim);
 /* Makes the children of a mirror, if that has not been done. */
 const name_table *prim_children(const usd_prim *prim);
 

@@ -86,6 +86,8 @@ double usd_stage_kilograms_per_unit(const usd_stage *stage);              /* 1 i
 char usd_stage_up_axis(const usd_stage *stage);                           /* 'Y' or 'Z' */
 double usd_stage_time_codes_per_second(const usd_stage *stage);           /* 24 if unauthored */
 double usd_stage_start_time(const usd_stage *stage);                      /* 0 if unauthored */
+/* The paths of the concrete prims, depth first. It makes no prim beneath an instance. */
+string_list usd_stage_paths(const usd_stage *stage, arena *memory);
 /* The prim, or NULL, of a path such as "/Node.outputs:Color". `property` is "" if it names none. */
 const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property);
 

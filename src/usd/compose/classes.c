@@ -176,6 +176,7 @@ static heddle_status imply_class(indexer *work, index_node *heir, index_node *cl
     const arc *source = &class_node->via;
     arc via = written_arc(source->kind, heir, (size_t)source->order, source->place);
     via.origin = class_node;
+    work->state->context_uses++;
     via.map = path_map_across(work->state->working, &source->map, transfer);
     work->state->opinions += 1 + via.map.count * via.map.count;
     TRY(composer_check_size(work->state, source->place, heir->at.prim_path));

@@ -1,5 +1,6 @@
 /* Instances. Beneath one, only what its own arcs bring in counts, so all instances with the same
- * arcs have the same prims. Those are composed once, and mirrored where somebody looks. */
+ * arcs have the same prims. So do plain references with nothing written beneath them. Those prims
+ * are composed once, and mirrored where somebody looks. */
 #include <string.h>
 
 #include "usd/scene_path.h"
@@ -48,15 +49,41 @@ heddle_status index_mute_unshared(composer *state, const prim_index *index) {
     return HEDDLE_OK;
 }
 
+bool has_only_shared_children(const prim_index *index) {
+    bool has_children = false;
+    for (size_t position = 0; position < index->count; position++) {
+        const index_node *node = index->items[position];
+        if (node->is_culled) {
+            continue;
+        }
+        if (node->at.stack->relocations.list.count) {
+            return false;
+        }
+        for (size_t at = 0; !node->muted_from && at < node->at.spec_count; at++) {
+            const spec *source = node->at.specs[at].source;
+            bool adds_children = source->prim.children.count || spec_field(source, "primOrder");
+            if (adds_children && !is_reached_directly(node)) {
+                return false;
+            }
+            has_children = has_children || adds_children;
+        }
+    }
+    return has_children;
+}
+
+static void append_path(text *key, char mark, const char *path) {
+    text_append_bytes(key, &mark, 1);
+    text_append_bytes(key, path ? path : "", path ? strlen(path) : 0);
+}
+
 /* The part of a map that leads into the instance, or with `with_outside` all of it. */
 static void append_map(text *key, const path_map *map, const char *instance, bool with_outside) {
     for (size_t index = 0; index < map->count; index++) {
-        const char *inner = map->pairs[index].side[MAP_INNER];
         const char *outer = map->pairs[index].side[MAP_OUTER];
         bool is_inside = outer && scene_path_has_prefix(outer, instance);
         if (is_inside || with_outside || !outer || !outer[1]) {
-            text_append(key, "<%s>%c%s;", inner ? inner : "", is_inside ? '+' : '=',
-                        outer ? outer + (is_inside ? strlen(instance) : 0) : "");
+            append_path(key, '<', map->pairs[index].side[MAP_INNER]);
+            append_path(key, is_inside ? '+' : '=', is_inside ? outer + strlen(instance) : outer);
         }
     }
 }
@@ -65,13 +92,16 @@ const char *instance_key(composer *state, const prim_index *index, const usd_pri
                          bool with_outside) {
     text key = {.memory = state->working};
     KEY_APPEND(&key, with_outside);
+    KEY_APPEND(&key, prim->is_instance);
     KEY_APPEND(&key, prim->clips);
     for (const index_node *node = index->items[0]; node; node = node_next(node, NULL)) {
         if (is_shared(node)) {
+            append_path(&key, '>', node->at.path);
+            append_map(&key, &node->to_root, prim->path, with_outside);
+            append_path(&key, ';', NULL);
+            KEY_APPEND(&key, node->via.kind);
             KEY_APPEND(&key, node->at.stack);
             KEY_APPEND(&key, node->at.time);
-            text_append(&key, "%d %s", node->via.kind, node->at.path);
-            append_map(&key, &node->to_root, prim->path, with_outside);
         }
     }
     return key.data;
@@ -114,6 +144,13 @@ static usd_prim *mirrored_child(const usd_prim *parent, const usd_prim *original
         mirror_path_expressions(how, &child->linked[link]);
     }
     return child;
+}
+
+const usd_prim *prim_original(const usd_prim *prim) {
+    while (prim->original) {
+        prim = prim->original;
+    }
+    return prim;
 }
 
 const name_table *prim_children(const usd_prim *prim) {

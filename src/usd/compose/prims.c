@@ -12,9 +12,10 @@ typedef struct subtree {
     int height;
     /* The length of the longest prefix of the prim's path that every target lies beneath. */
     size_t reach;
+    bool uses_context; /* see composer.context_uses */
 } subtree;
 
-/* The first instance with its key, which later ones mirror. */
+/* The first prim with its key, which later ones mirror. */
 typedef struct prototype {
     const usd_prim *prim;
     size_t prims;
@@ -58,6 +59,7 @@ static void reach_target(const char *path, const char *target, size_t *reach) {
 static void add_to_subtree(subtree *whole, const usd_prim *child, const subtree *beneath_child) {
     whole->height =
         beneath_child->height < whole->height ? whole->height : beneath_child->height + 1;
+    whole->uses_context |= beneath_child->uses_context;
     whole->reach = beneath_child->reach < whole->reach ? beneath_child->reach : whole->reach;
     for (size_t link = 0; link < child->contents->linked.count; link++) {
         const string_list *targets = usd_property_targets(&child->linked[link]);
@@ -67,25 +69,31 @@ static void add_to_subtree(subtree *whole, const usd_prim *child, const subtree 
     }
 }
 
-static heddle_status compose_instance(composer *state, const prim_index *index, usd_prim *prim,
-                                      subtree *beneath) {
-    const char *keys[] = {instance_key(state, index, prim, false),
-                          instance_key(state, index, prim, true)};
-    const prototype *first = string_map_get(&state->prototypes, keys[0]);
-    const prototype *outward = first ? NULL : string_map_get(&state->prototypes, keys[1]);
-    if (first || outward) {
-        first = first ? first : outward;
-        mirror_children(state->memory, prim, first->prim);
-        *beneath = (subtree){first->beneath.height, outward ? 0 : strlen(prim->path)};
-        state->prims += first->prims;
-        return composer_check_size(state, prim->place, prim->path);
+/* Composes the children, unless they can mirror those of an earlier prim. */
+static heddle_status share_children(composer *state, const prim_index *index, usd_prim *prim,
+                                    subtree *beneath) {
+    for (int with_outside = 0; with_outside < 2; with_outside++) {
+        const prototype *first =
+            string_map_get(&state->prototypes, instance_key(state, index, prim, with_outside));
+        if (first) {
+            mirror_children(state->memory, prim, first->prim);
+            *beneath = first->beneath;
+            beneath->reach = with_outside ? 0 : strlen(prim->path);
+            state->prims += first->prims;
+            return composer_check_size(state, prim->place, prim->path);
+        }
     }
+    arena *working = state->working;
     size_t prims_before = state->prims;
     TRY(compose_children(state, index, prim, beneath));
-    prototype made = {prim, state->prims - prims_before, *beneath};
-    const char *key = string_copy(&state->shared, keys[beneath->reach < strlen(prim->path)]);
-    string_map_put(&state->shared, &state->prototypes, key,
-                   arena_copy(&state->shared, &made, sizeof made));
+    state->working = working;
+    if (prim->is_instance || !beneath->uses_context) {
+        prototype made = {prim, state->prims - prims_before, *beneath};
+        bool with_outside = beneath->uses_context || beneath->reach < strlen(prim->path);
+        string_map_put(&state->shared, &state->prototypes,
+                       string_copy(&state->shared, instance_key(state, index, prim, with_outside)),
+                       arena_copy(&state->shared, &made, sizeof made));
+    }
     return HEDDLE_OK;
 }
 
@@ -118,7 +126,9 @@ static heddle_status compose_child(composer *state, const prim_index *parent_ind
     if (is_switched_off(&index)) {
         return HEDDLE_OK;
     }
+    size_t context_uses = state->context_uses;
     TRY(index_complete(state, &index));
+    whole->uses_context |= state->context_uses != context_uses;
     if (!index_flag(&index, "active", true)) {
         return HEDDLE_OK;
     }
@@ -130,13 +140,15 @@ static heddle_status compose_child(composer *state, const prim_index *parent_ind
     prim->place = named->place;
     name_table_add(state->memory, &parent->children, prim);
     TRY(compose_opinions(state, &index, prim));
+    whole->uses_context |= state->context_uses != context_uses;
     prim->is_instance = prim->is_instanceable && index_is_instance(&index);
     state->levels[index.items[0]->depth].is_instance = prim->is_instance;
     TRY(prim->is_instance ? index_mute_unshared(state, &index) : HEDDLE_OK);
     subtree beneath;
     bool is_whole = !state->mask || scene_path_has_prefix(path, state->mask->path);
-    TRY(prim->is_instance && is_whole ? compose_instance(state, &index, prim, &beneath)
-                                      : compose_children(state, &index, prim, &beneath));
+    bool may_share = is_whole && (prim->is_instance || has_only_shared_children(&index));
+    TRY(may_share ? share_children(state, &index, prim, &beneath)
+                  : compose_children(state, &index, prim, &beneath));
     if (index.items[0]->depth + beneath.height > PRIM_DEPTH_LIMIT) {
         return USD_FAIL(prim, NULL,
                         "prims are nested beyond the limit of %d levels; nest them less",

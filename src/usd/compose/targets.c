@@ -9,6 +9,7 @@ static heddle_status map_targets(composer *state, const char *prim_path, const i
         for (size_t index = 0; index < edit->items[operation].count; index++) {
             const list_item *item = edit->items[operation].items[index];
             const char *path = path_map_outwards(state->working, &node->to_root, item->text);
+            state->context_uses += !path;
             if (path && !name_table_find(&mapped->items[operation], path)) {
                 list_item *moved = arena_copy(state->working, item, sizeof *item);
                 moved->text = path;

@@ -41,6 +41,7 @@ static void add_choices(indexer *work, index_node *node, const char *path, bool 
                                  false, node->choices};
         node->choices = arena_copy(work->state->working, &choice, sizeof choice);
         add_task(work, node, task_for(&choice));
+        work->state->context_uses += is_ancestral;
     }
 }
 

@@ -47,22 +47,10 @@ heddle_status usd_editor_describe(usd_editor *editor, arena *memory, heddle_stag
     return HEDDLE_OK;
 }
 
-static void gather_prims(arena *memory, const usd_prim *parent, string_list *paths) {
-    size_t count = usd_prim_child_count(parent);
-    for (size_t index = 0; index < count; index++) {
-        const usd_prim *child = usd_prim_child(parent, index);
-        if (usd_prim_is_concrete(child)) {
-            ARRAY_PUSH(memory, paths, usd_prim_path(child));
-            gather_prims(memory, child, paths);
-        }
-    }
-}
-
 heddle_status usd_editor_prims(usd_editor *editor, arena *memory, string_list *paths) {
     usd_stage *stage;
     TRY(usd_editor_stage(editor, &stage));
-    *paths = (string_list){0};
-    gather_prims(memory, usd_stage_root(stage), paths);
+    *paths = usd_stage_paths(stage, memory);
     return HEDDLE_OK;
 }
 
