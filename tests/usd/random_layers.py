@@ -39,6 +39,10 @@ class RandomLayers:
         if "instances" in self.features:
             unwanted = self.random.choice([["instances"], ["targets", "relocates"]])
             self.features = [name for name in self.features if name not in unwanted]
+        # A class's target to a path that a relocation leaves empty may or may not be dropped.
+        if {"relocates", "targets"} <= set(self.features):
+            unwanted = self.random.choice([["targets"], ["inherits", "specializes"]])
+            self.features = [name for name in self.features if name not in unwanted]
         self.any_prim_is_a_class = self.chance(0.15)
         self.trees = {name: self.tree("", 3) for stack in STACKS for name in stack}
 
@@ -173,6 +177,13 @@ class RandomLayers:
             moves[f"{parent}/{self.random.choice(NAMES)}"] = target
         return ", ".join(f"<{source}>: <{target}>" for source, target in moves.items())
 
+    def copies(self):
+        """Prims with the same reference and nothing beneath them, which can share their children."""
+        level = self.random.randrange(len(STACKS))
+        asset = f"@./{STACKS[level][0]}.usd@" if level else ""
+        target = self.random.choice([path for path in self.paths(STACKS[level]) if len(path) == 2])
+        return [f'def "{name}" (references = {asset}<{target}>) {{\n}}' for name in "PQ"]
+
     def layer(self, level, name):
         stack, tree = STACKS[level], self.trees[name]
         metadata = [f'defaultPrim = "{tree[0][1:]}"']
@@ -183,6 +194,8 @@ class RandomLayers:
         if self.chance(0.4, "relocates"):
             metadata.append(f"relocates = {{ {self.relocates(level)} }}")
         prims = self.children(level, "", tree, 0)
+        if name == "root":
+            prims += self.copies()
         return "\n".join(["#usda 1.0", "(", *metadata, ")", *prims, ""])
 
     def write(self, folder: Path):
