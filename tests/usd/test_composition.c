@@ -132,6 +132,43 @@ static void what_is_ignored_is_reported_once(void **state) {
     }
 }
 
+static void copies_share_their_prims_and_keep_their_own_targets(void **state) {
+    (void)state;
+    write_layer("part.usda", "def \"Part\" {\n def \"Arm\" { int n = 1\n rel to = </Part/Hand>\n}\n"
+                             " def \"Hand\" {}\n}");
+    opened scene =
+        open_text("def \"A\" (references = @part.usda@</Part>; instanceable = true) {}\n"
+                  "def \"B\" (references = @part.usda@</Part>; instanceable = true) {}\n"
+                  "def \"C\" (references = @part.usda@</Part>) {}\n"
+                  "def \"D\" (references = @part.usda@</Part>) { over \"Arm\" { int n = 2 } }\n"
+                  "class \"E\" (references = @part.usda@</Part>) {}");
+    const usd_property *first = usd_prim_property(prim_at(&scene, "/A/Arm"), "n");
+    assert_ptr_equal(first, usd_prim_property(prim_at(&scene, "/B/Arm"), "n"));
+    assert_ptr_equal(first, usd_prim_property(prim_at(&scene, "/C/Arm"), "n"));
+    assert_true(number_at(&scene, "/D/Arm", "n") == 2 && number_at(&scene, "/E/Arm", "n") == 1);
+    assert_string_equal(targets_at(&scene, "/B/Arm", "to"), "/B/Hand");
+    assert_string_equal(targets_at(&scene, "/E/Arm", "to"), "/E/Hand");
+    assert_false(usd_prim_is_concrete(prim_at(&scene, "/E/Arm")));
+    string_list paths = usd_stage_paths(scene.stage, test_memory());
+    assert_int_equal(paths.count, 12);
+    assert_string_equal(paths.items[5], "/B/Hand");
+    close_scene(&scene);
+}
+
+static void a_target_outside_an_instance_stays_in_its_own_robot(void **state) {
+    (void)state;
+    write_layer("robot.usda", "class \"Shape\" { def \"Mesh\" { rel look = </Robot/Look> } }\n"
+                              "def \"Robot\" {\n def \"Look\" {}\n"
+                              " def \"Link\" (references = </Shape>; instanceable = true) {}\n}");
+    opened scene = open_text("def \"A\" (references = @robot.usda@</Robot>) { over \"Look\" {} }\n"
+                             "def \"B\" (references = @robot.usda@</Robot>) { over \"Look\" {} }\n"
+                             "def \"C\" (references = @robot.usda@</Robot>) {}\n"
+                             "def \"D\" (references = @robot.usda@</Robot>) {}");
+    assert_string_equal(targets_at(&scene, "/B/Link/Mesh", "look"), "/B/Look");
+    assert_string_equal(targets_at(&scene, "/D/Link/Mesh", "look"), "/D/Look");
+    close_scene(&scene);
+}
+
 /* Prims P0 to P`count`, each but the last written by `before` and `after` round the next's path. */
 static const char *chain(int count, const char *before, const char *after) {
     text body = {.memory = test_memory()};
@@ -172,6 +209,8 @@ int main(void) {
         cmocka_unit_test(broken_arcs_name_the_referring_line),
         cmocka_unit_test(an_arc_through_an_ancestor_is_no_cycle),
         cmocka_unit_test(what_is_ignored_is_reported_once),
+        cmocka_unit_test(copies_share_their_prims_and_keep_their_own_targets),
+        cmocka_unit_test(a_target_outside_an_instance_stays_in_its_own_robot),
         cmocka_unit_test(expansion_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

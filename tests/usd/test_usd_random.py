@@ -3,8 +3,11 @@
 HEDDLE_RANDOM_SCENES sets how many are tried.
 """
 
+import multiprocessing
 import os
+import signal
 from collections import Counter
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
 import pytest
 
@@ -16,6 +19,7 @@ from usd_reference import compare_stage, dump
 
 SCENES = int(os.environ.get("HEDDLE_RANDOM_SCENES", "200"))
 BATCH = 100
+OPENUSD_SECONDS = 3  # of processor time; it needs a hundredth of that, or never finishes
 
 
 def nodes_beneath(node):
@@ -48,8 +52,10 @@ def try_scene(build_folder, folder, seed):
     (ours,) = dump(build_folder, root)
     messages = " ".join([*ours["warnings"], ours.get("error", "")])
     if "makes a cycle" in messages or "limit of" in messages:
-        return "cyclic"  # OpenUSD may never finish these
+        return "cyclic"
+    signal.setitimer(signal.ITIMER_PROF, OPENUSD_SECONDS)  # which ends this process
     stage = Usd.Stage.Open(str(root))
+    signal.setitimer(signal.ITIMER_PROF, 0)
     if ours["status"]:
         assert "has no prim" in ours["error"] and stage.GetCompositionErrors(), (seed, ours)
         return "broken"
@@ -58,12 +64,25 @@ def try_scene(build_folder, folder, seed):
     except AssertionError as difference:
         if loses_a_class(stage):
             return "wrong in OpenUSD"
-        raise AssertionError(f"seed {seed}, in {folder}") from difference
+        raise AssertionError(f"seed {seed}, in {folder}: {difference}") from None
     return "equal"
+
+
+def try_scenes(build_folder, folder, seeds):
+    """Yields each outcome, from a process that is replaced whenever OpenUSD ends it."""
+    seeds = iter(seeds)
+    while True:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
+            try:
+                for seed in seeds:
+                    yield worker.submit(try_scene, build_folder, folder / str(seed), seed).result()
+                return
+            except BrokenExecutor:
+                yield "wrong in OpenUSD"
 
 
 @pytest.mark.parametrize("first_seed", range(0, SCENES, BATCH))
 def test_random_layer_stacks(build_folder, tmp_path, first_seed):
-    seeds = range(first_seed, first_seed + BATCH)
-    outcomes = Counter(try_scene(build_folder, tmp_path / str(seed), seed) for seed in seeds)
-    assert outcomes["equal"] >= 0.7 * BATCH and outcomes["wrong in OpenUSD"] <= 5, outcomes
+    outcomes = Counter(try_scenes(build_folder, tmp_path, range(first_seed, first_seed + BATCH)))
+    print(outcomes)
+    assert outcomes["equal"] >= 75 and outcomes["wrong in OpenUSD"] <= 6, outcomes

@@ -23,4 +23,4 @@ def test_references_that_multiply_reach_a_limit(build_folder, tmp_path):
         children = (f'def "C{n}" (references = </Level{level + 1}>) {{}}\n' for n in range(10))
         text += f'def "Level{level}" {{\n{"".join(children)}}}\n'
     error = count_prims(build_folder, tmp_path / "scene.usda", text)["error"]
-    assert "scene.usda:" in error and "exceeds the limit of 4000000 prims" in error
+    assert "scene.usda:" in error and "exceeds the limit of 4000000 prims, 20000000 with" in error

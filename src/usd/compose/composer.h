@@ -33,7 +33,7 @@ typedef struct composer {
     size_t composed_prims;
     size_t prims; /* with those beneath instances */
     /* Steps so far whose outcome may depend on more than a prim's own arcs: implied classes,
-     * variants of a target's ancestors, and targets that lead nowhere. */
+     * variants of a target's ancestors, targets that lead nowhere, and path expressions. */
     size_t context_uses;
     size_t opinions; /* index nodes, specs and list items visited so far */
 } composer;

@@ -94,6 +94,7 @@ heddle_status compose_path_expressions(composer *state, const site_list *sites,
     if (!holds_path_expressions(property)) {
         return HEDDLE_OK;
     }
+    state->context_uses++;
     expression_list defaults = list_defaults(state->working, sites, property->name);
     const usd_value *value = NULL;
     while (defaults.count) {
