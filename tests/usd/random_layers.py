@@ -39,7 +39,7 @@ class RandomLayers:
         if "instances" in self.features:
             unwanted = self.random.choice([["instances"], ["targets", "relocates"]])
             self.features = [name for name in self.features if name not in unwanted]
-        # A class's target to a path that a relocation leaves empty may or may not be dropped.
+        # A target that reaches a relocated path from outside its own arc may or may not be dropped.
         if {"relocates", "targets"} <= set(self.features):
             unwanted = self.random.choice([["targets"], ["inherits", "specializes"]])
             self.features = [name for name in self.features if name not in unwanted]
@@ -136,6 +136,8 @@ class RandomLayers:
             lines.append(f"int {name} = {random.choice([random.randrange(9999)] * 6 + ['None'])}")
         if self.chance(0.3, "targets"):
             targets = [f"<{other}>" for other in [f"{path}/E.x", *self.paths(STACKS[level])]]
+            if "relocates" in self.features:  # see the note on targets in __init__
+                targets = [target for target in targets if target[1:3] == path[:2]]
             statement = random.choice(["rel link", "int x.connect"])
             lines += self.edits(statement, targets[::2], EDITS + OLD_EDITS)
         if self.chance(0.3, "time"):

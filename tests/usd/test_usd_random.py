@@ -49,7 +49,7 @@ def try_scene(build_folder, folder, seed):
     root = RandomLayers(seed).write(folder)
     for path in sorted(folder.iterdir())[seed % 3 :: 3]:
         to_binary(path)
-    (ours,) = dump(build_folder, root)
+    (ours,) = dump(build_folder, "--count", root)
     messages = " ".join([*ours["warnings"], ours.get("error", "")])
     if "makes a cycle" in messages or "limit of" in messages:
         return "cyclic"
@@ -60,7 +60,7 @@ def try_scene(build_folder, folder, seed):
         assert "has no prim" in ours["error"] and stage.GetCompositionErrors(), (seed, ours)
         return "broken"
     try:
-        compare_stage(ours, root)
+        compare_stage(dump(build_folder, root)[0], root)
     except AssertionError as difference:
         if loses_a_class(stage):
             return "wrong in OpenUSD"

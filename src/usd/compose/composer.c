@@ -10,6 +10,7 @@ enum {
 };
 
 void composer_free(composer *state) {
+    arena_free(&state->scratch);
     arena_free(&state->shared);
     for (size_t depth = 0; depth < COUNT_OF(state->levels); depth++) {
         arena_free(&state->levels[depth].memory);

@@ -24,9 +24,10 @@ typedef struct composer {
 
     working_level levels[PRIM_DEPTH_LIMIT + 1]; /* [depth] */
     arena *working;                             /* the level of the prim being composed */
-    arena shared;                               /* holds the next four, and their keys */
-    string_map stacks;                          /* of layer_stack */
-    string_map contents;                        /* of prim_contents */
+    arena scratch;       /* emptied after each search for a variant selection */
+    arena shared;        /* holds the next four, and their keys */
+    string_map stacks;   /* of layer_stack */
+    string_map contents; /* of prim_contents */
     string_map prototypes;
     string_map warned;
 

@@ -167,7 +167,7 @@ static const char *path_seen_from_outside(const indexer *work, const char *path)
 static const index_node *find_cycle(const indexer *work, const arc_request *request) {
     const char *path = request->path;
     for (const index_node *node = request->via.parent;;) {
-        for (; node; node = node->via.parent) {
+        for (; node; node = is_lifted(node) ? node->via.origin : node->via.parent) {
             if (node->at.stack == request->stack && (scene_path_has_prefix(path, node->at.path) ||
                                                      scene_path_has_prefix(node->at.path, path))) {
                 return node;

@@ -3,6 +3,7 @@
 #include "usd/compose/index.h"
 #include "usd/expression.h"
 #include "usd/layer_file.h"
+#include "usd/time/asset_values.h"
 #include "usd/value_type.h"
 
 enum { SUBLAYER_DEPTH_LIMIT = 64, STACK_LAYER_LIMIT = 10000 };
@@ -40,7 +41,8 @@ heddle_status layer_stack_asset(composer *state, const layer_stack *stack, const
     *asset = item->asset;
     if (*asset && expression_is(*asset)) {
         TRY(expression_evaluate(state->working, item->asset, &stack->variables, asset));
-        *asset = *asset && **asset ? asset_path_anchor(state->working, owner->file, *asset) : NULL;
+        *asset =
+            *asset && **asset ? asset_named_by(state, state->working, owner->file, *asset) : NULL;
     }
     return HEDDLE_OK;
 }

@@ -74,7 +74,7 @@ static void search_beneath(selection_search *search, const index_node *node,
                            const char *prim_path) {
     arena *memory = search->state->working;
     const char *path = prim_path;
-    search->state->opinions++;
+    search->state->opinions += 4;
     if (node->via.kind == ARC_VARIANT) {
         const char *variant = node_first_path(memory, node);
         const char *owner = scene_path_without_variants(memory, variant);
@@ -115,7 +115,13 @@ static heddle_status find_selection(composer *state, const index_node *node,
         path = outer;
     }
     selection_search search = {.state = state, .set = choice->set->text};
+    /* A search visits the whole index, and there is one for every set after every choice. */
+    arena *working = state->working;
+    state->working = &state->scratch;
     search_beneath(&search, node, path);
+    state->working = working;
+    search.made = search.made ? string_copy(working, search.made) : NULL;
+    arena_free(&state->scratch);
     *selection = search.made || !search.found ? search.made : value_text(search.found->value);
     if (search.made || !*selection) {
         return HEDDLE_OK;
