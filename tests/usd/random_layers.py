@@ -180,7 +180,7 @@ class RandomLayers:
         return ", ".join(f"<{source}>: <{target}>" for source, target in moves.items())
 
     def copies(self):
-        """Prims with the same reference and nothing beneath them, which can share their children."""
+        """Prims with the same reference and nothing beneath them, which share their children."""
         level = self.random.randrange(len(STACKS))
         asset = f"@./{STACKS[level][0]}.usd@" if level else ""
         target = self.random.choice([path for path in self.paths(STACKS[level]) if len(path) == 2])

@@ -115,7 +115,7 @@ path_map relocations_beneath(arena *memory, const relocation_table *table, const
     for (size_t index = 0; index < table->list.count; index++) {
         const relocation *moved = &table->list.items[index];
         bool is_whole = scene_path_has_prefix(moved->original, prim_path);
-        if (is_whole || scene_path_has_prefix(moved->source, prim_path)) {
+        if (moved->target && (is_whole || scene_path_has_prefix(moved->source, prim_path))) {
             path_pair pair = {{is_whole ? moved->original : moved->source, moved->target}};
             ARRAY_PUSH(memory, &pairs, pair);
         }
