@@ -92,8 +92,8 @@ heddle_status lift_specializes(indexer *work, index_node *node) {
 
 /* A specialize that was implied or lifted gives way to the same class from a stronger origin. */
 static bool outranks(composer *state, const arc *later, const index_node *earlier) {
-    return later->origin != later->parent && earlier->via.kind == ARC_SPECIALIZE &&
-           earlier->via.origin != earlier->via.parent &&
+    return later->kind == ARC_SPECIALIZE && later->origin != later->parent &&
+           earlier->via.kind == ARC_SPECIALIZE && earlier->via.origin != earlier->via.parent &&
            compare_in_tree(state, later->origin, earlier->via.origin) < 0;
 }
 

@@ -102,6 +102,9 @@ const char *instance_key(composer *state, const prim_index *index, const usd_pri
             KEY_APPEND(&key, node->via.kind);
             KEY_APPEND(&key, node->at.stack);
             KEY_APPEND(&key, node->at.time);
+        } else if (with_outside && !node->is_culled) {
+            append_path(&key, '|', NULL);
+            KEY_APPEND(&key, node->at.stack); /* classes are implied in it */
         }
     }
     return key.data;
