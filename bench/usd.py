@@ -74,15 +74,18 @@ def write_asset(folder):
     return path
 
 
-def write_scene(folder, copies, instanceable=False):
+def write_scene(folder, copies, kind):
+    instanceable = kind == "instances"
+    override = 'over "Link1" { float physics:mass = 2; }' if kind == "overridden references" else ""
     prims = (
         f"""def "Robot{index}" (references = @./robot.usda@; instanceable = {int(instanceable)}) {{
             double3 xformOp:translate = ({index % 64}, {index // 64}, 0)
             uniform token[] xformOpOrder = ["xformOp:translate"]
+            {override}
         }}\n"""
         for index in range(copies)
     )
-    path = folder / f"{copies}-{instanceable}.usda"
+    path = folder / f"{copies} {kind}.usda"
     path.write_text("#usda 1.0\n" + "".join(prims))
     return path
 
@@ -99,9 +102,9 @@ def figure(result):
     return f"{result[0] * 1e3:,.0f} ms, {result[1] / 2**20:,.0f} MiB"
 
 
-def compare(folder, asset, copies, instanceable):
-    print(f"{copies:,} {'instances of' if instanceable else 'references to'} {PRIMS} prims")
-    scene = write_scene(folder, copies, instanceable)
+def compare(folder, asset, copies, kind):
+    print(f"{copies:,} {kind}, each of {PRIMS} prims")
+    scene = write_scene(folder, copies, kind)
     ours, theirs = (measure(reader, scene, asset) for reader in ("heddle", "usd-core"))
     assert ours[2:] == theirs[2:] and ours[2] == copies * PRIMS, "the stages' prims differ"
     show("open and list every prim", figure(ours))
@@ -114,13 +117,14 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         asset = write_asset(folder)
-        small, speedup = compare(folder, asset, COPIES, False)
+        small, speedup = compare(folder, asset, COPIES, "references")
         met = show("against usd-core (target 3x)", f"{speedup:.1f}x as fast", speedup >= 3)
-        large, _ = compare(folder, asset, 10 * COPIES, False)
+        large, _ = compare(folder, asset, 10 * COPIES, "references")
         time, memory = large[0] / small[0], large[1] / small[1]
         growth = f"{time:.1f}x the time, {memory:.1f}x the memory"
         met &= show("ten times the prims (target about 10x)", growth, max(time, memory) <= 13)
-        compare(folder, asset, 10 * COPIES, True)
+        compare(folder, asset, 10 * COPIES, "instances")
+        compare(folder, asset, COPIES, "overridden references")
     return not met
 
 
