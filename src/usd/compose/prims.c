@@ -128,7 +128,7 @@ static heddle_status compose_child(composer *state, const prim_index *parent_ind
     }
     size_t context_uses = state->context_uses;
     TRY(index_complete(state, &index));
-    whole->uses_context |= state->context_uses != context_uses;
+    whole->uses_context = whole->uses_context || state->context_uses != context_uses;
     if (!index_flag(&index, "active", true)) {
         return HEDDLE_OK;
     }
@@ -140,7 +140,7 @@ static heddle_status compose_child(composer *state, const prim_index *parent_ind
     prim->place = named->place;
     name_table_add(state->memory, &parent->children, prim);
     TRY(compose_opinions(state, &index, prim));
-    whole->uses_context |= state->context_uses != context_uses;
+    whole->uses_context = whole->uses_context || state->context_uses != context_uses;
     prim->is_instance = prim->is_instanceable && index_is_instance(&index);
     state->levels[index.items[0]->depth].is_instance = prim->is_instance;
     TRY(prim->is_instance ? index_mute_unshared(state, &index) : HEDDLE_OK);
