@@ -16,12 +16,13 @@ done
 for tool in initcheck racecheck synccheck; do
     "${sanitize[@]}" --tool "$tool" "$HEDDLE_BUILD/bin/heddle" demo --device cuda --frames 2 \
         --strict --quiet --out "$HEDDLE_BUILD/sanitized-pictures"
-    # One small run of each form of the physics step.
-    "${sanitize[@]}" --tool "$tool" "$python" -m pytest -q tests/physics -k gpu_agrees
+    # One small run of each form of the physics step, of an actuator, and of an animated body.
+    "${sanitize[@]}" --tool "$tool" "$python" -m pytest -q tests/physics tests/robots tests/runtime \
+        -k 'gpu_agrees or (cuda and (servo_inherits or kinematic_body_lifts or prim_rides))'
 done
 # Backtraces would keep Python's frames alive, and with them the bindings that a test drops.
 "${sanitize[@]}" --show-backtrace no "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
-    tests/physics/test_batches.py tests/physics/test_bindings*.py \
+    tests/physics/test_batches.py tests/physics/test_bindings*.py tests/robots/test_robots_schemas.py \
     --ignore tests/physics/test_bindings_exchange.py
 # The stream tests depend on timing, which the sanitizer changes.
 "${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
