@@ -4,9 +4,11 @@
 
 #include <heddle/binding.h>
 #include <heddle/dlpack.h>
+#include <heddle/edit.h>
 #include <heddle/episode.h>
 #include <heddle/inspect.h>
 #include <heddle/pass.h>
+#include <heddle/profile.h>
 #include <heddle/resolver.h>
 #include <heddle/runtime.h>
 #include <heddle/stage.h>

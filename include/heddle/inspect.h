@@ -26,6 +26,7 @@ typedef struct heddle_outline_pass {
     size_t read_count;
     const size_t *writes;
     size_t write_count;
+    const char *note; /* how a node is launched, and why no faster; or NULL */
 } heddle_outline_pass;
 
 /* The lists hold pointers, so that their structs can grow. */

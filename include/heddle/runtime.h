@@ -47,6 +47,11 @@ typedef struct heddle_runtime_desc {
     const heddle_variant *variants; /* selected in this runtime alone */
     size_t variant_count;
     heddle_resolver resolver; /* gets `user`; by default the stage's, with the stage's `user` */
+    bool no_nodes;     /* loads no script or kernel, and leaves out the RenderVars that need one */
+    bool check_bounds; /* on the CPU: a kernel's bad access fails, naming the argument and thread */
+    /* USD files that define single-apply API schemas, which add ports and defaults to nodes. */
+    const char *const *schemas;
+    size_t schema_count;
 } heddle_runtime_desc;
 
 /* Loads the scene, allocates every tensor and compiles every kernel. */

@@ -16,6 +16,9 @@ typedef struct frame_desc {
     diagnostics *report;
     int64_t envs;
     device_stream stream; /* the runtime's own */
+    uint64_t seed;
+    int64_t first_env;
+    bool checks_bounds; /* of users' kernels, on the CPU */
 } frame_desc;
 
 frame *frame_create(const frame_desc *desc);
@@ -159,7 +162,8 @@ typedef ARRAY(tensor *) tensor_list;
 /* Passes run by stage, and within a stage in the order they were added. Unless `always` is set, a
  * pass runs only in steps that want something it writes. */
 typedef struct pass_desc {
-    const char *name; /* borrowed */
+    const char *name;        /* borrowed, like `note` */
+    const char *const *note; /* optional: where the pass keeps words on how it is launched */
     frame_stage stage;
     tensor *const *reads; /* the two lists are copied */
     size_t read_count;
@@ -167,6 +171,8 @@ typedef struct pass_desc {
     size_t write_count;
     /* Runs on the host in every such step and calls frame_emit, so it has to be quick. */
     heddle_status (*plan)(void *state, frame *owner);
+    /* Optional. Ends each step in which `plan` ran, so that the pass can keep or undo its work. */
+    void (*settle)(void *state, bool is_queued);
     void *state;
     bool always; /* runs whenever its stage does, and makes what it reads needed */
 } pass_desc;

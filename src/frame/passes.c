@@ -137,7 +137,7 @@ heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
     for (size_t index = 0; index < owner->passes.count; index++) {
         frame_pass *next = owner->passes.items[index];
         if (next->desc.stage == stage && next->is_chosen) {
-            next->is_planned = true;
+            next->is_planned = next->is_unsettled = true;
             owner->planning_pass = next->desc.name;
             TRY(next->desc.plan(next->desc.state, owner));
         }
@@ -155,10 +155,24 @@ bool frame_has_passes(const frame *owner, frame_stage stage) {
     return false;
 }
 
+static void settle_passes(frame *owner, bool is_queued) {
+    for (size_t index = 0; index < owner->passes.count; index++) {
+        frame_pass *next = owner->passes.items[index];
+        if (next->is_unsettled && next->desc.settle) {
+            next->desc.settle(next->desc.state, is_queued);
+        }
+        next->is_unsettled = false;
+    }
+}
+
 heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream) {
     tensors_settle(owner, planned == HEDDLE_OK);
-    TRY(planned);
-    return recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
+    heddle_status status = planned;
+    if (status == HEDDLE_OK) {
+        status = recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
+    }
+    settle_passes(owner, status == HEDDLE_OK);
+    return status;
 }
 
 heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream stream) {

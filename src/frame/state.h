@@ -8,7 +8,8 @@
 struct frame_pass {
     pass_desc desc;
     bool is_chosen, is_planned; /* in the latest step */
-    tensor *lists[];            /* the reads, then the writes */
+    bool is_unsettled;
+    tensor *lists[]; /* the reads, then the writes */
 };
 
 /* What a tensor was before the step being planned reshaped it. */

@@ -69,7 +69,10 @@ static heddle_status read_value_input(arena *memory, const usd_property *propert
                        "has no value, so the script does not get it; give it one");
     }
     ARRAY_PUSH(memory, &definition->values,
-               (script_value_input){name, usd_property_type(property), value});
+               (script_value_input){.name = name,
+                                    .type = usd_property_type(property),
+                                    .value = value,
+                                    .property = property});
     return HEDDLE_OK;
 }
 
@@ -111,9 +114,9 @@ heddle_status node_definition_read(arena *memory, const usd_stage *stage, const 
     for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
         TRY(read_property(memory, usd_prim_property_at(prim, index), report, definition));
     }
-    if (definition->inputs.count + definition->outputs.count > PLAN_MAX_RESOURCES) {
+    if (definition->inputs.count + definition->outputs.count > PLAN_MAX_PORTS) {
         return USD_FAIL(prim, NULL, "a node may have %d ports at most; split it in two",
-                        PLAN_MAX_RESOURCES);
+                        PLAN_MAX_PORTS);
     }
     return HEDDLE_OK;
 }

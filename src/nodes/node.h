@@ -12,13 +12,25 @@ typedef struct node {
 
     script *script;
     user_kernel *kernel;
-    layout *forms;            /* [ports] as the script last saw or set them */
-    plan_resource *resources; /* [ports] */
-    launch_plan plan;
+    layout *input_forms; /* as the script last saw them */
+    script_result result;
+    plan_resource resources[PLAN_MAX_RESOURCES]; /* the ports, then the result's extras */
     /* The script ran when the node started, so that its outputs exist before any step. That plan
      * serves the first frame, and a script that counts its calls stays in step. */
     bool has_unused_plan;
 } node;
+
+static inline size_t node_port_count(const node *self) {
+    return self->definition.inputs.count + self->definition.outputs.count;
+}
+
+static inline size_t node_resource_count(const node *self) {
+    return node_port_count(self) + self->result.extra_count;
+}
+
+static inline const char *node_path(const node *self) {
+    return usd_prim_path(self->definition.prim);
+}
 
 /* Loads the script, lets it shape the outputs, and adds the pass. */
 MUST_CHECK heddle_status node_start(node *wired);
@@ -28,6 +40,9 @@ MUST_CHECK heddle_status node_compile(node *started, int round);
 /* The same, but it stops short of loading the kernel, which on the CPU could run its code. */
 enum { NODE_CHECK_ROUNDS = 2 };
 MUST_CHECK heddle_status node_check(node *started, int round);
+/* What goes before and after the launch of a node whose script has planned this frame. */
+MUST_CHECK heddle_status node_emit_before(node *planned);
+MUST_CHECK heddle_status node_emit_after(node *planned);
 void node_release(node *finished);
 
 #endif

@@ -41,7 +41,8 @@ static void add_pass(heddle_runtime *runtime, pass_list *passes, const pass_desc
                                    .reads = find_indices(runtime, desc->reads, desc->read_count),
                                    .read_count = desc->read_count,
                                    .writes = find_indices(runtime, desc->writes, desc->write_count),
-                                   .write_count = desc->write_count};
+                                   .write_count = desc->write_count,
+                                   .note = desc->note ? *desc->note : NULL};
     ARRAY_PUSH(&runtime->memory, passes, arena_copy(&runtime->memory, &outline, sizeof outline));
 }
 

@@ -133,7 +133,10 @@ static heddle_status declare(heddle_runtime *runtime) {
     runtime->frame = frame_create(&(frame_desc){.device = runtime->device,
                                                 .report = &runtime->report,
                                                 .envs = desc->envs,
-                                                .stream = desc->stream});
+                                                .stream = desc->stream,
+                                                .seed = desc->seed,
+                                                .first_env = desc->first_env,
+                                                .checks_bounds = desc->check_bounds});
     TRY(add_physics(runtime));
     runtime->passes = pass_set_start(runtime->frame, desc->seed, desc->first_env);
     return add_products(runtime);

@@ -101,19 +101,19 @@ static const char image_kernel[] =
     "    *count = value;\n}";
 
 static const plan_resource resources[] = {
-    {"In", {{kDLFloat, 32, 1}, true, 2, {48, 64}}, NULL, false},
-    {"Out", {{kDLFloat, 32, 1}, true, 2, {48, 64}}, NULL, true},
-    {"Count", {{kDLUInt, 32, 1}, false, 1, {1}}, NULL, true},
+    {.name = "In", .form = {{kDLFloat, 32, 1}, true, 2, {48, 64}}, .is_output = false},
+    {.name = "Out", .form = {{kDLFloat, 32, 1}, true, 2, {48, 64}}, .is_output = true},
+    {.name = "Count", .form = {{kDLUInt, 32, 1}, false, 1, {1}}, .is_output = true},
 };
 
 static const launch_plan image_plan = {
     .shape = {{2, 48, 1}, {32, 1, 1}, 0},
     .argument_count = 5,
-    .arguments = {{ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {64}},
-                  {ARGUMENT_VALUE, {kDLFloat, 16, 1}, 0, {64}},
-                  {ARGUMENT_TEXTURE, {kDLFloat, 32, 1}, 0, {0}},
-                  {ARGUMENT_SURFACE, {kDLFloat, 32, 1}, 1, {0}},
-                  {ARGUMENT_ARRAY, {kDLUInt, 32, 1}, 2, {0}}},
+    .arguments = {{ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {64}, false},
+                  {ARGUMENT_VALUE, {kDLFloat, 16, 1}, 0, {64}, false},
+                  {ARGUMENT_TEXTURE, {kDLFloat, 32, 1}, 0, {0}, false},
+                  {ARGUMENT_SURFACE, {kDLFloat, 32, 1}, 1, {0}, false},
+                  {ARGUMENT_ARRAY, {kDLUInt, 32, 1}, 2, {0}, false}},
 };
 
 static void the_entry_of_every_tier_compiles(void **state) {

@@ -56,7 +56,8 @@ static int set_up(void **state) {
     static const char *const names[] = {"/a/first", "/a/twin", "/b/twin"};
     fixture *test = *state = ARENA_NEW(test_memory(), fixture, 1);
     assert_ok(device_open(test_device(), &test->target));
-    test->owner = frame_create(&(frame_desc){test->target, &test->report, ENVS, NULL});
+    test->owner =
+        frame_create(&(frame_desc){.device = test->target, .report = &test->report, .envs = ENVS});
     for (int index = 0; index < 3; index++) {
         test->tensors[index] =
             frame_add_tensor(test->owner, &(tensor_desc){.name = names[index],
@@ -69,9 +70,14 @@ static int set_up(void **state) {
         copier *added = &test->copiers[index];
         *added = (copier){test->tensors[index], test->tensors[index + 1], .length = LENGTH};
         assert_ok(frame_load_kernel(test->owner, &gather_kernel, &added->kernel));
-        frame_add_pass(test->owner,
-                       &(pass_desc){"copy", index ? STAGE_NODES : STAGE_SENSORS, &added->from, 1,
-                                    &added->to, 1, plan_copy, added, false});
+        frame_add_pass(test->owner, &(pass_desc){.name = "copy",
+                                                 .stage = index ? STAGE_NODES : STAGE_SENSORS,
+                                                 .reads = &added->from,
+                                                 .read_count = 1,
+                                                 .writes = &added->to,
+                                                 .write_count = 1,
+                                                 .plan = plan_copy,
+                                                 .state = added});
     }
     assert_ok(frame_allocate(test->owner));
     return 0;
@@ -174,8 +180,15 @@ static void a_pass_runs_always_or_at_once_until_it_is_removed(void **state) {
         &(tensor_desc){.name = "late", .form = bytes_layout(LENGTH), .published = true});
     assert_ok(frame_allocate(test->owner));
     copier extra = {test->tensors[1], late, test->copiers[0].kernel, .length = LENGTH};
-    pass_desc desc = {"extra", STAGE_AFTER_SENSORS, &extra.from, 1,   &late,
-                      1,       plan_copy,           &extra,      true};
+    pass_desc desc = {.name = "extra",
+                      .stage = STAGE_AFTER_SENSORS,
+                      .reads = &extra.from,
+                      .read_count = 1,
+                      .writes = &late,
+                      .write_count = 1,
+                      .plan = plan_copy,
+                      .state = &extra,
+                      .always = true};
     assert_ok(frame_run_pass(test->owner, &desc, NULL));
     assert_int_equal(test->copiers[0].plans, 0);
     frame_pass *added = frame_add_pass(test->owner, &desc);

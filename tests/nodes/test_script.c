@@ -16,29 +16,30 @@ enum { COLOR, POINTS, RESULT, EXTRA, FIRST_BODY_LINE = 4 };
                         .data = (const type[]){__VA_ARGS__}})
 
 static const script_value_input values[] = {
-    {"gain", "float", VALUE(FLOAT, 1, float, 0.5f)},
-    {"radius", "int", VALUE(INT, 1, int32_t, -3)},
-    {"count", "uint", VALUE(INT64, 1, int64_t, 4000000000)},
-    {"address", "uint64", VALUE(UINT64, 1, uint64_t, UINT64_MAX)},
-    {"enabled", "bool", VALUE(BOOL, 1, uint8_t, 1)},
-    {"tint", "color3f", VALUE(FLOAT, 3, float, 1, 2, 3)},
-    {"turn", "quatf", VALUE(FLOAT, 4, float, 4, 1, 2, 3)},
-    {"basis", "matrix2d", VALUE(DOUBLE, 4, double, 1, 2, 3, 4)},
-    {"mode", "token", VALUE(TEXT, 1, char *const, "fast")},
-    {"taps", "int2[]",
-     &(const usd_value){.scalar = USD_SCALAR_INT,
-                        .is_array = true,
-                        .components = 2,
-                        .count = 3,
-                        .data = (const int32_t[]){1, 2, 3, 4, 5, 6}}}};
+    {.name = "gain", .type = "float", .value = VALUE(FLOAT, 1, float, 0.5f)},
+    {.name = "radius", .type = "int", .value = VALUE(INT, 1, int32_t, -3)},
+    {.name = "count", .type = "uint", .value = VALUE(INT64, 1, int64_t, 4000000000)},
+    {.name = "address", .type = "uint64", .value = VALUE(UINT64, 1, uint64_t, UINT64_MAX)},
+    {.name = "enabled", .type = "bool", .value = VALUE(BOOL, 1, uint8_t, 1)},
+    {.name = "tint", .type = "color3f", .value = VALUE(FLOAT, 3, float, 1, 2, 3)},
+    {.name = "turn", .type = "quatf", .value = VALUE(FLOAT, 4, float, 4, 1, 2, 3)},
+    {.name = "basis", .type = "matrix2d", .value = VALUE(DOUBLE, 4, double, 1, 2, 3, 4)},
+    {.name = "mode", .type = "token", .value = VALUE(TEXT, 1, char *const, "fast")},
+    {.name = "taps",
+     .type = "int2[]",
+     .value = &(const usd_value){.scalar = USD_SCALAR_INT,
+                                 .is_array = true,
+                                 .components = 2,
+                                 .count = 3,
+                                 .data = (const int32_t[]){1, 2, 3, 4, 5, 6}}}};
 
 typedef struct node {
     script_desc desc;
     diagnostics report;
     text log;
     script *program;
-    layout inputs[2], outputs[2];
-    launch_plan plan;
+    layout inputs[2];
+    script_result result;
 } node;
 
 static void keep_line(void *user, heddle_log_level level, const char *message) {
@@ -82,7 +83,7 @@ static heddle_status load(node *self, const char *source) {
 }
 
 static heddle_status call(node *self) {
-    return script_call(self->program, self->inputs, self->outputs, &self->plan);
+    return script_call(self->program, self->inputs, &self->result);
 }
 
 /* Runs `body` at FIRST_BODY_LINE of a function that is otherwise complete. */
@@ -101,8 +102,8 @@ static heddle_status run_body(node *self, const char *body) {
 static const plan_argument *run_argument(node *self, const char *expression) {
     assert_ok(run_body(
         self, string_format(test_memory(), "return cuda.kernel{args = {%s}}", expression)));
-    assert_int_equal(self->plan.argument_count, 1);
-    return &self->plan.arguments[0];
+    assert_int_equal(self->result.plan.argument_count, 1);
+    return &self->result.plan.arguments[0];
 }
 
 static void check_failure(node *self, heddle_status status, int line, const char *fragment) {
@@ -121,7 +122,7 @@ static void check_refusals(node *self, const char *const (*cases)[2], size_t cou
 }
 
 static void check_shape(const node *self, launch_shape expected) {
-    assert_memory_equal(&self->plan.shape, &expected, sizeof expected);
+    assert_memory_equal(&self->result.plan.shape, &expected, sizeof expected);
 }
 
 /* ---- Plans ---- */
@@ -139,20 +140,21 @@ static void an_image_node_gives_its_plan(void **state) {
                          "      cuda.SurfaceObject(outputs.Result), cuda.array(outputs.Extra),"
                          "      cuda.array(inputs.Points, cuda.float3), inputs.Color}}\r\n"
                          "end\r\n"));
-    static const plan_argument expected[] = {{ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {70}},
-                                             {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}},
-                                             {ARGUMENT_SURFACE, {kDLUInt, 8, 4}, RESULT, {0}},
-                                             {ARGUMENT_ARRAY, {kDLFloat, 16, 3}, EXTRA, {0}},
-                                             {ARGUMENT_ARRAY, {kDLFloat, 32, 3}, POINTS, {0}},
-                                             {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}}};
-    memset(&self->plan, 0xFF, sizeof self->plan);
+    static const plan_argument expected[] = {
+        {ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {70}, false},
+        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false},
+        {ARGUMENT_SURFACE, {kDLUInt, 8, 4}, RESULT, {0}, false},
+        {ARGUMENT_ARRAY, {kDLFloat, 16, 3}, EXTRA, {0}, false},
+        {ARGUMENT_ARRAY, {kDLFloat, 32, 3}, POINTS, {0}, false},
+        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false}};
+    memset(&self->result.plan, 0xFF, sizeof self->result.plan);
     assert_ok(call(self));
-    assert_true(layout_equal(&self->outputs[0], &self->inputs[COLOR]));
+    assert_true(layout_equal(&self->result.outputs[0], &self->inputs[COLOR]));
     assert_true(
-        layout_equal(&self->outputs[1], &(layout){{kDLFloat, 16, 3}, false, 3, {50, 2, 3}}));
+        layout_equal(&self->result.outputs[1], &(layout){{kDLFloat, 16, 3}, false, 3, {50, 2, 3}}));
     check_shape(self, (launch_shape){{9, 13, 1}, {8, 4, 1}, 96});
-    assert_int_equal(self->plan.argument_count, COUNT_OF(expected));
-    assert_memory_equal(self->plan.arguments, expected, sizeof expected);
+    assert_int_equal(self->result.plan.argument_count, COUNT_OF(expected));
+    assert_memory_equal(self->result.plan.arguments, expected, sizeof expected);
 }
 
 static void geometry_has_defaults(void **state) {
@@ -171,8 +173,9 @@ static void geometry_has_defaults(void **state) {
         assert_ok(run_body(self, cases[index].body));
         check_shape(self, cases[index].shape);
     }
-    const script_value_input sizes[] = {{"blockDimY", "int", VALUE(INT, 1, int32_t, 10)},
-                                        {"gridDimZ", "int", VALUE(INT, 1, int32_t, 3)}};
+    const script_value_input sizes[] = {
+        {.name = "blockDimY", .type = "int", .value = VALUE(INT, 1, int32_t, 10)},
+        {.name = "gridDimZ", .type = "int", .value = VALUE(INT, 1, int32_t, 3)}};
     self->desc.values = sizes;
     self->desc.value_count = 1;
     assert_ok(run_body(self, ""));
@@ -190,9 +193,9 @@ static void descriptors_find_their_outputs(void **state) {
                              "launch.args[2] = cuda.SurfaceObject(outputs.Result)\n"
                              "launch.grid = {4}\n"
                              "return launch"));
-    assert_int_equal(self->plan.arguments[0].resource, EXTRA);
-    assert_int_equal(self->plan.arguments[1].resource, RESULT);
-    assert_int_equal(self->plan.shape.grid[0], 4);
+    assert_int_equal(self->result.plan.arguments[0].resource, EXTRA);
+    assert_int_equal(self->result.plan.arguments[1].resource, RESULT);
+    assert_int_equal(self->result.plan.shape.grid[0], 4);
 }
 
 /* ---- Values ---- */
@@ -256,7 +259,7 @@ static void halves_round_once_to_nearest_even(void **state) {
                          "end"));
     for (int field = 0; field <= 30; field++) {
         assert_ok(call(self));
-        assert_int_equal(self->plan.arguments[0].value[0], field ? field * 0x400 : 0x200);
+        assert_int_equal(self->result.plan.arguments[0].value[0], field ? field * 0x400 : 0x200);
     }
     assert_int_equal(self->log.length, 0);
 }
@@ -313,7 +316,7 @@ static void the_older_form_gets_params(void **state) {
                          "  return cuda.kernel{args = {cuda.uchar(-params.radius.value)}}\n"
                          "end"));
     assert_ok(call(self));
-    assert_int_equal(self->plan.arguments[0].value[0], 3);
+    assert_int_equal(self->result.plan.arguments[0].value[0], 3);
 }
 
 /* ---- From call to call ---- */
@@ -329,9 +332,9 @@ static void edits_do_not_outlive_a_call(void **state) {
                              "  cuda.int3(inputs.tint)}}"));
     for (int frame = 0; frame < 2000; frame++) {
         assert_ok(call(self));
-        assert_int_equal(self->outputs[1].shape[0], 18);
-        assert_int_equal(self->plan.arguments[0].value[0], 2);
-        assert_int_equal((int32_t)self->plan.arguments[1].value[0], 9);
+        assert_int_equal(self->result.outputs[1].shape[0], 18);
+        assert_int_equal(self->result.plan.arguments[0].value[0], 2);
+        assert_int_equal((int32_t)self->result.plan.arguments[1].value[0], 9);
     }
 }
 
@@ -344,7 +347,7 @@ static void kept_objects_follow_their_port(void **state) {
                              "return kept"));
     self->inputs[COLOR] = (layout){{kDLUInt, 16, 4}, true, 2, {16, 160}};
     assert_ok(call(self));
-    assert_true(element_equal(self->plan.arguments[0].type, self->inputs[COLOR].element));
+    assert_true(element_equal(self->result.plan.arguments[0].type, self->inputs[COLOR].element));
     check_shape(self, (launch_shape){{10, 1, 1}, {16, 16, 1}, 0});
     self->inputs[COLOR].is_image = false;
     check_failure(self, call(self), FIRST_BODY_LINE + 3, "'Color' is a buffer");
@@ -363,7 +366,7 @@ static void a_failed_call_leaves_the_script_usable(void **state) {
         check_failure(self, call(self), FIRST_BODY_LINE + 2, "10 MiB");
         check_failure(self, call(self), FIRST_BODY_LINE + 3, "no");
         assert_ok(call(self));
-        assert_int_equal(self->plan.arguments[0].value[0], calls);
+        assert_int_equal(self->result.plan.arguments[0].value[0], calls);
     }
 }
 
@@ -509,7 +512,7 @@ static void incomplete_scripts_are_named(void **state) {
 
     const usd_value words = {
         .scalar = USD_SCALAR_TEXT, .is_array = true, .components = 1, .count = 0, .data = NULL};
-    self->desc.values = &(script_value_input){"words", "token[]", &words};
+    self->desc.values = &(script_value_input){.name = "words", .type = "token[]", .value = &words};
     self->desc.value_count = 1;
     check_failure(self, load(self, "function run() end"), 1, "/Render/Node.inputs:words");
     self->desc.path = test_path("absent.cu.lua");

@@ -30,7 +30,8 @@ static struct {
 static inline int open_bench(void **state) {
     (void)state;
     assert_ok(device_open("cpu", &bench.target));
-    bench.owner = frame_create(&(frame_desc){bench.target, &bench.report, 1, NULL});
+    bench.owner =
+        frame_create(&(frame_desc){.device = bench.target, .report = &bench.report, .envs = 1});
     return 0;
 }
 

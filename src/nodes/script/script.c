@@ -105,12 +105,11 @@ static int run_function(lua_State *lua) {
     return 0;
 }
 
-heddle_status script_call(script *program, const layout *inputs, layout *outputs,
-                          launch_plan *plan) {
+heddle_status script_call(script *program, const layout *inputs, script_result *result) {
     program->box.fallback_line = program->function_line;
-    TRY(sandbox_run(&program->box, run_function, &(call){inputs, plan}));
+    TRY(sandbox_run(&program->box, run_function, &(call){inputs, &result->plan}));
     for (int port = program->input_count; port < program->port_count; port++) {
-        outputs[port - program->input_count] = program->ports[port].form;
+        result->outputs[port - program->input_count] = program->ports[port].form;
     }
     return HEDDLE_OK;
 }

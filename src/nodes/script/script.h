@@ -10,9 +10,24 @@ typedef struct script script;
 /* A typed attribute of the node, such as `float inputs:gain`. */
 typedef struct script_value_input {
     const char *name;
-    const char *type;       /* as USD declares it: "float", "color3f", "token" */
-    const usd_value *value; /* never NULL */
+    const char *type;             /* as USD declares it: "float", "color3f", "token" */
+    const usd_value *value;       /* never NULL; its owner may change it between calls */
+    const usd_property *property; /* what gives it a value; may be NULL */
+    blob contents;                /* of an asset's file */
+    uint64_t version;             /* changes whenever `value` or `contents` does */
+    /* Set if each environment has its own, in a tensor of `per_env_form`. A script can pass that to
+     * its kernel unread; before any other use of `value`, it calls `read_value`. */
+    bool is_per_env;
+    layout per_env_form;
 } script_value_input;
+
+/* How a script reaches what lies outside it. Both functions may be NULL. */
+typedef struct script_host {
+    void *context;
+    /* Makes `value` of a per-environment input that of the environment being planned, or fails. */
+    heddle_status (*read_value)(void *context, size_t index);
+    struct live_scene *scene; /* behind the rtx table */
+} script_host;
 
 /* Everything is borrowed, and must outlive the script. */
 typedef struct script_desc {
@@ -27,15 +42,46 @@ typedef struct script_desc {
     const script_value_input *values;
     size_t value_count;
     diagnostics *report;
+    script_host host;
 } script_desc;
+
+typedef enum extra_kind {
+    EXTRA_MEMORY,     /* self.memory[name] */
+    EXTRA_UPLOAD,     /* cuda.array of a table or a value-input; cuda.zeros, ones and full */
+    EXTRA_VALUE,      /* the tensor of the per-environment value-input `value_index` */
+    EXTRA_FRAME_COUNT /* behind heddle.random */
+} extra_kind;
+
+/* A resource that a launch passes, and that is not a port. */
+typedef struct script_extra {
+    extra_kind kind;
+    const char *name; /* the key of a memory; for the others, words for messages */
+    layout form;      /* of one environment; an upload may have no bytes */
+    /* An upload is `pattern_bytes` at `bytes`, repeated to fill `form`. If `is_per_env`, it is
+     * [envs] of `form` instead. Uploads of one script with the same non-zero `serial` are equal. */
+    const void *bytes;
+    size_t pattern_bytes;
+    uint64_t serial;
+    bool is_per_env;
+    size_t value_index;
+} script_extra;
+
+/* What one call gives. Its pointers are good until the script's next call. */
+typedef struct script_result {
+    /* Of ARGUMENT_ENV and ARGUMENT_RANDOM, the script leaves `value` zero. */
+    launch_plan plan;
+    layout outputs[PLAN_MAX_PORTS];
+    bool is_stateful[PLAN_MAX_PORTS];        /* [outputs] */
+    script_extra extras[PLAN_MAX_ARGUMENTS]; /* each once, and only those that `plan` passes */
+    size_t extra_count;
+} script_result;
 
 /* Reads the file, runs its top level and finds the function. */
 MUST_CHECK heddle_status script_load(const script_desc *desc, script **loaded);
 void script_destroy(script *program);
 
-/* Calls the function for one frame. It fills every one of `outputs` and gives a plan within the
+/* Calls the function for one frame. It describes every output and gives a plan within the
  * limits in compile/plan.h, or fails with a message that starts "file:line: ". */
-MUST_CHECK heddle_status script_call(script *program, const layout *inputs, layout *outputs,
-                                     launch_plan *plan);
+MUST_CHECK heddle_status script_call(script *program, const layout *inputs, script_result *result);
 
 #endif
