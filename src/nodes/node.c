@@ -1,5 +1,7 @@
 #include "nodes/node.h"
 
+#include <string.h>
+
 static heddle_status run_script(node *self) {
     size_t inputs = self->definition.inputs.count;
     for (size_t index = 0; index < inputs; index++) {
@@ -26,8 +28,26 @@ static void update_resources(node *self) {
     }
 }
 
+/* Nodes draw different numbers from one seed. */
+static void fill_in_identity(node *self) {
+    const frame_desc *settings = frame_describe(self->owner);
+    launch_plan *plan = &self->result.plan;
+    for (int index = 0; index < plan->argument_count; index++) {
+        uint64_t *value = plan->arguments[index].value;
+        if (plan->arguments[index].kind == ARGUMENT_ENV) {
+            value[0] = (uint64_t)settings->first_env;
+        } else if (plan->arguments[index].kind == ARGUMENT_RANDOM) {
+            const char *path = node_path(self);
+            const uint64_t key[] = {settings->seed, hash_bytes(path, strlen(path))};
+            value[0] = hash_bytes(key, sizeof key);
+            value[1] = (uint64_t)settings->first_env;
+        }
+    }
+}
+
 static heddle_status prepare_kernel(node *self) {
     update_resources(self);
+    fill_in_identity(self);
     return user_kernel_prepare(self->kernel, &self->result.plan, self->resources,
                                node_resource_count(self));
 }

@@ -54,6 +54,21 @@ template <class Kernel, int index> HEDDLE_INLINE auto heddle_at(const heddle_wor
     return heddle::from_words<typename heddle::parameter_of<Kernel, index>::type>(given);
 }
 
+// One environment's element of a tensor. Only its lanes are sure to be aligned.
+template <int bits, int lanes> HEDDLE_INLINE heddle_value heddle_gather(const char *address) {
+    heddle_value gathered = {};
+#pragma unroll
+    for (int lane = 0; lane < lanes; lane++) {
+        const heddle_word loaded =
+            bits == 8    ? reinterpret_cast<const unsigned char *>(address)[lane]
+            : bits == 16 ? reinterpret_cast<const unsigned short *>(address)[lane]
+            : bits == 32 ? reinterpret_cast<const unsigned *>(address)[lane]
+                         : reinterpret_cast<const heddle_word *>(address)[lane];
+        gathered.words[lane * bits / 64] |= loaded << lane * bits % 64;
+    }
+    return gathered;
+}
+
 HEDDLE_INLINE char *heddle_pointer(heddle_word address) {
     return heddle::global_pointer(address);
 }

@@ -7,6 +7,7 @@
 #include "compile/prelude/host/cuda.hpp"
 #endif
 
+#include "compile/prelude/random.cuh"
 #include "compile/prelude/signature.cuh"
 #include "compile/prelude/surface.cuh"
 #include "compile/prelude/texture.cuh"

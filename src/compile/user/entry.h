@@ -4,8 +4,8 @@
 
 #include "compile/user/probe.h"
 
-/* The entry's one parameter is an array of words: the first environment, then for each argument
- * in turn a port's address and bytes per environment, or the words of a value that is not baked. */
+/* The entry's one parameter is an array of words: the first environment, then those of each
+ * argument in turn. */
 enum { ENTRY_MAX_WORDS = 1 + PLAN_MAX_ARGUMENTS * (PLAN_MAX_VALUE_BYTES / 8) };
 
 #define ENTRY_NAME "heddle_entry"
@@ -25,6 +25,10 @@ typedef struct entry_request {
 } entry_request;
 
 build_request entry_generate(arena *memory, const user_source *source, const entry_request *entry);
+/* Its two halves, for code that calls several kernels: what comes before the prelude, and the
+ * entries, which run the statements `calls` for each environment. */
+const char *entry_definitions(arena *memory, const entry_request *entry);
+void entry_append(text *code, const entry_request *entry, const char *calls);
 
 /* The entry of a pass calls the kernel as it is. Each parameter lies in the words at its offset: a
  * pointer as an address, a value as its bytes. */

@@ -6,23 +6,13 @@
 #include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
 
-/* The kernel compiled for one specialisation. */
-typedef struct variant {
-    uint64_t source_hash;
-    device_module *module;
-    device_kernel plain, coarse;
-    int envs_per_thread;
-    bool is_serial;
-    uint32_t reserved_shared_bytes;
-} variant;
-
 struct user_kernel {
     user_kernel_desc desc;
     arena memory;
     user_source source;
     kernel_probe probe;
     volatile uint32_t *misuse; /* written by the prelude */
-    ARRAY(variant) variants;   /* never unloaded early: recorded graphs point into them */
+    variant_list variants;
     size_t current;
     specialisation made_for, candidate;
 };
@@ -56,9 +46,7 @@ void user_kernel_close(user_kernel *kernel) {
     if (!kernel) {
         return;
     }
-    for (size_t index = 0; index < kernel->variants.count; index++) {
-        device_module_unload(kernel->desc.device, kernel->variants.items[index].module);
-    }
+    variants_unload(&kernel->variants, kernel->desc.device);
     arena_free(&kernel->memory);
     free(kernel);
 }
@@ -72,16 +60,6 @@ static entry_request describe_entry(const user_kernel *kernel, const specialisat
                            .resources = resources,
                            .baked = made_for->baked,
                            .grid_is_baked = made_for->grid_is_baked};
-}
-
-static heddle_status connect_module(user_kernel *kernel, variant *loaded) {
-    device *target = kernel->desc.device;
-    TRY(device_module_kernel(target, loaded->module, ENTRY_NAME, &loaded->plain));
-    loaded->plain.is_cooperative = kernel->probe.syncs_grid;
-    if (loaded->envs_per_thread > 1) {
-        TRY(device_module_kernel(target, loaded->module, COARSE_ENTRY_NAME, &loaded->coarse));
-    }
-    return misuse_connect(target, loaded->module, kernel->misuse, kernel->desc.stream);
 }
 
 static heddle_status announce(const user_kernel *kernel, const variant *loaded,
@@ -112,12 +90,9 @@ static heddle_status add_variant(arena *scratch, user_kernel *kernel, const buil
     TRY(build(scratch, kernel->desc.compilers, request, &output));
     added.is_serial = kernel->probe.tier == TIER_SERIAL || output.has_mutable_globals;
     TRY(announce(kernel, &added, kernel->probe.writes_globals || output.has_mutable_globals));
-    TRY(device_module_load(kernel->desc.device, output.code, &added.module));
-    heddle_status status = connect_module(kernel, &added);
-    if (status != HEDDLE_OK) {
-        device_module_unload(kernel->desc.device, added.module);
-        return status;
-    }
+    TRY(variant_load(&added, kernel->desc.device, output.code, kernel->misuse,
+                     kernel->desc.stream));
+    added.plain.is_cooperative = kernel->probe.syncs_grid;
     ARRAY_PUSH(&kernel->memory, &kernel->variants, added);
     return HEDDLE_OK;
 }
@@ -137,10 +112,7 @@ static heddle_status select_variant(arena *scratch, user_kernel *kernel, const l
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(scratch, &kernel->source, &entry);
     uint64_t hash = hash_bytes(request.source, strlen(request.source));
-    size_t index = 0;
-    while (index < kernel->variants.count && kernel->variants.items[index].source_hash != hash) {
-        index++;
-    }
+    size_t index = variant_find(&kernel->variants, hash);
     if (index == kernel->variants.count) {
         TRY(add_variant(scratch, kernel, &request,
                         (variant){.source_hash = hash, .envs_per_thread = entry.envs_per_thread}));
@@ -179,7 +151,7 @@ static heddle_status warn_of_misaligned_casts(const user_kernel *kernel, const l
         }
         const plan_resource *port = &resources[plan->arguments[index].resource];
         size_t bytes = layout_bytes(&port->form);
-        if (bytes > alignment && bytes % alignment != 0) {
+        if (!port->is_shared && bytes > alignment && bytes % alignment != 0) {
             TRY(diagnostics_warn(kernel->desc.report,
                                  "%s: %s casts a pointer to a type that needs %zu-byte alignment, "
                                  "and %s has %zu bytes per "
@@ -248,24 +220,7 @@ void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
                       const plan_resource *resources, launch_sink sink, void *context) {
     const variant *chosen = &kernel->variants.items[kernel->current];
     entry_request entry = describe_entry(kernel, &kernel->made_for, plan, resources);
-    uint64_t words[ENTRY_MAX_WORDS];
-    device_launch launch = {.shape = plan->shape,
-                            .parameters = words,
-                            .parameter_bytes = entry_pack(&entry, words) * sizeof words[0]};
-    /* Environments lie along the grid's z axis, as many to a launch as it has room for. */
-    int64_t depth = plan->shape.grid[2];
-    int64_t most_batches = chosen->is_serial ? 1 : PLAN_MAX_GRID_HEIGHT / depth;
-    for (int64_t first = 0; first < kernel->desc.envs;) {
-        int64_t remaining = kernel->desc.envs - first;
-        int64_t batch_envs = remaining >= chosen->envs_per_thread ? chosen->envs_per_thread : 1;
-        int64_t batches = remaining / batch_envs;
-        batches = batches < most_batches ? batches : most_batches;
-        words[0] = (uint64_t)first;
-        launch.kernel = batch_envs > 1 ? chosen->coarse : chosen->plain;
-        launch.shape.grid[2] = (uint32_t)(batches * depth);
-        sink(context, &launch);
-        first += batches * batch_envs;
-    }
+    variant_emit(chosen, &entry, kernel->desc.envs, sink, context);
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {

@@ -3,7 +3,7 @@
 #define COMPILE_USER_KERNEL_H
 
 #include "compile/build.h"
-#include "compile/plan.h"
+#include "compile/user/variant.h"
 #include "usd/usd.h"
 
 typedef struct user_kernel user_kernel;
@@ -39,8 +39,6 @@ MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_p
 
 /* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
 bool user_kernel_accumulates(const user_kernel *kernel);
-
-typedef void (*launch_sink)(void *context, const device_launch *launch);
 
 /* Gives the launches that run the prepared plan in every environment. */
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,

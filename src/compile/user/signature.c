@@ -78,6 +78,10 @@ static bool array_fits(element_type given, const kernel_parameter *parameter) {
            (pointed.bits == given.bits || parameter->size == element_bytes(given));
 }
 
+static bool takes_random(const char *declared) {
+    return declared && strstr(declared, "heddle_random ");
+}
+
 static bool argument_fits(const plan_argument *argument, const kernel_parameter *parameter,
                           const char *declared) {
     argument_kind handle = declared_kind(declared);
@@ -86,7 +90,14 @@ static bool argument_fits(const plan_argument *argument, const kernel_parameter 
     }
     switch (argument->kind) {
     case ARGUMENT_VALUE:
-        return value_fits(argument->type, parameter);
+    case ARGUMENT_GATHERED:
+        return !takes_random(declared) && value_fits(argument->type, parameter);
+    case ARGUMENT_ENV:
+        return !takes_random(declared) && !parameter->is_pointer &&
+               value_fits(argument->type, parameter);
+    case ARGUMENT_RANDOM:
+        return !parameter->is_pointer && parameter->code == TYPE_CODE_OTHER &&
+               parameter->size == sizeof(uint64_t) && (!declared || takes_random(declared));
     case ARGUMENT_ARRAY:
         return parameter->is_pointer ? array_fits(argument->type, parameter)
                                      : holds_a_handle(parameter, declared);
@@ -98,8 +109,14 @@ static bool argument_fits(const plan_argument *argument, const kernel_parameter 
 static const char *describe_argument(arena *memory, const plan_argument *argument,
                                      const plan_resource *resources) {
     element_name type = element_script_name(argument->type);
-    if (argument->kind == ARGUMENT_VALUE) {
+    if (argument->kind == ARGUMENT_VALUE || argument->kind == ARGUMENT_GATHERED) {
         return string_format(memory, "cuda.%s", type.text);
+    }
+    if (argument->kind == ARGUMENT_ENV) {
+        return string_format(memory, "cuda.%s(heddle.env)", type.text);
+    }
+    if (argument->kind == ARGUMENT_RANDOM) {
+        return "heddle.random";
     }
     const char *port = resources[argument->resource].name;
     if (argument->kind == ARGUMENT_ARRAY) {
@@ -139,6 +156,9 @@ static const char *suggest_argument(arena *memory, const kernel_parameter *param
     if (handle != ARGUMENT_VALUE) {
         return handle == ARGUMENT_TEXTURE ? "cuda.TextureObject(...)" : "cuda.SurfaceObject(...)";
     }
+    if (takes_random(declared)) {
+        return "heddle.random";
+    }
     if (parameter->code == TYPE_CODE_OTHER) {
         return parameter->is_pointer
                    ? "cuda.array(...)"
@@ -165,7 +185,8 @@ static heddle_status check_argument(arena *memory, const kernel_signature *signa
                     index + 1, describe_argument(memory, argument, resources),
                     describe_parameter(memory, signature, index), cure);
     }
-    if (argument->kind != ARGUMENT_ARRAY || !parameter->is_pointer || envs == 1) {
+    if (argument->kind != ARGUMENT_ARRAY || !parameter->is_pointer || envs == 1 ||
+        resources[argument->resource].is_shared) {
         return HEDDLE_OK;
     }
     size_t bytes = layout_bytes(&resources[argument->resource].form);

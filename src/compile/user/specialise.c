@@ -20,10 +20,11 @@ static bool argument_fits(const specialisation *current, int index, const plan_a
     if (before->kind != argument->kind || !element_equal(before->type, argument->type)) {
         return false;
     }
-    if (argument->kind == ARGUMENT_VALUE) {
+    if (!argument_has_resource(argument)) {
         return !current->baked[index] || before->value[0] == argument->value[0];
     }
     return before->resource == argument->resource &&
+           current->is_shared[index] == resources[argument->resource].is_shared &&
            layout_equal(&current->forms[index], &resources[argument->resource].form);
 }
 
@@ -51,10 +52,11 @@ static bool is_extent(uint64_t value, const layout *form) {
 
 static bool comes_from_a_shape(const plan_argument *argument, const plan_resource *resources,
                                size_t resource_count) {
-    bool is_integer = argument->kind == ARGUMENT_VALUE && argument->type.lanes == 1 &&
+    bool is_integer = argument->kind == ARGUMENT_VALUE && !argument->may_change &&
+                      argument->type.lanes == 1 &&
                       (argument->type.code == kDLInt || argument->type.code == kDLUInt);
     for (size_t index = 0; is_integer && index < resource_count; index++) {
-        if (is_extent(argument->value[0], &resources[index].form)) {
+        if (!resources[index].is_shared && is_extent(argument->value[0], &resources[index].form)) {
             return true;
         }
     }
@@ -65,11 +67,13 @@ void specialisation_follow(const specialisation *current, const launch_plan *pla
                            const plan_resource *resources, size_t resource_count,
                            specialisation *next) {
     *next = (specialisation){.is_set = true, .plan = *plan};
-    next->grid_is_baked = !current->is_set || (current->grid_is_baked &&
-                                               has_same_grid(&current->plan.shape, &plan->shape));
+    next->grid_is_baked = !current->is_set ? !plan->grid_may_change
+                                           : (current->grid_is_baked &&
+                                              has_same_grid(&current->plan.shape, &plan->shape));
     for (int index = 0; index < plan->argument_count; index++) {
         const plan_argument *argument = &plan->arguments[index];
-        if (argument->kind != ARGUMENT_VALUE) {
+        if (argument_has_resource(argument)) {
+            next->is_shared[index] = resources[argument->resource].is_shared;
             next->forms[index] = resources[argument->resource].form;
         }
         next->baked[index] =

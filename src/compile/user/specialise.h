@@ -8,7 +8,8 @@
 typedef struct specialisation {
     bool is_set;
     launch_plan plan;
-    layout forms[PLAN_MAX_ARGUMENTS]; /* of each argument that passes a port */
+    layout forms[PLAN_MAX_ARGUMENTS]; /* of each argument that passes a resource */
+    bool is_shared[PLAN_MAX_ARGUMENTS];
     bool baked[PLAN_MAX_ARGUMENTS];
     bool grid_is_baked;
 } specialisation;
