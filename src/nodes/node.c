@@ -81,7 +81,7 @@ static heddle_status plan_frame(void *state, frame *owner) {
 static void name_resources(node *self) {
     const node_definition *definition = &self->definition;
     size_t inputs = definition->inputs.count;
-    self->input_forms = ARENA_NEW(frame_memory(self->owner), layout, inputs);
+    self->input_forms = ARENA_NEW(&self->memory, layout, inputs);
     for (size_t index = 0; index < node_port_count(self); index++) {
         bool is_output = index >= inputs;
         self->resources[index] = (plan_resource){
@@ -109,14 +109,15 @@ heddle_status node_start(node *wired) {
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
-    frame_add_pass(wired->owner, &(pass_desc){.name = node_path(wired),
-                                              .stage = STAGE_NODES,
-                                              .reads = wired->ports,
-                                              .read_count = definition->inputs.count,
-                                              .writes = wired->ports + definition->inputs.count,
-                                              .write_count = definition->outputs.count,
-                                              .plan = plan_frame,
-                                              .state = wired});
+    wired->pass =
+        frame_add_pass(wired->owner, &(pass_desc){.name = node_path(wired),
+                                                  .stage = STAGE_NODES,
+                                                  .reads = wired->ports,
+                                                  .read_count = definition->inputs.count,
+                                                  .writes = wired->ports + definition->inputs.count,
+                                                  .write_count = definition->outputs.count,
+                                                  .plan = plan_frame,
+                                                  .state = wired});
     return HEDDLE_OK;
 }
 

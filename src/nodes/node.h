@@ -2,12 +2,17 @@
 #ifndef NODES_NODE_H
 #define NODES_NODE_H
 
-#include "frame/frame.h"
 #include "nodes/definition.h"
+#include "nodes/nodes.h"
 
 typedef struct node {
     node_definition definition;
     frame *owner;
+    node_shared *shared;
+    const scene_product *product; /* that it runs for; a Shader that two use is two nodes */
+    /* Edits replace nodes, so a node's allocations go here, and node_release frees the rest. */
+    arena memory;
+    frame_pass *pass;
     tensor **ports; /* the inputs, then the outputs; NULL until the node is wired */
 
     script *script;

@@ -1,5 +1,5 @@
-/* Front header of the nodes layer: a RenderProduct's variables, the users' kernels among them, and
- * the passes that users add. */
+/* Front header of the nodes layer: the RenderProducts' variables, the users' kernels among them,
+ * and the passes that users add. */
 #ifndef NODES_NODES_H
 #define NODES_NODES_H
 
@@ -7,38 +7,50 @@
 #include "nodes/pass/pass.h"
 #include "scene/scene.h"
 
-/* An image that the graph expects the renderer to fill. */
+/* What all the nodes of a runtime share. It keeps its address, and outlives every node. */
+typedef struct node_shared {
+    frame *owner;
+    const scene *model;
+} node_shared;
+
+/* An image that the renderer is to fill. */
 typedef struct rendered_image {
     const char *source_name;
     tensor *image;
 } rendered_image;
 
-typedef struct node_graph {
-    tensor_list listed; /* one per RenderVar of the product */
+typedef struct wired_product {
+    tensor_list wanted; /* what a step of the product computes */
     ARRAY(rendered_image) rendered;
-    ARRAY(struct node *) nodes; /* each after those that it reads */
-} node_graph;
+} wired_product;
 
-typedef struct node_graph_desc {
+typedef struct node_set_desc {
     frame *owner;
     const usd_stage *stage;
     const scene *model;
-    const scene_product *product;
     /* The layout of one of the renderer's images, or an error if it has no such image. */
     heddle_status (*rendered_layout)(const scene_product *product, const char *source_name,
                                      layout *form);
-} node_graph_desc;
+} node_set_desc;
 
-/* Follows the connections back from the product's RenderVars, runs each launch script for the
- * first frame, and declares the tensors and passes. Destroy the graph even if this fails. */
-MUST_CHECK heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph);
+/* The nodes of a whole scene. Zeroed is empty. Edits replace single nodes, so keep no pointer to
+ * one past its node_release. */
+typedef struct node_set {
+    node_shared shared;
+    ARRAY(struct node *) nodes; /* each after those that it reads */
+    wired_product *products;    /* [products of the model] */
+} node_set;
+
+/* Follows the connections back from every product's RenderVars, runs each launch script for the
+ * first frame, and declares the tensors and passes. Destroy the set even if this fails. */
+MUST_CHECK heddle_status node_set_build(const node_set_desc *desc, node_set *set);
 /* Compiles the kernels for their first frame, side by side. */
-MUST_CHECK heddle_status node_graphs_compile(node_graph *graphs, size_t count);
+MUST_CHECK heddle_status node_set_compile(node_set *set);
 /* In place of that: checks that the kernels compile and fit their scripts' plans, and loads none.
  * The tensors need no memory. */
-MUST_CHECK heddle_status node_graphs_check(node_graph *graphs, size_t count);
+MUST_CHECK heddle_status node_set_check(node_set *set);
 /* Warns of misuse that finished kernels have flagged. Never waits for the device. */
-MUST_CHECK heddle_status node_graph_report_misuse(node_graph *graph);
-void node_graph_destroy(node_graph *graph);
+MUST_CHECK heddle_status node_set_report_misuse(node_set *set);
+void node_set_destroy(node_set *set);
 
 #endif

@@ -1,6 +1,5 @@
 /* Following a product's connections, from its RenderVars back to the renderer. */
 #include "nodes/node.h"
-#include "nodes/nodes.h"
 
 #include <string.h>
 
@@ -9,8 +8,10 @@ enum { MAX_CHAIN_LENGTH = 256 };
 static const char image_attribute[] = "omni:rtx:aov";
 
 typedef struct wiring {
-    const node_graph_desc *desc;
-    node_graph *graph;
+    const node_set_desc *desc;
+    node_set *set;
+    const scene_product *product;
+    wired_product *graph;
     arena *memory;
     string_map nodes;      /* by prim path */
     string_map rendered;   /* tensors, by RenderVar path */
@@ -40,7 +41,7 @@ static const scene_product *other_lister(const wiring *state, const usd_prim *va
     const scene *model = state->desc->model;
     for (size_t index = 0; index < model->products.count; index++) {
         const scene_product *other = &model->products.items[index];
-        if (other != state->desc->product && lists(other, variable)) {
+        if (other != state->product && lists(other, variable)) {
             return other;
         }
     }
@@ -49,12 +50,12 @@ static const scene_product *other_lister(const wiring *state, const usd_prim *va
 
 /* A RenderVar's path; but each product that shares one gets its own, named under the product. */
 static const char *name_for(const wiring *state, const usd_prim *variable) {
-    const node_graph_desc *desc = state->desc;
+    const node_set_desc *desc = state->desc;
     const char *path = usd_prim_path(variable);
     if (!is_taken(desc->owner, path) && !other_lister(state, variable)) {
         return path;
     }
-    const char *product = usd_prim_path(desc->product->prim);
+    const char *product = usd_prim_path(state->product->prim);
     const char *name = string_format(state->memory, "%s/%s", product, usd_prim_name(variable));
     const usd_prim *namesake = usd_stage_prim(desc->stage, name);
     bool clashes = is_taken(desc->owner, name) || (namesake && namesake != variable);
@@ -62,7 +63,7 @@ static const char *name_for(const wiring *state, const usd_prim *variable) {
 }
 
 static tensor_desc describe_variable(const wiring *state, const usd_prim *variable) {
-    const scene_product *product = state->desc->product;
+    const scene_product *product = state->product;
     return (tensor_desc){.name = name_for(state, variable),
                          .published = true,
                          .product = lists(product, variable) ? usd_prim_path(product->prim) : NULL};
@@ -89,8 +90,7 @@ static heddle_status add_rendered(wiring *state, const usd_prim *variable, const
     }
     tensor_desc desc = describe_variable(state, variable);
     desc.feedable = true;
-    heddle_status status =
-        state->desc->rendered_layout(state->desc->product, source_name, &desc.form);
+    heddle_status status = state->desc->rendered_layout(state->product, source_name, &desc.form);
     if (status != HEDDLE_OK) {
         usd_error_set(variable, "sourceName", "%s; or connect its %s to a node's output",
                       string_copy(state->memory, error_message()), image_attribute);
@@ -128,6 +128,8 @@ static tensor *add_output(wiring *state, const usd_prim *prim, const char *port)
 static heddle_status add_node(wiring *state, const usd_prim *prim, node **added) {
     node *self = *added = ARENA_NEW(state->memory, node, 1);
     self->owner = state->desc->owner;
+    self->shared = &state->set->shared;
+    self->product = state->product;
     string_map_put(state->memory, &state->nodes, usd_prim_path(prim), self);
     const node_definition *definition = &self->definition;
     TRY(node_definition_read(state->memory, state->desc->stage, prim,
@@ -143,7 +145,7 @@ static heddle_status add_node(wiring *state, const usd_prim *prim, node **added)
         ports[inputs + index] = add_output(state, prim, definition->outputs.items[index]);
     }
     self->ports = ports;
-    ARRAY_PUSH(state->memory, &state->graph->nodes, self);
+    ARRAY_PUSH(state->memory, &state->set->nodes, self);
     return node_start(self);
 }
 
@@ -173,7 +175,7 @@ static heddle_status resolve_output(wiring *state, const usd_prim *reader, const
 static heddle_status resolve_input_variable(wiring *state, const usd_prim *reader,
                                             const char *attribute, const usd_prim *variable,
                                             tensor **source) {
-    const scene_product *product = state->desc->product;
+    const scene_product *product = state->product;
     const scene_product *other = other_lister(state, variable);
     if (other && !lists(product, variable)) {
         usd_error_set(reader, attribute,
@@ -229,7 +231,7 @@ static heddle_status follow(wiring *state, const usd_prim *prim, const char *att
 }
 
 static heddle_status find_publishers(wiring *state) {
-    const scene_product *product = state->desc->product;
+    const scene_product *product = state->product;
     for (size_t index = 0; index < product->variables.count; index++) {
         const usd_prim *variable = product->variables.items[index];
         const string_list *targets = connections_of(variable, image_attribute);
@@ -250,8 +252,8 @@ static heddle_status find_publishers(wiring *state) {
 /* Every RenderVar shows what it is connected to, which a scene that reuses a name may not expect.
  */
 static heddle_status warn_of_reused_names(const wiring *state) {
-    const scene_product *product = state->desc->product;
-    const node_graph *graph = state->graph;
+    const scene_product *product = state->product;
+    const wired_product *graph = state->graph;
     for (size_t index = 0; index < product->variables.count; index++) {
         const usd_prim *variable = product->variables.items[index];
         const char *name;
@@ -272,7 +274,7 @@ static heddle_status warn_of_reused_names(const wiring *state) {
 
 /* Not a warning, since leaving a RenderVar out is also how an output is switched off. */
 static void tell_of_unlisted_outputs(const wiring *state) {
-    const scene_product *product = state->desc->product;
+    const scene_product *product = state->product;
     for (size_t index = 0; index < usd_prim_child_count(product->prim); index++) {
         const usd_prim *child = usd_prim_child(product->prim, index);
         if (connections_of(child, image_attribute)->count && !lists(product, child) &&
@@ -284,14 +286,28 @@ static void tell_of_unlisted_outputs(const wiring *state) {
     }
 }
 
-heddle_status node_graph_build(const node_graph_desc *desc, node_graph *graph) {
-    wiring state = {.desc = desc, .graph = graph, .memory = frame_memory(desc->owner)};
-    TRY(find_publishers(&state));
-    for (size_t index = 0; index < desc->product->variables.count; index++) {
+static heddle_status wire_product(wiring *state) {
+    TRY(find_publishers(state));
+    for (size_t index = 0; index < state->product->variables.count; index++) {
         tensor *listed;
-        TRY(resolve_variable(&state, desc->product->variables.items[index], &listed));
-        ARRAY_PUSH(state.memory, &graph->listed, listed);
+        TRY(resolve_variable(state, state->product->variables.items[index], &listed));
+        ARRAY_PUSH(state->memory, &state->graph->wanted, listed);
     }
-    tell_of_unlisted_outputs(&state);
-    return warn_of_reused_names(&state);
+    tell_of_unlisted_outputs(state);
+    return warn_of_reused_names(state);
+}
+
+heddle_status node_set_build(const node_set_desc *desc, node_set *set) {
+    arena *memory = frame_memory(desc->owner);
+    set->shared.owner = desc->owner;
+    set->shared.model = desc->model;
+    set->products = ARENA_NEW(memory, wired_product, desc->model->products.count);
+    for (size_t index = 0; index < desc->model->products.count; index++) {
+        TRY(wire_product(&(wiring){.desc = desc,
+                                   .set = set,
+                                   .product = &desc->model->products.items[index],
+                                   .graph = &set->products[index],
+                                   .memory = memory}));
+    }
+    return HEDDLE_OK;
 }

@@ -89,7 +89,7 @@ static heddle_status make_outline(const heddle_runtime_desc *desc, heddle_runtim
                                   heddle_outline *outline) {
     TRY(runtime_declare(desc, declared));
     heddle_runtime *runtime = *declared;
-    TRY(node_graphs_check(runtime->graphs, runtime->graph_count));
+    TRY(node_set_check(&runtime->nodes));
     size_t count = frame_tensor_count(runtime->frame);
     const heddle_outline_tensor **tensors =
         ARENA_NEW(&runtime->memory, const heddle_outline_tensor *, count);

@@ -76,35 +76,31 @@ static heddle_status add_physics(heddle_runtime *runtime) {
     return episodes_create(runtime->frame, runtime->physics, &runtime->episodes);
 }
 
-static heddle_status add_camera(heddle_runtime *runtime, sensors **world,
-                                const scene_product *product, const node_graph *graph) {
-    if (graph->rendered.count == 0) {
+static heddle_status add_camera(heddle_runtime *runtime, const scene_product *product,
+                                const wired_product *wired) {
+    if (wired->rendered.count == 0) {
         return HEDDLE_OK;
     }
-    if (!*world) {
-        TRY(sensors_create(runtime->frame, runtime->model, world));
+    if (!runtime->sensors) {
+        TRY(sensors_create(runtime->frame, runtime->model, &runtime->sensors));
     }
-    camera_image *images = ARENA_NEW(&runtime->memory, camera_image, graph->rendered.count);
-    for (size_t index = 0; index < graph->rendered.count; index++) {
-        const rendered_image *wanted = &graph->rendered.items[index];
+    camera_image *images = ARENA_NEW(&runtime->memory, camera_image, wired->rendered.count);
+    for (size_t index = 0; index < wired->rendered.count; index++) {
+        const rendered_image *wanted = &wired->rendered.items[index];
         images[index] = (camera_image){wanted->source_name, wanted->image};
     }
-    return sensors_add_camera(*world, product, images, graph->rendered.count);
+    return sensors_add_camera(runtime->sensors, product, images, wired->rendered.count);
 }
 
 static heddle_status add_products(heddle_runtime *runtime) {
     const scene *model = runtime->model;
-    sensors *world = NULL;
-    runtime->graphs = ARENA_NEW(&runtime->memory, node_graph, model->products.count);
-    runtime->graph_count = model->products.count;
+    node_set_desc desc = {.owner = runtime->frame,
+                          .stage = runtime->stage,
+                          .model = model,
+                          .rendered_layout = camera_image_layout};
+    TRY(node_set_build(&desc, &runtime->nodes));
     for (size_t index = 0; index < model->products.count; index++) {
-        node_graph_desc desc = {.owner = runtime->frame,
-                                .stage = runtime->stage,
-                                .model = model,
-                                .product = &model->products.items[index],
-                                .rendered_layout = camera_image_layout};
-        TRY(node_graph_build(&desc, &runtime->graphs[index]));
-        TRY(add_camera(runtime, &world, desc.product, &runtime->graphs[index]));
+        TRY(add_camera(runtime, &model->products.items[index], &runtime->nodes.products[index]));
     }
     return HEDDLE_OK;
 }
@@ -153,7 +149,7 @@ heddle_status runtime_declare(const heddle_runtime_desc *given, heddle_runtime *
 static heddle_status start(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     TRY(frame_allocate(runtime->frame));
-    TRY(node_graphs_compile(runtime->graphs, runtime->graph_count));
+    TRY(node_set_compile(&runtime->nodes));
     TRY(frame_finish_compiling(runtime->frame));
     TRY(runtime->physics ? physics_start(runtime->physics) : HEDDLE_OK);
     return device_wait(runtime->device, desc->stream); /* the first use may be on another stream */
@@ -184,9 +180,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
     if (!runtime) {
         return;
     }
-    for (size_t index = 0; index < runtime->graph_count; index++) {
-        node_graph_destroy(&runtime->graphs[index]);
-    }
+    node_set_destroy(&runtime->nodes);
     pass_set_close(&runtime->passes);
     destroy_bindings(runtime);
     frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */

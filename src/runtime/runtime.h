@@ -27,8 +27,8 @@ struct heddle_runtime {
     frame *frame;
     physics *physics; /* NULL if the scene has no body */
     episodes *episodes;
-    node_graph *graphs; /* one per product of the model */
-    size_t graph_count;
+    sensors *sensors; /* NULL until something needs them */
+    node_set nodes;
     struct binding_set *bindings; /* NULL until the first is created */
     pass_set passes;
 

@@ -12,9 +12,7 @@ typedef enum step_part { PART_BOTH, PART_PHYSICS, PART_SENSORS } step_part;
 heddle_status report_misuse(heddle_runtime *runtime) {
     TRY(report_bindings(runtime));
     TRY(pass_set_report_misuse(&runtime->passes));
-    for (size_t index = 0; index < runtime->graph_count; index++) {
-        TRY(node_graph_report_misuse(&runtime->graphs[index]));
-    }
+    TRY(node_set_report_misuse(&runtime->nodes));
     return runtime->physics ? physics_report(runtime->physics) : HEDDLE_OK;
 }
 
@@ -49,13 +47,13 @@ static heddle_status choose_tensors(heddle_runtime *runtime, const heddle_step_d
     if (desc->product_count) {
         TRY(check_pointer((const void *)desc->products, "products"));
     }
-    size_t count = desc->products ? desc->product_count : runtime->graph_count;
+    size_t count = desc->products ? desc->product_count : runtime->model->products.count;
     for (size_t index = 0; index < count; index++) {
         size_t product = index;
         if (desc->products) {
             TRY(find_product(runtime->model, desc->products[index], &product));
         }
-        const tensor_list *listed = &runtime->graphs[product].listed;
+        const tensor_list *listed = &runtime->nodes.products[product].wanted;
         for (size_t variable = 0; variable < listed->count; variable++) {
             ARRAY_PUSH(&runtime->memory, &runtime->wanted, listed->items[variable]);
         }
