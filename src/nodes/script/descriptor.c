@@ -1,15 +1,6 @@
 /* Descriptors: the shape and dtype of a port, or of an output about to be made. */
 #include "nodes/script/internal.h"
 
-/* A copy on each read, so that scripts may edit it into another shape. */
-static void push_shape(lua_State *lua, const layout *form) {
-    lua_createtable(lua, form->rank, 0);
-    for (int axis = 0; axis < form->rank; axis++) {
-        lua_pushinteger(lua, form->shape[axis]);
-        lua_rawseti(lua, -2, axis + 1);
-    }
-}
-
 static int get_field(lua_State *lua) {
     const descriptor *self = lua_touserdata(lua, 1);
     const char *key = key_at(lua, 2);
@@ -32,20 +23,22 @@ static int get_field(lua_State *lua) {
     return 1;
 }
 
-static descriptor *push_descriptor(lua_State *lua, int port, const layout *form) {
+static descriptor *push_descriptor(lua_State *lua, int port, const layout *form, bool is_stateful) {
     descriptor *made = object_push(lua, OBJECT_DESCRIPTOR, sizeof *made);
-    made->resource = (resource_name){port, ++script_of(lua)->last_serial};
+    made->resource = (resource_name){.port = port, .serial = ++script_of(lua)->last_serial};
+    made->is_stateful = is_stateful;
     made->form = *form;
     return made;
 }
 
 void descriptor_push_port(lua_State *lua, int port) {
     script_port *state = &script_of(lua)->ports[port];
-    if (state->cached && layout_equal(&state->cached->form, &state->form)) {
+    if (state->cached && state->cached->is_stateful == state->is_stateful &&
+        layout_equal(&state->cached->form, &state->form)) {
         lua_rawgeti(lua, LUA_REGISTRYINDEX, state->reference);
         return;
     }
-    const descriptor *made = push_descriptor(lua, port, &state->form);
+    const descriptor *made = push_descriptor(lua, port, &state->form, state->is_stateful);
     lua_pushvalue(lua, -1);
     if (state->cached) {
         lua_rawseti(lua, LUA_REGISTRYINDEX, state->reference);
@@ -55,41 +48,45 @@ void descriptor_push_port(lua_State *lua, int port) {
     state->cached = made;
 }
 
-static void check_no_more_arguments(lua_State *lua, int count, const char *usage) {
-    for (int index = count + 1; index <= lua_gettop(lua); index++) {
-        if (lua_toboolean(lua, index)) {
-            sandbox_fail(lua, "argument %d, %s, is not supported; write %s", index,
-                         describe(lua, index), usage);
+bool check_stateful(lua_State *lua, int index, const char *function) {
+    for (int place = index; place <= lua_gettop(lua); place++) {
+        if (lua_toboolean(lua, place) && (place > index || !lua_isboolean(lua, place))) {
+            sandbox_fail(lua, "argument %d of %s is %s; only cuda.stateful may follow the dtype",
+                         place, function, describe(lua, place));
         }
     }
+    return lua_toboolean(lua, index);
 }
 
-static int make_image(lua_State *lua) {
-    layout form = {.is_image = true, .rank = 2};
-    form.shape[1] = check_whole_number(lua, 1, "the image's width", 1, PLAN_MAX_IMAGE_EXTENT);
-    form.shape[0] = check_whole_number(lua, 2, "the image's height", 1, PLAN_MAX_IMAGE_EXTENT);
-    form.element = dtype_check(lua, 3, "cuda.image");
-    check_no_more_arguments(lua, 3, "cuda.image(width, height, dtype)");
-    push_descriptor(lua, NO_PORT, &form);
-    return 1;
-}
-
-static int make_buffer(lua_State *lua) {
+layout check_buffer(lua_State *lua, const char *function, int type_index, int64_t least_axis) {
     layout form = {.rank = check_list(lua, 1, "the shape")};
     if (form.rank > LAYOUT_MAX_RANK) {
         sandbox_fail(lua, "the shape has %d axes; give at most %d", form.rank, LAYOUT_MAX_RANK);
     }
     for (int axis = 0; axis < form.rank; axis++) {
         lua_rawgeti(lua, 1, axis + 1);
-        form.shape[axis] = check_whole_number(lua, -1, "an axis of the shape", 1, INT32_MAX);
+        form.shape[axis] = check_size(lua, -1, "an axis of the shape", least_axis, INT32_MAX);
         lua_pop(lua, 1);
     }
-    form.element = dtype_check(lua, 2, "cuda.empty");
-    check_no_more_arguments(lua, 2, "cuda.empty(shape, dtype)");
+    form.element = dtype_check(lua, type_index, function);
     if (layout_bytes(&form) > INT64_MAX) {
         sandbox_fail(lua, "the buffer is larger than any memory; give a smaller shape");
     }
-    push_descriptor(lua, NO_PORT, &form);
+    return form;
+}
+
+static int make_image(lua_State *lua) {
+    layout form = {.is_image = true, .rank = 2};
+    form.shape[1] = check_size(lua, 1, "the image's width", 1, PLAN_MAX_IMAGE_EXTENT);
+    form.shape[0] = check_size(lua, 2, "the image's height", 1, PLAN_MAX_IMAGE_EXTENT);
+    form.element = dtype_check(lua, 3, "cuda.image");
+    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 4, "cuda.image"));
+    return 1;
+}
+
+static int make_buffer(lua_State *lua) {
+    layout form = check_buffer(lua, "cuda.empty", 2, 1);
+    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 3, "cuda.empty"));
     return 1;
 }
 
@@ -105,4 +102,6 @@ void descriptor_open(lua_State *lua) {
         {"image", make_image}, {"empty", make_buffer}, {NULL, NULL}};
     object_register(lua, &class);
     luaL_setfuncs(lua, functions, 0);
+    lua_pushboolean(lua, true);
+    lua_setfield(lua, -2, "stateful");
 }

@@ -61,23 +61,23 @@ static void add_dtype(lua_State *lua, element_type type) {
 }
 
 void dtype_open(lua_State *lua) {
-    static const luaL_Reg metamethods[] = {
-        {"__index", get_field}, {"__call", make_value}, {"__tostring", get_name}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {{"__index", get_field},
+                                           {"__newindex", object_refuse_change},
+                                           {"__call", make_value},
+                                           {"__tostring", get_name},
+                                           {NULL, NULL}};
     static const object_class class = {.kind = OBJECT_DTYPE,
                                        .name = "dtype",
                                        .noun = "a dtype",
                                        .fields = {"name", "code", "bits", "lanes"},
                                        .metamethods = metamethods};
-    static const element_type singles[] = {
-        {kDLBool, 8, 1}, {kDLUInt, 8, 1}, {kDLUInt, 8, 4}, {kDLInt, 64, 1}, {kDLUInt, 64, 1}};
     static const element_type families[] = {
-        {kDLFloat, 16, 4}, {kDLFloat, 32, 4}, {kDLFloat, 64, 4}, {kDLInt, 32, 4}, {kDLUInt, 32, 4}};
+        {kDLBool, 8, 1},  {kDLInt, 8, 4},    {kDLUInt, 8, 4},   {kDLInt, 16, 4},
+        {kDLUInt, 16, 4}, {kDLInt, 32, 4},   {kDLUInt, 32, 4},  {kDLInt, 64, 1},
+        {kDLUInt, 64, 1}, {kDLFloat, 16, 4}, {kDLFloat, 32, 4}, {kDLFloat, 64, 4}};
     object_register(lua, &class);
     lua_newtable(lua);
     script_of(lua)->dtypes = luaL_ref(lua, LUA_REGISTRYINDEX);
-    for (size_t index = 0; index < COUNT_OF(singles); index++) {
-        add_dtype(lua, singles[index]);
-    }
     for (size_t index = 0; index < COUNT_OF(families); index++) {
         for (element_type type = families[index]; type.lanes > 0; type.lanes--) {
             add_dtype(lua, type);

@@ -13,6 +13,7 @@ typedef enum object_kind {
     OBJECT_DESCRIPTOR,
     OBJECT_VALUE_INPUT,
     OBJECT_VALUE,
+    OBJECT_UPLOAD,
     OBJECT_RESOURCE,
     OBJECT_LAUNCH,
     OBJECT_KIND_COUNT
@@ -20,18 +21,20 @@ typedef enum object_kind {
 
 typedef struct object_class {
     object_kind kind;
-    const char *name;            /* what tostring gives */
-    const char *noun;            /* for messages */
-    const char *fields[8];       /* ends with NULL */
-    int user_values;             /* Lua values that each object holds */
+    const char *name;      /* what tostring gives */
+    const char *noun;      /* for messages */
+    const char *fields[8]; /* ends with NULL */
+    int user_values;       /* Lua values that each object holds, beside the script's own fields */
     const luaL_Reg *metamethods; /* added to the shared ones, or replacing them */
 } object_class;
 
 enum { NO_PORT = -1 };
 
-/* Which resource is meant: a port, or else whichever output is given descriptor `serial`. */
+/* Which resource is meant: a port, else a memory, else whichever of them is given descriptor
+ * `serial`. */
 typedef struct resource_name {
     int port;
+    const char *memory;
     uint64_t serial;
 } resource_name;
 
@@ -40,12 +43,35 @@ typedef struct descriptor {
     object_kind kind;
     resource_name resource;
     layout form;
+    bool is_stateful;
 } descriptor;
+
+/* An array for the device. Scripts cannot change one either. */
+typedef struct upload {
+    object_kind kind;
+    uint64_t serial;
+    element_type type;
+    /* If set, the array is whatever this input holds when the plan is made, and the rest is unused.
+     */
+    const script_value_input *input;
+    layout form;
+    bool is_fill, is_stateful; /* from zeros, ones or full, which may also describe an output */
+    size_t pattern_bytes;
+    char bytes[];
+} upload;
+
+/* A value-input's numbers as kernels take them. They lie outside Lua's memory. */
+typedef struct packed_input {
+    uint64_t version, serial; /* `serial` is zero until the rest is set */
+    void *copy;               /* only if USD stores them in another way */
+} packed_input;
 
 typedef struct script_port {
     const char *name;
     bool described; /* in this call; always, for an input */
     layout form;
+    bool is_stateful;
+    script_fill fill;
     uint64_t serial;          /* of the descriptor that an output was given */
     const descriptor *cached; /* what scripts last saw of this port, held by `reference` */
     int reference;
@@ -57,17 +83,26 @@ struct script {
     arena memory;
     script_port *ports; /* [inputs, then outputs] */
     int input_count, port_count;
+    packed_input *packed;                       /* [value-inputs] */
     const char *unknown_input, *unknown_output; /* explanations that list the real names */
 
     const object_class *classes[OBJECT_KIND_COUNT];
     /* References into Lua's registry. */
     int metatables[OBJECT_KIND_COUNT];
-    int dtypes, inputs_metatable, outputs, self_metatable, function;
+    int dtypes, inputs_metatable, outputs, function;
+    int self, memory_metatable, memory_names, static_results;
 
     int function_line;
     bool takes_params; /* the older form, f(inputs, outputs, params) */
     bool has_logged_wrap;
     uint64_t last_serial;
+
+    /* The present call. */
+    uint64_t call_number; /* 0 while loading */
+    /* The script has seen something that may differ in the next frame, such as a value-input, so
+     * any number that it passes from here on may follow that. */
+    bool has_seen_change;
+    bool has_recomputed; /* cuda.static has had good reason to run a function again */
 };
 
 static inline script *script_of(lua_State *lua) {
@@ -87,6 +122,8 @@ const char *key_at(lua_State *lua, int index);
 int object_missing_field(lua_State *lua);
 /* The __newindex of fields that cannot be set. */
 int object_refuse_change(lua_State *lua);
+/* The usual __newindex: it refuses the class's fields, and keeps any other for the script. */
+int object_set_own_field(lua_State *lua);
 /* Ends a __pairs function, by iterating over the table at the top of the stack. */
 int iterate_over_top(lua_State *lua);
 /* For messages: "nil", "2.5", "a table", "a descriptor". It may push a value. */
@@ -94,8 +131,11 @@ const char *describe(lua_State *lua, int index);
 /* The whole number at `index`, which must be in [least, most]. `what` names it in messages. */
 int64_t check_whole_number(lua_State *lua, int index, const char *what, int64_t least,
                            int64_t most);
+/* The same for a size, which may also have a fraction. That is dropped. */
+int64_t check_size(lua_State *lua, int index, const char *what, int64_t least, int64_t most);
 /* The length of the table at `index`, which must hold the keys 1 to N and no others. */
 int check_list(lua_State *lua, int index, const char *what);
+void push_shape(lua_State *lua, const layout *form);
 /* Pushes a metatable. */
 void push_metatable(lua_State *lua, const luaL_Reg *metamethods);
 _Noreturn void fail_unsupported(lua_State *lua, const char *feature, const char *cure);
@@ -115,21 +155,78 @@ void dtype_open(lua_State *lua);
 void dtype_push(lua_State *lua, element_type type);
 element_type dtype_check(lua_State *lua, int index, const char *function);
 
+/* ---- value_input.c ---- */
+
+void value_input_open(lua_State *lua);
+void value_input_push(lua_State *lua, const script_value_input *input);
+/* NULL unless a value-input's wrapper is at `index`. */
+const script_value_input *value_input_at(lua_State *lua, int index);
+/* Pushes the wrapper's `.value`, with the script's edits. */
+void value_input_push_value(lua_State *lua, int index);
+/* Whether the script has changed the wrapper's `.value`. */
+bool value_input_is_edited(lua_State *lua, int index);
+/* Call it before using `value` or `contents`: an input that differs by environment is fetched. */
+void value_input_fetch(lua_State *lua, const script_value_input *input);
+/* Pushes one number or string, counted across elements in the order that kernels take. */
+void value_input_push_component(lua_State *lua, const script_value_input *input, size_t index);
+/* The dtype that USD's declaration names. That of a matrix has one lane, and text is bytes. */
+element_type value_input_type(const script_value_input *input);
+/* Whether it is one scalar, vector or quaternion. */
+bool value_input_is_element(const script_value_input *input);
+/* What it holds now, as `value_input_type`. `serial` changes whenever that does. */
+blob value_input_bytes(lua_State *lua, const script_value_input *input, uint64_t *serial);
+
 /* ---- value.c ---- */
 
+/* Sets the global `heddle`, too. */
 void value_open(lua_State *lua);
 /* Pushes a by-value argument made from `count` Lua values, starting at index `first`. */
 void value_push(lua_State *lua, element_type type, int first, int count);
-void value_input_push(lua_State *lua, const script_value_input *input);
-/* False unless the Lua value at `index` is a by-value argument or a value-input. */
-bool value_to_argument(lua_State *lua, int index, plan_argument *argument);
+/* Fills one element from a value for each lane, a list of them, or one value for all. */
+void value_convert(lua_State *lua, element_type type, int first, int count, void *lanes);
+/* Pushes `.value` if a wrapper is at `index`, and else a copy of what is there. Returns whether
+ * its integers are the bits of a uint64. */
+bool value_push_plain(lua_State *lua, int index);
+/* False unless the Lua value at `index` is a by-value argument, or a value-input that can be one.
+ */
+bool value_to_argument(lua_State *lua, int index, script_result *result, plan_argument *argument);
+
+/* ---- upload.c ---- */
+
+/* Adds `zeros`, `ones` and `full` to the table at the top of the stack. */
+void upload_open(lua_State *lua);
+/* Pushes an array of the data at `index`, as `type` unless that has no lanes. False if it is not
+ * data: a table, a string, a wrapper or such an array. */
+bool upload_push(lua_State *lua, int index, element_type type);
+/* False unless the Lua value at `index` is such an array or a value-input. */
+bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_argument *argument);
 
 /* ---- descriptor.c ---- */
 
-/* Adds `image` and `empty` to the table at the top of the stack. */
+/* Adds `image`, `empty` and `stateful` to the table at the top of the stack. */
 void descriptor_open(lua_State *lua);
 /* Pushes the descriptor of a described port. */
 void descriptor_push_port(lua_State *lua, int port);
+/* The buffer whose shape is argument 1 of `function`, and whose dtype is at `type_index`. */
+layout check_buffer(lua_State *lua, const char *function, int type_index, int64_t least_axis);
+/* Whether the last argument, which would be at `index`, is cuda.stateful. */
+bool check_stateful(lua_State *lua, int index, const char *function);
+
+/* ---- memory.c ---- */
+
+void memory_open(lua_State *lua);
+/* Starts a call, with a new `self`. */
+void memory_renew_self(lua_State *lua);
+/* Once the function has returned: checks `self`, and says whether all outputs are stateful. */
+bool memory_check_self(lua_State *lua);
+/* False unless `name` means an entry of self.memory. `position` is its place in `args`. */
+bool memory_find(lua_State *lua, resource_name name, int position, script_extra *memory);
+
+/* ---- static.c ---- */
+
+/* Adds `static` to the table at the top of the stack. */
+void static_open(lua_State *lua);
+void static_forget(lua_State *lua);
 
 /* ---- ports.c ---- */
 
@@ -138,27 +235,37 @@ void ports_create(script *program);
 void ports_open(lua_State *lua);
 /* Starts a call: pushes `inputs`, `outputs` and perhaps `params`, and returns how many. */
 int ports_push(lua_State *lua, const layout *inputs);
-void ports_check_described(lua_State *lua);
+/* Gives the result its outputs, which must all have been described. */
+void ports_to_result(lua_State *lua, bool are_all_stateful, script_result *result);
 
 /* ---- resource.c ---- */
 
 /* Adds TextureObject, SurfaceObject and `array` to the table at the top of the stack. */
 void resource_open(lua_State *lua);
-/* False unless the Lua value at `index` is such an argument or a descriptor. `position` counts
- * from 1. Every output must be described. */
-bool resource_to_argument(lua_State *lua, int index, int position, plan_argument *argument);
+/* False unless the Lua value at `index` is such an argument, or describes a port or a memory.
+ * `position` counts from 1. Every output must be described. */
+bool resource_to_argument(lua_State *lua, int index, int position, script_result *result,
+                          plan_argument *argument);
+/* The resource that is `extra`, which is added unless the result has it. */
+int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra);
+/* The same for the tensor of a per-environment input. */
+int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input);
+
+/* ---- geometry.c ---- */
+
+/* Sets the plan's block and grid from the launch's table of fields at `index`, or by default. */
+void geometry_to_plan(lua_State *lua, int index, launch_plan *plan);
 
 /* ---- launch.c ---- */
 
 /* Adds `kernel` to the table at the top of the stack. */
 void launch_open(lua_State *lua);
 /* Turns what the function returned, at `index`, into a plan. */
-void launch_to_plan(lua_State *lua, int index, launch_plan *plan);
+void launch_to_plan(lua_State *lua, int index, script_result *result);
 
 /* ---- globals.c ---- */
 
 /* Sets the globals of the node API: `cuda` and the rest. */
 void globals_open(lua_State *lua);
-void globals_renew_self(lua_State *lua);
 
 #endif

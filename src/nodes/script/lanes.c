@@ -20,13 +20,10 @@ static void store_real(lua_State *lua, long double number, element_type type, vo
         memcpy(lane, &half, sizeof half);
     }
     if (is_infinite && !isinf(number)) {
-        sandbox_log(lua, HEDDLE_LOG_WARNING,
-                    lua_pushfstring(lua,
-                                    "%s:%d: a number too large for cuda.%s became infinite; use a "
-                                    "wider dtype, or math.huge",
-                                    sandbox_of(lua)->path, sandbox_line(lua),
-                                    element_script_name(type).text));
-        lua_pop(lua, 1);
+        sandbox_report(
+            lua, HEDDLE_LOG_WARNING,
+            "a number too large for cuda.%s became infinite; use a wider dtype, or math.huge",
+            element_script_name(type).text);
     }
 }
 
@@ -34,11 +31,8 @@ static void log_wrap(lua_State *lua, lua_Integer number, element_type type) {
     script *program = script_of(lua);
     if (!program->has_logged_wrap) {
         program->has_logged_wrap = true;
-        sandbox_log(lua, HEDDLE_LOG_INFO,
-                    lua_pushfstring(lua, "%s:%d: %I is outside cuda.%s, and wraps round",
-                                    program->box.path, sandbox_line(lua), number,
-                                    element_script_name(type).text));
-        lua_pop(lua, 1);
+        sandbox_report(lua, HEDDLE_LOG_INFO, "%lld is outside cuda.%s, and wraps round", number,
+                       element_script_name(type).text);
     }
 }
 

@@ -11,7 +11,7 @@ static const object_class *class_at(lua_State *lua, int index) {
 
 void *object_push(lua_State *lua, object_kind kind, size_t bytes) {
     const script *program = script_of(lua);
-    object_kind *object = lua_newuserdatauv(lua, bytes, program->classes[kind]->user_values);
+    object_kind *object = lua_newuserdatauv(lua, bytes, program->classes[kind]->user_values + 1);
     memset(object, 0, bytes);
     *object = kind;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, program->metatables[kind]);
@@ -28,7 +28,18 @@ const char *key_at(lua_State *lua, int index) {
     return lua_type(lua, index) == LUA_TSTRING ? lua_tostring(lua, index) : "";
 }
 
+/* Pushes the table of the fields that the script gave the object at index 1, or nil. */
+static bool push_own_fields(lua_State *lua) {
+    return lua_getiuservalue(lua, 1, class_at(lua, 1)->user_values + 1) == LUA_TTABLE;
+}
+
 int object_missing_field(lua_State *lua) {
+    if (push_own_fields(lua)) {
+        lua_pushvalue(lua, 2);
+        if (lua_rawget(lua, -2) != LUA_TNIL) {
+            return 1;
+        }
+    }
     /* The metatable keeps the string alive. */
     luaL_getmetafield(lua, 1, "unknown_field");
     return sandbox_missing(lua, 2, lua_tostring(lua, -1));
@@ -37,6 +48,29 @@ int object_missing_field(lua_State *lua) {
 int object_refuse_change(lua_State *lua) {
     sandbox_fail(lua, "'%s' of %s cannot be set; make a new one instead",
                  luaL_tolstring(lua, 2, NULL), class_at(lua, 1)->noun);
+}
+
+int object_set_own_field(lua_State *lua) {
+    const object_class *class = class_at(lua, 1);
+    const char *key = key_at(lua, 2);
+    for (const char *const *field = class->fields; *field; field++) {
+        if (string_equal(*field, key)) {
+            return object_refuse_change(lua);
+        }
+        if (find_misspelt(key, field, 1)) {
+            sandbox_report(lua, HEDDLE_LOG_WARNING, "setting '%s' of %s has no effect; write '%s'",
+                           key, class->noun, *field);
+        }
+    }
+    if (!push_own_fields(lua)) {
+        lua_newtable(lua);
+        lua_pushvalue(lua, -1);
+        lua_setiuservalue(lua, 1, class->user_values + 1);
+    }
+    lua_pushvalue(lua, 2);
+    lua_pushvalue(lua, 3);
+    lua_rawset(lua, -3);
+    return 0;
 }
 
 static int next_entry(lua_State *lua) {
@@ -57,6 +91,15 @@ static int iterate_fields(lua_State *lua) {
         lua_getfield(lua, 1, *field);
         lua_setfield(lua, -2, *field);
     }
+    int all = lua_gettop(lua);
+    if (push_own_fields(lua)) {
+        for (lua_pushnil(lua); lua_next(lua, all + 1);) {
+            lua_pushvalue(lua, -2);
+            lua_insert(lua, -2);
+            lua_rawset(lua, all);
+        }
+    }
+    lua_settop(lua, all);
     return iterate_over_top(lua);
 }
 
@@ -70,13 +113,22 @@ static int push_zero(lua_State *lua) {
     return 1;
 }
 
+/* A copy on each read, so that scripts may edit it into another shape. */
+void push_shape(lua_State *lua, const layout *form) {
+    lua_createtable(lua, form->rank, 0);
+    for (int axis = 0; axis < form->rank; axis++) {
+        lua_pushinteger(lua, form->shape[axis]);
+        lua_rawseti(lua, -2, axis + 1);
+    }
+}
+
 void push_metatable(lua_State *lua, const luaL_Reg *metamethods) {
     lua_newtable(lua);
     luaL_setfuncs(lua, metamethods, 0);
 }
 
 void object_register(lua_State *lua, const object_class *class) {
-    static const luaL_Reg shared[] = {{"__newindex", object_refuse_change},
+    static const luaL_Reg shared[] = {{"__newindex", object_set_own_field},
                                       {"__pairs", iterate_fields},
                                       {"__tostring", push_class_name},
                                       {"__len", push_zero},
@@ -129,6 +181,16 @@ int64_t check_whole_number(lua_State *lua, int index, const char *what, int64_t 
                      is_whole ? "" : ", rounding with math.ceil or math.floor");
     }
     return number;
+}
+
+int64_t check_size(lua_State *lua, int index, const char *what, int64_t least, int64_t most) {
+    if (lua_type(lua, index) == LUA_TNUMBER) {
+        double number = lua_tonumber(lua, index);
+        if (number >= (double)least && number < (double)most + 1) {
+            return (int64_t)number;
+        }
+    }
+    return check_whole_number(lua, index, what, least, most);
 }
 
 int check_list(lua_State *lua, int index, const char *what) {

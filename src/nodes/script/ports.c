@@ -1,4 +1,6 @@
 /* The `inputs` and `outputs` tables. */
+#include <string.h>
+
 #include "nodes/script/internal.h"
 
 static const char *explain_unknown(arena *memory, const char *side, const char *const *names,
@@ -16,6 +18,7 @@ void ports_create(script *program) {
     program->input_count = (int)desc->input_count;
     program->port_count = (int)(desc->input_count + desc->output_count);
     program->ports = ARENA_NEW(memory, script_port, program->port_count);
+    program->packed = ARENA_NEW(memory, packed_input, desc->value_count);
     string_list inputs = {0};
     for (size_t index = 0; index < desc->input_count; index++) {
         program->ports[index].name = desc->input_names[index];
@@ -58,6 +61,17 @@ static int get_output(lua_State *lua) {
     return 1;
 }
 
+static void describe_as_filled(lua_State *lua, script_port *output, const upload *filled) {
+    if (layout_bytes(&filled->form) == 0) {
+        sandbox_fail(lua, "output '%s' would be empty; give each axis at least 1", output->name);
+    }
+    output->form = filled->form;
+    output->serial = filled->serial;
+    output->is_stateful = filled->is_stateful;
+    output->fill = (script_fill){.pattern_bytes = filled->pattern_bytes};
+    memcpy(output->fill.pattern, filled->bytes, filled->pattern_bytes);
+}
+
 static int set_output(lua_State *lua) {
     script *program = script_of(lua);
     int port = find_output(program, key_at(lua, 2));
@@ -66,13 +80,19 @@ static int set_output(lua_State *lua) {
     }
     script_port *output = &program->ports[port];
     const descriptor *given = object_at(lua, 3, OBJECT_DESCRIPTOR);
-    if (!given) {
+    const upload *array = object_at(lua, 3, OBJECT_UPLOAD);
+    if (given) {
+        output->form = given->form;
+        output->serial = given->resource.serial;
+        output->is_stateful = given->is_stateful;
+        output->fill = (script_fill){0};
+    } else if (array && array->is_fill) {
+        describe_as_filled(lua, output, array);
+    } else {
         sandbox_fail(lua, "output '%s' was given %s; assign it cuda.image or cuda.empty",
                      output->name, describe(lua, 3));
     }
     output->described = true;
-    output->form = given->form;
-    output->serial = given->resource.serial;
     return 0;
 }
 
@@ -140,15 +160,33 @@ int ports_push(lua_State *lua, const layout *inputs) {
     return 3;
 }
 
-void ports_check_described(lua_State *lua) {
+/* State starts as zeros, and is never filled again. */
+static void drop_fill(lua_State *lua, const script_port *output, script_fill *fill) {
+    static const script_fill zeros;
+    if (memcmp(fill->pattern, zeros.pattern, sizeof zeros.pattern) != 0) {
+        sandbox_fail(lua,
+                     "output '%s' is stateful, so it starts as zeros; describe it with cuda.empty, "
+                     "and set it in the kernel's first frame",
+                     output->name);
+    }
+    *fill = zeros;
+}
+
+void ports_to_result(lua_State *lua, bool are_all_stateful, script_result *result) {
     const script *program = script_of(lua);
-    for (int port = program->input_count; port < program->port_count; port++) {
-        const char *name = program->ports[port].name;
-        if (!program->ports[port].described) {
+    for (size_t index = 0; index < program->desc.output_count; index++) {
+        const script_port *output = &program->ports[program->input_count + index];
+        if (!output->described) {
             sandbox_fail(lua,
                          "output '%s' was not described; add outputs[\"%s\"] = cuda.image(width, "
                          "height, dtype), or cuda.empty(shape, dtype)",
-                         name, name);
+                         output->name, output->name);
+        }
+        result->outputs[index] = output->form;
+        result->is_stateful[index] = are_all_stateful || output->is_stateful;
+        result->fills[index] = output->fill;
+        if (result->is_stateful[index]) {
+            drop_fill(lua, output, &result->fills[index]);
         }
     }
 }

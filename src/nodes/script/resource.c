@@ -1,4 +1,4 @@
-/* Arguments that refer to a port: texture objects, surface objects and pointers. */
+/* Arguments that refer to a port or a memory: texture objects, surface objects and pointers. */
 #include "nodes/script/internal.h"
 
 typedef struct resource {
@@ -16,8 +16,11 @@ static bool is_input(lua_State *lua, int port) {
     return port != NO_PORT && port < script_of(lua)->input_count;
 }
 
-static void check_use(lua_State *lua, const resource *wanted, int port, const layout *form) {
-    const char *name = port == NO_PORT ? "cuda.empty(...)" : script_of(lua)->ports[port].name;
+static void check_use(lua_State *lua, const resource *wanted, const layout *form) {
+    int port = wanted->name.port;
+    const char *name = port != NO_PORT       ? script_of(lua)->ports[port].name
+                       : wanted->name.memory ? wanted->name.memory
+                                             : "cuda.empty(...)";
     if (wanted->use != ARGUMENT_ARRAY && !form->is_image) {
         sandbox_fail(lua, "%s needs an image, but '%s' is a buffer; pass it with cuda.array",
                      function_names[wanted->use], name);
@@ -38,12 +41,13 @@ static void check_use(lua_State *lua, const resource *wanted, int port, const la
 static int make_resource(lua_State *lua, argument_kind use, element_type type) {
     const descriptor *given = object_at(lua, 1, OBJECT_DESCRIPTOR);
     if (!given) {
-        sandbox_fail(lua, "%s was given %s; give it a port from inputs or outputs",
-                     function_names[use], describe(lua, 1));
+        sandbox_fail(lua, "%s was given %s; give it a port from inputs or outputs, or %s",
+                     function_names[use], describe(lua, 1),
+                     use == ARGUMENT_ARRAY ? "a list and a dtype" : "an image from self.memory");
     }
     resource *made = object_push(lua, OBJECT_RESOURCE, sizeof *made);
     *made = (resource){OBJECT_RESOURCE, use, given->resource, type};
-    check_use(lua, made, given->resource.port, &given->form);
+    check_use(lua, made, &given->form);
     return 1;
 }
 
@@ -56,17 +60,42 @@ static int make_surface(lua_State *lua) {
 }
 
 static int make_array(lua_State *lua) {
-    if (lua_istable(lua, 1) || lua_isstring(lua, 1) || object_at(lua, 1, OBJECT_VALUE_INPUT)) {
-        fail_unsupported(lua, lua_pushfstring(lua, "cuda.array of %s", describe(lua, 1)),
-                         "give it a port, and pass numbers by value, as in cuda.float3(x, y, z)");
+    element_type type =
+        lua_isnoneornil(lua, 2) ? (element_type){0} : dtype_check(lua, 2, "cuda.array");
+    return upload_push(lua, 1, type) ? 1 : make_resource(lua, ARGUMENT_ARRAY, type);
+}
+
+static bool is_same_extra(const script_extra *left, const script_extra *right) {
+    if (left->kind != right->kind) {
+        return false;
     }
-    bool names_type = !lua_isnoneornil(lua, 2);
-    return make_resource(lua, ARGUMENT_ARRAY,
-                         names_type ? dtype_check(lua, 2, "cuda.array") : (element_type){0});
+    return left->kind == EXTRA_MEMORY
+               ? string_equal(left->name, right->name)
+               : left->serial == right->serial && left->value_index == right->value_index;
+}
+
+int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra) {
+    size_t index = 0;
+    while (index < result->extra_count && !is_same_extra(&result->extras[index], extra)) {
+        index++;
+    }
+    if (index == result->extra_count) {
+        result->extras[result->extra_count++] = *extra;
+    }
+    return script_of(lua)->port_count + (int)index;
+}
+
+int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input) {
+    return resource_add_extra(lua, result,
+                              &(script_extra){.kind = EXTRA_VALUE,
+                                              .name = input->name,
+                                              .form = input->per_env_form,
+                                              .is_per_env = true,
+                                              .value_index = input - script_of(lua)->desc.values});
 }
 
 static int find_port(lua_State *lua, resource_name name, int position) {
-    if (name.port != NO_PORT) {
+    if (name.port != NO_PORT || name.memory) {
         return name.port;
     }
     const script *program = script_of(lua);
@@ -83,12 +112,6 @@ static int find_port(lua_State *lua, resource_name name, int position) {
         }
         found = port;
     }
-    if (found == NO_PORT) {
-        sandbox_fail(lua,
-                     "entry %d of args uses a descriptor that belongs to no output; assign it to "
-                     "outputs[\"NAME\"]",
-                     position);
-    }
     return found;
 }
 
@@ -101,20 +124,41 @@ static resource usual_use(lua_State *lua, const descriptor *given) {
     return usual;
 }
 
-bool resource_to_argument(lua_State *lua, int index, int position, plan_argument *argument) {
+bool resource_to_argument(lua_State *lua, int index, int position, script_result *result,
+                          plan_argument *argument) {
     const resource *wrapped = object_at(lua, index, OBJECT_RESOURCE);
-    const descriptor *bare = wrapped ? NULL : object_at(lua, index, OBJECT_DESCRIPTOR);
-    if (!wrapped && !bare) {
+    const descriptor *bare = object_at(lua, index, OBJECT_DESCRIPTOR);
+    const upload *array = object_at(lua, index, OBJECT_UPLOAD);
+    resource wanted;
+    if (wrapped || bare) {
+        wanted = wrapped ? *wrapped : usual_use(lua, bare);
+    } else if (array && array->is_fill) {
+        wanted =
+            (resource){.use = ARGUMENT_ARRAY, .name = {.port = NO_PORT, .serial = array->serial}};
+    } else {
         return false;
     }
-    resource wanted = wrapped ? *wrapped : usual_use(lua, bare);
-    int port = find_port(lua, wanted.name, position);
-    /* The wrapper may be older than the port's layout. */
-    const layout *form = &script_of(lua)->ports[port].form;
-    check_use(lua, &wanted, port, form);
+    /* The wrapper may be older than the layout. */
+    const layout *form = NULL;
+    script_extra memory;
+    wanted.name.port = find_port(lua, wanted.name, position);
+    if (wanted.name.port != NO_PORT) {
+        form = &script_of(lua)->ports[wanted.name.port].form;
+        argument->resource = wanted.name.port;
+    } else if (array) {
+        return false;
+    } else if (memory_find(lua, wanted.name, position, &memory)) {
+        form = &memory.form;
+        argument->resource = resource_add_extra(lua, result, &memory);
+    } else {
+        sandbox_fail(lua,
+                     "entry %d of args uses a descriptor that belongs to no output or memory; "
+                     "assign it to outputs[\"NAME\"] or self.memory[\"NAME\"] in every call",
+                     position);
+    }
+    check_use(lua, &wanted, form);
     argument->kind = wanted.use;
     argument->type = wanted.type.lanes ? wanted.type : form->element;
-    argument->resource = port;
     return true;
 }
 

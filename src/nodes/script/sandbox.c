@@ -96,16 +96,20 @@ void sandbox_check_time(lua_State *lua) {
     }
 }
 
-static void count_instructions(lua_State *lua, lua_Debug *frame) {
-    (void)frame;
+void sandbox_charge(lua_State *lua, size_t instructions) {
     sandbox *box = sandbox_of(lua);
-    box->instructions += HOOK_INTERVAL;
+    box->instructions += instructions;
     if (box->instructions >= SANDBOX_INSTRUCTIONS) {
         sandbox_fail(lua,
                      "the script used up its %d instructions; look for an endless loop, or move "
-                     "the work into the kernel",
+                     "the work into the kernel and large data into an asset",
                      SANDBOX_INSTRUCTIONS);
     }
+}
+
+static void count_instructions(lua_State *lua, lua_Debug *frame) {
+    (void)frame;
+    sandbox_charge(lua, HOOK_INTERVAL);
     sandbox_check_time(lua);
 }
 
@@ -121,17 +125,39 @@ int sandbox_missing(lua_State *lua, int index, const char *explanation) {
     return 1;
 }
 
-/* Keeping a warning allocates, and a jump to the caller's memory guard must not cross Lua. */
-static heddle_status warn_guarded(sandbox *box, const char *line) {
+/* A jump to the caller's memory guard must not cross Lua. */
+static heddle_status call_guarded(heddle_status (*function)(void *, size_t), void *context,
+                                  size_t index) {
     jmp_buf guard;
     jmp_buf *outer = memory_guard_exchange(&guard);
     if (setjmp(guard)) {
         memory_guard_exchange(outer);
-        return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY, "the host has no memory to keep a warning");
+        return FAIL(HEDDLE_ERROR_OUT_OF_MEMORY, "the host has no memory left");
     }
-    heddle_status status = diagnostics_warn(box->report, "%s: %s", box->node, line);
+    heddle_status status = function(context, index);
     memory_guard_exchange(outer);
     return status;
+}
+
+void sandbox_call_host(lua_State *lua, heddle_status (*function)(void *context, size_t index),
+                       void *context, size_t index) {
+    heddle_status status = call_guarded(function, context, index);
+    if (status != HEDDLE_OK) {
+        sandbox *box = sandbox_of(lua);
+        snprintf(box->message, sizeof box->message, "%s", error_message());
+        stop(lua, status);
+    }
+}
+
+typedef struct warning {
+    const sandbox *box;
+    const char *line;
+} warning;
+
+static heddle_status keep_warning(void *context, size_t unused) {
+    (void)unused;
+    const warning *given = context;
+    return diagnostics_warn(given->box->report, "%s: %s", given->box->node, given->line);
 }
 
 void sandbox_log(lua_State *lua, heddle_log_level level, const char *line) {
@@ -145,11 +171,19 @@ void sandbox_log(lua_State *lua, heddle_log_level level, const char *line) {
         diagnostics_log(box->report, level, "%s: %s", box->node, line);
         return;
     }
-    heddle_status status = warn_guarded(box, line);
-    if (status != HEDDLE_OK) {
-        snprintf(box->message, sizeof box->message, "%s", error_message());
-        stop(lua, status);
-    }
+    sandbox_call_host(lua, keep_warning, &(warning){box, line}, 0);
+}
+
+void sandbox_report(lua_State *lua, heddle_log_level level, const char *format, ...) {
+    sandbox *box = sandbox_of(lua);
+    char message[sizeof box->message];
+    va_list arguments;
+    va_start(arguments, format);
+    plain_format_list(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sandbox_log(lua, level,
+                lua_pushfstring(lua, "%s:%d: %s", box->path, sandbox_line(lua), message));
+    lua_pop(lua, 1);
 }
 
 void sandbox_execute(lua_State *lua, blob source) {

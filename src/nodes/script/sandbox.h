@@ -37,7 +37,7 @@ typedef struct sandbox {
     size_t memory_bytes, memory_limit;
 
     /* The present run. */
-    int instructions;
+    size_t instructions;
     size_t log_bytes;
     double deadline;   /* seconds of the thread's processor time; 0 until first needed */
     int fallback_line; /* blamed when no Lua function is running */
@@ -68,12 +68,19 @@ void sandbox_execute(lua_State *lua, blob source);
 int sandbox_line(lua_State *lua);
 /* Ends the run with HEDDLE_ERROR_SCRIPT. */
 _Noreturn void sandbox_fail(lua_State *lua, const char *format, ...) PRINTF_LIKE(2);
+/* Counts work done in C as instructions, and ends the run if that uses them up. */
+void sandbox_charge(lua_State *lua, size_t instructions);
 /* Ends the run if it is out of time. For C loops that execute no instructions. */
 void sandbox_check_time(lua_State *lua);
 /* For an __index function: notes that the key at `index` is missing, and returns nil to Lua.
  * `explanation` must outlive the run. */
 int sandbox_missing(lua_State *lua, int index, const char *explanation);
+/* Calls a function of the host's, which may allocate, and ends the run if it fails. */
+void sandbox_call_host(lua_State *lua, heddle_status (*function)(void *context, size_t index),
+                       void *context, size_t index);
 /* Sends a line to the host, within the log budget. A warning ends a strict run. */
 void sandbox_log(lua_State *lua, heddle_log_level level, const char *line);
+/* The same, after the script's file and line. */
+void sandbox_report(lua_State *lua, heddle_log_level level, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

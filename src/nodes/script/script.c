@@ -5,7 +5,7 @@
 
 typedef struct call {
     const layout *inputs;
-    launch_plan *plan;
+    script_result *result;
 } call;
 
 /* Pushes the names of the functions that the script has defined, joined by commas. */
@@ -58,11 +58,14 @@ static void check_value_inputs(lua_State *lua) {
 static int run_top_level(lua_State *lua) {
     const blob *source = lua_touserdata(lua, 1);
     sandbox_open_libraries(lua);
+    value_input_open(lua);
     value_open(lua);
+    memory_open(lua);
     ports_open(lua);
     globals_open(lua);
     check_value_inputs(lua);
     sandbox_execute(lua, *source);
+    static_forget(lua); /* what the top level cached is the script's, and not the node's */
     find_function(lua);
     return 0;
 }
@@ -91,6 +94,9 @@ heddle_status script_load(const script_desc *desc, script **loaded) {
 void script_destroy(script *program) {
     if (program) {
         sandbox_close(&program->box);
+        for (size_t index = 0; program->packed && index < program->desc.value_count; index++) {
+            free(program->packed[index].copy);
+        }
         arena_free(&program->memory);
         free(program);
     }
@@ -98,18 +104,17 @@ void script_destroy(script *program) {
 
 static int run_function(lua_State *lua) {
     const call *request = lua_touserdata(lua, 1);
-    globals_renew_self(lua);
+    memory_renew_self(lua);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, script_of(lua)->function);
     lua_call(lua, ports_push(lua, request->inputs), 1);
-    launch_to_plan(lua, lua_gettop(lua), request->plan);
+    launch_to_plan(lua, lua_gettop(lua), request->result);
     return 0;
 }
 
 heddle_status script_call(script *program, const layout *inputs, script_result *result) {
     program->box.fallback_line = program->function_line;
-    TRY(sandbox_run(&program->box, run_function, &(call){inputs, &result->plan}));
-    for (int port = program->input_count; port < program->port_count; port++) {
-        result->outputs[port - program->input_count] = program->ports[port].form;
-    }
-    return HEDDLE_OK;
+    program->call_number++;
+    program->has_seen_change = false;
+    program->has_recomputed = false;
+    return sandbox_run(&program->box, run_function, &(call){inputs, result});
 }

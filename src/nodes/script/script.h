@@ -66,12 +66,19 @@ typedef struct script_extra {
     size_t value_index;
 } script_extra;
 
+/* What an output holds before each launch, if cuda.zeros, ones or full described it. */
+typedef struct script_fill {
+    size_t pattern_bytes; /* one element; zero for an output that is not filled */
+    uint64_t pattern[PLAN_MAX_VALUE_BYTES / 8];
+} script_fill;
+
 /* What one call gives. Its pointers are good until the script's next call. */
 typedef struct script_result {
     /* Of ARGUMENT_ENV and ARGUMENT_RANDOM, the script leaves `value` zero. */
     launch_plan plan;
     layout outputs[PLAN_MAX_PORTS];
     bool is_stateful[PLAN_MAX_PORTS];        /* [outputs] */
+    script_fill fills[PLAN_MAX_PORTS];       /* [outputs]; none of a stateful one */
     script_extra extras[PLAN_MAX_ARGUMENTS]; /* each once, and only those that `plan` passes */
     size_t extra_count;
 } script_result;
