@@ -1,129 +1,5 @@
 /* Launch scripts: the plans they give, the faults they are told of, and their sandbox. */
-#include <string.h>
-
-#include "nodes/script/script.h"
-#include "support/support.h"
-
-/* ---- A node with two inputs, two outputs and value-inputs of many types ---- */
-
-enum { COLOR, POINTS, RESULT, EXTRA, FIRST_BODY_LINE = 4 };
-
-#define VALUE(kind, width, type, ...)                                                              \
-    (&(const usd_value){.scalar = USD_SCALAR_##kind,                                               \
-                        .is_array = false,                                                         \
-                        .components = (width),                                                     \
-                        .count = 1,                                                                \
-                        .data = (const type[]){__VA_ARGS__}})
-
-static const script_value_input values[] = {
-    {.name = "gain", .type = "float", .value = VALUE(FLOAT, 1, float, 0.5f)},
-    {.name = "radius", .type = "int", .value = VALUE(INT, 1, int32_t, -3)},
-    {.name = "count", .type = "uint", .value = VALUE(INT64, 1, int64_t, 4000000000)},
-    {.name = "address", .type = "uint64", .value = VALUE(UINT64, 1, uint64_t, UINT64_MAX)},
-    {.name = "enabled", .type = "bool", .value = VALUE(BOOL, 1, uint8_t, 1)},
-    {.name = "tint", .type = "color3f", .value = VALUE(FLOAT, 3, float, 1, 2, 3)},
-    {.name = "turn", .type = "quatf", .value = VALUE(FLOAT, 4, float, 4, 1, 2, 3)},
-    {.name = "basis", .type = "matrix2d", .value = VALUE(DOUBLE, 4, double, 1, 2, 3, 4)},
-    {.name = "mode", .type = "token", .value = VALUE(TEXT, 1, char *const, "fast")},
-    {.name = "taps",
-     .type = "int2[]",
-     .value = &(const usd_value){.scalar = USD_SCALAR_INT,
-                                 .is_array = true,
-                                 .components = 2,
-                                 .count = 3,
-                                 .data = (const int32_t[]){1, 2, 3, 4, 5, 6}}}};
-
-typedef struct node {
-    script_desc desc;
-    diagnostics report;
-    text log;
-    script *program;
-    layout inputs[2];
-    script_result result;
-} node;
-
-static void keep_line(void *user, heddle_log_level level, const char *message) {
-    text_append(user, "%d %s\n", level, message);
-}
-
-static int make_node(void **state) {
-    static const char *const input_names[] = {"Color", "Points"};
-    static const char *const output_names[] = {"Result", "Extra"};
-    node *made = ARENA_NEW(test_memory(), node, 1);
-    made->log.memory = test_memory();
-    made->report = (diagnostics){.log = keep_line, .user = &made->log};
-    made->desc = (script_desc){.function = "run",
-                               .node = "/Render/Node",
-                               .input_names = input_names,
-                               .input_count = 2,
-                               .output_names = output_names,
-                               .output_count = 2,
-                               .values = values,
-                               .value_count = COUNT_OF(values),
-                               .report = &made->report};
-    made->inputs[COLOR] = (layout){{kDLUInt, 8, 4}, true, 2, {50, 70}};
-    made->inputs[POINTS] = (layout){{kDLFloat, 32, 1}, false, 1, {9}};
-    *state = made;
-    return 0;
-}
-
-static int free_node(void **state) {
-    node *self = *state;
-    script_destroy(self->program);
-    diagnostics_free(&self->report);
-    return 0;
-}
-
-static heddle_status load(node *self, const char *source) {
-    script_destroy(self->program);
-    self->program = NULL;
-    self->desc.path = test_file(
-        "a folder whose name is much longer than the sixty letters Lua keeps/k.cu.lua", source);
-    return script_load(&self->desc, &self->program);
-}
-
-static heddle_status call(node *self) {
-    return script_call(self->program, self->inputs, &self->result);
-}
-
-/* Runs `body` at FIRST_BODY_LINE of a function that is otherwise complete. */
-static heddle_status run_body(node *self, const char *body) {
-    TRY(load(self, string_format(test_memory(),
-                                 "function run(inputs, outputs)\n"
-                                 "outputs.Result = cuda.image(70, 50, cuda.uchar4)\n"
-                                 "outputs.Extra = cuda.empty({6}, cuda.float)\n"
-                                 "do %s end\n"
-                                 "return cuda.kernel{args = {}}\n"
-                                 "end\n",
-                                 body)));
-    return call(self);
-}
-
-static const plan_argument *run_argument(node *self, const char *expression) {
-    assert_ok(run_body(
-        self, string_format(test_memory(), "return cuda.kernel{args = {%s}}", expression)));
-    assert_int_equal(self->result.plan.argument_count, 1);
-    return &self->result.plan.arguments[0];
-}
-
-static void check_failure(node *self, heddle_status status, int line, const char *fragment) {
-    assert_fails(status, HEDDLE_ERROR_SCRIPT, fragment);
-    const char *place = string_format(test_memory(), "%s:%d: ", self->desc.path, line);
-    if (!string_starts_with(error_message(), place)) {
-        fail_msg("'%s' does not start with '%s'", error_message(), place);
-    }
-}
-
-/* Each case is a body and a fragment of the message that it must fail with. */
-static void check_refusals(node *self, const char *const (*cases)[2], size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        check_failure(self, run_body(self, cases[index][0]), FIRST_BODY_LINE, cases[index][1]);
-    }
-}
-
-static void check_shape(const node *self, launch_shape expected) {
-    assert_memory_equal(&self->result.plan.shape, &expected, sizeof expected);
-}
+#include "nodes/script_node.h"
 
 /* ---- Plans ---- */
 
@@ -199,8 +75,6 @@ static void descriptors_find_their_outputs(void **state) {
 }
 
 /* ---- Values ---- */
-
-#define BYTES(type, ...) (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__})
 
 static void values_have_the_bytes_of_their_dtype(void **state) {
     const struct {
@@ -294,8 +168,8 @@ static void objects_have_their_fields(void **state) {
         "inputs.taps.sourceShape[1] == 3 and inputs.taps.value[6] == 6 and #inputs.taps == 6",
         "cuda.float(inputs.gain).value == 0.5 and cuda.int2(-1, 2).value[1] == -1",
         "assert(5) == true and type(self) == 'table' and type(WORLD_MATRIX) == 'string'",
-        "size(cuda) == 25 + 6 and size(inputs) == 12 and size(outputs) == 2",
-        "size(inputs.gain) == 3 and size(cuda.kernel{args = {}}) == 2",
+        "size(cuda) == 39 + 11 and size(inputs) == 12 and size(outputs) == 2",
+        "size(inputs.gain) == 3 and size(cuda.kernel{args = {}}) == 3",
         "('ab'):rep(2, '-') == 'ab-ab' and (''):rep(math.maxinteger) == ''",
         "table.concat(sorted{3, 1, 2}) == '123' and table.move({1, 2}, 1, 2, 2)[3] == 2"};
     for (size_t index = 0; index < COUNT_OF(truths); index++) {
@@ -404,7 +278,7 @@ static void mistakes_are_named(void **state) {
         {"local x = inputs.Color.width + 1", "'width' is not a field of a descriptor"},
         {"inputs.Color.shape = {1}", "'shape' of a descriptor cannot be set"},
         {"local x = inputs.gain * 2", "use the wrapper's .value"},
-        {"local x = cuda.flaot", "cuda.flaot does not exist"},
+        {"local x = cuda.flaot(1)", "'flaot' is not in the cuda table"},
         {"assert(false, 'need more')", "assertion failed: need more"},
         {"error({})", "without a text message"},
         {"error('plain', 0)", "plain"},
@@ -419,7 +293,7 @@ static void mistakes_are_named(void **state) {
         {"cuda.float3(1, 2)", "given 2 values; give it 3"},
         {"cuda.float3{1, nil, 3}", "entry 2 of the vector is nil"},
         {"cuda.image(0, 1, cuda.int)", "width is 0; give a whole number from 1 to 65536"},
-        {"cuda.image(1, 2.5, cuda.int)", "height is 2.5"},
+        {"cuda.image(1, 0.5, cuda.int)", "height is 0.5"},
         {"cuda.image(inputs.radius, 1, cuda.int)", "use its .value"},
         {"cuda.image(1, 1)", "argument 3 of cuda.image is nil"},
         {"cuda.empty({1, 1, 1, 1, 1, 1, 1, 1, 1}, cuda.int)", "at most 8"},
@@ -434,7 +308,6 @@ static void mistakes_are_named(void **state) {
 static void bad_launches_are_named(void **state) {
     static const char *const cases[][2] = {
         {"return cuda.kernel{}", "args is nil"},
-        {"return cuda.kernel{args = {}, blocks = {1}}", "no key 'blocks'"},
         {"return cuda.kernel{args = {inputs.gain, nil, inputs.gain}}", "entry 2 of args is nil"},
         {"return cuda.kernel{args = {inputs.gian, inputs.gain}}", "'gian' is not an input"},
         {"return cuda.kernel{args = {width = inputs.gain}}", "args has the key 'width'"},
@@ -449,28 +322,10 @@ static void bad_launches_are_named(void **state) {
         {"return cuda.kernel{args = {}, block = {1, 1, 65}}", "from 1 to 64"},
         {"return cuda.kernel{args = {}, block = {}}", "give 1 to 3"},
         {"return cuda.kernel{args = {}, grid = {1, 65536}}", "from 1 to 65535"},
-        {"return cuda.kernel{args = {}, grid = {70 / 32}}", "math.ceil"},
+        {"return cuda.kernel{args = {}, grid = {7 / 32}}", "math.ceil"},
         {"return cuda.kernel{args = {}, sharedMemSize = -1}", "sharedMemSize is -1"},
         {"outputs.Result = cuda.image(1, 65536, cuda.int) return cuda.kernel{args = {}, block = 1}",
-         "larger block"},
-        {"outputs.Result = cuda.empty({1, 1, 1, 1}, cuda.int) return cuda.kernel{args = {}}",
-         "add grid"}};
-    check_refusals(*state, cases, COUNT_OF(cases));
-}
-
-static void missing_features_say_so(void **state) {
-    static const char *const cases[][2] = {
-        {"cuda.static(print)", "cuda.static is not supported"},
-        {"cuda.image(1, 1, cuda.int, cuda.stateful)", "cuda.stateful is not supported"},
-        {"cuda.empty({1}, cuda.int, true)", "is not supported"},
-        {"cuda.zeros({1}, cuda.int)", "cuda.zeros is not supported"},
-        {"cuda.array({1}, cuda.int)", "cuda.array of a table is not supported"},
-        {"cuda.array(inputs.mode)", "cuda.array of a value-input is not supported"},
-        {"return cuda.kernel{args = {inputs.taps}}", "'taps' to a kernel is not supported"},
-        {"self.memory.sum = inputs.Color", "self.memory is not supported"},
-        {"self.stateful = true", "self.stateful is not supported"},
-        {"local x = rtx.frameId", "rtx.frameId is not supported"},
-        {"slang.compute{}", "slang.compute is not supported"}};
+         "larger block"}};
     check_refusals(*state, cases, COUNT_OF(cases));
 }
 
@@ -520,8 +375,6 @@ static void incomplete_scripts_are_named(void **state) {
                  "absent.cu.lua does not exist");
 }
 
-#define NODE_TEST(name) cmocka_unit_test_setup_teardown(name, make_node, free_node)
-
 int main(void) {
     const struct CMUnitTest tests[] = {NODE_TEST(an_image_node_gives_its_plan),
                                        NODE_TEST(geometry_has_defaults),
@@ -539,7 +392,7 @@ int main(void) {
                                        NODE_TEST(logs_reach_the_host),
                                        NODE_TEST(mistakes_are_named),
                                        NODE_TEST(bad_launches_are_named),
-                                       NODE_TEST(missing_features_say_so),
+
                                        NODE_TEST(the_sandbox_holds),
                                        NODE_TEST(incomplete_scripts_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
