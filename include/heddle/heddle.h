@@ -7,6 +7,7 @@
 #include <heddle/edit.h>
 #include <heddle/episode.h>
 #include <heddle/inspect.h>
+#include <heddle/node.h>
 #include <heddle/pass.h>
 #include <heddle/profile.h>
 #include <heddle/resolver.h>

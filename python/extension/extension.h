@@ -9,12 +9,13 @@
 
 #include <heddle/heddle.h>
 
-/* The object behind both a Session, which holds a runtime, and a Stage. */
+/* The object behind a Session, which holds a runtime, a Stage and a Node. */
 typedef struct session {
     PyObject ob_base;
-    heddle_runtime *runtime; /* both are NULL once it is closed */
+    heddle_runtime *runtime; /* all three are NULL once it is closed */
     heddle_stage *stage;
-    const char *noun;   /* "runtime" or "stage" */
+    heddle_node *node;
+    const char *noun;   /* "runtime", "stage" or "node" */
     PyObject *log;      /* called with (level, message) */
     PyObject *resolver; /* None, or as `bridge` in _source.py makes it */
     PyObject *answer;   /* the resolver's latest in this call */
@@ -22,7 +23,7 @@ typedef struct session {
     pthread_mutex_t lock;
 } session;
 
-extern PyType_Spec session_spec, stage_spec;
+extern PyType_Spec session_spec, stage_spec, node_spec;
 
 /* ---- host.c ---- */
 
@@ -62,6 +63,9 @@ const char **borrow_strings(PyObject *tuple, size_t *count);
 
 /* The same for a flat tuple with the prim, set and selection of each variant. */
 heddle_variant *borrow_variants(PyObject *tuple, size_t *count);
+
+/* Borrows a tuple of heddle_value's members. Free `*strings` with PyMem_Free. */
+bool borrow_value(PyObject *tuple, heddle_value *value, const char ***strings);
 
 /* A tuple of integers. */
 PyObject *build_shape(const DLTensor *view);

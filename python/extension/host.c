@@ -17,9 +17,11 @@ session *session_allocate(PyTypeObject *type, const char *noun, PyObject *log, P
 }
 
 static void release_contents(session *self) {
-    WITHOUT_GIL(heddle_runtime_destroy(self->runtime); heddle_stage_close(self->stage));
+    WITHOUT_GIL(heddle_runtime_destroy(self->runtime); heddle_stage_close(self->stage);
+                heddle_node_destroy(self->node));
     self->runtime = NULL;
     self->stage = NULL;
+    self->node = NULL;
     Py_CLEAR(self->resolver);
 }
 
@@ -56,7 +58,7 @@ bool session_enter(session *self) {
     if (!lock_session(self)) {
         return false;
     }
-    if (!self->runtime && !self->stage) {
+    if (!self->runtime && !self->stage && !self->node) {
         pthread_mutex_unlock(&self->lock);
         return refuse(self, "is closed; create another");
     }

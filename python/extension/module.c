@@ -60,7 +60,9 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     PyObject *type = module ? PyType_FromSpec(&session_spec) : NULL;
     PyObject *stage_type = type ? PyType_FromSpec(&stage_spec) : NULL;
-    bool ready = stage_type && PyModule_AddObjectRef(module, "Session", type) == 0 &&
+    PyObject *node_type = stage_type ? PyType_FromSpec(&node_spec) : NULL;
+    bool ready = node_type && PyModule_AddObjectRef(module, "Node", node_type) == 0 &&
+                 PyModule_AddObjectRef(module, "Session", type) == 0 &&
                  PyModule_AddObjectRef(module, "Stage", stage_type) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_ENVS", HEDDLE_MAX_ENVS) == 0 &&
                  PyModule_AddIntConstant(module, "MAX_CONTACTS", HEDDLE_MAX_CONTACTS) == 0 &&
@@ -70,6 +72,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                  PyModule_AddStringConstant(module, "VERSION", heddle_version()) == 0;
     Py_XDECREF(type);
     Py_XDECREF(stage_type);
+    Py_XDECREF(node_type);
     if (!ready) {
         Py_CLEAR(module);
     }

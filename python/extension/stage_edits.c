@@ -37,27 +37,39 @@ static PyObject *set(session *self, const char *path, double time, const heddle_
     RETURN_STAGE_CALL(self, heddle_stage_set(self->stage, path, time, value), Py_NewRef(Py_None));
 }
 
-PyObject *stage_set(session *self, PyObject *arguments) {
-    heddle_value value = {.struct_size = sizeof value};
-    const char *path;
-    double time;
+bool borrow_value(PyObject *tuple, heddle_value *value, const char ***strings) {
     int scalar;
     PyObject *data;
     Py_ssize_t components;
     int is_array;
     Py_ssize_t count;
-    if (!PyArg_ParseTuple(arguments, "sd(ziOnpn)z", &path, &time, &value.type, &scalar, &data,
-                          &components, &is_array, &count, &value.interpolation)) {
+    *strings = NULL;
+    if (!PyArg_ParseTuple(tuple, "ziOnpn", &value->type, &scalar, &data, &components, &is_array,
+                          &count)) {
+        return false;
+    }
+    value->struct_size = sizeof *value;
+    value->scalar = (heddle_scalar)scalar;
+    value->components = (size_t)components;
+    value->is_array = is_array;
+    value->count = (size_t)count;
+    size_t string_count;
+    *strings = PyBytes_Check(data) ? NULL : borrow_strings(data, &string_count);
+    value->data = PyBytes_Check(data) ? PyBytes_AsString(data) : (const void *)*strings;
+    return value->data != NULL;
+}
+
+PyObject *stage_set(session *self, PyObject *arguments) {
+    heddle_value value = {0};
+    const char *path;
+    double time;
+    PyObject *members;
+    const char **strings;
+    if (!PyArg_ParseTuple(arguments, "sdOz", &path, &time, &members, &value.interpolation) ||
+        !borrow_value(members, &value, &strings)) {
         return NULL;
     }
-    value.scalar = (heddle_scalar)scalar;
-    value.components = (size_t)components;
-    value.is_array = is_array;
-    value.count = (size_t)count;
-    size_t string_count;
-    const char **strings = PyBytes_Check(data) ? NULL : borrow_strings(data, &string_count);
-    value.data = PyBytes_Check(data) ? PyBytes_AsString(data) : (const void *)strings;
-    return value.data ? free_strings(strings, set(self, path, time, &value)) : NULL;
+    return free_strings(strings, set(self, path, time, &value));
 }
 
 PyObject *stage_reference(session *self, PyObject *arguments) {

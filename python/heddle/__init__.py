@@ -5,6 +5,7 @@ from heddle._core import VERSION
 from heddle._error import Error
 from heddle._http import HttpResolver
 from heddle._inspect import Outline, OutlinePass, OutlineTensor, inspect
+from heddle._node import Node
 from heddle._passes import Buffer, Pass
 from heddle._runtime import Runtime
 from heddle._snapshot import Snapshot
@@ -19,6 +20,7 @@ __all__ = [
     "ContactBinding",
     "Error",
     "HttpResolver",
+    "Node",
     "Outline",
     "OutlinePass",
     "OutlineTensor",

@@ -78,7 +78,7 @@ static heddle_status add_physics(heddle_runtime *runtime) {
 
 static heddle_status add_camera(heddle_runtime *runtime, const scene_product *product,
                                 const wired_product *wired) {
-    if (wired->rendered.count == 0) {
+    if (wired->rendered.count == 0 || runtime->fed_layout) {
         return HEDDLE_OK;
     }
     if (!runtime->sensors) {
@@ -97,7 +97,8 @@ static heddle_status add_products(heddle_runtime *runtime) {
     node_set_desc desc = {.owner = runtime->frame,
                           .stage = runtime->stage,
                           .model = model,
-                          .rendered_layout = camera_image_layout};
+                          .rendered_layout =
+                              runtime->fed_layout ? runtime->fed_layout : camera_image_layout};
     TRY(node_set_build(&desc, &runtime->nodes));
     for (size_t index = 0; index < model->products.count; index++) {
         TRY(add_camera(runtime, &model->products.items[index], &runtime->nodes.products[index]));
@@ -138,12 +139,18 @@ static heddle_status declare(heddle_runtime *runtime) {
     return add_products(runtime);
 }
 
-heddle_status runtime_declare(const heddle_runtime_desc *given, heddle_runtime **runtime) {
+static heddle_status declare_fed(const heddle_runtime_desc *given, layout_source fed_layout,
+                                 heddle_runtime **runtime) {
     heddle_runtime_desc desc;
     TRY(read_runtime_desc(given, &desc));
     *runtime = heap_allocate(sizeof **runtime);
     (*runtime)->desc = desc;
+    (*runtime)->fed_layout = fed_layout;
     return declare(*runtime);
+}
+
+heddle_status runtime_declare(const heddle_runtime_desc *given, heddle_runtime **runtime) {
+    return declare_fed(given, NULL, runtime);
 }
 
 static heddle_status start(heddle_runtime *runtime) {
@@ -156,24 +163,31 @@ static heddle_status start(heddle_runtime *runtime) {
 }
 
 /* Leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
-static heddle_status create(const heddle_runtime_desc *given, heddle_runtime **runtime) {
-    TRY(runtime_declare(given, runtime));
+static heddle_status create(const heddle_runtime_desc *given, layout_source fed_layout,
+                            heddle_runtime **runtime) {
+    TRY(declare_fed(given, fed_layout, runtime));
     return start(*runtime);
 }
 
-static heddle_status create_guarded(const heddle_runtime_desc *desc, heddle_runtime **runtime) {
-    RETURN_GUARDED(NULL, create(desc, runtime));
+static heddle_status create_guarded(const heddle_runtime_desc *desc, layout_source fed_layout,
+                                    heddle_runtime **runtime) {
+    RETURN_GUARDED(NULL, create(desc, fed_layout, runtime));
 }
 
-heddle_status heddle_runtime_create(const heddle_runtime_desc *desc, heddle_runtime **runtime) {
+heddle_status runtime_create_fed(const heddle_runtime_desc *desc, layout_source fed_layout,
+                                 heddle_runtime **runtime) {
     TRY(check_pointer(runtime, "runtime"));
     *runtime = NULL;
-    heddle_status status = create_guarded(desc, runtime);
+    heddle_status status = create_guarded(desc, fed_layout, runtime);
     if (status != HEDDLE_OK) {
         heddle_runtime_destroy(*runtime);
         *runtime = NULL;
     }
     return status;
+}
+
+heddle_status heddle_runtime_create(const heddle_runtime_desc *desc, heddle_runtime **runtime) {
+    return runtime_create_fed(desc, NULL, runtime);
 }
 
 void heddle_runtime_destroy(heddle_runtime *runtime) {

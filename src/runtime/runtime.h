@@ -16,6 +16,9 @@ typedef struct held_source {
     bool is_captured; /* the caller's own graph may replay the copy at any time */
 } held_source;
 
+typedef heddle_status (*layout_source)(const scene_product *product, const char *source_name,
+                                       layout *form);
+
 struct heddle_runtime {
     heddle_runtime_desc desc; /* with its defaults filled in; the strings are not kept */
     arena memory;
@@ -27,7 +30,8 @@ struct heddle_runtime {
     frame *frame;
     physics *physics; /* NULL if the scene has no body */
     episodes *episodes;
-    sensors *sensors; /* NULL until something needs them */
+    sensors *sensors;         /* NULL until something needs them */
+    layout_source fed_layout; /* if it is set, it stands in for the cameras, and none renders */
     node_set nodes;
     struct binding_set *bindings; /* NULL until the first is created */
     pass_set passes;
@@ -71,6 +75,10 @@ MUST_CHECK heddle_status write_descriptor(void *given, const void *known, size_t
  * leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
 MUST_CHECK heddle_status runtime_declare(const heddle_runtime_desc *given,
                                          heddle_runtime **runtime);
+
+/* heddle_runtime_create, with a `fed_layout` or NULL. */
+MUST_CHECK heddle_status runtime_create_fed(const heddle_runtime_desc *desc,
+                                            layout_source fed_layout, heddle_runtime **runtime);
 
 /* ---- ordering.c ---- */
 

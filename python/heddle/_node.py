@@ -1,0 +1,140 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heddle import _core, _exchange, _source, _values
+from heddle._error import Error
+from heddle._runtime import _whole_number
+from heddle._tensor import _KINDS
+
+
+class Node:
+    """One node alone, run on arrays with no scene, for unit tests.
+
+    `path` is a USD file with the node's Shader, or an id such as "heddle:Blur". `prim` is the
+    Shader's path or name, by default the file's default prim or its only Shader.
+    With `envs`, every array has a first axis of that length. The rest is as for `Runtime`.
+    """
+
+    def __init__(
+        self,
+        path: _source.FilePath,
+        device: str = "auto",
+        *,
+        prim: str | None = None,
+        envs: int | None = None,
+        seed: int = 0,
+        strict: bool = False,
+        check_bounds: bool = False,
+        schemas: _source.FilePath | Iterable[_source.FilePath] = (),
+        resolver: _source.Resolver | None = None,
+    ) -> None:
+        files = [schemas] if isinstance(schemas, str | os.PathLike) else schemas
+        self._core = _core.Node(
+            os.fsencode(_source.file_name(path)),
+            prim,
+            str(device),
+            0 if envs is None else _whole_number("envs", envs, 1, _core.MAX_ENVS),
+            _whole_number("seed", seed, 0, 2**64 - 1),
+            strict,
+            check_bounds,
+            tuple(map(_source.file_name, files)),
+            _source.log,
+            _source.bridge(resolver),
+        )
+        self._device, self._inputs, self._values, self._outputs = self._core.describe()
+
+    @property
+    def device(self) -> str:
+        """The device in use, "cpu" or "cuda:N"."""
+        return self._device
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of the opaque inputs."""
+        return self._inputs
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        """The names of the value-inputs."""
+        return self._values
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self._outputs
+
+    def run(
+        self,
+        inputs: Mapping[str, object] | None = None,
+        *,
+        buffers: Mapping[str, int] | None = None,
+        per_env: Mapping[str, object] | None = None,
+    ) -> dict[str, NDArray[Any]]:
+        """Runs one frame, and gives a NumPy copy of each output.
+
+        `inputs` has an array for each opaque input, and values for this run alone.
+        [H, W] and [H, W, 1 to 4] are images, and other shapes are buffers of scalars. `buffers`
+        names arrays that are buffers all the same, with the lanes of their elements.
+        `per_env` has value-inputs with a value for each environment.
+        """
+        given = _by_name("inputs", inputs)
+        lanes = _by_name("buffers", buffers)
+        if strays := lanes.keys() - given.keys():
+            raise Error(f"buffers names '{min(strays)}', which is not among the inputs; add it")
+        entries = [self._entry(name, given[name], lanes.get(name)) for name in given]
+        for name, data in _by_name("per_env", per_env).items():
+            array = data if hasattr(data, "__dlpack__") else np.asarray(data)
+            entries.append((name, self._borrow(name, array), 0, None))
+        results = self._core.run(tuple(entries))
+        return {
+            name: np.frombuffer(data, f"{_KINDS[code]}{bits // 8}").reshape(shape)
+            for name, ((code, bits), shape, data) in zip(self._outputs, results, strict=True)
+        }
+
+    def _entry(self, name: str, given: object, lanes: int | None) -> _core.NodeInput:
+        count = 0 if lanes is None else _whole_number(f"buffers['{name}']", lanes, 1, 4)
+        if given is not None and name in self._inputs:
+            return name, self._borrow(name, given), count, None
+        is_value = given is not None and name in self._values
+        return name, None, count, _values.pack(given, None) if is_value else None
+
+    def _borrow(self, name: str, data: object) -> object:
+        device = _exchange.dlpack_device(self._device)
+        try:
+            return _exchange.borrow(data, device, _exchange.LEGACY_STREAM)
+        except Error as error:
+            raise Error(f"{name}: {error}") from None
+
+    def reset(self) -> None:
+        """Clears the state that the node keeps between runs."""
+        self._core.reset()
+
+    def diagnostics(self) -> list[str]:
+        """The distinct warnings so far, oldest first."""
+        return self._core.diagnostics()
+
+    def close(self) -> None:
+        self._core.close()
+
+    def __enter__(self) -> Node:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        ports = f"({', '.join(self._inputs)}) to ({', '.join(self._outputs)})"
+        return f"<heddle.Node from {ports} on {self._device}>"
+
+
+def _by_name(role: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+        raise Error(f"{role} is {given!r:.80}; pass a dict whose keys are the inputs' names")
+    return given

@@ -1,0 +1,68 @@
+/* What the files behind heddle_node share. A lone node runs in a runtime of its own, whose scene is
+ * one product that has the Shader, and a fed RenderVar for each of its opaque inputs. */
+#ifndef RUNTIME_LONE_H
+#define RUNTIME_LONE_H
+
+#include "runtime/stage.h"
+
+#define LONE_PRODUCT "/Node"
+
+/* What one run gives an input of either kind. */
+typedef struct lone_argument {
+    bool is_named;
+    const DLTensor *data;
+    layout form;        /* of an opaque input's data */
+    heddle_value value; /* HEDDLE_SCALAR_NONE if it is not given */
+} lone_argument;
+
+typedef struct lone_input {
+    const char *name;
+    const char *path;      /* of the attribute */
+    const char *type;      /* USD's */
+    heddle_value authored; /* HEDDLE_SCALAR_NONE if there is none */
+    bool is_animated;
+    lone_argument now;
+    bool is_supplied;   /* the runtime's scene connects it, or gives it a value */
+    bool is_overridden; /* the runtime may have another value than `authored` */
+} lone_input;
+
+typedef ARRAY(lone_input) lone_input_list;
+
+struct heddle_node {
+    heddle_node_desc desc; /* with its own copies of the strings */
+    arena memory;
+    diagnostics report;  /* gathers the warnings of each runtime in turn */
+    heddle_stage *stage; /* has the Shader as it is authored */
+    const char *shader;  /* the prim's path */
+    const char *scene;   /* text, without the inputs */
+    lone_input_list ports, values;
+    string_list port_names, value_names, outputs;
+
+    heddle_runtime *runtime;
+    bool has_node;     /* until the first run, the runtime only holds the device */
+    arena run_memory;  /* of the latest run */
+    DLTensor *results; /* [outputs]; NULL unless the latest run succeeded */
+};
+
+/* ---- lone_scene.c ---- */
+
+/* Finds the Shader, and fills in `shader`, `scene` and the lists. */
+MUST_CHECK heddle_status lone_read_shader(heddle_node *node);
+/* Replaces the runtime with one for the present arguments, or without `has_node` an empty one. */
+MUST_CHECK heddle_status lone_build(heddle_node *node, bool has_node);
+/* The tensors' names. */
+const char *lone_input_tensor(arena *memory, size_t index);
+const char *lone_output_tensor(arena *memory, size_t index);
+
+/* ---- lone_inputs.c ---- */
+
+/* Checks a run's inputs, and puts each in its `now`. */
+MUST_CHECK heddle_status lone_read_inputs(heddle_node *node, const heddle_node_input *given,
+                                          size_t count);
+/* Copies the arrays in, and sets the values. */
+MUST_CHECK heddle_status lone_supply_inputs(heddle_node *node);
+/* A stage has a quaternion's real part first, and a runtime has it last. */
+heddle_value lone_turn_quaternions(arena *memory, const char *type, heddle_value value,
+                                   bool is_for_stage);
+
+#endif
