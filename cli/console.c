@@ -22,7 +22,7 @@ static struct {
     pthread_t thread;
     heddle_log_level level;
     bool is_running, line_is_open;
-    char activity[512];
+    char activity[512], last_error[16384];
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER, .level = HEDDLE_LOG_INFO};
 
 double console_seconds(void) {
@@ -52,8 +52,16 @@ void console_error(const char *format, ...) {
     console_end_progress();
     va_list arguments;
     va_start(arguments, format);
+    vsnprintf(console.last_error, sizeof console.last_error, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    va_start(arguments, format);
     print_line(stderr, "heddle: error: ", format, arguments);
     va_end(arguments);
+}
+
+const char *console_last_error(void) {
+    return console.last_error;
 }
 
 void console_set_level(heddle_log_level level) {

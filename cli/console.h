@@ -4,17 +4,24 @@
 #define CLI_CONSOLE_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include <heddle/heddle.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+static inline bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 enum { EXIT_USAGE = 2, EXIT_SIGNAL_BASE = 128 };
 
-/* Print the command's one error, and evaluate to false. */
+/* Print an error, and evaluate to false. */
 #define FAIL(...) (console_error(__VA_ARGS__), false)
 void console_error(const char *format, ...) PRINTF_LIKE(1);
+/* The text of the latest one; a very long one is cut short. */
+const char *console_last_error(void);
 
 /* Lines below `level` are dropped, and so is progress if it is HEDDLE_LOG_WARNING. */
 void console_set_level(heddle_log_level level);

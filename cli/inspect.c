@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "inspection.h"
+#include "settings.h"
 
 static const inspection_form *form_of(const options *chosen) {
     return chosen->json ? &json_form : chosen->dot ? &dot_form : &text_form;
@@ -45,24 +46,19 @@ static bool show_stage(const inspection_form *form, heddle_stage *stage) {
     return true;
 }
 
-/* The stage logs nothing, because the runtime finds the same warnings. */
-static bool show_scene(options *chosen, heddle_stage **stage) {
+static bool show_scene(options *chosen, edited_stage *scene) {
     const inspection_form *form = form_of(chosen);
-    const heddle_stage_desc source = {.struct_size = sizeof source,
-                                      .path = chosen->subject,
-                                      .variants = chosen->variants,
-                                      .variant_count = chosen->variant_count};
-    if (heddle_stage_open(&source, stage) != HEDDLE_OK ||
-        (form->stage && !show_stage(form, *stage))) {
+    if (!edited_stage_open(chosen, scene)) {
         return false;
     }
-    heddle_runtime_desc desc = options_describe_runtime(chosen);
-    desc.path = NULL;
-    desc.stage = *stage;
-    desc.variant_count = 0;
+    heddle_runtime_desc desc = edited_stage_describe_runtime(scene, chosen);
     desc.log = show_line;
     desc.user = chosen;
-    return heddle_inspect(&desc, show_outline, chosen) == HEDDLE_OK;
+    if ((form->stage && !show_stage(form, scene->stage)) ||
+        heddle_inspect(&desc, show_outline, chosen) != HEDDLE_OK) {
+        return FAIL("%s", heddle_last_error());
+    }
+    return true;
 }
 
 int command_inspect(char **arguments) {
@@ -81,17 +77,15 @@ int command_inspect(char **arguments) {
     if (form->start) {
         form->start(&chosen);
     }
-    heddle_stage *stage = NULL;
-    const char *error = show_scene(&chosen, &stage) ? NULL : heddle_last_error();
+    edited_stage scene = {0};
+    const char *error = show_scene(&chosen, &scene) ? NULL : console_last_error();
     if (form->finish) {
         form->finish(error);
     }
     bool is_written = fflush(stdout) == 0 && !ferror(stdout);
-    if (error) {
-        console_error("%s", error);
-    } else if (!is_written) {
+    if (!error && !is_written) {
         console_error("cannot write the report: %s", strerror(errno));
     }
-    heddle_stage_close(stage);
+    heddle_stage_close(scene.stage);
     return !error && is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -97,6 +97,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
         const heddle_outline_pass *pass = outline->passes[index];
         print_string(index ? ",\n{\"name\": " : "\n{\"name\": ", pass->name);
         print_string(", \"stage\": ", pass->stage);
+        print_string(", \"note\": ", pass->note);
         print_uses(outline, "reads", pass->reads, pass->read_count);
         print_uses(outline, "writes", pass->writes, pass->write_count);
         putchar('}');

@@ -115,6 +115,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
         printf("  (%s)\n", pass->stage);
         print_uses(outline, "    reads  ", pass->reads, pass->read_count);
         print_uses(outline, "    writes ", pass->writes, pass->write_count);
+        print_names("    launch ", &pass->note, pass->note != NULL, "\n");
     }
     fputs("\nMemory\n  ", stdout);
     print_bytes(outline->memory_bytes);

@@ -94,13 +94,42 @@ static bool read_formats(const char *text, options *parsed) {
 static bool read_variant(const char *text, options *parsed) {
     char *colon = strchr(text, ':');
     char *equals = colon ? strchr(colon, '=') : NULL;
-    if (text[0] != '/' || !equals || equals == colon + 1 ||
-        parsed->variant_count == VARIANT_LIMIT) {
+    if (text[0] != '/' || !equals || equals == colon + 1 || parsed->variant_count == REPEAT_LIMIT) {
         return false;
     }
     *colon = *equals = '\0';
     parsed->variants[parsed->variant_count++] = (heddle_variant){text, colon + 1, equals + 1};
     return true;
+}
+
+/* Cuts at the first equals sign, which no path or name has. `text` is one of the arguments. */
+static bool read_assignment(const char *text, assignment_list *list) {
+    char *equals = strchr(text, '=');
+    if (!equals || equals == text || list->count == REPEAT_LIMIT) {
+        return false;
+    }
+    *equals = '\0';
+    list->items[list->count++] = (assignment){text, equals + 1};
+    return true;
+}
+
+static bool read_setting(const char *text, options *parsed) {
+    return text[0] == '/' && strcspn(text, ".") < strcspn(text, "=") &&
+           read_assignment(text, &parsed->settings);
+}
+
+static bool read_schema(const char *text, options *parsed) {
+    if (!*text || parsed->schema_count == REPEAT_LIMIT) {
+        return false;
+    }
+    parsed->schemas[parsed->schema_count++] = text;
+    return true;
+}
+
+static bool read_seed(const char *text, options *parsed) {
+    errno = 0;
+    parsed->seed = strtoull(text, NULL, 10);
+    return has_form(text, "", "0123456789") && errno == 0;
 }
 
 typedef struct valued_flag {
@@ -117,6 +146,9 @@ static const valued_flag valued_flags[] = {
     {"--device", read_device, "auto, cpu, cuda, cuda:N or cuda:GPU-<uuid>", false},
     {"--envs", read_envs, "a whole number, 1 or more", false},
     {"--variant", read_variant, "/Prim:set=choice, up to 1024 times", false},
+    {"--set", read_setting, "/Prim.attribute=value, up to 1024 times", false},
+    {"--schema", read_schema, "a USD file, up to 1024 times", false},
+    {"--seed", read_seed, "a whole number from 0 to 2^64 - 1", false},
     {"--frames", read_frames, "a whole number, 1 or more", true},
     {"--dt", read_dt, "a positive number of seconds, such as 0.01 or 1/60", true},
     {"--substeps", read_substeps, UP_TO(HEDDLE_MAX_SUBSTEPS), true},
@@ -128,6 +160,8 @@ static const valued_flag valued_flags[] = {
 static bool read_switch(const char *argument, options *parsed) {
     if (strcmp(argument, "--strict") == 0) {
         parsed->strict = true;
+    } else if (strcmp(argument, "--no-nodes") == 0) {
+        parsed->no_nodes = true;
     } else if (strcmp(argument, "--verbose") == 0) {
         parsed->level = HEDDLE_LOG_VERBOSE;
     } else if (strcmp(argument, "--quiet") == 0) {
@@ -188,9 +222,13 @@ heddle_runtime_desc options_describe_runtime(const options *chosen) {
                                  .path = chosen->subject,
                                  .device = chosen->device,
                                  .envs = chosen->envs,
+                                 .seed = chosen->seed,
                                  .strict = chosen->strict,
                                  .max_contacts = chosen->max_contacts,
                                  .solver_iterations = chosen->solver_iterations,
                                  .variants = chosen->variants,
-                                 .variant_count = chosen->variant_count};
+                                 .variant_count = chosen->variant_count,
+                                 .no_nodes = chosen->no_nodes,
+                                 .schemas = chosen->schemas,
+                                 .schema_count = chosen->schema_count};
 }

@@ -4,7 +4,17 @@
 
 #include "console.h"
 
-enum { VARIANT_LIMIT = 1024 };
+enum { REPEAT_LIMIT = 1024 }; /* of each option that may be repeated */
+
+/* The two sides of --set PATH=VALUE or --feed VAR=FILE. */
+typedef struct assignment {
+    const char *name, *value;
+} assignment;
+
+typedef struct assignment_list {
+    assignment items[REPEAT_LIMIT];
+    size_t count;
+} assignment_list;
 
 typedef struct options {
     bool is_inspecting;  /* set before parsing: it decides which options there are */
@@ -14,17 +24,21 @@ typedef struct options {
     int64_t substeps, max_contacts, solver_iterations; /* 0 for the default */
     double dt;                                         /* seconds */
     const char *folder;
+    uint64_t seed;
     bool png, npy;
     bool json, dot;
-    heddle_variant variants[VARIANT_LIMIT];
+    heddle_variant variants[REPEAT_LIMIT];
     size_t variant_count;
-    bool strict;
+    const char *schemas[REPEAT_LIMIT];
+    size_t schema_count;
+    assignment_list settings;
+    bool strict, no_nodes;
     heddle_log_level level;
 } options;
 
 options options_default(void);
 
-/* `arguments` ends with NULL; the options point into them, and variants are cut up in place. On
+/* `arguments` ends with NULL; the options point into them, and some are cut up in place. On
  * wrong usage, prints the error and returns false. */
 bool options_parse(char **arguments, options *parsed);
 

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "files.h"
 #include "outputs.h"
+#include "settings.h"
 
 enum { REPEAT_MILLISECONDS = 250 };
 
@@ -90,7 +91,12 @@ int run_scene(const options *chosen) {
     }
     catch_signals();
     console_progress("loading %s", chosen->subject);
-    heddle_runtime_desc desc = options_describe_runtime(chosen);
+    edited_stage scene = {0};
+    if (chosen->settings.count && !edited_stage_open(chosen, &scene)) {
+        heddle_stage_close(scene.stage);
+        return EXIT_FAILURE;
+    }
+    heddle_runtime_desc desc = edited_stage_describe_runtime(&scene, chosen);
     desc.log = show_line;
     desc.progress = show_activity;
     output_set set = {.chosen = chosen};
@@ -112,6 +118,7 @@ int run_scene(const options *chosen) {
     }
     outputs_free(&set);
     heddle_runtime_destroy(set.runtime);
+    heddle_stage_close(scene.stage);
     return status;
 }
 

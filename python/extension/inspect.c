@@ -17,9 +17,10 @@ static PyObject *build_tensor(const heddle_outline_tensor *tensor) {
 }
 
 static PyObject *build_pass(const heddle_outline_pass *pass) {
-    return Py_BuildValue("NsNN", decode_text(pass->name), pass->stage,
+    return Py_BuildValue("NsNNN", decode_text(pass->name), pass->stage,
                          build_indices(pass->reads, pass->read_count),
-                         build_indices(pass->writes, pass->write_count));
+                         build_indices(pass->writes, pass->write_count),
+                         pass->note ? decode_text(pass->note) : Py_NewRef(Py_None));
 }
 
 static PyObject *build_outline(const heddle_outline *outline) {

@@ -48,7 +48,7 @@ Value: TypeAlias = tuple[str | None, int, bytes | bytearray | Sequence[str], int
 
 # The members of heddle_outline_tensor, heddle_outline_pass and heddle_outline.
 _OutlineTensor: TypeAlias = tuple[str, tuple[int, int], tuple[int, ...], int, bool, bool]
-_OutlinePass: TypeAlias = tuple[str, str, tuple[int, ...], tuple[int, ...]]
+_OutlinePass: TypeAlias = tuple[str, str, tuple[int, ...], tuple[int, ...], str | None]
 _Outline: TypeAlias = tuple[tuple[_OutlineTensor, ...], tuple[_OutlinePass, ...], int]
 
 class StageDescription(TypedDict):

@@ -26,6 +26,7 @@ class OutlinePass(NamedTuple):
     stage: str
     reads: tuple[OutlineTensor, ...]
     writes: tuple[OutlineTensor, ...]
+    note: str | None  # how a node is launched, and why no faster
 
 
 class Outline(NamedTuple):
@@ -54,8 +55,8 @@ def inspect(scene: "_source.Scene | Stage", envs: int = 1, *, device: str = "cpu
     return Outline(
         tensors,
         tuple(
-            OutlinePass(name, when, pick(reads), pick(writes))
-            for name, when, reads, writes in passes
+            OutlinePass(name, when, pick(reads), pick(writes), note)
+            for name, when, reads, writes, note in passes
         ),
         memory_bytes,
     )

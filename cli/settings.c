@@ -1,0 +1,218 @@
+#include "settings.h"
+
+#include <stdio.h>
+
+#include "files.h"
+#include "literal.h"
+
+/* One --set, and what the stage knows of its attribute. */
+typedef struct edit {
+    heddle_stage *stage;
+    const assignment *setting;
+    file_path prim;
+    const char *name; /* of the attribute */
+    char type[32];    /* empty if the stage has no such attribute */
+} edit;
+
+static bool fail_for_stage(const edit *job) {
+    return FAIL("--set %s: %s", job->setting->name, heddle_last_error());
+}
+
+static size_t count_warnings(heddle_stage *stage) {
+    size_t count = 0;
+    while (heddle_stage_diagnostic(stage, count)) {
+        count++;
+    }
+    return count;
+}
+
+/* The stage warns of an edit that would do nothing, and here that is an error. */
+static bool write_value(const edit *job, const char *path, const heddle_value *value) {
+    size_t warnings = count_warnings(job->stage);
+    if (heddle_stage_set(job->stage, path, HEDDLE_DEFAULT_TIME, value) != HEDDLE_OK) {
+        return FAIL("--set %s", heddle_last_error());
+    }
+    const char *warning = heddle_stage_diagnostic(job->stage, warnings);
+    return !warning || FAIL("--set %s", warning);
+}
+
+static bool write_literal(const edit *job, const char *path, const char *type) {
+    literal parsed;
+    bool is_parsed = literal_parse(job->setting, type, &parsed);
+    if (is_parsed && type && starts_with(type, "quat")) {
+        literal_put_real_part_first(&parsed);
+    }
+    bool is_written = is_parsed && write_value(job, path, &parsed.value);
+    literal_free(&parsed);
+    return is_written;
+}
+
+static bool get(heddle_stage *stage, const char *path, heddle_value *value) {
+    *value = (heddle_value){.struct_size = sizeof *value};
+    return heddle_stage_get(stage, path, HEDDLE_DEFAULT_TIME, value) == HEDDLE_OK;
+}
+
+/* The matrix takes the place of all the prim's ops. */
+static bool replace_transform(const edit *job) {
+    const char *ops[] = {"!resetXformStack!", "xformOp:transform"};
+    file_path matrix, order;
+    if (!path_format(&matrix, "%s.%s", job->prim.text, ops[1]) ||
+        !path_format(&order, "%s.xformOpOrder", job->prim.text)) {
+        return false;
+    }
+    heddle_value old;
+    size_t count = 1;
+    if (get(job->stage, order.text, &old) && old.scalar == HEDDLE_SCALAR_TEXT) {
+        for (size_t index = 0; index < old.count; index++) {
+            count = strcmp(((const char *const *)old.data)[index], ops[0]) == 0 ? 2 : count;
+        }
+    }
+    const heddle_value value = {.struct_size = sizeof value,
+                                .scalar = HEDDLE_SCALAR_TEXT,
+                                .data = (const void *)(ops + COUNT_OF(ops) - count),
+                                .is_array = true,
+                                .count = count};
+    return write_literal(job, matrix.text, "matrix4d") && write_value(job, order.text, &value);
+}
+
+static bool check_unconnected(const edit *job, const char *path) {
+    const char *const *sources;
+    size_t count = 0;
+    return heddle_stage_targets(job->stage, path, &sources, &count) != HEDDLE_OK || count == 0 ||
+           FAIL("--set %s: %s is connected to %s, so a value would have no effect; set that, or "
+                "give %s.connect another source",
+                job->setting->name, strcmp(path, job->setting->name) == 0 ? "it" : path, sources[0],
+                path);
+}
+
+/* inputs:X outweighs its older spelling, params:X. */
+static bool check_not_outweighed(const edit *job) {
+    file_path input;
+    heddle_value value;
+    if (!starts_with(job->name, "params:")) {
+        return true;
+    }
+    return path_format(&input, "%s.inputs:%s", job->prim.text, strchr(job->name, ':') + 1) &&
+           check_unconnected(job, input.text) &&
+           (!get(job->stage, input.text, &value) || value.scalar == HEDDLE_SCALAR_NONE ||
+            FAIL("--set %s: %s outweighs it; set that", job->setting->name, input.text));
+}
+
+static bool describe_prim(const edit *job, heddle_prim_info *info) {
+    *info = (heddle_prim_info){.struct_size = sizeof *info};
+    return heddle_stage_describe_prim(job->stage, job->prim.text, info) == HEDDLE_OK ||
+           fail_for_stage(job);
+}
+
+static bool is_preview_surface_input(const edit *job) {
+    static const char *const names[] = {"diffuseColor", "emissiveColor",    "specularColor",
+                                        "roughness",    "metallic",         "opacity",
+                                        "ior",          "opacityThreshold", "clearcoat"};
+    file_path path;
+    heddle_value id;
+    if (!starts_with(job->name, "inputs:") || !path_format(&path, "%s.info:id", job->prim.text) ||
+        !get(job->stage, path.text, &id) || id.scalar != HEDDLE_SCALAR_TEXT || !id.count ||
+        strcmp(*(const char *const *)id.data, "UsdPreviewSurface") != 0) {
+        return false;
+    }
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        if (strcmp(job->name + strlen("inputs:"), names[index]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An attribute of an API schema is known by the schema that setting it applies. Any other gets
+ * `complaint`, which names the nearest properties. */
+static bool apply_schema_attribute(const edit *job, const char *complaint) {
+    heddle_prim_info before, after;
+    literal parsed;
+    if (!describe_prim(job, &before)) {
+        return false;
+    }
+    bool is_parsed = literal_parse(job->setting, NULL, &parsed);
+    heddle_status status = is_parsed ? heddle_stage_set(job->stage, job->setting->name,
+                                                        HEDDLE_DEFAULT_TIME, &parsed.value)
+                                     : HEDDLE_ERROR_ARGUMENT;
+    literal_free(&parsed);
+    if (status != HEDDLE_OK) {
+        return is_parsed && FAIL("--set %s", heddle_last_error());
+    }
+    return describe_prim(job, &after) && (after.schema_count > before.schema_count ||
+                                          FAIL("--set %s: %s", job->setting->name, complaint));
+}
+
+static bool apply_known(const edit *job) {
+    const char *path = job->setting->name;
+    return (strcmp(job->type, "rel") == 0 || check_unconnected(job, path)) &&
+           check_not_outweighed(job) &&
+           (strcmp(job->type, "opaque") != 0 ||
+            FAIL("--set %s: it is a port, and has no value; set %s.connect", path, path)) &&
+           write_literal(job, path, job->type);
+}
+
+static bool find_type(edit *job, const char *path) {
+    heddle_value value;
+    bool is_found = get(job->stage, path, &value);
+    snprintf(job->type, sizeof job->type, "%s", is_found ? value.type : "");
+    return is_found;
+}
+
+/* A name that the stage lacks is a slip, unless something is known to read it. */
+static bool apply_new(edit *job) {
+    const char *path = job->setting->name;
+    char complaint[2048];
+    snprintf(complaint, sizeof complaint, "%s", heddle_last_error());
+    if (starts_with(job->name, "xformOp:") || is_preview_surface_input(job)) {
+        return write_literal(job, path, starts_with(job->name, "xformOp:orient") ? "quatf" : NULL);
+    }
+    /* It is written again by its type, now known, for a quaternion's order. */
+    return apply_schema_attribute(job, complaint) && find_type(job, path) && apply_known(job);
+}
+
+static bool apply(heddle_stage *stage, const assignment *setting) {
+    const char *path = setting->name, *dot = strchr(path, '.'), *suffix = strrchr(path, '.');
+    edit job = {.stage = stage, .setting = setting, .name = dot + 1};
+    if (!path_format(&job.prim, "%.*s", (int)(dot - path), path)) {
+        return false;
+    }
+    if (strcmp(job.name, "omni:xform") == 0) {
+        return replace_transform(&job);
+    }
+    if (suffix != dot && strcmp(suffix, ".connect") == 0) {
+        file_path attribute;
+        return path_format(&attribute, "%.*s", (int)(suffix - path), path) &&
+               (find_type(&job, attribute.text) || fail_for_stage(&job)) &&
+               write_literal(&job, path, "rel");
+    }
+    return find_type(&job, path) ? apply_known(&job) : apply_new(&job);
+}
+
+/* The stage logs nothing, because the runtime finds the same warnings. */
+bool edited_stage_open(const options *chosen, edited_stage *scene) {
+    const heddle_stage_desc source = {.struct_size = sizeof source,
+                                      .path = chosen->subject,
+                                      .variants = chosen->variants,
+                                      .variant_count = chosen->variant_count};
+    if (heddle_stage_open(&source, &scene->stage) != HEDDLE_OK) {
+        return FAIL("%s", heddle_last_error());
+    }
+    for (size_t index = 0; index < chosen->settings.count; index++) {
+        if (!apply(scene->stage, &chosen->settings.items[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+heddle_runtime_desc edited_stage_describe_runtime(const edited_stage *scene,
+                                                  const options *chosen) {
+    heddle_runtime_desc desc = options_describe_runtime(chosen);
+    if (scene->stage) {
+        desc.path = NULL;
+        desc.stage = scene->stage;
+        desc.variant_count = 0;
+    }
+    return desc;
+}
