@@ -44,7 +44,13 @@ static void keep_outline(void *kept, const heddle_outline *outline) {
 PyObject *stage_inspect(session *self, PyObject *arguments) {
     heddle_runtime_desc desc = {.struct_size = sizeof desc, .log = forward_log, .user = self};
     long long envs;
-    if (!PyArg_ParseTuple(arguments, "sL", &desc.device, &envs) || !session_enter(self)) {
+    PyObject *schemas;
+    if (!PyArg_ParseTuple(arguments, "sLO", &desc.device, &envs, &schemas)) {
+        return NULL;
+    }
+    desc.schemas = borrow_strings(schemas, &desc.schema_count);
+    if (!desc.schemas || !session_enter(self)) {
+        PyMem_Free((void *)desc.schemas);
         return NULL;
     }
     desc.envs = envs;
@@ -52,5 +58,6 @@ PyObject *stage_inspect(session *self, PyObject *arguments) {
     PyObject *outline = NULL;
     heddle_status status;
     WITHOUT_GIL(status = heddle_inspect(&desc, keep_outline, (void *)&outline));
+    PyMem_Free((void *)desc.schemas);
     return stage_return(self, status, outline);
 }

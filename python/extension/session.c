@@ -39,9 +39,10 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     PyObject *log;
     PyObject *variants;
     PyObject *resolver;
-    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOO", &scene, &desc.device, &envs, &first_env,
+    PyObject *schemas;
+    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOOO", &scene, &desc.device, &envs, &first_env,
                           &seed, convert_stream, &desc.stream, &strict, &log, &max_contacts,
-                          &solver_iterations, &variants, &resolver)) {
+                          &solver_iterations, &variants, &resolver, &schemas)) {
         return NULL;
     }
     session *self = session_allocate(type, "runtime", log, resolver);
@@ -57,10 +58,12 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     desc.user = self;
     desc.resolver = resolver == Py_None ? NULL : forward_resolver;
     desc.variants = borrow_variants(variants, &desc.variant_count);
-    if (!desc.variants || !create_runtime(self, &desc, scene)) {
+    desc.schemas = desc.variants ? borrow_strings(schemas, &desc.schema_count) : NULL;
+    if (!desc.schemas || !create_runtime(self, &desc, scene)) {
         Py_CLEAR(self);
     }
     PyMem_Free((void *)desc.variants);
+    PyMem_Free((void *)desc.schemas);
     return (PyObject *)self;
 }
 

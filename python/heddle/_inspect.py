@@ -35,14 +35,20 @@ class Outline(NamedTuple):
     memory_bytes: int
 
 
-def inspect(scene: "_source.Scene | Stage", envs: int = 1, *, device: str = "cpu") -> Outline:
+def inspect(
+    scene: "_source.Scene | Stage",
+    envs: int = 1,
+    *,
+    device: str = "cpu",
+    schemas: _source.Schemas = (),
+) -> Outline:
     """The tensors, passes and memory that `Runtime(scene, envs, device=device)` would have.
 
     It runs launch scripts and compiles kernels, but allocates no tensor and runs no kernel.
     """
     stage = scene if isinstance(scene, Stage) else Stage(scene)
     listed, passes, memory_bytes = stage._core.inspect(
-        str(device), _whole_number("envs", envs, 1, _core.MAX_ENVS)
+        str(device), _whole_number("envs", envs, 1, _core.MAX_ENVS), _source.schema_paths(schemas)
     )
     tensors = tuple(
         OutlineTensor(name, np.dtype(f"{_KINDS[code]}{bits // 8}"), shape, size, internal, writable)

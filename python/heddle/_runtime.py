@@ -48,6 +48,7 @@ class Runtime(BindingMethods, PassMethods):
     `device` is "auto", "cpu", "cuda", "cuda:N" or "cuda:GPU-<uuid>"; a named one never falls back.
     Work goes on `stream`, by default CUDA's legacy default stream, as PyTorch's does.
     `seed` and `first_env` key whatever is random in an environment.
+    `schemas` are files or plugin folders of API schemas that give nodes ports and defaults.
     With `strict`, warnings are errors; otherwise they go to the logger "heddle".
     `max_contacts` is the capacity of one environment, and `solver_iterations` is per substep.
     """
@@ -66,6 +67,7 @@ class Runtime(BindingMethods, PassMethods):
         solver_iterations: int | None = None,
         variants: _source.Variants | None = None,
         resolver: _source.Resolver | None = None,
+        schemas: _source.Schemas = (),
     ) -> None:
         self._envs = _whole_number("envs", envs, 1, _core.MAX_ENVS)
         self._stream = _exchange.LEGACY_STREAM if stream is None else stream
@@ -92,6 +94,7 @@ class Runtime(BindingMethods, PassMethods):
             _setting("solver_iterations", solver_iterations, _core.MAX_SOLVER_ITERATIONS),
             _source.variant_words(variants),
             _source.bridge(resolver),
+            _source.schema_paths(schemas),
         )
         self._device, self._device_name, _ = self._session.describe()
         self._dlpack_device = _exchange.dlpack_device(self._device)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, TypeAlias, TypeGuard
 
 from heddle import _core
@@ -22,6 +22,7 @@ class LiveStage(Protocol):
 FilePath: TypeAlias = str | os.PathLike[str]
 Scene: TypeAlias = FilePath | LiveStage
 Variants: TypeAlias = Mapping[str, Mapping[str, str]]
+Schemas = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Resolver: TypeAlias = Callable[[str], bytes | FilePath]
 
 _LOGGER = logging.getLogger("heddle")
@@ -59,6 +60,11 @@ def flatten(live: LiveStage, variants: Variants | None) -> str:
             "prim.GetVariantSet(name).SetVariantSelection(variant)"
         )
     return live.ExportToString(False)
+
+
+def schema_paths(schemas: Schemas) -> tuple[str, ...]:
+    paths = (schemas,) if isinstance(schemas, str | os.PathLike) else schemas
+    return tuple(os.fspath(path) for path in paths)
 
 
 def variant_words(variants: Variants | None) -> tuple[str, ...]:

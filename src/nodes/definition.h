@@ -1,4 +1,4 @@
-/* A node as its Shader prim declares it. */
+/* A node as its Shader prim, its API schemas and the node library declare it. */
 #ifndef NODES_DEFINITION_H
 #define NODES_DEFINITION_H
 
@@ -10,12 +10,12 @@
 typedef struct node_definition {
     const usd_prim *prim;
     usd_document *document; /* has the next two; not to be used once the runtime is created */
-    const char *source;     /* the kernel's file */
+    const char *source;     /* the kernel's file: CUDA source, or precompiled */
     const char *script;     /* the launch script's file */
     const char *function;   /* names both the kernel and the script's function */
     string_list inputs;     /* the connected ports, without their prefix */
     string_list outputs;
-    ARRAY(script_value_input) values;
+    ARRAY(script_value_input) values; /* one that has only a default has no property */
 } node_definition;
 
 MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_stage *stage,

@@ -106,6 +106,15 @@ static heddle_status add_products(heddle_runtime *runtime) {
     return HEDDLE_OK;
 }
 
+static heddle_status register_schemas(heddle_runtime *runtime) {
+    const heddle_runtime_desc *desc = &runtime->desc;
+    for (size_t index = 0; index < desc->schema_count; index++) {
+        TRY(check_pointer(desc->schemas ? desc->schemas[index] : NULL, "a path in schemas"));
+        TRY(usd_schemas_register(usd_editor_document(runtime->editor), desc->schemas[index]));
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status compose_stage(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     usd_document_desc source = {.path = desc->path, .resolver = desc->resolver, .user = desc->user};
@@ -115,6 +124,7 @@ static heddle_status compose_stage(heddle_runtime *runtime) {
     }
     TRY(usd_editor_open(&source, desc->variants, desc->variant_count, &runtime->report,
                         &runtime->editor));
+    TRY(register_schemas(runtime));
     return usd_editor_stage(runtime->editor, &runtime->stage);
 }
 

@@ -112,6 +112,8 @@ static void copy_document(usd_document *document, usd_document *original) {
         document->assets.user = original->assets.user;
     }
     document->layers = string_map_copy(&document->memory, &original->layers);
+    document->schemas = string_map_copy(&document->memory, &original->schemas);
+    document->assets.embedded = original->assets.embedded;
     document->top = arena_copy(&document->memory, original->top, sizeof(layer));
     document->top->root = copy_spec(&document->memory, original->top->root);
 }

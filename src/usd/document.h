@@ -12,9 +12,11 @@ struct usd_document {
     arena memory;          /* holds every layer; nothing in it is freed before the document */
     arena scratch;         /* emptied after each file is read */
     asset_store assets;
-    string_map layers;      /* by anchored asset path, so that each is read once */
-    layer *top;             /* the root of the stage's layer stack */
-    const char *folder;     /* absolute; NULL for the working folder */
+    string_map layers;  /* by anchored asset path, so that each is read once */
+    layer *top;         /* the root of the stage's layer stack */
+    const char *folder; /* absolute; NULL for the working folder */
+    string_map schemas; /* of spec: the registered ones, by name */
+    bool has_read_plugins;
     usd_document *original; /* of a copy: it holds the layers and values that the two share */
 };
 

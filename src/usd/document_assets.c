@@ -3,6 +3,10 @@
 
 #include "usd/document.h"
 
+void usd_document_embed(usd_document *document, const embedded_file *files) {
+    document->assets.embedded = files;
+}
+
 bool usd_asset_is_file(const char *asset) {
     return !asset_path_is_url(asset) && (!string_ends_with(asset, "]") || file_exists(asset));
 }
@@ -27,4 +31,10 @@ heddle_status usd_asset_read_text(usd_document *document, arena *memory, const c
     }
     TRY(asset_read(&document->assets, memory, asset, contents));
     return blob_to_text(asset, contents);
+}
+
+heddle_status usd_asset_read(usd_document *document, arena *memory, const char *asset,
+                             blob *contents) {
+    return document ? asset_read(&document->assets, memory, asset, contents)
+                    : file_read(memory, asset, contents);
 }

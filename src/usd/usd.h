@@ -48,6 +48,9 @@ void usd_document_release(usd_document *document);
 /* ---- Assets that are not layers, such as kernels and scripts, by the paths that values hold ----
  */
 
+/* Makes each of `files` an asset, whose path is this prefix and its name. */
+#define USD_EMBEDDED_PREFIX "heddle://"
+void usd_document_embed(usd_document *document, const embedded_file *files);
 /* False for a member of a package, and for a URI. */
 bool usd_asset_is_file(const char *asset);
 /* Its file name, without folders or packages. */
@@ -58,6 +61,9 @@ const char *usd_asset_beside(arena *memory, const char *asset, const char *path)
  * document. The contents live as long as both `memory` and the document. */
 MUST_CHECK heddle_status usd_asset_read_text(usd_document *document, arena *memory,
                                              const char *asset, blob *contents);
+/* The same for any bytes. */
+MUST_CHECK heddle_status usd_asset_read(usd_document *document, arena *memory, const char *asset,
+                                        blob *contents);
 
 /* ---- Stages. Prims beneath an instance are made when they are first asked for, so even reading
  * is for one thread at a time, and may allocate. ---- */
@@ -229,6 +235,27 @@ string_list usd_schemas_defining(const char *name, arena *memory);
 /* Whether a prim type is `base` or derives from it, as "Cube" does from "Gprim" and "Xformable".
  * Every known type derives from "Typed". */
 bool usd_type_is_a(const char *type_name, const char *base);
+
+/* ---- Registered schemas: single-apply API schemas from the host's files. Only nodes use them.
+ * ----
+ */
+
+typedef struct usd_declaration {
+    const char *name, *type_name;
+    const usd_value *fallback; /* NULL if there is none */
+} usd_declaration;
+typedef ARRAY(usd_declaration) usd_declarations;
+
+/* `path` is a generatedSchema.usda, a schema.usda, a plugInfo.json or a plugin's folder. */
+MUST_CHECK heddle_status usd_schemas_register(usd_document *document, const char *path);
+/* Adds the properties of the prim's schemas that are registered, here or by PXR_PLUGINPATH_NAME.
+ * `unknown` gets the schemas that are neither those nor OpenUSD's. */
+void usd_declare_applied(usd_document *document, const usd_prim *prim, diagnostics *report,
+                         arena *memory, usd_declarations *declared, string_list *unknown);
+/* Adds the properties that one layer writes on its default prim. */
+MUST_CHECK heddle_status usd_declare_default_prim(usd_document *document, const char *asset,
+                                                  arena *memory, usd_declarations *declared);
+const usd_declaration *usd_declaration_find(const usd_declarations *list, const char *name);
 
 /* Sets the message "file:line: /prim/path: ..." and evaluates to HEDDLE_ERROR_SCENE. The place is
  * that of the named property if the prim has it, and else the prim's. `property` may be NULL. */

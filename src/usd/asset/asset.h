@@ -11,6 +11,7 @@
 typedef struct asset_store {
     heddle_resolver resolver;
     void *user;
+    const embedded_file *embedded; /* may be NULL */
     arena memory;
     const char *folder;  /* the working folder at the first use, for relative paths ever after */
     string_map packages; /* those that have been opened, by asset path */

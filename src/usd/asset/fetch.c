@@ -4,6 +4,7 @@
 
 #include "usd/asset/zip.h"
 #include "usd/crate/crate.h"
+#include "usd/usd.h"
 
 enum { SIGNATURE_BYTES = 8, TEXT_LIMIT_GIB = 2, BINARY_LIMIT_GIB = 16 };
 
@@ -87,7 +88,20 @@ static heddle_status check_reachable(const char *asset) {
     return HEDDLE_OK;
 }
 
+static heddle_status find_embedded(const asset_store *store, const char *asset, blob *contents) {
+    for (const embedded_file *file = store->embedded; file->name; file++) {
+        if (string_equal(file->name, asset + strlen(USD_EMBEDDED_PREFIX))) {
+            *contents = (blob){file->text, strlen(file->text)};
+            return HEDDLE_OK;
+        }
+    }
+    return FAIL(HEDDLE_ERROR_NOT_FOUND, "%s is not part of Heddle; check the path", asset);
+}
+
 heddle_status asset_fetch(asset_store *store, arena *memory, const char *asset, blob *contents) {
+    if (store->embedded && string_starts_with(asset, USD_EMBEDDED_PREFIX)) {
+        return find_embedded(store, asset, contents);
+    }
     TRY(check_reachable(asset));
     return asset_path_is_url(asset) ? ask_resolver(store, memory, asset, contents)
                                     : read_file(store, memory, asset, contents);

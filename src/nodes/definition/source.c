@@ -1,0 +1,154 @@
+/* Which kernel and script a Shader prim names. */
+#include "nodes/definition/reader.h"
+
+#include <string.h>
+
+static const char kind_attribute[] = "info:implementationSource";
+static const char id_attribute[] = "info:id";
+static const char source_attribute[] = "info:spg:sourceAsset";
+static const char function_attribute[] = "info:spg:sourceAsset:subIdentifier";
+
+static const char *declared_text(const definition_reader *reader, const char *attribute) {
+    const usd_declaration *declared = usd_declaration_find(&reader->declared, attribute);
+    const usd_value *value = declared ? declared->fallback : NULL;
+    bool is_text = value && !usd_value_is_numeric(value) && !value->is_array;
+    return is_text ? *(const char *const *)value->data : "";
+}
+
+/* The authored text, or else the declared one, or else "". */
+static heddle_status read_text(const definition_reader *reader, const char *attribute,
+                               const char **text) {
+    *text = declared_text(reader, attribute);
+    return usd_read_text(reader->prim, attribute, text);
+}
+
+static heddle_status read_asset(const definition_reader *reader, const char **asset) {
+    const usd_value *value = usd_property_value(usd_prim_property(reader->prim, source_attribute));
+    if (value && (value->scalar != USD_SCALAR_ASSET || value->is_array)) {
+        return USD_FAIL(reader->prim, source_attribute,
+                        "the node names no kernel; write uniform asset %s = @Kernel.cu@",
+                        source_attribute);
+    }
+    *asset = value ? *(const char *const *)value->data : declared_text(reader, source_attribute);
+    return HEDDLE_OK;
+}
+
+/* Here, a failure can name the line that names the asset. */
+static heddle_status check_readable(const node_definition *definition, const char *kind,
+                                    const char *asset, bool is_text, const char *cure) {
+    arena scratch = {0};
+    blob contents;
+    heddle_status status = (is_text ? usd_asset_read_text : usd_asset_read)(
+        definition->document, &scratch, asset, &contents);
+    arena_free(&scratch);
+    if (status != HEDDLE_OK && string_ends_with(error_message(), "; check the path")) {
+        usd_error_set(definition->prim, source_attribute, "the %s %s does not exist; %s", kind,
+                      asset, cure);
+    } else if (status != HEDDLE_OK) {
+        usd_error_set(definition->prim, source_attribute, "cannot use the %s: %s", kind,
+                      error_message());
+    }
+    return status;
+}
+
+static heddle_status check_extension(const node_definition *definition, const char *extension) {
+    static const char *const cuda[] = {".cu", ".ptx", ".cubin", ".fatbin"};
+    static const char *const slang[] = {".slang", ".slang-module", ".spv"};
+    for (size_t index = 0; index < COUNT_OF(cuda); index++) {
+        if (string_equal_in_any_case(extension, cuda[index])) {
+            return HEDDLE_OK;
+        }
+    }
+    const char *problem = "is not CUDA source";
+    for (size_t index = 0; index < COUNT_OF(slang); index++) {
+        if (string_equal_in_any_case(extension, slang[index])) {
+            problem = "is for a Slang node, and those are not supported";
+        }
+    }
+    usd_error_set(definition->prim, source_attribute,
+                  "'%s' %s; name a .cu, .ptx, .cubin or .fatbin file", definition->source, problem);
+    return HEDDLE_ERROR_UNSUPPORTED;
+}
+
+static heddle_status use_files(arena *memory, node_definition *definition) {
+    if (!string_is_identifier(definition->function)) {
+        return USD_FAIL(definition->prim, function_attribute,
+                        "'%s' is not a C identifier; set %s to the kernel's name",
+                        definition->function, function_attribute);
+    }
+    const char *name = usd_asset_name(memory, definition->source);
+    const char *extension = strrchr(name, '.') ? strrchr(name, '.') : "";
+    TRY(check_extension(definition, extension));
+    definition->script =
+        usd_asset_beside(memory, definition->source, string_format(memory, "./%s.lua", name));
+    TRY(check_readable(definition, "kernel", definition->source,
+                       string_equal_in_any_case(extension, ".cu"),
+                       "give its path relative to this file"));
+    return check_readable(definition, "launch script", definition->script, true,
+                          "put it beside the kernel, under that name");
+}
+
+static heddle_status use_library(definition_reader *reader, const char *id) {
+    node_definition *definition = reader->result;
+    /* The schemas' declarations are the stronger, but for the source. */
+    usd_declarations from_schemas = reader->declared;
+    reader->declared = (usd_declarations){0};
+    reader->library_id = id;
+    TRY(definition_declare_library(reader));
+    TRY(definition_check_library(reader));
+    definition->source = declared_text(reader, source_attribute);
+    definition->function = declared_text(reader, function_attribute);
+    for (size_t index = 0; index < reader->declared.count; index++) {
+        usd_declaration *own = &reader->declared.items[index];
+        const usd_declaration *stronger = usd_declaration_find(&from_schemas, own->name);
+        *own = stronger && stronger->fallback ? *stronger : *own;
+    }
+    return use_files(reader->memory, definition);
+}
+
+static heddle_status declare_schemas(definition_reader *reader) {
+    string_list unknown = {0};
+    usd_declare_applied(reader->result->document, reader->prim, reader->report, reader->memory,
+                        &reader->declared, &unknown);
+    for (size_t index = 0; index < unknown.count; index++) {
+        TRY(definition_warn(reader, "apiSchemas",
+                            "has %s, which is no registered single-apply schema, so it adds no "
+                            "ports or defaults; give its file in schemas, or its plugin in "
+                            "PXR_PLUGINPATH_NAME",
+                            unknown.items[index]));
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status definition_read_source(definition_reader *reader) {
+    const usd_prim *prim = reader->prim;
+    node_definition *definition = reader->result;
+    const char *kind, *id;
+    TRY(declare_schemas(reader));
+    TRY(read_text(reader, kind_attribute, &kind));
+    TRY(read_text(reader, id_attribute, &id));
+    TRY(read_asset(reader, &definition->source));
+    kind = kind[0] ? kind : id[0] && !definition->source[0] ? "id" : "sourceAsset";
+    if (string_equal(kind, "id")) {
+        return id[0] ? use_library(reader, id)
+                     : USD_FAIL(prim, kind_attribute,
+                                "%s is \"id\", but the node has no %s; add one, or set it to "
+                                "\"sourceAsset\" for a kernel of your own",
+                                kind_attribute, id_attribute);
+    }
+    if (!string_equal(kind, "sourceAsset")) {
+        return USD_FAIL(prim, kind_attribute,
+                        "%s is \"%s\"; use \"sourceAsset\" for a kernel of your own, or \"id\" for "
+                        "a built-in node",
+                        kind_attribute, kind);
+    }
+    if (!definition->source[0]) {
+        return USD_FAIL(prim, source_attribute,
+                        "the node names no kernel; add uniform asset %s = @Kernel.cu@%s",
+                        source_attribute,
+                        id[0] ? ", or set info:implementationSource to \"id\"" : "");
+    }
+    TRY(read_text(reader, function_attribute, &definition->function));
+    definition->function = definition->function[0] ? definition->function : usd_prim_name(prim);
+    return use_files(reader->memory, definition);
+}
