@@ -22,7 +22,7 @@ class LiveStage(Protocol):
 FilePath: TypeAlias = str | os.PathLike[str]
 Scene: TypeAlias = FilePath | LiveStage
 Variants: TypeAlias = Mapping[str, Mapping[str, str]]
-Schemas = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Schemas: TypeAlias = FilePath | Iterable[FilePath]
 Resolver: TypeAlias = Callable[[str], bytes | FilePath]
 
 _LOGGER = logging.getLogger("heddle")

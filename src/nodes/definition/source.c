@@ -17,9 +17,9 @@ static const char *declared_text(const definition_reader *reader, const char *at
 
 /* The authored text, or else the declared one, or else "". */
 static heddle_status read_text(const definition_reader *reader, const char *attribute,
-                               const char **text) {
-    *text = declared_text(reader, attribute);
-    return usd_read_text(reader->prim, attribute, text);
+                               const char **string) {
+    *string = declared_text(reader, attribute);
+    return usd_read_text(reader->prim, attribute, string);
 }
 
 static heddle_status read_asset(const definition_reader *reader, const char **asset) {
