@@ -1,0 +1,131 @@
+/* What the files of this folder share. */
+#ifndef NODES_STATE_INTERNAL_H
+#define NODES_STATE_INTERNAL_H
+
+#include "nodes/node.h"
+#include "nodes/state/state.h"
+#include "nodes/state/state.kernel.h"
+
+/* ---- timeline.c ---- */
+
+typedef enum state_kernel {
+    KERNEL_UPLOAD,
+    KERNEL_MOVE,
+    KERNEL_ADVANCE,
+    STATE_KERNEL_COUNT
+} state_kernel;
+
+/* What all the nodes of a frame share. It lives in the frame's memory. */
+typedef struct timeline {
+    frame *owner;
+    device_kernel kernels[STATE_KERNEL_COUNT];
+    tensor *count; /* of rendered frames; NULL until a script asks for it */
+    /* The same for histories, which need one for each environment, since a snapshot may be restored
+     * to some alone. NULL while there is no history. */
+    tensor *frames;
+    ARRAY(struct history *) histories;
+
+    /* Of the step being planned. */
+    device_stream stream;
+    bool is_refresh;
+} timeline;
+
+/* The first call makes it, and starts compiling its kernels. */
+MUST_CHECK heddle_status timeline_find(frame *owner, timeline **found);
+bool timeline_is_capturing(const timeline *shared);
+MUST_CHECK heddle_status timeline_emit(timeline *shared, state_kernel kernel, uint64_t item_count,
+                                       const void *parameters, size_t parameter_bytes);
+/* Fills in the number of items and lanes. */
+MUST_CHECK heddle_status timeline_emit_move(timeline *shared, move_parameters parameters);
+/* Zeroed when it is allocated and by a reset, and part of snapshots. */
+tensor *declare_state(frame *owner, const char *name, const layout *form);
+
+static inline share_place shares_of(const tensor *held) {
+    return (share_place){tensor_address(held), layout_bytes(&held->desc.form), NULL, 0};
+}
+
+/* ---- buffers.c ---- */
+
+typedef struct staging_block {
+    void *address; /* pinned */
+    size_t bytes;
+    device_event *read; /* follows the last step that read it */
+    bool is_taken;      /* by the step being planned */
+    bool is_captured;   /* a graph of the caller's may read it at any time */
+} staging_block;
+
+/* Memory that only one node's launches use. Zeroed is ready, but for `shared`. */
+typedef struct buffer_pool {
+    timeline *shared;
+    arena memory;
+    ARRAY(staging_block) staging;
+    ARRAY(device_buffer *) captured; /* replaced, but a graph of the caller's holds the address */
+} buffer_pool;
+
+typedef struct growing_buffer {
+    device_buffer *buffer;
+    bool is_captured;
+} growing_buffer;
+
+/* Gives it room for `bytes`, which may lose its contents. */
+MUST_CHECK heddle_status pool_reserve(buffer_pool *pool, growing_buffer *grown, size_t bytes);
+void pool_retire(buffer_pool *pool, growing_buffer *retired);
+/* Copies bytes to where a launch of the step being planned can read them. */
+MUST_CHECK heddle_status pool_stage(buffer_pool *pool, const void *bytes, size_t size,
+                                    const void **staged);
+void pool_settle(buffer_pool *pool, bool is_queued);
+void pool_release(buffer_pool *pool);
+
+/* ---- upload.c ---- */
+
+/* One array of a launch. */
+typedef struct upload {
+    growing_buffer memory;
+    size_t bytes; /* over all environments */
+    void *pattern;
+    size_t pattern_bytes, pattern_capacity;
+    uint64_t serial;
+    bool is_on_device;
+    bool is_emitted;  /* in the step being planned, outside a capture */
+    bool has_changed; /* since its first contents */
+} upload;
+
+/* Makes the array hold `wanted` once upload_emit has run. */
+MUST_CHECK heddle_status upload_follow(buffer_pool *pool, upload *array, const char *node_name,
+                                       const script_extra *wanted);
+MUST_CHECK heddle_status upload_emit(buffer_pool *pool, upload *array, const char *node_name,
+                                     const script_extra *wanted);
+void upload_settle(upload *array, bool is_queued);
+void upload_release(buffer_pool *pool, upload *array);
+
+/* ---- state.c ---- */
+
+enum { MAX_MEMORIES = 1024 };
+
+typedef struct node_memory {
+    const char *key;
+    tensor *held;
+} node_memory;
+
+typedef struct node_state {
+    buffer_pool pool; /* its arena also holds the lists and names below */
+    ARRAY(node_memory) memories;
+    size_t settled_memories; /* the others are new in the step being planned */
+    ARRAY(upload) uploads;   /* in the order of the launch's arguments */
+    /* uint8 [envs]: whether a step has run the node since the environment's reset. NULL unless the
+     * node has a stateful output. */
+    tensor *has_run;
+    growing_buffer backup; /* what a refresh puts back */
+} node_state;
+
+/* ---- refresh.c ---- */
+
+MUST_CHECK heddle_status refresh_emit_saving(node *planned);
+MUST_CHECK heddle_status refresh_emit_restoring(node *planned);
+
+/* ---- history.c ---- */
+
+/* Stores the frame that has just been rendered. */
+MUST_CHECK heddle_status histories_emit_storing(timeline *shared);
+
+#endif

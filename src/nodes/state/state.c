@@ -1,0 +1,218 @@
+/* One node's resources beyond its ports, and the outputs that it keeps. */
+#include <stdlib.h>
+
+#include "nodes/state/internal.h"
+
+static plan_resource *extra_resource(node *self, size_t index) {
+    return &self->resources[node_port_count(self) + index];
+}
+
+static tensor *find_memory(const node_state *state, const char *key) {
+    for (size_t index = 0; index < state->memories.count; index++) {
+        if (string_equal(state->memories.items[index].key, key)) {
+            return state->memories.items[index].held;
+        }
+    }
+    return NULL;
+}
+
+static heddle_status declare_memory(node *self, const script_extra *extra) {
+    node_state *state = self->state;
+    tensor *held = find_memory(state, extra->name);
+    if (held) {
+        return frame_reshape(self->owner, held, &extra->form);
+    }
+    if (state->memories.count == MAX_MEMORIES) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "self.memory.%s is one more than the %d memories that a node may keep; use the "
+                    "same keys in every frame",
+                    extra->name, MAX_MEMORIES);
+    }
+    arena *memory = &state->pool.memory;
+    const char *name = string_format(memory, "%s.memory:%s", node_path(self), extra->name);
+    ARRAY_PUSH(memory, &state->memories,
+               (node_memory){string_copy(memory, extra->name),
+                             declare_state(self->owner, name, &extra->form)});
+    return HEDDLE_OK;
+}
+
+static void declare_count(timeline *shared) {
+    if (!shared->count) {
+        shared->count = frame_add_tensor(shared->owner,
+                                         &(tensor_desc){.name = "the count of rendered frames",
+                                                        .form = {.element = {kDLUInt, 64, 1}},
+                                                        .is_shared = true,
+                                                        .is_saved = true,
+                                                        .starts_as_zeros = true});
+    }
+}
+
+static void declare_has_run(node *self) {
+    node_state *state = self->state;
+    if (!state->has_run) {
+        const char *name = string_format(&state->pool.memory, "%s.has_run", node_path(self));
+        state->has_run = declare_state(self->owner, name, &(layout){.element = {kDLUInt, 8, 1}});
+    }
+}
+
+static heddle_status declare_extra(node *self, size_t index) {
+    const script_extra *extra = &self->result.extras[index];
+    plan_resource *resource = extra_resource(self, index);
+    switch (extra->kind) {
+    case EXTRA_MEMORY:
+        *resource = (plan_resource){extra->name, extra->form, .is_output = true,
+                                    .keeps_state = true};
+        return declare_memory(self, extra);
+    case EXTRA_UPLOAD:
+        *resource = (plan_resource){extra->name, extra->form, .is_shared = !extra->is_per_env};
+        return HEDDLE_OK;
+    case EXTRA_FRAME_COUNT:
+        declare_count(self->state->pool.shared);
+        *resource = (plan_resource){extra->name, self->state->pool.shared->count->desc.form,
+                                    .is_shared = true};
+        return HEDDLE_OK;
+    default:
+        return HEDDLE_OK;
+    }
+}
+
+heddle_status node_state_declare(node *planned) {
+    if (!planned->state) {
+        planned->state = heap_allocate(sizeof *planned->state);
+        TRY(timeline_find(planned->owner, &planned->state->pool.shared));
+    }
+    size_t inputs = planned->definition.inputs.count;
+    for (size_t index = inputs; index < node_port_count(planned); index++) {
+        planned->resources[index].keeps_state = planned->result.is_stateful[index - inputs];
+        if (planned->resources[index].keeps_state) {
+            declare_has_run(planned);
+        }
+    }
+    for (size_t index = 0; index < planned->result.extra_count; index++) {
+        TRY(declare_extra(planned, index));
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status find_address(frame *owner, const tensor *held, void **address) {
+    TRY(held->buffer ? HEDDLE_OK : frame_allocate(owner));
+    *address = tensor_address(held);
+    return HEDDLE_OK;
+}
+
+static heddle_status allocate_upload(node *self, size_t ordinal, const script_extra *extra,
+                                     void **address) {
+    node_state *state = self->state;
+    if (ordinal == state->uploads.count) {
+        ARRAY_PUSH(&state->pool.memory, &state->uploads, (upload){0});
+    }
+    upload *array = &state->uploads.items[ordinal];
+    TRY(upload_follow(&state->pool, array, node_path(self), extra));
+    *address = array->bytes ? array->memory.buffer->address : NULL;
+    return HEDDLE_OK;
+}
+
+heddle_status node_state_allocate(node *planned) {
+    const node_state *state = planned->state;
+    size_t uploads = 0;
+    for (size_t index = 0; index < planned->result.extra_count; index++) {
+        const script_extra *extra = &planned->result.extras[index];
+        void **address = &extra_resource(planned, index)->address;
+        if (extra->kind == EXTRA_UPLOAD) {
+            TRY(allocate_upload(planned, uploads++, extra, address));
+        } else if (extra->kind == EXTRA_MEMORY) {
+            TRY(find_address(planned->owner, find_memory(state, extra->name), address));
+        } else if (extra->kind == EXTRA_FRAME_COUNT) {
+            TRY(find_address(planned->owner, state->pool.shared->count, address));
+        }
+    }
+    return state->has_run && !state->has_run->buffer ? frame_allocate(planned->owner) : HEDDLE_OK;
+}
+
+/* A refresh shows a new episode's first picture in a stateful output, which is not yet state. */
+static heddle_status emit_forgetting(node *self) {
+    const node_state *state = self->state;
+    for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
+        if (self->resources[index].keeps_state) {
+            share_place output = shares_of(self->ports[index]);
+            TRY(timeline_emit_move(state->pool.shared,
+                                   (move_parameters){.destination = output,
+                                                     .bytes = output.env_bytes,
+                                                     .has_run = tensor_address(state->has_run),
+                                                     .choice = MOVE_NEW}));
+        }
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status node_state_emit_before(node *planned) {
+    node_state *state = planned->state;
+    upload *next = state->uploads.items;
+    for (size_t index = 0; index < planned->result.extra_count; index++) {
+        const script_extra *extra = &planned->result.extras[index];
+        if (extra->kind == EXTRA_UPLOAD) {
+            TRY(upload_emit(&state->pool, next++, node_path(planned), extra));
+        }
+    }
+    TRY(state->pool.shared->is_refresh ? refresh_emit_saving(planned) : HEDDLE_OK);
+    return emit_forgetting(planned);
+}
+
+heddle_status node_state_emit_after(node *planned) {
+    const node_state *state = planned->state;
+    if (state->pool.shared->is_refresh) {
+        return refresh_emit_restoring(planned);
+    }
+    if (!state->has_run) {
+        return HEDDLE_OK;
+    }
+    advance_parameters parameters = {.item_count = (uint64_t)frame_describe(planned->owner)->envs,
+                                     .has_run = tensor_address(state->has_run)};
+    return timeline_emit(state->pool.shared, KERNEL_ADVANCE, parameters.item_count, &parameters,
+                         sizeof parameters);
+}
+
+/* No pass lists a memory, so none can hold it back. */
+static void drop_memories(node *self, size_t kept) {
+    node_state *state = self->state;
+    for (; state->memories.count > kept; state->memories.count--) {
+        frame_drop_tensor(self->owner, state->memories.items[state->memories.count - 1].held);
+    }
+}
+
+void node_state_settle(node *planned, bool is_queued) {
+    node_state *state = planned->state;
+    for (size_t index = 0; index < state->uploads.count; index++) {
+        upload_settle(&state->uploads.items[index], is_queued);
+    }
+    pool_settle(&state->pool, is_queued);
+    if (!is_queued) {
+        drop_memories(planned, state->settled_memories);
+        return;
+    }
+    state->settled_memories = state->memories.count;
+    for (size_t index = planned->definition.inputs.count; index < node_port_count(planned);
+         index++) {
+        tensor_desc *desc = &planned->ports[index]->desc;
+        desc->is_cleared_by_reset = desc->is_saved = desc->starts_as_zeros =
+            planned->resources[index].keeps_state;
+    }
+}
+
+void node_state_release(node *finished) {
+    node_state *state = finished->state;
+    if (!state) {
+        return;
+    }
+    drop_memories(finished, 0);
+    if (state->has_run) {
+        frame_drop_tensor(finished->owner, state->has_run);
+    }
+    for (size_t index = 0; index < state->uploads.count; index++) {
+        upload_release(&state->pool, &state->uploads.items[index]);
+    }
+    pool_retire(&state->pool, &state->backup);
+    pool_release(&state->pool);
+    free(state);
+    finished->state = NULL;
+}
