@@ -15,6 +15,8 @@ typedef struct device_backend {
     void (*release)(device *target, void *address, size_t bytes);
     size_t (*available_bytes)(device *target);
     heddle_status (*allocate_flag)(device *target, volatile uint32_t **flag);
+    heddle_status (*allocate_staging)(device *target, size_t bytes, void **address);
+    void (*release_staging)(device *target, void *address, size_t bytes);
     heddle_status (*copy)(device *target, void *destination, const void *source, size_t bytes,
                           copy_direction direction, device_stream stream);
     heddle_status (*zero)(device *target, void *address, size_t bytes, device_stream stream);

@@ -80,6 +80,14 @@ heddle_status device_allocate_flag(device *target, volatile uint32_t **flag) {
     return target->backend->allocate_flag(target, flag);
 }
 
+heddle_status device_allocate_staging(device *target, size_t bytes, void **address) {
+    return target->backend->allocate_staging(target, bytes, address);
+}
+
+void device_release_staging(device *target, void *address, size_t bytes) {
+    target->backend->release_staging(target, address, bytes);
+}
+
 heddle_status device_copy(device *target, void *destination, const void *source, size_t bytes,
                           copy_direction direction, device_stream stream) {
     return bytes ? target->backend->copy(target, destination, source, bytes, direction, stream)

@@ -62,6 +62,11 @@ size_t device_allocated_bytes(const device *target);
  * lives as long as the device. */
 MUST_CHECK heddle_status device_allocate_flag(device *target, volatile uint32_t **flag);
 
+/* Host memory that kernels read at the same address, aligned to DEVICE_ALIGNMENT. */
+MUST_CHECK heddle_status device_allocate_staging(device *target, size_t bytes, void **address);
+/* Waits for the work that is already queued. */
+void device_release_staging(device *target, void *address, size_t bytes);
+
 typedef enum copy_direction { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } copy_direction;
 
 /* Copies to or from the host return when they are complete. */

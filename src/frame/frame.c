@@ -38,6 +38,10 @@ arena *frame_memory(frame *owner) {
     return &owner->memory;
 }
 
+struct timeline **frame_node_timeline(frame *owner) {
+    return &owner->node_timeline;
+}
+
 heddle_status frame_add_constant(frame *owner, const void *data, size_t bytes,
                                  const void **address) {
     device_buffer *buffer;

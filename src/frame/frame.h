@@ -26,6 +26,8 @@ void frame_destroy(frame *owner);
 const frame_desc *frame_describe(const frame *owner);
 /* For whatever must live as long as the frame. */
 arena *frame_memory(frame *owner);
+/* Where the nodes keep what they all share; NULL at first. */
+struct timeline **frame_node_timeline(frame *owner);
 
 /* ---- Tensors ---- */
 
@@ -44,6 +46,7 @@ typedef struct tensor_desc {
     bool is_shared;            /* it has no environment axis: `form` is the whole of it */
     bool is_cleared_by_reset;  /* a reset zeroes an environment's share; not for a shared one */
     bool is_saved;             /* part of a snapshot */
+    bool starts_as_zeros;      /* so a snapshot that lacks it, or its layout, restores zeros */
     bool is_for_passes;        /* if it is writable, then only by users' passes */
     /* What a reset copies in place of zeros, and where a new reset state is kept; or NULL. */
     struct tensor *reset_state;
@@ -67,6 +70,8 @@ tensor *frame_add_tensor(frame *owner, const tensor_desc *desc);
 MUST_CHECK heddle_status frame_allocate(frame *owner);
 /* Frees a tensor, allocated or not; its exports keep their memory. Fails if a pass uses it. */
 MUST_CHECK heddle_status frame_remove_tensor(frame *owner, tensor *removed);
+/* The same for one that no pass can be using. */
+void frame_drop_tensor(frame *owner, tensor *removed);
 /* Changes a tensor's layout. During a step this reallocates it, and is undone if the step fails. */
 MUST_CHECK heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form);
 
@@ -208,6 +213,7 @@ MUST_CHECK heddle_status frame_prepare_clearing(frame *owner);
 /* A step is frame_begin, any launches and stages, and frame_end. `name` labels the launches that no
  * pass emits. */
 void frame_begin(frame *owner, const char *name);
+bool frame_is_planning(const frame *owner);
 /* Chooses the passes that lead to `wanted`, before any stage is planned. */
 void frame_choose_passes(frame *owner, const tensor_list *wanted);
 /* Emits the chosen passes of one stage. */

@@ -130,6 +130,11 @@ void frame_begin(frame *owner, const char *name) {
     launch_list_clear(&owner->planned);
     owner->planning_pass = name;
     owner->sensor_mask = NULL;
+    owner->is_planning = true;
+}
+
+bool frame_is_planning(const frame *owner) {
+    return owner->is_planning;
 }
 
 heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
@@ -166,11 +171,13 @@ static void settle_passes(frame *owner, bool is_queued) {
 }
 
 heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream) {
-    tensors_settle(owner, planned == HEDDLE_OK);
+    owner->is_planning = false;
     heddle_status status = planned;
     if (status == HEDDLE_OK) {
         status = recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
     }
+    /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
+    tensors_settle(owner, status == HEDDLE_OK);
     settle_passes(owner, status == HEDDLE_OK);
     return status;
 }

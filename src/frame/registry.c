@@ -45,6 +45,11 @@ heddle_status frame_remove_tensor(frame *owner, tensor *removed) {
         return FAIL(HEDDLE_ERROR_BINDING, "the pass %s uses %s; close that pass first", user->name,
                     removed->desc.name);
     }
+    frame_drop_tensor(owner, removed);
+    return HEDDLE_OK;
+}
+
+void frame_drop_tensor(frame *owner, tensor *removed) {
     size_t kept = 0;
     for (size_t index = 0; index < owner->tensors.count; index++) {
         if (owner->tensors.items[index] != removed) {
@@ -61,7 +66,6 @@ heddle_status frame_remove_tensor(frame *owner, tensor *removed) {
     for (size_t index = 0; index < kept; index++) {
         publish(owner, owner->tensors.items[index]);
     }
-    return HEDDLE_OK;
 }
 
 size_t frame_tensor_count(const frame *owner) {

@@ -49,6 +49,8 @@ struct frame {
 
     ARRAY(frame_pass *) passes; /* in running order */
     const char *planning_pass;
+    bool is_planning;
+    struct timeline *node_timeline;
     double seconds;
     motion_tables motion; /* zeroed until it is uploaded */
     const uint8_t *sensor_mask;

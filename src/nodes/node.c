@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "nodes/state/state.h"
+
 static heddle_status run_script(node *self) {
     size_t inputs = self->definition.inputs.count;
     for (size_t index = 0; index < inputs; index++) {
@@ -16,7 +18,7 @@ static heddle_status run_script(node *self) {
     for (size_t index = inputs; index < node_port_count(self); index++) {
         TRY(frame_reshape(self->owner, self->ports[index], &self->result.outputs[index - inputs]));
     }
-    return HEDDLE_OK;
+    return node_state_declare(self);
 }
 
 static void update_resources(node *self) {
@@ -46,6 +48,7 @@ static void fill_in_identity(node *self) {
 }
 
 static heddle_status prepare_kernel(node *self) {
+    TRY(node_state_allocate(self));
     update_resources(self);
     fill_in_identity(self);
     return user_kernel_prepare(self->kernel, &self->result.plan, self->resources,
@@ -57,16 +60,18 @@ static void emit_launch(void *owner, const device_launch *launch) {
 }
 
 heddle_status node_emit_before(node *planned) {
+    TRY(node_state_emit_before(planned));
     for (size_t index = planned->definition.inputs.count;
          user_kernel_accumulates(planned->kernel) && index < node_port_count(planned); index++) {
-        TRY(frame_emit_clear(planned->owner, planned->ports[index]));
+        if (!planned->resources[index].keeps_state) {
+            TRY(frame_emit_clear(planned->owner, planned->ports[index]));
+        }
     }
     return HEDDLE_OK;
 }
 
 heddle_status node_emit_after(node *planned) {
-    (void)planned;
-    return HEDDLE_OK;
+    return node_state_emit_after(planned);
 }
 
 static heddle_status plan_frame(void *state, frame *owner) {
@@ -76,6 +81,10 @@ static heddle_status plan_frame(void *state, frame *owner) {
     TRY_AT(node_path(self), node_emit_before(self));
     user_kernel_emit(self->kernel, &self->result.plan, self->resources, emit_launch, owner);
     return node_emit_after(self);
+}
+
+static void settle_frame(void *state, bool is_queued) {
+    node_state_settle(state, is_queued);
 }
 
 static void name_resources(node *self) {
@@ -109,6 +118,7 @@ heddle_status node_start(node *wired) {
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
+    node_state_settle(wired, true);
     wired->pass =
         frame_add_pass(wired->owner, &(pass_desc){.name = node_path(wired),
                                                   .stage = STAGE_NODES,
@@ -117,6 +127,7 @@ heddle_status node_start(node *wired) {
                                                   .writes = wired->ports + definition->inputs.count,
                                                   .write_count = definition->outputs.count,
                                                   .plan = plan_frame,
+                                                  .settle = settle_frame,
                                                   .state = wired});
     return HEDDLE_OK;
 }
@@ -163,5 +174,6 @@ heddle_status node_check(node *started, int round) {
 
 void node_release(node *finished) {
     user_kernel_close(finished->kernel);
+    node_state_release(finished);
     script_destroy(finished->script);
 }

@@ -19,6 +19,7 @@ typedef struct node {
     user_kernel *kernel;
     layout *input_forms; /* as the script last saw them */
     script_result result;
+    struct node_state *state;
     plan_resource resources[PLAN_MAX_RESOURCES]; /* the ports, then the result's extras */
     /* The script ran when the node started, so that its outputs exist before any step. That plan
      * serves the first frame, and a script that counts its calls stays in step. */

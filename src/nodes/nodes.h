@@ -5,6 +5,7 @@
 
 #include "frame/frame.h"
 #include "nodes/pass/pass.h"
+#include "nodes/state/state.h"
 #include "scene/scene.h"
 
 /* What all the nodes of a runtime share. It keeps its address, and outlives every node. */

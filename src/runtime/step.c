@@ -120,19 +120,22 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
     return episodes_follow_stage(runtime->episodes, STAGE_AFTER_PHYSICS);
 }
 
-static heddle_status plan_images(heddle_runtime *runtime) {
+static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh, device_stream stream) {
     TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
-    return frame_plan_stage(runtime->frame, STAGE_NODES);
+    TRY(node_frame_begin(runtime->frame, is_refresh, stream));
+    TRY(frame_plan_stage(runtime->frame, STAGE_NODES));
+    return node_frame_end(runtime->frame);
 }
 
-static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {
+static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span,
+                               device_stream stream) {
     if (part != PART_SENSORS) {
         TRY(plan_physics(runtime, *span));
     } else {
         emit_physics(runtime, &(physics_span){0});
     }
     if (part != PART_PHYSICS) {
-        TRY(plan_images(runtime));
+        TRY(plan_images(runtime, false, stream));
         TRY(frame_plan_stage(runtime->frame, STAGE_AFTER_SENSORS));
         TRY(episodes_follow_stage(runtime->episodes, STAGE_AFTER_SENSORS));
     }
@@ -155,7 +158,7 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     TRY(stream_enter(runtime, desc.stream, &stream));
     frame_begin(runtime->frame, "physics");
     frame_choose_passes(runtime->frame, &runtime->wanted);
-    TRY(frame_end(runtime->frame, plan_step(runtime, part, &span), stream));
+    TRY(frame_end(runtime->frame, plan_step(runtime, part, &span, stream), stream));
     episodes_finish_step(runtime->episodes, part != PART_SENSORS);
     return stream_leave(runtime, stream);
 }
@@ -179,7 +182,7 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
     emit_physics(runtime, &(physics_span){0});
-    return frame_end(runtime->frame, plan_images(runtime), stream);
+    return frame_end(runtime->frame, plan_images(runtime, true, stream), stream);
 }
 
 static heddle_status synchronise(heddle_runtime *runtime) {

@@ -123,8 +123,11 @@ heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
 
 void convert_unit_lights(scene *model) {
     for (size_t index = 0; index < model->products.count; index++) {
-        if (model->cameras.items[model->products.items[index].camera].sets_exposure) {
-            return;
+        const scene_product *product = &model->products.items[index];
+        for (size_t tile = 0; tile < product->tiles.count; tile++) {
+            if (model->cameras.items[product->tiles.items[tile].camera].sets_exposure) {
+                return;
+            }
         }
     }
     double total = 0;

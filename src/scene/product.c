@@ -3,7 +3,7 @@
 
 #include "scene/loader.h"
 
-enum { SMALL_IMAGE_PIXELS = 128 * 128 };
+enum { SMALL_IMAGE_PIXELS = 128 * 128, SCENE_MAX_TILES = 4096 };
 
 static bool is_whole_between(double number, int least, int most) {
     return number >= least && number <= most && number == floor(number);
@@ -18,29 +18,42 @@ static heddle_status find_target(const loader *load, const usd_prim *prim, const
     return HEDDLE_OK;
 }
 
-static heddle_status find_sensor(const loader *load, const usd_prim *prim,
+static heddle_status find_sensor(const loader *load, const usd_prim *prim, size_t index,
                                  const usd_prim **sensor) {
     const string_list *targets = usd_property_targets(usd_prim_property(prim, "camera"));
     if (!targets->count) {
         return USD_FAIL(prim, "camera",
                         "the product has no camera; add `rel camera = </path/to/Camera>`");
     }
-    if (targets->count > 1) {
-        return USD_FAIL(prim, "camera", "the product has %zu cameras; give each its own product",
-                        targets->count);
-    }
-    return find_target(load, prim, "camera", targets->items[0], sensor);
+    return find_target(load, prim, "camera", targets->items[index], sensor);
 }
 
-static heddle_status find_camera(const scene *model, const usd_prim *sensor,
-                                 scene_product *product) {
-    for (product->camera = 0; product->camera < model->cameras.count; product->camera++) {
-        if (model->cameras.items[product->camera].prim == sensor) {
+static heddle_status add_tile(scene *model, const usd_prim *sensor, scene_product *product) {
+    for (size_t camera = 0; camera < model->cameras.count; camera++) {
+        if (model->cameras.items[camera].prim == sensor) {
+            ARRAY_PUSH(&model->memory, &product->tiles, (scene_tile){.camera = camera});
             return HEDDLE_OK;
         }
     }
     return USD_FAIL(product->prim, "camera", "camera names %s, which is not a Camera",
                     usd_prim_path(sensor));
+}
+
+static heddle_status read_tiles(const loader *load, scene_product *product) {
+    size_t count = usd_property_targets(usd_prim_property(product->prim, "camera"))->count;
+    if (count > SCENE_MAX_TILES) {
+        return USD_FAIL(product->prim, "camera",
+                        "the product has %zu cameras; give it at most %d, or use environments",
+                        count, SCENE_MAX_TILES);
+    }
+    for (size_t index = 0; index < count; index++) {
+        const usd_prim *sensor;
+        TRY(find_sensor(load, product->prim, index, &sensor));
+        TRY(add_tile(load->model, sensor, product));
+    }
+    product->tiles_across = (int)ceil(sqrt((double)count));
+    product->tiles_down = (int)divide_up(count, (uint64_t)product->tiles_across);
+    return HEDDLE_OK;
 }
 
 /* Few rays show more in a large image, and more where no sun outshines them. */
@@ -67,8 +80,19 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
     }
     product->width = (int)resolution[0];
     product->height = (int)resolution[1];
+    product->tile_width = product->width / product->tiles_across;
+    product->tile_height = product->height / product->tiles_down;
+    if (!product->tile_width || !product->tile_height) {
+        return USD_FAIL(prim, "resolution",
+                        "resolution is of the whole image, and %zu cameras need %d x %d tiles in "
+                        "it; raise it",
+                        product->tiles.count, product->tiles_across, product->tiles_down);
+    }
+    double has_float_hdr = 0;
+    TRY(usd_read_numbers(prim, "omni:rtx:rt:fp32Target", 1, &has_float_hdr));
+    product->has_float_hdr = has_float_hdr != 0;
 
-    product->dithers_dome = product->width * product->height > SMALL_IMAGE_PIXELS;
+    product->dithers_dome = product->tile_width * product->tile_height > SMALL_IMAGE_PIXELS;
     double rays = default_dome_rays(model, product);
     TRY(read_finite(prim, "heddle:domeRays", 1, &rays));
     if (!is_whole_between(rays, 0, SCENE_MAX_DOME_RAYS)) {
@@ -79,7 +103,9 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
     return HEDDLE_OK;
 }
 
-static heddle_status conform_window(const scene_camera *camera, scene_product *product) {
+static heddle_status conform_window(const scene *model, const scene_product *product,
+                                    scene_tile *tile) {
+    const scene_camera *camera = &model->cameras.items[tile->camera];
     enum { EXPAND, CROP, ADJUST_WIDTH, ADJUST_HEIGHT, ADJUST_PIXELS };
     static const char *const policies[] = {"expandAperture",         "cropAperture",
                                            "adjustApertureWidth",    "adjustApertureHeight",
@@ -88,14 +114,14 @@ static heddle_status conform_window(const scene_camera *camera, scene_product *p
     double pixel_aspect = 1;
     TRY(read_choice(product->prim, "aspectRatioConformPolicy", policies, &policy));
     TRY(read_positive(product->prim, "pixelAspectRatio", &pixel_aspect));
-    double aspect = pixel_aspect * product->width / product->height;
+    double aspect = pixel_aspect * product->tile_width / product->tile_height;
     double width = camera->window_size[0];
     double height = camera->window_size[1];
     if (policy == EXPAND || policy == CROP) {
         policy = (aspect * height > width) == (policy == EXPAND) ? ADJUST_WIDTH : ADJUST_HEIGHT;
     }
-    product->window_size[0] = policy == ADJUST_WIDTH ? height * aspect : width;
-    product->window_size[1] = policy == ADJUST_HEIGHT ? width / aspect : height;
+    tile->window_size[0] = policy == ADJUST_WIDTH ? height * aspect : width;
+    tile->window_size[1] = policy == ADJUST_HEIGHT ? width / aspect : height;
     return HEDDLE_OK;
 }
 
@@ -154,14 +180,16 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
         return HEDDLE_OK;
     }
     const usd_prim *sensor;
-    TRY(find_sensor(load, prim, &sensor));
+    TRY(find_sensor(load, prim, 0, &sensor));
     if (string_equal(usd_prim_type(sensor), "OmniLidar")) {
         omit(load, prim, "the product of a lidar is not rendered");
         return HEDDLE_OK;
     }
-    TRY(find_camera(model, sensor, &product));
+    TRY(read_tiles(load, &product));
     TRY(read_sampling(model, &product));
-    TRY(conform_window(&model->cameras.items[product.camera], &product));
+    for (size_t index = 0; index < product.tiles.count; index++) {
+        TRY(conform_window(model, &product, &product.tiles.items[index]));
+    }
     TRY(read_variables(load, &product));
     TRY(omit_data_window(load, prim));
     omit_attributes(load, prim, unread);

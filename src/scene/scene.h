@@ -100,14 +100,23 @@ typedef struct scene_camera {
     bool sets_exposure;       /* to something other than the fallbacks */
 } scene_camera;
 
+/* What one camera of a product sees. */
+typedef struct scene_tile {
+    size_t camera;         /* an index into the scene's cameras */
+    double window_size[2]; /* the camera's, conformed to the tile's aspect ratio */
+} scene_tile;
+
 typedef struct scene_product {
     const usd_prim *prim;
-    int width, height;                 /* pixels */
-    size_t camera;                     /* an index into the scene's cameras */
+    int width, height; /* pixels, of the whole image */
+    /* One for each camera, in the relationship's order. They fill the rows from the top left. */
+    ARRAY(scene_tile) tiles;
+    int tiles_across, tiles_down;
+    int tile_width, tile_height;       /* pixels */
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
-    double window_size[2];             /* the camera's, conformed to the image's aspect ratio */
     int dome_rays;                     /* occlusion rays per pixel */
-    bool dithers_dome; /* a large image gets a fine grain, where it would show bands */
+    bool dithers_dome;  /* a large tile gets a fine grain, where it would show bands */
+    bool has_float_hdr; /* HdrColor is float4, not half4 */
 } scene_product;
 
 typedef struct scene {

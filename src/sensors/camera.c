@@ -7,6 +7,7 @@ static const struct {
     element_type element;
 } image_kinds[IMAGE_KIND_COUNT] = {
     [IMAGE_COLOR] = {"LdrColor", {kDLUInt, 8, 4}},
+    [IMAGE_HDR] = {"HdrColor", {kDLFloat, 16, 4}},
     [IMAGE_DISTANCE] = {"DistanceToCameraSD", {kDLFloat, 32, 1}},
     [IMAGE_DEPTH] = {"DistanceToImagePlaneSD", {kDLFloat, 32, 1}},
     [IMAGE_INSTANCE] = {"NonStableInstanceSegmentation", {kDLUInt, 32, 1}},
@@ -15,9 +16,10 @@ static const struct {
 typedef struct camera_pass {
     const sensors *shared;
     tensor_list images[IMAGE_KIND_COUNT];
-    camera_parameters constants; /* all but the tensors' addresses */
-    /* Without and with shading. The other images cost too little to specialise on. */
-    device_kernel kernels[2];
+    const scene_product *product;
+    camera_parameters constants; /* all but the tensors' addresses, and what differs by camera */
+    /* [shades][is orthographic]. The other images cost too little to specialise on. */
+    device_kernel kernels[2][2];
 } camera_pass;
 
 static heddle_status find_image_kind(const char *source_name, int *kind) {
@@ -43,24 +45,51 @@ heddle_status camera_image_layout(const scene_product *product, const char *sour
                      .is_image = true,
                      .rank = 2,
                      .shape = {product->height, product->width}};
+    if (kind == IMAGE_HDR && product->has_float_hdr) {
+        form->element.bits = 32;
+    }
     return HEDDLE_OK;
 }
 
-static engine_kernel describe_kernel(const camera_pass *pass, bool shades) {
+static void aim_at_tile(const camera_pass *pass, size_t index, camera_parameters *parameters) {
+    const scene_product *product = pass->product;
+    const scene_tile *tile = &product->tiles.items[index];
+    const scene_camera *camera = &pass->shared->model->cameras.items[tile->camera];
+    size_t row = index / (size_t)product->tiles_across * parameters->height;
+    size_t column = index % (size_t)product->tiles_across * parameters->width;
+    parameters->first_pixel = (uint32_t)(row * parameters->image_width + column);
+    parameters->camera = (uint32_t)tile->camera;
+    parameters->center_x = (float)camera->window_center[0];
+    parameters->center_y = (float)camera->window_center[1];
+    parameters->pixel_width = (float)(tile->window_size[0] / product->tile_width);
+    parameters->pixel_height = (float)(tile->window_size[1] / product->tile_height);
+    parameters->near = (float)camera->clipping_range[0];
+    parameters->far = (float)fmin(camera->clipping_range[1], HUGE_LENGTH);
+    parameters->exposure = (float)camera->exposure;
+    parameters->is_orthographic = camera->is_orthographic;
+}
+
+static engine_kernel describe_kernel(const camera_pass *pass, bool shades, bool is_orthographic) {
     const camera_parameters *constants = &pass->constants;
-    const char *definitions =
-        string_format(frame_memory(pass->shared->owner),
-                      "%s"
-                      "#define CAMERA_WIDTH %uU\n"
-                      "#define CAMERA_HEIGHT %uU\n"
-                      "#define CAMERA_IS_ORTHOGRAPHIC %u\n"
-                      "#define CAMERA_SHADES %d\n"
-                      "#define LIGHTING_DISTANT_COUNT %u\n"
-                      "#define LIGHTING_DOME_RAYS %u\n"
-                      "#define LIGHTING_DOME_SETS %u\n",
-                      pass->shared->definitions, constants->width, constants->height,
-                      constants->is_orthographic, shades, constants->lights.distant_count,
-                      constants->lights.dome_rays, constants->lights.dome_sets);
+    const char *definitions = string_format(
+        frame_memory(pass->shared->owner),
+        "%s"
+        "#define CAMERA_WIDTH %uU\n"
+        "#define CAMERA_HEIGHT %uU\n"
+        "#define CAMERA_IMAGE_WIDTH %uU\n"
+        "#define CAMERA_IMAGE_HEIGHT %uU\n"
+        "#define CAMERA_FIRST_PIXEL %s\n"
+        "#define CAMERA_IS_ORTHOGRAPHIC %d\n"
+        "#define CAMERA_SHADES %d\n"
+        "#define CAMERA_HAS_HDR %d\n"
+        "#define LIGHTING_DISTANT_COUNT %u\n"
+        "#define LIGHTING_DOME_RAYS %u\n"
+        "#define LIGHTING_DOME_SETS %u\n",
+        pass->shared->definitions, constants->width, constants->height, constants->image_width,
+        constants->image_height,
+        pass->product->tiles.count > 1 ? "(parameters->first_pixel)" : "0U", is_orthographic,
+        shades, pass->images[IMAGE_HDR].count > 0, constants->lights.distant_count,
+        constants->lights.dome_rays, constants->lights.dome_sets);
     return (engine_kernel){.name = "camera_render",
                            .host = camera_render,
                            .file = "sensors/camera.kernel.c",
@@ -68,14 +97,16 @@ static engine_kernel describe_kernel(const camera_pass *pass, bool shades) {
                            .definitions = definitions};
 }
 
-/* A step that wants no colour from a product that has it needs the second kernel. */
-static heddle_status load_kernel(camera_pass *pass, bool shades) {
-    device_kernel *loaded = &pass->kernels[shades];
-    if (loaded->host || loaded->cuda) {
-        return HEDDLE_OK;
+/* A step that wants no colour from a product that has it needs another kernel. */
+static heddle_status emit_tile(camera_pass *pass, const camera_parameters *parameters) {
+    frame *owner = pass->shared->owner;
+    bool shades = parameters->images[IMAGE_COLOR] || parameters->images[IMAGE_HDR];
+    device_kernel *loaded = &pass->kernels[shades][parameters->is_orthographic];
+    if (!loaded->host && !loaded->cuda) {
+        engine_kernel kernel = describe_kernel(pass, shades, parameters->is_orthographic);
+        TRY(frame_load_kernel(owner, &kernel, loaded));
     }
-    engine_kernel kernel = describe_kernel(pass, shades);
-    return frame_load_kernel(pass->shared->owner, &kernel, loaded);
+    return frame_emit_items(owner, *loaded, parameters->item_count, parameters, sizeof *parameters);
 }
 
 /* The address of the next wanted image from `*position` on, or NULL. */
@@ -89,7 +120,7 @@ static void *next_wanted(const tensor_list *images, size_t *position) {
     return NULL;
 }
 
-/* One launch, unless the product lists a kind of image more than once. */
+/* One launch for each camera, unless the product lists a kind of image more than once. */
 static heddle_status plan_camera(void *state, frame *owner) {
     camera_pass *pass = state;
     camera_parameters parameters = pass->constants;
@@ -114,35 +145,44 @@ static heddle_status plan_camera(void *state, frame *owner) {
         if (!is_wanted) {
             return HEDDLE_OK;
         }
-        bool shades = parameters.images[IMAGE_COLOR] != NULL;
-        TRY(load_kernel(pass, shades));
-        TRY(frame_emit_items(owner, pass->kernels[shades], parameters.item_count, &parameters,
-                             sizeof parameters));
+        for (size_t index = 0; index < pass->product->tiles.count; index++) {
+            aim_at_tile(pass, index, &parameters);
+            TRY(emit_tile(pass, &parameters));
+        }
     }
 }
 
-static void set_constants(camera_pass *pass, const scene_product *product, const lighting *lights) {
-    const scene *model = pass->shared->model;
-    const scene_camera *camera = &model->cameras.items[product->camera];
+static void set_constants(camera_pass *pass, const lighting *lights) {
+    const scene_product *product = pass->product;
     uint64_t envs = (uint64_t)frame_describe(pass->shared->owner)->envs;
     uint32_t spacing = tile_spacing(lights->dome_sets);
-    uint32_t tiles = tiles_over(product->width, TILE_WIDTH, spacing) *
-                     tiles_over(product->height, TILE_HEIGHT, spacing);
+    uint32_t tiles = tiles_over(product->tile_width, TILE_WIDTH, spacing) *
+                     tiles_over(product->tile_height, TILE_HEIGHT, spacing);
     pass->constants =
         (camera_parameters){.item_count = envs * tiles * TILE_PIXELS,
                             .lights = *lights,
-                            .camera = (uint32_t)product->camera,
-                            .camera_count = (uint32_t)model->cameras.count,
-                            .width = (uint32_t)product->width,
-                            .height = (uint32_t)product->height,
-                            .center_x = (float)camera->window_center[0],
-                            .center_y = (float)camera->window_center[1],
-                            .pixel_width = (float)(product->window_size[0] / product->width),
-                            .pixel_height = (float)(product->window_size[1] / product->height),
-                            .near = (float)camera->clipping_range[0],
-                            .far = (float)fmin(camera->clipping_range[1], HUGE_LENGTH),
-                            .exposure = (float)camera->exposure,
-                            .is_orthographic = camera->is_orthographic};
+                            .camera_count = (uint32_t)pass->shared->model->cameras.count,
+                            .width = (uint32_t)product->tile_width,
+                            .height = (uint32_t)product->tile_height,
+                            .image_width = (uint32_t)product->width,
+                            .image_height = (uint32_t)product->height,
+                            .has_float_hdr = product->has_float_hdr};
+}
+
+static heddle_status request_kernels(camera_pass *pass, bool shades) {
+    const scene *model = pass->shared->model;
+    bool is_requested[2] = {false, false};
+    for (size_t index = 0; index < pass->product->tiles.count; index++) {
+        size_t camera = pass->product->tiles.items[index].camera;
+        bool is_orthographic = model->cameras.items[camera].is_orthographic;
+        if (!is_requested[is_orthographic]) {
+            is_requested[is_orthographic] = true;
+            engine_kernel kernel = describe_kernel(pass, shades, is_orthographic);
+            TRY(frame_request_kernel(pass->shared->owner, &kernel,
+                                     &pass->kernels[shades][is_orthographic]));
+        }
+    }
+    return HEDDLE_OK;
 }
 
 heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
@@ -153,6 +193,7 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
     arena *memory = frame_memory(shared->owner);
     camera_pass *pass = ARENA_NEW(memory, camera_pass, 1);
     pass->shared = shared;
+    pass->product = product;
     tensor_list writes = {0};
     for (size_t index = 0; index < image_count; index++) {
         int kind;
@@ -161,13 +202,12 @@ heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
         ARRAY_PUSH(memory, &writes, images[index].image);
     }
     lighting lights = {0};
-    bool shades = pass->images[IMAGE_COLOR].count > 0;
+    bool shades = pass->images[IMAGE_COLOR].count > 0 || pass->images[IMAGE_HDR].count > 0;
     if (shades) {
         TRY(upload_lighting(shared, product, &lights));
     }
-    set_constants(pass, product, &lights);
-    engine_kernel kernel = describe_kernel(pass, shades);
-    TRY(frame_request_kernel(shared->owner, &kernel, &pass->kernels[shades]));
+    set_constants(pass, &lights);
+    TRY(request_kernels(pass, shades));
     tensor *inputs[] = {shared->camera_transforms, shared->placements, shared->top_nodes,
                         shared->light_transforms};
     tensor_list reads = {0};

@@ -4,9 +4,19 @@
 #ifndef CAMERA_WIDTH
 #define CAMERA_WIDTH (parameters->width)
 #define CAMERA_HEIGHT (parameters->height)
+#define CAMERA_IMAGE_WIDTH (parameters->image_width)
+#define CAMERA_IMAGE_HEIGHT (parameters->image_height)
+#define CAMERA_FIRST_PIXEL (parameters->first_pixel)
 #define CAMERA_IS_ORTHOGRAPHIC (parameters->is_orthographic)
-#define CAMERA_SHADES (parameters->images[IMAGE_COLOR] != NULL)
+#define CAMERA_SHADES (parameters->images[IMAGE_COLOR] || parameters->images[IMAGE_HDR])
+#define CAMERA_HAS_HDR true
 #endif
+
+#define LARGEST_HALF 65504.0F
+
+typedef struct KERNEL_ALIGNED float_pixel {
+    float lanes[4];
+} float_pixel;
 
 /* The ray through (x, y) of the window; t is the distance along the view axis. The camera's frame
  * is rebuilt from its z and y axes, which drops any scale. */
@@ -46,6 +56,36 @@ KERNEL_FUNCTION void write_measurements(const camera_parameters *parameters, con
     }
 }
 
+/* The bits of the nearest half that is finite and not negative. */
+KERNEL_FUNCTION uint64_t encode_half(float light) {
+    enum { DROPPED_BITS = 13, HALF_STEP = 1U << 12U, REBIAS = 112U << 23U };
+    union {
+        float number;
+        uint32_t bits;
+    } value = {clamp(light, 0, LARGEST_HALF)};
+    if (value.number < 1.0F / 16384) { /* subnormal, in steps of 2^-24 */
+        return (uint32_t)rintf(value.number * 16777216.0F);
+    }
+    uint32_t is_odd = value.bits >> DROPPED_BITS & 1U;
+    return (value.bits - REBIAS + (HALF_STEP - 1U) + is_odd) >> DROPPED_BITS;
+}
+
+KERNEL_FUNCTION void write_colors(const camera_parameters *parameters, uint64_t pixel,
+                                  vector3 exposed) {
+    uint32_t *colors = (uint32_t *)parameters->images[IMAGE_COLOR];
+    void *hdr = CAMERA_HAS_HDR ? parameters->images[IMAGE_HDR] : NULL;
+    if (!CAMERA_HAS_HDR || colors) {
+        colors[pixel] = encode_color(exposed);
+    }
+    if (hdr && parameters->has_float_hdr) {
+        const float_pixel whole = {{exposed.x, exposed.y, exposed.z, 1}};
+        ((float_pixel *)hdr)[pixel] = whole;
+    } else if (hdr) {
+        ((uint64_t *)hdr)[pixel] = encode_half(exposed.x) | encode_half(exposed.y) << 16U |
+                                   encode_half(exposed.z) << 32U | encode_half(1) << 48U;
+    }
+}
+
 KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t item) {
     const lighting *lights = &parameters->lights;
     uint32_t spacing = tile_spacing(LIGHTING_DOME_SETS);
@@ -71,7 +111,8 @@ KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t i
     if (is_bounded(path.origin) && is_bounded(path.direction)) {
         nearest = trace(&view, path, parameters->near, parameters->far, BVH_NONE, false);
     }
-    uint64_t pixel = (uint64_t)env * (CAMERA_WIDTH * CAMERA_HEIGHT) + (row * CAMERA_WIDTH + column);
+    uint64_t pixel = (uint64_t)env * (CAMERA_IMAGE_WIDTH * CAMERA_IMAGE_HEIGHT) +
+                     (CAMERA_FIRST_PIXEL + row * CAMERA_IMAGE_WIDTH + column);
     write_measurements(parameters, &view, pixel, x, y, nearest);
     if (CAMERA_SHADES) {
         vector3 light = lights->dome;
@@ -80,8 +121,7 @@ KERNEL_FUNCTION void camera_item(const camera_parameters *parameters, uint64_t i
             light = shade(&view, lights, &seen, env,
                           row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE);
         }
-        ((uint32_t *)parameters->images[IMAGE_COLOR])[pixel] =
-            encode_color(scale(light, parameters->exposure));
+        write_colors(parameters, pixel, scale(light, parameters->exposure));
     }
 }
 

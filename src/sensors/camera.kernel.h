@@ -6,7 +6,7 @@
 
 enum { TILE_WIDTH = 8, TILE_HEIGHT = 4, TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT };
 
-enum { IMAGE_COLOR, IMAGE_DISTANCE, IMAGE_DEPTH, IMAGE_INSTANCE, IMAGE_KIND_COUNT };
+enum { IMAGE_COLOR, IMAGE_HDR, IMAGE_DISTANCE, IMAGE_DEPTH, IMAGE_INSTANCE, IMAGE_KIND_COUNT };
 
 /* In an instance image, 0 is the background and 1 is reserved. */
 enum { FIRST_INSTANCE_ID = 2 };
@@ -17,9 +17,13 @@ typedef struct camera_parameters {
     lighting lights;
     const affine *transforms;       /* [env, camera_count] */
     const uint8_t *mask;            /* [env] zero where the images are to stay; or NULL */
-    void *images[IMAGE_KIND_COUNT]; /* each [env, height, width], or NULL if it is not wanted */
+    void *images[IMAGE_KIND_COUNT]; /* each [env, image_height, image_width], or NULL if it is not
+                                       wanted */
     uint32_t camera, camera_count;
-    uint32_t width, height;
+    uint32_t width, height; /* of this camera's picture */
+    uint32_t image_width, image_height;
+    uint32_t first_pixel; /* of the picture, within the image */
+    uint32_t has_float_hdr;
     float center_x, center_y;        /* of the window; see scene_camera */
     float pixel_width, pixel_height; /* in the window's units */
     float near, far;

@@ -82,7 +82,12 @@ static heddle_status warn_of_darkness(const sensors *shared, const scene_product
     for (size_t index = 0; index < model->lights.count; index++) {
         total += largest(vector_from_doubles(model->lights.items[index].color));
     }
-    if (total * model->cameras.items[product->camera].exposure < DARKNESS) {
+    double exposure = INFINITY;
+    for (size_t index = 0; index < product->tiles.count; index++) {
+        exposure =
+            fmin(exposure, model->cameras.items[product->tiles.items[index].camera].exposure);
+    }
+    if (total * exposure < DARKNESS) {
         return diagnostics_warn(report,
                                 "%s: the lights are too dim to show; raise their intensity (1000 "
                                 "suits a dome, 3000 a distant light) or the camera's exposure",

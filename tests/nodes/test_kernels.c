@@ -1,13 +1,12 @@
-/* The layer's own kernel compiles for a GPU. This needs NVRTC, but no GPU. */
+/* The layer's own kernels compile for a GPU. This needs NVRTC, but no GPU. */
 #include <stdlib.h>
 
 #include "nodes/nodes.h"
 #include "support/support.h"
 
-static void the_frame_counter_compiles(void **state) {
-    (void)state;
+static void compile_kernel(const char *file) {
     diagnostics report = {0};
-    engine_kernel kernel = {.file = "nodes/pass/counter.kernel.c", .files = nodes_embedded_files};
+    engine_kernel kernel = {.file = file, .files = nodes_embedded_files};
     build_request request = engine_request(test_memory(), &kernel, 90);
     build_output output;
     heddle_status status = build(test_memory(), &(builder){.report = &report}, &request, &output);
@@ -19,8 +18,14 @@ static void the_frame_counter_compiles(void **state) {
     assert_true(output.code.size > 0);
 }
 
+static void the_kernels_compile(void **state) {
+    (void)state;
+    compile_kernel("nodes/pass/counter.kernel.c");
+    compile_kernel("nodes/state/state.kernel.c");
+}
+
 int main(void) {
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_frame_counter_compiles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_kernels_compile)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

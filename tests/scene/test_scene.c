@@ -208,7 +208,7 @@ static const char *const refusals[][2] = {
     {PRODUCT("rel orderedVars = <V>"), "/P: the product has no camera"},
     {PRODUCT("rel camera = </Nothing>"), "/Nothing, which is not defined"},
     {PRODUCT("rel camera = <V>"), "/P/V, which is not a Camera"},
-    {PRODUCT("rel camera = [</C>, <V>]"), "2 cameras"},
+    {PRODUCT("rel camera = [</C>, <V>]"), "/P/V, which is not a Camera"},
     {PRODUCT("rel camera = </C>"), "no outputs"},
     {PRODUCT("rel camera = </C>\n rel orderedVars = <W>"), "/P/W, which is not defined"},
     {PRODUCT("rel camera = </C>\n rel orderedVars = </C>"), "not a RenderVar"},

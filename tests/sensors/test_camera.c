@@ -226,7 +226,7 @@ static void an_unknown_image_lists_the_known_ones(void **state) {
     (void)state;
     layout form;
     assert_fails(camera_image_layout(&(scene_product){0}, "Radar", &form), HEDDLE_ERROR_UNSUPPORTED,
-                 "LdrColor, DistanceToCameraSD");
+                 "LdrColor, HdrColor, DistanceToCameraSD");
 }
 
 int main(void) {

@@ -30,12 +30,14 @@ static void every_kernel_compiles_without_definitions(void **state) {
 static void the_camera_compiles_with_everything_on_and_off(void **state) {
     (void)state;
     static const char *const names[] = {
-        "WORLD_HAS_NORMALS",   "WORLD_HAS_COLORS",       "CAMERA_IS_ORTHOGRAPHIC",
-        "CAMERA_SHADES",       "LIGHTING_DISTANT_COUNT", "LIGHTING_DOME_RAYS",
-        "WORLD_HAS_EMISSIONS", "LIGHTING_MOVES",         "RIDERS_ARE_ANIMATED"};
+        "WORLD_HAS_NORMALS",      "WORLD_HAS_COLORS",   "CAMERA_IS_ORTHOGRAPHIC", "CAMERA_SHADES",
+        "LIGHTING_DISTANT_COUNT", "LIGHTING_DOME_RAYS", "WORLD_HAS_EMISSIONS",    "LIGHTING_MOVES",
+        "RIDERS_ARE_ANIMATED",    "CAMERA_HAS_HDR",     "CAMERA_FIRST_PIXEL"};
     for (int on = 0; on < 2; on++) {
         text definitions = {.memory = test_memory()};
         text_append(&definitions, "#define CAMERA_WIDTH 61U\n#define CAMERA_HEIGHT 1U\n");
+        text_append(&definitions,
+                    "#define CAMERA_IMAGE_WIDTH 122U\n#define CAMERA_IMAGE_HEIGHT 1U\n");
         text_append(&definitions, "#define WORLD_SHAPES %d\n", on * 127);
         text_append(&definitions, "#define LIGHTING_DOME_SETS %d\n", on ? 16 : 1);
         for (size_t index = 0; index < COUNT_OF(names); index++) {

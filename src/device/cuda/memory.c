@@ -12,9 +12,23 @@ struct flag_page {
     uint32_t flags[FLAGS_PER_PAGE];
 };
 
+/* Allocating in the relaxed mode does not spoil a graph that the thread is capturing. */
 static heddle_status allocate(device *target, size_t bytes, void **address) {
     cuda_device *gpu = cuda_enter(target);
-    return cuda_leave(gpu, cuda_pool_allocate(&gpu->pool, bytes, address), "allocating GPU memory");
+    int capture_mode = DRIVER_CAPTURE_MODE_RELAXED;
+    gpu->driver->exchange_capture_mode(&capture_mode);
+    cuda_result result = cuda_pool_allocate(&gpu->pool, bytes, address);
+    gpu->driver->exchange_capture_mode(&capture_mode);
+    return cuda_leave(gpu, result, "allocating GPU memory");
+}
+
+static heddle_status allocate_staging(device *target, size_t bytes, void **address) {
+    cuda_device *gpu = cuda_enter(target);
+    int capture_mode = DRIVER_CAPTURE_MODE_RELAXED;
+    gpu->driver->exchange_capture_mode(&capture_mode);
+    cuda_result result = gpu->driver->host_allocate(address, bytes, DRIVER_HOST_ALLOCATE_MAPPED);
+    gpu->driver->exchange_capture_mode(&capture_mode);
+    return cuda_leave(gpu, result, "allocating pinned memory");
 }
 
 int cuda_begin_freeing(cuda_device *gpu) {
@@ -33,6 +47,15 @@ static void release(device *target, void *address, size_t bytes) {
     cuda_device *gpu = (cuda_device *)target;
     int capture_mode = cuda_begin_freeing(gpu);
     cuda_pool_release(&gpu->pool, address);
+    cuda_end_freeing(gpu, capture_mode);
+}
+
+static void release_staging(device *target, void *address, size_t bytes) {
+    (void)bytes;
+    cuda_device *gpu = (cuda_device *)target;
+    int capture_mode = cuda_begin_freeing(gpu);
+    cuda_wait_for_streams(gpu->driver);
+    gpu->driver->host_release(address);
     cuda_end_freeing(gpu, capture_mode);
 }
 
@@ -94,6 +117,8 @@ void cuda_add_memory_operations(device_backend *backend) {
     backend->release = release;
     backend->available_bytes = available_bytes;
     backend->allocate_flag = allocate_flag;
+    backend->allocate_staging = allocate_staging;
+    backend->release_staging = release_staging;
     backend->copy = copy;
     backend->zero = zero;
 }

@@ -109,7 +109,7 @@ cuda_result cuda_pool_allocate(cuda_pool *pool, size_t bytes, void **address) {
 
 /* Unmapping does not wait, and cuCtxSynchronize would spoil a graph that the host is capturing.
  * cuMemFree waits for every stream without that, so this frees a byte. */
-static void wait_for_streams(const cuda_driver *driver) {
+void cuda_wait_for_streams(const cuda_driver *driver) {
     void *byte;
     if (driver->allocate(&byte, 1) == DRIVER_SUCCESS) {
         driver->release(byte);
@@ -143,7 +143,7 @@ void cuda_pool_release(cuda_pool *pool, void *address) {
     if (!leave_arena(pool, address, &emptied)) {
         pool->driver->release(address);
     } else if (emptied) {
-        wait_for_streams(pool->driver);
+        cuda_wait_for_streams(pool->driver);
         pool->driver->range_unmap(emptied->address, emptied->bytes);
         pool->driver->range_free(emptied->address, emptied->bytes);
         free(emptied);

@@ -25,5 +25,7 @@ void cuda_pool_close(cuda_pool *pool);
 cuda_result cuda_pool_allocate(cuda_pool *pool, size_t bytes, void **address);
 /* Memory goes back to the driver only after the work on every stream. */
 void cuda_pool_release(cuda_pool *pool, void *address);
+/* Waits for all the context's work, without spoiling a capture. */
+void cuda_wait_for_streams(const cuda_driver *driver);
 
 #endif

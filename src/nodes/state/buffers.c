@@ -96,8 +96,9 @@ void pool_settle(buffer_pool *pool, bool is_queued) {
 
 void pool_release(buffer_pool *pool) {
     for (size_t index = 0; index < pool->staging.count; index++) {
-        device_event_destroy(device_of(pool), pool->staging.items[index].read);
-        device_release_staging(device_of(pool), pool->staging.items[index].address);
+        const staging_block *block = &pool->staging.items[index];
+        device_event_destroy(device_of(pool), block->read);
+        device_release_staging(device_of(pool), block->address, block->bytes);
     }
     for (size_t index = 0; index < pool->captured.count; index++) {
         device_buffer_release(pool->captured.items[index]);

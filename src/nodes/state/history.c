@@ -106,8 +106,8 @@ static history *find_history(timeline *shared, tensor *source, int64_t depth) {
 heddle_status history_open(frame *owner, tensor *source, int64_t frames_ago,
                            const tensor_desc *desc, tensor **earlier) {
     if (frames_ago < 1 || frames_ago > HISTORY_MAX_FRAMES) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED, "at most %d earlier frames are kept; read a later one",
-                    HISTORY_MAX_FRAMES);
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "at most %d earlier frames are kept; read a later one", HISTORY_MAX_FRAMES);
     }
     timeline *shared;
     TRY(timeline_find(owner, &shared));

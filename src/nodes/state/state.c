@@ -38,12 +38,12 @@ static heddle_status declare_memory(node *self, const script_extra *extra) {
 
 static void declare_count(timeline *shared) {
     if (!shared->count) {
-        shared->count = frame_add_tensor(shared->owner,
-                                         &(tensor_desc){.name = "the count of rendered frames",
-                                                        .form = {.element = {kDLUInt, 64, 1}},
-                                                        .is_shared = true,
-                                                        .is_saved = true,
-                                                        .starts_as_zeros = true});
+        shared->count =
+            frame_add_tensor(shared->owner, &(tensor_desc){.name = "the count of rendered frames",
+                                                           .form = {.element = {kDLUInt, 64, 1}},
+                                                           .is_shared = true,
+                                                           .is_saved = true,
+                                                           .starts_as_zeros = true});
     }
 }
 
@@ -60,8 +60,8 @@ static heddle_status declare_extra(node *self, size_t index) {
     plan_resource *resource = extra_resource(self, index);
     switch (extra->kind) {
     case EXTRA_MEMORY:
-        *resource = (plan_resource){extra->name, extra->form, .is_output = true,
-                                    .keeps_state = true};
+        *resource =
+            (plan_resource){extra->name, extra->form, .is_output = true, .keeps_state = true};
         return declare_memory(self, extra);
     case EXTRA_UPLOAD:
         *resource = (plan_resource){extra->name, extra->form, .is_shared = !extra->is_per_env};
@@ -172,7 +172,6 @@ heddle_status node_state_emit_after(node *planned) {
                          sizeof parameters);
 }
 
-/* No pass lists a memory, so none can hold it back. */
 static void drop_memories(node *self, size_t kept) {
     node_state *state = self->state;
     for (; state->memories.count > kept; state->memories.count--) {
@@ -182,6 +181,9 @@ static void drop_memories(node *self, size_t kept) {
 
 void node_state_settle(node *planned, bool is_queued) {
     node_state *state = planned->state;
+    if (!state) {
+        return;
+    }
     for (size_t index = 0; index < state->uploads.count; index++) {
         upload_settle(&state->uploads.items[index], is_queued);
     }

@@ -1,4 +1,5 @@
 /* What all nodes share: the kernels that move their state, and the counts of frames. */
+#include "nodes/pass/pass.h"
 #include "nodes/state/internal.h"
 
 /* On a GPU: enough lanes that none has much more than this to move, or else that fill the GPU.

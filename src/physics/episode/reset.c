@@ -97,7 +97,7 @@ static heddle_status emit_reset(episodes *self, const uint8_t *mask) {
     TRY(self->world ? add_physics_copies(self, &batch) : HEDDLE_OK);
     for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
         const tensor *next = frame_tensor_at(self->owner, index);
-        if (next->desc.is_cleared_by_reset && !next->desc.is_shared) {
+        if (next->desc.is_cleared_by_reset && !next->desc.is_shared && next->buffer) {
             const tensor *kept = next->desc.reset_state;
             TRY(copier_add(&batch, tensor_address(next), next,
                            kept ? shares_at(tensor_address(kept), kept) : (share_source){0}));

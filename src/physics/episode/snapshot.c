@@ -7,6 +7,7 @@ enum { PART_ALIGNMENT = 32 };
 
 typedef struct snapshot_part {
     uint64_t serial; /* of its tensor, which may be gone */
+    layout form;     /* which a node may have changed since */
     size_t offset;
 } snapshot_part;
 
@@ -17,24 +18,32 @@ struct heddle_snapshot {
     snapshot_part parts[];
 };
 
-static char *find_part(const heddle_snapshot *saved, const tensor *original) {
+static const snapshot_part *find_part(const heddle_snapshot *saved, const tensor *original) {
     for (size_t index = 0; index < saved->part_count; index++) {
         if (saved->parts[index].serial == original->serial) {
-            return (char *)saved->buffer->address + saved->parts[index].offset;
+            return &saved->parts[index];
         }
     }
     return NULL;
 }
 
-/* Between a tensor and its part, in either direction. */
+/* Between a tensor and its part, in either direction. A NULL `source` gives zeros. */
 static heddle_status copy_tensor(copier *batch, void *destination, const void *source,
                                  const tensor *form, device_stream stream) {
     if (!form->desc.is_shared) {
         return copier_add(batch, destination, form, shares_at(source, form));
     }
-    return batch->parameters.mask ? HEDDLE_OK
-                                  : device_copy(form->buffer->owner, destination, source,
-                                                form->buffer->bytes, COPY_ON_DEVICE, stream);
+    if (batch->parameters.mask) {
+        return HEDDLE_OK;
+    }
+    const device_buffer *buffer = form->buffer;
+    return source ? device_copy(buffer->owner, destination, source, buffer->bytes, COPY_ON_DEVICE,
+                                stream)
+                  : device_zero(buffer->owner, destination, buffer->bytes, stream);
+}
+
+static bool is_saved(const tensor *candidate) {
+    return candidate->desc.is_saved && candidate->buffer;
 }
 
 static heddle_status emit_copies(copier *batch, const heddle_snapshot *saved, bool restores,
@@ -42,10 +51,16 @@ static heddle_status emit_copies(copier *batch, const heddle_snapshot *saved, bo
     const frame *owner = batch->shared->owner;
     for (size_t index = 0; index < frame_tensor_count(owner); index++) {
         const tensor *next = frame_tensor_at(owner, index);
-        char *part = next->desc.is_saved ? find_part(saved, next) : NULL;
-        if (part) {
-            char *live = tensor_address(next);
-            TRY(copy_tensor(batch, restores ? live : part, restores ? part : live, next, stream));
+        if (!is_saved(next)) {
+            continue;
+        }
+        const snapshot_part *part = find_part(saved, next);
+        char *live = tensor_address(next);
+        if (part && layout_equal(&part->form, &next->desc.form)) {
+            char *kept = (char *)saved->buffer->address + part->offset;
+            TRY(copy_tensor(batch, restores ? live : kept, restores ? kept : live, next, stream));
+        } else if (next->desc.starts_as_zeros) {
+            TRY(copy_tensor(batch, live, NULL, next, stream));
         }
     }
     return copier_finish(batch);
@@ -55,8 +70,9 @@ static heddle_status fill(episodes *self, heddle_snapshot *saved, device_stream 
     size_t bytes = 0;
     for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
         const tensor *next = frame_tensor_at(self->owner, index);
-        if (next->desc.is_saved) {
-            saved->parts[saved->part_count++] = (snapshot_part){next->serial, bytes};
+        if (is_saved(next)) {
+            saved->parts[saved->part_count++] =
+                (snapshot_part){next->serial, next->desc.form, bytes};
             bytes += round_up(next->buffer->bytes, PART_ALIGNMENT);
         }
     }
@@ -88,8 +104,18 @@ heddle_status snapshot_take(episodes *self, device_stream stream, heddle_snapsho
     return HEDDLE_OK;
 }
 
+static heddle_status restore_layouts(frame *owner, const heddle_snapshot *saved) {
+    for (size_t index = 0; index < frame_tensor_count(owner); index++) {
+        tensor *next = frame_tensor_at(owner, index);
+        const snapshot_part *part = is_saved(next) ? find_part(saved, next) : NULL;
+        TRY(part ? frame_reshape(owner, next, &part->form) : HEDDLE_OK);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status emit_restoring(episodes *self, const heddle_snapshot *saved,
                                     const uint8_t *mask, device_stream stream) {
+    TRY(mask ? HEDDLE_OK : restore_layouts(self->owner, saved));
     copier batch = {self, {.mask = mask}};
     for (const episode_field *own = self->fields; own < self->fields + PHYSICS_FIELD_COUNT; own++) {
         if (own->stored && !find_part(saved, own->stored)) { /* it was still the authored one */
