@@ -80,6 +80,8 @@ set_target_properties(heddle_cli PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/heddle")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/examples" "${PROJECT_BINARY_DIR}/share/heddle/examples"
   SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/nodes/script/lua" "${PROJECT_BINARY_DIR}/share/heddle/lua"
+  SYMBOLIC)
 
 include(cmake/Install.cmake)
 if(HEDDLE_PYTHON)

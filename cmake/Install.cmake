@@ -10,6 +10,7 @@ install(TARGETS heddle_cli)
 install(TARGETS heddle_decompose DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY include/heddle TYPE INCLUDE)
 install(DIRECTORY examples DESTINATION share/heddle PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY src/nodes/script/lua DESTINATION share/heddle)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/heddle")
 install(EXPORT heddle NAMESPACE heddle:: FILE heddle-config.cmake DESTINATION "${package_folder}")

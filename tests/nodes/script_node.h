@@ -8,7 +8,7 @@
 #include "nodes/script/script.h"
 #include "support/support.h"
 
-enum { COLOR, POINTS, RESULT, EXTRA, FIRST_BODY_LINE = 4 };
+enum { COLOR, POINTS, RESULT, EXTRA, PORT_COUNT, FIRST_BODY_LINE = 4 };
 
 #define VALUE(kind, width, type, ...)                                                              \
     (&(const usd_value){.scalar = USD_SCALAR_##kind,                                               \
@@ -121,6 +121,32 @@ static inline void check_refusals(node *self, const char *const (*cases)[2], siz
     for (size_t index = 0; index < count; index++) {
         check_failure(self, run_body(self, cases[index][0]), FIRST_BODY_LINE, cases[index][1]);
     }
+}
+
+/* Each case is a body and a fragment of its one warning, or NULL if it must give none. */
+static inline void check_warnings(node *self, const char *const (*cases)[2], size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        diagnostics_free(&self->report);
+        self->report = (diagnostics){0};
+        assert_ok(run_body(self, cases[index][0]));
+        for (int frame = 1; frame < 8; frame++) {
+            assert_ok(call(self));
+        }
+        const string_list *given = &self->report.warnings;
+        const char *wanted = cases[index][1];
+        if (given->count != (wanted != NULL) ||
+            (wanted &&
+             !(strstr(given->items[0], wanted) && strstr(given->items[0], "/Render/Node: ") &&
+               strstr(given->items[0], "k.cu.lua:4: ")))) {
+            fail_msg("'%s' warned of: %s", cases[index][0],
+                     string_join(test_memory(), given->items, given->count));
+        }
+    }
+}
+
+static inline const script_extra *extra_of(const node *self, const plan_argument *argument) {
+    assert_in_range(argument->resource, PORT_COUNT, PORT_COUNT + self->result.extra_count - 1);
+    return &self->result.extras[argument->resource - PORT_COUNT];
 }
 
 static inline void check_shape(const node *self, launch_shape expected) {

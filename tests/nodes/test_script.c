@@ -43,7 +43,10 @@ static void geometry_has_defaults(void **state) {
         {"return cuda.kernel{args = {}, grid = 7.0}", {{7, 1, 1}, {16, 16, 1}, 0}},
         {"outputs.Result = cuda.empty({257}, cuda.int)", {{2, 1, 1}, {256, 1, 1}, 0}},
         {"outputs.Result = cuda.empty({}, cuda.int)", {{1, 1, 1}, {256, 1, 1}, 0}},
-        {"outputs.Result = cuda.empty({17, 33, 5}, cuda.int)", {{3, 2, 5}, {16, 16, 1}, 0}}};
+        {"outputs.Result = cuda.empty({17, 33, 5}, cuda.int)", {{3, 2, 5}, {16, 16, 1}, 0}},
+        {"outputs.Result = cuda.empty({17, 33, 5, 2, 3}, cuda.int)", {{3, 2, 30}, {16, 16, 1}, 0}},
+        {"outputs.Result = cuda.image(65 / 2, 33 / 2, cuda.int)", {{2, 1, 1}, {16, 16, 1}, 0}},
+        {"return cuda.kernel{args = {}, grid = {(70 + 15) / 16, 4}}", {{5, 4, 1}, {16, 16, 1}, 0}}};
     node *self = *state;
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         assert_ok(run_body(self, cases[index].body));
@@ -81,26 +84,31 @@ static void values_have_the_bytes_of_their_dtype(void **state) {
         const char *expression, *type;
         const void *bytes;
         size_t size;
-    } cases[] = {{"cuda.bool(true)", "bool", BYTES(uint8_t, 1)},
-                 {"cuda.bool(256)", "bool", BYTES(uint8_t, 1)},
-                 {"cuda.uchar4(1, 2, 255.9, false)", "uchar4", BYTES(uint8_t, 1, 2, 255, 0)},
-                 {"cuda.int3(-2.9, 2.9, -2147483648)", "int3", BYTES(int32_t, -2, 2, INT32_MIN)},
-                 {"cuda.uint2{-1, -0.5}", "uint2", BYTES(uint32_t, UINT32_MAX, 0)},
-                 {"cuda.int64(math.mininteger + 1)", "int64", BYTES(int64_t, INT64_MIN + 1)},
-                 {"cuda.int64(-2.0^63)", "int64", BYTES(int64_t, INT64_MIN)},
-                 {"cuda.uint64(2.0^63)", "uint64", BYTES(uint64_t, UINT64_C(1) << 63U)},
-                 {"cuda.uint64(inputs.address)", "uint64", BYTES(uint64_t, UINT64_MAX)},
-                 {"cuda.double(inputs.address)", "double", BYTES(double, 0x1p64)},
-                 {"cuda.float((1 << 60) + (1 << 36) + 1)", "float", BYTES(float, 0x1.000002p60f)},
-                 {"cuda.float3(0.1)", "float3", BYTES(float, 0.1f, 0.1f, 0.1f)},
-                 {"cuda.float2(inputs.gain, inputs.radius)", "float2", BYTES(float, 0.5f, -3)},
-                 {"cuda.double4(inputs.turn)", "double4", BYTES(double, 1, 2, 3, 4)},
-                 {"cuda.half3(inputs.tint)", "half3", BYTES(uint16_t, 0x3C00, 0x4000, 0x4200)},
-                 {"cuda.half4(65519.9, -0.0, 2^-25, -1/0)", "half4",
-                  BYTES(uint16_t, 0x7BFF, 0x8000, 0, 0xFC00)},
-                 {"inputs.tint", "float3", BYTES(float, 1, 2, 3)},
-                 {"inputs.count", "uint", BYTES(uint32_t, 4000000000)},
-                 {"inputs.enabled", "bool", BYTES(uint8_t, 1)}};
+    } cases[] = {
+        {"cuda.bool(true)", "bool", BYTES(uint8_t, 1)},
+        {"cuda.bool(256)", "bool", BYTES(uint8_t, 1)},
+        {"cuda.uchar4(1, 2, 255.9, false)", "uchar4", BYTES(uint8_t, 1, 2, 255, 0)},
+        {"cuda.int3(-2.9, 2.9, -2147483648)", "int3", BYTES(int32_t, -2, 2, INT32_MIN)},
+        {"cuda.uint2{-1, -0.5}", "uint2", BYTES(uint32_t, UINT32_MAX, 0)},
+        {"cuda.int64(math.mininteger + 1)", "int64", BYTES(int64_t, INT64_MIN + 1)},
+        {"cuda.int64(-2.0^63)", "int64", BYTES(int64_t, INT64_MIN)},
+        {"cuda.uint64(2.0^63)", "uint64", BYTES(uint64_t, UINT64_C(1) << 63U)},
+        {"cuda.uint64(inputs.address)", "uint64", BYTES(uint64_t, UINT64_MAX)},
+        {"cuda.double(inputs.address)", "double", BYTES(double, 0x1p64)},
+        {"cuda.float((1 << 60) + (1 << 36) + 1)", "float", BYTES(float, 0x1.000002p60f)},
+        {"cuda.float3(0.1)", "float3", BYTES(float, 0.1f, 0.1f, 0.1f)},
+        {"cuda.float2(inputs.gain, inputs.radius)", "float2", BYTES(float, 0.5f, -3)},
+        {"cuda.double4(inputs.turn)", "double4", BYTES(double, 1, 2, 3, 4)},
+        {"cuda.half3(inputs.tint)", "half3", BYTES(uint16_t, 0x3C00, 0x4000, 0x4200)},
+        {"cuda.half4(65519.9, -0.0, 2^-25, -1/0)", "half4",
+         BYTES(uint16_t, 0x7BFF, 0x8000, 0, 0xFC00)},
+        {"cuda.short3(-32768, 32767, -1.5)", "short3", BYTES(int16_t, -32768, 32767, -1)},
+        {"cuda.ushort4(65535, 0, 256, -2)", "ushort4", BYTES(uint16_t, 65535, 0, 256, 65534)},
+        {"cuda.char2(-128, 127)", "char2", BYTES(int8_t, -128, 127)},
+        {"cuda.uchar3(200)", "uchar3", BYTES(uint8_t, 200, 200, 200)},
+        {"inputs.tint", "float3", BYTES(float, 1, 2, 3)},
+        {"inputs.count", "uint", BYTES(uint32_t, 4000000000)},
+        {"inputs.enabled", "bool", BYTES(uint8_t, 1)}};
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         const plan_argument *argument = run_argument(*state, cases[index].expression);
         unsigned char expected[PLAN_MAX_VALUE_BYTES] = {0};
@@ -167,6 +175,9 @@ static void objects_have_their_fields(void **state) {
         "table.concat(inputs.basis.sourceShape, ' ') == '2 2'",
         "inputs.taps.sourceShape[1] == 3 and inputs.taps.value[6] == 6 and #inputs.taps == 6",
         "cuda.float(inputs.gain).value == 0.5 and cuda.int2(-1, 2).value[1] == -1",
+        "cuda.short(-5).value == -5 and cuda.char4.bits == 8 and #cuda.ushort3(1) == 3",
+        "collectgarbage('stop') and collectgarbage('isrunning') and collectgarbage('count') > 0",
+        "collectgarbage() == 0 and select('#', warn('x')) == 0 and #string.pack('f', 1) == 4",
         "assert(5) == true and type(self) == 'table' and type(WORLD_MATRIX) == 'string'",
         "size(cuda) == 39 + 11 and size(inputs) == 12 and size(outputs) == 2",
         "size(inputs.gain) == 3 and size(cuda.kernel{args = {}}) == 3",
@@ -180,6 +191,54 @@ static void objects_have_their_fields(void **state) {
                                   "assert(%s, %zu)",
                                   truths[index], index)));
     }
+}
+
+static void wrappers_and_launches_act_like_tables(void **state) {
+    node *self = *state;
+    self->report.strict = true;
+    assert_ok(run_body(
+        self,
+        "local value, array = cuda.int(1), cuda.array({1, 2, 3}, cuda.int)\n"
+        "local launch = cuda.kernel{args = {value, array}, block = {4, 4}, stage = 'compute'}\n"
+        "for _, object in ipairs{value, array, inputs.gain, cuda.array(inputs.Points), launch} do\n"
+        "  assert(type(object) == 'userdata' and object.isValid and object.note == nil)\n"
+        "  assert(tostring(object) == (object == launch and 'SpgLaunch' or 'SpgArgWrapper'))\n"
+        "  object.note = 7\n"
+        "  local seen = {}\n"
+        "  for key, field in pairs(object) do seen[key] = field end\n"
+        "  assert(object.note == 7 and seen.note == 7 and seen.isValid and #object >= 0)\n"
+        "end\n"
+        "assert(#array == 3 and array.shape[1] == 3 and array.dtype == cuda.int)\n"
+        "assert(launch.args[2] == array and table.concat(launch.order) == '12')\n"
+        "value.value, launch.block[2], launch.sharedMemSize = 9, 10, 32\n"
+        "return launch"));
+    assert_int_equal(self->result.plan.arguments[0].value[0], 9);
+    check_shape(self, (launch_shape){{18, 5, 1}, {4, 10, 1}, 32});
+}
+
+static void harmless_slips_are_warned_of(void **state) {
+    static const char *const cases[][2] = {
+        {"return cuda.kernel{args = {}, threads = {8, 8}}", "no key 'threads'"},
+        {"return cuda.kernel{args = {}, sharedMemSise = 'x'}", "no key 'sharedMemSise'"},
+        {"cuda.kernel{args = {}}.blocks = {8}", "no key 'blocks'"},
+        {"return cuda.kernel{args = {}, label = 'blur', maxThreadsPerBlock = 64}", NULL},
+        {"inputs.gain.values = 2", "'values' of a value-input has no effect"},
+        {"assert(cuda.flaot == nil)", "cuda.flaot does not exist"},
+        {"return cuda.kernel{args = {}, grid = {70 / 16, 4}}", "x was rounded down to 4"},
+        {"return cuda.kernel{args = {}, grid = {(70 + 15) / 16, (50 + 15) / 16}}", NULL},
+        {"local io_count = 'os.execute' -- require, io.open, load, pcall, debug\n", NULL}};
+    check_warnings(*state, cases, COUNT_OF(cases));
+}
+
+static void slang_fails_only_when_called(void **state) {
+    node *self = *state;
+    assert_ok(load(self, "local gpu, compute, real = slang, slang.compute, slang.float\n"
+                         "function other() return compute{slang.Texture2D()} end\n"
+                         "function run(inputs, outputs)\n"
+                         "  assert(inputs.Points.dtype == real and gpu.uchar4 == cuda.uchar4)\n"
+                         "  return compute{}\n"
+                         "end"));
+    check_failure(self, call(self), 5, "slang.compute is not supported; write the node in CUDA");
 }
 
 static void the_older_form_gets_params(void **state) {
@@ -284,6 +343,7 @@ static void mistakes_are_named(void **state) {
         {"error('plain', 0)", "plain"},
         {"cuda.int(2147483648)", "from -2147483648 to 2147483647"},
         {"cuda.int(inputs.address)", "18446744073709551615 does not fit cuda.int"},
+        {"cuda.short(32768)", "from -32768 to 32767"},
         {"cuda.int64(2.0^63)", "does not fit"},
         {"cuda.uint(-1.0)", "does not fit"},
         {"cuda.uchar(0 / 0)", "does not fit"},
@@ -318,6 +378,7 @@ static void bad_launches_are_named(void **state) {
         {"local d = cuda.image(1, 1, cuda.int) outputs.Result, outputs.Extra = d, d "
          "return cuda.kernel{args = {d}}",
          "'Result' or 'Extra'"},
+        {"local k = cuda.kernel{args = {}} k.isValid = false return k", "isValid was set to false"},
         {"return cuda.kernel{args = {}, block = {64, 32}}", "2048 threads; use at most 1024"},
         {"return cuda.kernel{args = {}, block = {1, 1, 65}}", "from 1 to 64"},
         {"return cuda.kernel{args = {}, block = {}}", "give 1 to 3"},
@@ -337,6 +398,12 @@ static void the_sandbox_holds(void **state) {
         {"load('return 1')", "'load' is removed"},
         {"pcall(print)", "'pcall' is removed"},
         {"setmetatable({}, {__gc = print})", "'setmetatable' is removed"},
+        {"xpcall(print, print)", "'xpcall' is removed"},
+        {"coroutine.wrap(print)", "'coroutine' is removed"},
+        {"debug.traceback()", "'debug' is removed"},
+        {"rawget({}, 1)", "'rawget' is removed"},
+        {"string.gsub('a', 'a', 'b')", "'gsub' is removed"},
+        {"next(inputs.gain)", "table expected"},
         {"local x = ('a'):find('a')", "'find' is removed"},
         {"local x <close> = {}", "non-closable"},
         {"for i = 1, 1010000 do end", "1000000 instructions"},
@@ -383,6 +450,9 @@ int main(void) {
                                        NODE_TEST(halves_round_once_to_nearest_even),
                                        NODE_TEST(lossy_conversions_are_reported),
                                        NODE_TEST(objects_have_their_fields),
+                                       NODE_TEST(wrappers_and_launches_act_like_tables),
+                                       NODE_TEST(harmless_slips_are_warned_of),
+                                       NODE_TEST(slang_fails_only_when_called),
                                        NODE_TEST(the_older_form_gets_params),
                                        NODE_TEST(edits_do_not_outlive_a_call),
                                        NODE_TEST(kept_objects_follow_their_port),

@@ -58,7 +58,7 @@ HEDDLE_INLINE float widen_half(unsigned bits) {
 #endif
 }
 
-// Floats are read from half and float images, and from 8-bit ones as a fraction of 255.
+// Floats are read from half and float images, and from 8-bit ones as a fraction of 255 or 127.
 template <class T> HEDDLE_INLINE bool can_read_as(const image_format &format) {
     if (traits<T>::code != float_code) {
         return format.code != float_code ? traits<T>::bits >= format.bits
@@ -75,13 +75,16 @@ HEDDLE_INLINE typename traits<T>::lane convert_lane(word bits, const image_forma
     using lane = typename traits<T>::lane;
     if constexpr (traits<T>::code == float_code && traits<T>::bits == 32) {
         if (format.bits == 8) {
-            return float(unsigned(bits)) / 255.0F;
+            return format.code == int_code
+                       ? fmaxf(float(static_cast<signed char>(bits)) / 127.0F, -1.0F)
+                       : float(unsigned(bits)) / 255.0F;
         }
         return format.bits == 16 ? widen_half(unsigned(bits)) : __uint_as_float(unsigned(bits));
     } else if constexpr (traits<T>::code == float_code) {
         return from_bytes<lane>(bits);
     } else {
-        return format.code == int_code && format.bits == 32 ? lane(int(bits)) : lane(bits);
+        const word sign = format.code == int_code ? word(1) << (format.bits - 1) : 0;
+        return lane((bits ^ sign) - sign);
     }
 }
 

@@ -143,11 +143,7 @@ static bool has_dtype(const kernel_parameter *parameter) {
     if (parameter->code == TYPE_CODE_OTHER) {
         return parameter->is_pointer || parameter->size <= PLAN_MAX_VALUE_BYTES;
     }
-    if (parameter->code == kDLFloat || parameter->bits == 32) {
-        return true;
-    }
-    return parameter->bits != 16 &&
-           (parameter->lanes == 1 || (parameter->bits == 8 && parameter->lanes == 4));
+    return parameter->code == kDLFloat || parameter->bits < 64 || parameter->lanes == 1;
 }
 
 static const char *suggest_argument(arena *memory, const kernel_parameter *parameter,
@@ -165,7 +161,6 @@ static const char *suggest_argument(arena *memory, const kernel_parameter *param
                    : string_format(memory, "a value of %d bytes", parameter->size);
     }
     element_type type = parameter_type(parameter);
-    type.code = type.code == kDLInt && type.bits == 8 ? kDLUInt : type.code; /* no signed bytes */
     return string_format(memory, parameter->is_pointer ? "a cuda.array of %s" : "cuda.%s(...)",
                          element_script_name(type).text);
 }

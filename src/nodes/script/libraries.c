@@ -12,10 +12,10 @@ enum {
 };
 
 static const char *const removed_globals[] = {
-    "collectgarbage", "coroutine", "debug",        "dofile", "getmetatable", "io",     "load",
-    "loadfile",       "os",        "package",      "pcall",  "rawequal",     "rawget", "rawlen",
-    "rawset",         "require",   "setmetatable", "utf8",   "warn",         "xpcall", NULL};
-static const char *const removed_from_string[] = {"dump", "find", "gmatch", "gsub", "match", NULL};
+    "coroutine", "debug",        "dofile", "getmetatable", "io",     "load",   "loadfile",
+    "os",        "package",      "pcall",  "rawequal",     "rawget", "rawlen", "rawset",
+    "require",   "setmetatable", "utf8",   "xpcall",       NULL};
+static const char *const removed_from_string[] = {"find", "gmatch", "gsub", "match", NULL};
 
 /* ---- Logging ---- */
 
@@ -130,6 +130,19 @@ static int seed_repeatably(lua_State *lua) {
     return lua_gettop(lua);
 }
 
+/* Stopping the collector, or changing how it works, would only make the memory limit come sooner.
+ */
+static int guard_collection(lua_State *lua) {
+    const char *option = luaL_optstring(lua, 1, "collect");
+    sandbox_check_time(lua);
+    if (string_equal(option, "collect") || string_equal(option, "count") ||
+        string_equal(option, "step") || string_equal(option, "isrunning")) {
+        return call_original(lua);
+    }
+    lua_pushinteger(lua, 0);
+    return 1;
+}
+
 /* ---- Opening. Each helper works on the library at the top of the stack. ---- */
 
 static void guard(lua_State *lua, const char *name, lua_CFunction wrapper) {
@@ -163,14 +176,13 @@ static void remove_names(lua_State *lua, const char *const *names) {
 }
 
 void sandbox_open_libraries(lua_State *lua) {
-    static const luaL_Reg logging[] = {{"print", log_verbose},
-                                       {"info", log_info},
-                                       {"warning", log_warning},
-                                       {"assert", check_assertion},
-                                       {NULL, NULL}};
+    static const luaL_Reg logging[] = {{"print", log_verbose},      {"info", log_info},
+                                       {"warn", log_info},          {"warning", log_warning},
+                                       {"assert", check_assertion}, {NULL, NULL}};
     int top = lua_gettop(lua);
     luaL_requiref(lua, LUA_GNAME, luaopen_base, true);
     luaL_setfuncs(lua, logging, 0);
+    guard(lua, "collectgarbage", guard_collection);
     remove_names(lua, removed_globals);
 
     luaL_requiref(lua, LUA_STRLIBNAME, luaopen_string, true);
