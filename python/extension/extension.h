@@ -80,6 +80,8 @@ PyObject *session_read(session *self, PyObject *arguments);
 PyObject *session_write(session *self, PyObject *arguments);
 PyObject *session_feed(session *self, PyObject *arguments);
 
+PyObject *session_profile(session *self, PyObject *arguments);
+
 PyObject *session_reset(session *self, PyObject *arguments);
 PyObject *session_set_reset_state(session *self, PyObject *arguments);
 PyObject *session_refresh(session *self, PyObject *arguments);

@@ -183,6 +183,7 @@ static PyMethodDef methods[] = {
     {"refresh", (PyCFunction)session_refresh, METH_VARARGS, NULL},
     {"snapshot", (PyCFunction)session_snapshot, METH_VARARGS, NULL},
     {"restore", (PyCFunction)session_restore, METH_VARARGS, NULL},
+    {"profile", (PyCFunction)session_profile, METH_VARARGS, NULL},
     {"sync", (PyCFunction)session_sync, METH_NOARGS, NULL},
     {"diagnostics", (PyCFunction)session_diagnostics, METH_NOARGS, NULL},
     {"tensor_names", (PyCFunction)session_tensor_names, METH_NOARGS, NULL},

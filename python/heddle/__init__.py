@@ -7,7 +7,7 @@ from heddle._http import HttpResolver
 from heddle._inspect import Outline, OutlinePass, OutlineTensor, inspect
 from heddle._node import Node
 from heddle._passes import Buffer, Pass
-from heddle._runtime import Runtime
+from heddle._runtime import PassTime, Runtime
 from heddle._snapshot import Snapshot
 from heddle._stage import Stage, VariantSet
 from heddle._system import Component, example, survey
@@ -25,6 +25,7 @@ __all__ = [
     "OutlinePass",
     "OutlineTensor",
     "Pass",
+    "PassTime",
     "Runtime",
     "Snapshot",
     "Stage",

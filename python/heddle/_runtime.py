@@ -3,7 +3,7 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Iterable
-from typing import SupportsIndex
+from typing import NamedTuple, SupportsIndex
 
 from heddle import _core, _exchange, _source
 from heddle._binding import BindingMethods
@@ -38,6 +38,14 @@ def _step_arguments(
     if products is not None:
         names = (products,) if isinstance(products, str) else tuple(products)
     return dt, substeps, names, _exchange.stream_handle(stream)
+
+
+class PassTime(NamedTuple):
+    """What one pass took of a frame, on the device."""
+
+    name: str
+    seconds: float
+    launches: int
 
 
 class Runtime(BindingMethods, PassMethods):
@@ -146,6 +154,18 @@ class Runtime(BindingMethods, PassMethods):
     ) -> None:
         """Queues the second half of a frame, from the sensors on."""
         self._session.step_sensors(*_step_arguments(1 / 60, None, products, stream))
+
+    def profile(
+        self,
+        dt: float = 1 / 60,
+        substeps: int | None = None,
+        products: str | Iterable[str] | None = None,
+        *,
+        stream: object = None,
+    ) -> list[PassTime]:
+        """A `step` that waits for the device, and gives each pass's time, in running order."""
+        times = self._session.profile(*_step_arguments(dt, substeps, products, stream))
+        return [PassTime(*time) for time in times]
 
     def reset(self, mask: object = None, *, stream: object = None) -> None:
         """Starts environments afresh from the reset state, keeping masses, gains and the like.

@@ -36,6 +36,8 @@ typedef struct device_backend {
                                  const device_launch *launch);
     heddle_status (*graph_run)(device *target, device_graph *graph, device_stream stream);
     void (*graph_destroy)(device *target, device_graph *graph);
+    heddle_status (*run_timed)(device *target, timed_span *spans, size_t count,
+                               device_stream stream);
     heddle_status (*check_grid)(device *target, device_kernel kernel, const launch_shape *shape);
     heddle_status (*wait)(device *target, device_stream stream);
     heddle_status (*order)(device *target, device_stream earlier, device_stream waiting);

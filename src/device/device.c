@@ -1,6 +1,7 @@
 #include "device/backend.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 heddle_status device_open(const char *request, device **opened) {
     if (string_equal(request, "cpu")) {
@@ -130,6 +131,25 @@ heddle_status device_kernel_check_grid(device *target, device_kernel kernel,
 
 heddle_status device_run(device *target, const device_launch *launch, device_stream stream) {
     return target->backend->run(target, launch, stream);
+}
+
+heddle_status device_run_timed(device *target, timed_span *spans, size_t count,
+                               device_stream stream) {
+    if (target->backend->run_timed && count > 0) {
+        return target->backend->run_timed(target, spans, count, stream);
+    }
+    for (timed_span *span = spans; span < spans + count; span++) {
+        struct timespec start;
+        struct timespec end;
+        clock_gettime(CLOCK_MONOTONIC, &start);
+        for (size_t index = 0; index < span->count; index++) {
+            TRY(device_run(target, &span->launches[index], stream));
+        }
+        clock_gettime(CLOCK_MONOTONIC, &end);
+        span->seconds =
+            (double)(end.tv_sec - start.tv_sec) + (1e-9 * (double)(end.tv_nsec - start.tv_nsec));
+    }
+    return HEDDLE_OK;
 }
 
 heddle_status device_graph_create(device *target, const device_launch *launches, size_t count,

@@ -112,6 +112,16 @@ typedef struct device_launch {
 MUST_CHECK heddle_status device_run(device *target, const device_launch *launch,
                                     device_stream stream);
 
+typedef struct timed_span {
+    const device_launch *launches;
+    size_t count;
+    double seconds;
+} timed_span;
+
+/* Runs the spans in turn, waits for them, and fills in the time that each took on the device. */
+MUST_CHECK heddle_status device_run_timed(device *target, timed_span *spans, size_t count,
+                                          device_stream stream);
+
 /* ---- Graphs: launches that run one after another, queued by one call. GPUs only. ---- */
 
 MUST_CHECK heddle_status device_graph_create(device *target, const device_launch *launches,

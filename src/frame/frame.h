@@ -232,6 +232,20 @@ const uint8_t *frame_sensor_mask(const frame *owner);
 void frame_set_seconds(frame *owner, double seconds);
 double frame_seconds(const frame *owner);
 
+typedef struct pass_time {
+    const char *name; /* the launches' label */
+    double seconds;
+    size_t launches;
+} pass_time;
+
+typedef struct pass_times {
+    ARRAY(pass_time) passes; /* each once, in the order of their first launches */
+    arena memory;
+} pass_times;
+
+/* Until it is given NULL, each step waits for the device and adds to `times`. */
+void frame_time_steps(frame *owner, pass_times *times);
+
 /* The names of the passes in the latest step, for reporting a fault. */
 const char *frame_latest_passes(const frame *owner, arena *memory);
 

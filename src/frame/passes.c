@@ -174,7 +174,9 @@ heddle_status frame_end(frame *owner, heddle_status planned, device_stream strea
     owner->is_planning = false;
     heddle_status status = planned;
     if (status == HEDDLE_OK) {
-        status = recordings_play(&owner->recorded, owner->desc.device, &owner->planned, stream);
+        status = owner->times ? play_timed(owner, stream)
+                              : recordings_play(&owner->recorded, owner->desc.device,
+                                                &owner->planned, stream);
     }
     /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
     tensors_settle(owner, status == HEDDLE_OK);

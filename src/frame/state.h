@@ -56,6 +56,7 @@ struct frame {
     const uint8_t *sensor_mask;
     launch_list planned;
     recordings recorded;
+    pass_times *times; /* NULL unless steps are timed */
     write_watcher watcher;
     void *watcher_state;
 };
@@ -64,6 +65,8 @@ struct frame {
 void tensor_set_layout(tensor *changed, int64_t envs, const layout *form);
 /* Ends a step's reshaping: frees the old memory if `keep`, and else goes back to it. */
 void tensors_settle(frame *owner, bool keep);
+/* Runs the planned launches, and adds to the frame's `times`. */
+MUST_CHECK heddle_status play_timed(frame *owner, device_stream stream);
 void tensors_release(frame *owner);
 void passes_release(frame *owner);
 void modules_release(frame *owner);

@@ -33,6 +33,12 @@ void cuda_add_memory_operations(device_backend *backend);
 void cuda_add_kernel_operations(device_backend *backend);
 void cuda_add_stream_operations(device_backend *backend);
 
+/* Adds a kernel node to a CUgraph, after the node `before` unless that is NULL. */
+cuda_result cuda_add_launch(const cuda_driver *driver, void *graph, void *before,
+                            const device_launch *launch, void **added);
+MUST_CHECK heddle_status cuda_run_timed(device *target, timed_span *spans, size_t count,
+                                        device_stream stream);
+
 void cuda_free_flags(cuda_device *gpu);
 
 #endif

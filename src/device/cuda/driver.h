@@ -27,6 +27,7 @@ enum {
     DRIVER_FUNCTION_STATIC_SHARED = 1,
     DRIVER_FUNCTION_MAX_DYNAMIC_SHARED = 8,
     DRIVER_HOST_ALLOCATE_MAPPED = 2,
+    DRIVER_EVENT_WITH_TIMING = 0,
     DRIVER_EVENT_WITHOUT_TIMING = 2,
     DRIVER_CAPTURE_MODE_RELAXED = 2,
     DRIVER_UUID_BYTES = 16
@@ -111,9 +112,12 @@ typedef unsigned long long cuda_memory;
     X(graph_create, cuGraphCreate, (void **, unsigned))                                            \
     X(graph_add_kernel, cuGraphAddKernelNode_v2,                                                   \
       (void **, void *, void *const *, size_t, const cuda_kernel_node *))                          \
+    X(graph_add_event, cuGraphAddEventRecordNode,                                                  \
+      (void **, void *, void *const *, size_t, void *))                                            \
     X(graph_node_set, cuGraphKernelNodeSetAttribute, (void *, int, const cuda_node_value *))       \
     X(graph_instantiate, cuGraphInstantiateWithFlags, (void **, void *, unsigned long long))       \
     X(graph_patch, cuGraphExecKernelNodeSetParams_v2, (void *, void *, const cuda_kernel_node *))  \
+    X(graph_upload, cuGraphUpload, (void *, void *))                                               \
     X(graph_launch, cuGraphLaunch, (void *, void *))                                               \
     X(graph_destroy, cuGraphDestroy, (void *))                                                     \
     X(graph_instance_destroy, cuGraphExecDestroy, (void *))                                        \
@@ -124,6 +128,7 @@ typedef unsigned long long cuda_memory;
     X(event_create, cuEventCreate, (void **, unsigned))                                            \
     X(event_record, cuEventRecord, (void *, void *))                                               \
     X(event_query, cuEventQuery, (void *))                                                         \
+    X(event_elapsed, cuEventElapsedTime, (float *, void *, void *))                                \
     X(event_destroy, cuEventDestroy_v2, (void *))
 
 typedef struct cuda_driver {
@@ -132,6 +137,15 @@ typedef struct cuda_driver {
     CUDA_DRIVER_FUNCTIONS(DECLARE_MEMBER)
 #undef DECLARE_MEMBER
 } cuda_driver;
+
+/* TRY, in a function that returns a cuda_result. */
+#define TRY_DRIVER(call)                                                                           \
+    do {                                                                                           \
+        cuda_result tried_result = (call);                                                         \
+        if (tried_result != DRIVER_SUCCESS) {                                                      \
+            return tried_result;                                                                   \
+        }                                                                                          \
+    } while (0)
 
 /* Loads and initialises the driver, once per process. Fails, with the cure, without a GPU. */
 MUST_CHECK heddle_status cuda_driver_load(const cuda_driver **driver);

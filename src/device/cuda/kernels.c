@@ -111,13 +111,11 @@ static void graph_destroy(device *target, device_graph *graph) {
     free(graph);
 }
 
-/* Adds node `index`, after the one before it. */
-static cuda_result add_node(const cuda_driver *driver, device_graph *graph, size_t index,
-                            const device_launch *launch) {
+cuda_result cuda_add_launch(const cuda_driver *driver, void *graph, void *before,
+                            const device_launch *launch, void **added) {
     cuda_kernel_node node = describe_node(launch);
-    void **added = &graph->nodes[index];
-    cuda_result result = driver->graph_add_kernel(added, graph->graph, index ? added - 1 : NULL,
-                                                  index ? 1 : 0, &node);
+    cuda_result result =
+        driver->graph_add_kernel(added, graph, before ? &before : NULL, before ? 1 : 0, &node);
     if (result != DRIVER_SUCCESS || !launch->kernel.is_cooperative) {
         return result;
     }
@@ -130,7 +128,8 @@ static heddle_status graph_create(device *target, const device_launch *launches,
     cuda_device *gpu = cuda_enter(target);
     cuda_result result = gpu->driver->graph_create(&graph->graph, 0);
     for (size_t index = 0; index < count && result == DRIVER_SUCCESS; index++) {
-        result = add_node(gpu->driver, graph, index, &launches[index]);
+        result = cuda_add_launch(gpu->driver, graph->graph, index ? graph->nodes[index - 1] : NULL,
+                                 &launches[index], &graph->nodes[index]);
     }
     if (result == DRIVER_SUCCESS) {
         result = gpu->driver->graph_instantiate(&graph->instance, graph->graph, 0);
@@ -164,6 +163,7 @@ void cuda_add_kernel_operations(device_backend *backend) {
     backend->reserve_shared = reserve_shared;
     backend->check_grid = check_grid;
     backend->run = run;
+    backend->run_timed = cuda_run_timed;
     backend->graph_create = graph_create;
     backend->graph_patch = graph_patch;
     backend->graph_run = graph_run;
