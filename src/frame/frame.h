@@ -228,6 +228,11 @@ MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, dev
 void frame_set_sensor_mask(frame *owner, const uint8_t *mask);
 const uint8_t *frame_sensor_mask(const frame *owner);
 
+/* Where the step being planned will be queued, if not on the frame's own stream. */
+void frame_set_stream(frame *owner, device_stream stream);
+/* Whether the caller is recording that step into a graph of their own. It asks the driver. */
+bool frame_is_captured(const frame *owner);
+
 /* By how much the step being planned advances time, for the passes of STAGE_PHYSICS. */
 void frame_set_seconds(frame *owner, double seconds);
 double frame_seconds(const frame *owner);

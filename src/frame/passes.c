@@ -130,6 +130,7 @@ void frame_begin(frame *owner, const char *name) {
     launch_list_clear(&owner->planned);
     owner->planning_pass = name;
     owner->sensor_mask = NULL;
+    owner->step_stream = owner->desc.stream;
     owner->is_planning = true;
 }
 
@@ -218,6 +219,14 @@ void frame_set_sensor_mask(frame *owner, const uint8_t *mask) {
 
 const uint8_t *frame_sensor_mask(const frame *owner) {
     return owner->sensor_mask;
+}
+
+void frame_set_stream(frame *owner, device_stream stream) {
+    owner->step_stream = stream;
+}
+
+bool frame_is_captured(const frame *owner) {
+    return device_is_capturing(owner->desc.device, owner->step_stream);
 }
 
 void frame_set_seconds(frame *owner, double seconds) {

@@ -54,6 +54,7 @@ struct frame {
     double seconds;
     motion_tables motion; /* zeroed until it is uploaded */
     const uint8_t *sensor_mask;
+    device_stream step_stream;
     launch_list planned;
     recordings recorded;
     pass_times *times; /* NULL unless steps are timed */

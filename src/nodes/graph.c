@@ -22,6 +22,7 @@ heddle_status node_set_check(node_set *set) {
 heddle_status node_set_report_misuse(node_set *set) {
     for (size_t index = 0; index < set->nodes.count; index++) {
         TRY(user_kernel_report_misuse(set->nodes.items[index]->kernel));
+        TRY(checks_report(set->nodes.items[index]));
     }
     return HEDDLE_OK;
 }

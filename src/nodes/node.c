@@ -61,13 +61,14 @@ static void emit_launch(void *owner, const device_launch *launch) {
 
 heddle_status node_emit_before(node *planned) {
     TRY(node_state_emit_before(planned));
-    for (size_t index = planned->definition.inputs.count;
-         user_kernel_accumulates(planned->kernel) && index < node_port_count(planned); index++) {
-        if (!planned->resources[index].keeps_state) {
+    size_t inputs = planned->definition.inputs.count;
+    for (size_t index = inputs; index < node_port_count(planned); index++) {
+        if (!planned->resources[index].keeps_state && (user_kernel_accumulates(planned->kernel) ||
+                                                       checks_is_sparse(planned, index - inputs))) {
             TRY(frame_emit_clear(planned->owner, planned->ports[index]));
         }
     }
-    return HEDDLE_OK;
+    return checks_rehearse(planned);
 }
 
 heddle_status node_emit_after(node *planned) {
@@ -85,6 +86,7 @@ static heddle_status plan_frame(void *state, frame *owner) {
 
 static void settle_frame(void *state, bool is_queued) {
     node_state_settle(state, is_queued);
+    checks_settle(state, is_queued);
 }
 
 static void name_resources(node *self) {
@@ -104,6 +106,7 @@ static void name_resources(node *self) {
 heddle_status node_start(node *wired) {
     const node_definition *definition = &wired->definition;
     name_resources(wired);
+    TRY(checks_open(wired));
     script_desc desc = {.document = definition->document,
                         .path = definition->script,
                         .function = definition->function,
@@ -151,6 +154,7 @@ static heddle_status start_kernel(node *self) {
     update_resources(self);
     TRY(user_kernel_start(self->kernel, &self->result.plan, self->resources,
                           node_resource_count(self)));
+    TRY(checks_prepare(self));
     return user_kernel_accumulates(self->kernel) ? frame_prepare_clearing(self->owner) : HEDDLE_OK;
 }
 
@@ -173,6 +177,7 @@ heddle_status node_check(node *started, int round) {
 }
 
 void node_release(node *finished) {
+    checks_close(finished);
     user_kernel_close(finished->kernel);
     node_state_release(finished);
     script_destroy(finished->script);

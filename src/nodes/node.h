@@ -2,6 +2,7 @@
 #ifndef NODES_NODE_H
 #define NODES_NODE_H
 
+#include "nodes/checks/checks.h"
 #include "nodes/definition.h"
 #include "nodes/nodes.h"
 
@@ -17,6 +18,7 @@ typedef struct node {
 
     script *script;
     user_kernel *kernel;
+    node_checks *checks;
     layout *input_forms; /* as the script last saw them */
     script_result result;
     struct node_state *state;

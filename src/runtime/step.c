@@ -157,6 +157,7 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     device_stream stream;
     TRY(stream_enter(runtime, desc.stream, &stream));
     frame_begin(runtime->frame, "physics");
+    frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
     TRY(frame_end(runtime->frame, plan_step(runtime, part, &span, stream), stream));
     episodes_finish_step(runtime->episodes, part != PART_SENSORS);
@@ -179,6 +180,7 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     runtime->wanted.count = 0;
     TRY(choose_tensors(runtime, &(heddle_step_desc){0}));
     frame_begin(runtime->frame, "physics");
+    frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
     emit_physics(runtime, &(physics_span){0});

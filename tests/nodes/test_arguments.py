@@ -149,7 +149,7 @@ def test_a_cast_that_some_environments_misalign_is_reported(device, tmp_path):
 
 def test_a_changing_value_does_not_reset_a_device_variable(device, tmp_path):
     source = "__device__ int total;\n" + kernel("int frame, float *out", "out[0] = total += frame;")
-    launch = script(f"cuda.int(frame), cuda.array({OUT})")
+    launch = script(f"cuda.int(frame), cuda.array({OUT})", "cuda.empty({1}, cuda.float)")
     with heddle.Runtime(node_scene(tmp_path, source, launch), device=device, strict=True) as sim:
         for _ in range(4):
             sim.step()

@@ -4,7 +4,7 @@
 #include "nodes/nodes.h"
 #include "support/support.h"
 
-static void compile_kernel(const char *file) {
+static void compile_for_gpu(const char *file) {
     diagnostics report = {0};
     engine_kernel kernel = {.file = file, .files = nodes_embedded_files};
     build_request request = engine_request(test_memory(), &kernel, 90);
@@ -18,14 +18,17 @@ static void compile_kernel(const char *file) {
     assert_true(output.code.size > 0);
 }
 
-static void the_kernels_compile(void **state) {
+static void every_kernel_compiles(void **state) {
     (void)state;
-    compile_kernel("nodes/pass/counter.kernel.c");
-    compile_kernel("nodes/state/state.kernel.c");
+    for (const embedded_file *file = nodes_embedded_files; file->name; file++) {
+        if (string_ends_with(file->name, ".kernel.c")) {
+            compile_for_gpu(file->name);
+        }
+    }
 }
 
 int main(void) {
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_kernels_compile)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,14 +103,14 @@ static void note_parameters(declarations *found, const string_list *items) {
 }
 
 /* `rest` starts at the end of a kernel's parameters. */
-static bool body_declares_dynamic_shared(arena *memory, const char *rest) {
+static void note_body(arena *memory, const char *rest, declarations *found) {
     const char *open = rest + strcspn(rest, "{;");
     const char *end = open;
     for (int depth = 0; *end && (depth += (*end == '{') - (*end == '}')) > 0;) {
         end++;
     }
-    const char *body = string_copy_length(memory, open, (size_t)(end - open));
-    return strstr(body, "extern __shared__") && !strstr(body, "#if");
+    const char *body = found->body = string_copy_length(memory, open, (size_t)(end - open));
+    found->needs_dynamic_shared = strstr(body, "extern __shared__") && !strstr(body, "#if");
 }
 
 /* The attribute may stand on either side of the keyword at `mark`, but comes before `end`. */
@@ -142,7 +142,7 @@ static void read_declaration(arena *memory, const char *code, const char *mark, 
             if (string_equal(name, wanted)) {
                 note_parameters(found, &items);
                 note_launch_bound(memory, code, mark, open, found);
-                found->needs_dynamic_shared = body_declares_dynamic_shared(memory, next);
+                note_body(memory, next, found);
             }
             return;
         }
@@ -205,6 +205,8 @@ declarations scan_declarations(arena *memory, const user_source *source) {
     }
     find_constants(memory, code, &found);
     found.names_atomics = strstr(code, "atomic") != NULL;
+    found.names_effects = strstr(code, "printf") || strstr(code, "malloc") || strstr(code, "new ");
+    found.names_grid_extent = strstr(code, "gridDim") || strstr(code, "this_grid");
     found.cast_alignment = find_cast_alignment(memory, code);
     return found;
 }

@@ -182,6 +182,10 @@ static heddle_status choose_candidate(user_kernel *kernel, const launch_plan *pl
     return warn_of_misaligned_casts(kernel, plan, resources);
 }
 
+const kernel_probe *user_kernel_probe(const user_kernel *kernel) {
+    return &kernel->probe;
+}
+
 bool user_kernel_accumulates(const user_kernel *kernel) {
     return kernel->probe.declared.names_atomics;
 }
@@ -221,6 +225,12 @@ void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
     const variant *chosen = &kernel->variants.items[kernel->current];
     entry_request entry = describe_entry(kernel, &kernel->made_for, plan, resources);
     variant_emit(chosen, &entry, kernel->desc.envs, sink, context);
+}
+
+void user_kernel_emit_first(const user_kernel *kernel, const launch_plan *plan,
+                            const plan_resource *resources, launch_sink sink, void *context) {
+    entry_request entry = describe_entry(kernel, &kernel->made_for, plan, resources);
+    variant_emit(&kernel->variants.items[kernel->current], &entry, 1, sink, context);
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {

@@ -37,12 +37,18 @@ void user_kernel_close(user_kernel *kernel);
 MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                              const plan_resource *resources, size_t resource_count);
 
+/* What is known of a started kernel's source; NULL if it has none. */
+const kernel_probe *user_kernel_probe(const user_kernel *kernel);
 /* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
 bool user_kernel_accumulates(const user_kernel *kernel);
 
 /* Gives the launches that run the prepared plan in every environment. */
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
                       const plan_resource *resources, launch_sink sink, void *context);
+
+/* The same for the first environment alone. */
+void user_kernel_emit_first(const user_kernel *kernel, const launch_plan *plan,
+                            const plan_resource *resources, launch_sink sink, void *context);
 
 /* Warns if finished launches misused a texture or surface. Never waits for the device. */
 MUST_CHECK heddle_status user_kernel_report_misuse(user_kernel *kernel);

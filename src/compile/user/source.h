@@ -57,7 +57,10 @@ typedef struct declarations {
     size_t namesakes;         /* how often that is declared */
     string_list constants;    /* __device__ variables that are declared const */
     size_t cast_alignment;    /* of the widest vector type that a pointer is cast to, or 1 */
+    const char *body;         /* of the wanted one, from its brace, without comments; or NULL */
     bool names_atomics;
+    bool names_effects; /* printing or allocating, which a second run would repeat */
+    bool names_grid_extent;
     bool needs_dynamic_shared; /* sure to be the wanted kernel's */
 } declarations;
 
