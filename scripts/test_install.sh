@@ -36,6 +36,7 @@ check_extras() {
         exit 1
     fi
     "$bin/heddle" inspect --strict "$concave" >/dev/null
+    test -f "$package/share/heddle/lua/heddle.lua"
     [[ $extras == *convert* ]] || return 0
     (cd "$package/share/heddle/examples/arm" && "$bin/python" run.py)
     "$bin/python" -m heddle.convert "$repository/tests/robots/models/crane.xml" -o crane
@@ -52,6 +53,7 @@ echo "== cmake --install, moved afterwards"
 cmake --install "$build" --prefix "$work/staged" >/dev/null
 mv staged prefix
 examples=$work/prefix/share/heddle/examples
+test -f "$work/prefix/share/heddle/lua/heddle.lua"
 prefix/bin/heddle demo --envs 1 --out pictures --quiet
 test -s pictures/Demo/LdrColor.0000.png
 VIRTUAL_ENV=$work/wheel HEDDLE_CACHE_DIR=$work/new-cache \
