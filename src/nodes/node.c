@@ -63,8 +63,8 @@ heddle_status node_emit_before(node *planned) {
     TRY(node_state_emit_before(planned));
     size_t inputs = planned->definition.inputs.count;
     for (size_t index = inputs; index < node_port_count(planned); index++) {
-        if (!planned->resources[index].keeps_state && (user_kernel_accumulates(planned->kernel) ||
-                                                       checks_is_sparse(planned, index - inputs))) {
+        if (!node_output_is_set(planned, index) && (user_kernel_accumulates(planned->kernel) ||
+                                                    checks_is_sparse(planned, index - inputs))) {
             TRY(frame_emit_clear(planned->owner, planned->ports[index]));
         }
     }

@@ -36,6 +36,13 @@ static inline size_t node_resource_count(const node *self) {
     return node_port_count(self) + self->result.extra_count;
 }
 
+/* Whether the output holds something before the launch: its state, or what the script fills it
+ * with. */
+static inline bool node_output_is_set(const node *self, size_t port) {
+    return self->resources[port].keeps_state ||
+           self->result.fills[port - self->definition.inputs.count].pattern_bytes > 0;
+}
+
 static inline const char *node_path(const node *self) {
     return usd_prim_path(self->definition.prim);
 }

@@ -62,7 +62,7 @@ launch_outline outline_launch(const node *planned, arena *memory) {
 bool must_be_filled(const node *planned, size_t resource) {
     size_t inputs = planned->definition.inputs.count;
     return resource >= inputs && resource < node_port_count(planned) &&
-           !planned->resources[resource].keeps_state &&
+           !node_output_is_set(planned, resource) &&
            !checks_is_sparse(planned, resource - inputs) && planned->ports[resource]->needed;
 }
 

@@ -1,5 +1,6 @@
 /* One node's resources beyond its ports, and the outputs that it keeps. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "nodes/state/internal.h"
 
@@ -145,6 +146,25 @@ static heddle_status emit_forgetting(node *self) {
     return HEDDLE_OK;
 }
 
+/* Outputs that cuda.zeros, ones or full describe. */
+static heddle_status emit_fills(node *self) {
+    for (size_t index = 0; index < self->definition.outputs.count; index++) {
+        const script_fill *fill = &self->result.fills[index];
+        const plan_resource *output = &self->resources[self->definition.inputs.count + index];
+        if (fill->pattern_bytes) {
+            size_t bytes = layout_bytes(&output->form) * (size_t)frame_describe(self->owner)->envs;
+            upload_parameters parameters = {.item_count = divide_up(bytes, PIECE_BYTES),
+                                            .bytes = bytes,
+                                            .destination = output->address,
+                                            .pattern_bytes = fill->pattern_bytes};
+            memcpy(parameters.carried, fill->pattern, fill->pattern_bytes);
+            TRY(timeline_emit(self->state->pool.shared, KERNEL_UPLOAD, parameters.item_count,
+                              &parameters, sizeof parameters));
+        }
+    }
+    return HEDDLE_OK;
+}
+
 heddle_status node_state_emit_before(node *planned) {
     node_state *state = planned->state;
     upload *next = state->uploads.items;
@@ -155,6 +175,7 @@ heddle_status node_state_emit_before(node *planned) {
         }
     }
     TRY(state->pool.shared->is_refresh ? refresh_emit_saving(planned) : HEDDLE_OK);
+    TRY(emit_fills(planned));
     return emit_forgetting(planned);
 }
 

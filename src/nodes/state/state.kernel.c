@@ -9,7 +9,7 @@ KERNEL_FUNCTION void upload_item(const upload_parameters *parameters, uint64_t i
     }
     uint8_t *destination = (uint8_t *)&parameters->destination[item];
     uint64_t next = first % parameters->pattern_bytes;
-    for (uint32_t index = 0; index < PIECE_BYTES; index++) {
+    for (uint32_t index = 0; index < PIECE_BYTES && first + index < parameters->bytes; index++) {
         destination[index] = ((const uint8_t *)pattern)[next];
         next = next + 1 < parameters->pattern_bytes ? next + 1 : 0;
     }

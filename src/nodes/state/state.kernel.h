@@ -10,9 +10,10 @@ typedef struct KERNEL_ALIGNED piece {
     uint32_t words[PIECE_BYTES / sizeof(uint32_t)];
 } piece;
 
-/* Repeats a pattern to fill an array. An item is a piece, and both are padded to whole ones. */
+/* Repeats a pattern to fill an array. An item is a piece. */
 typedef struct upload_parameters {
     uint64_t item_count;
+    uint64_t bytes;
     piece *destination;
     const piece *staged; /* the pattern; NULL if it is `carried` */
     uint64_t pattern_bytes;

@@ -87,6 +87,7 @@ heddle_status upload_emit(buffer_pool *pool, upload *array, const char *node_nam
     upload_parameters parameters = {0};
     if (copies) {
         parameters.item_count = divide_up(array->bytes, PIECE_BYTES);
+        parameters.bytes = array->bytes;
         parameters.destination = array->memory.buffer->address;
         parameters.pattern_bytes = array->pattern_bytes;
         const void *staged = NULL;
