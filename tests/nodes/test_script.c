@@ -154,6 +154,7 @@ static void lossy_conversions_are_reported(void **state) {
     self->log.length = 0;
     assert_int_equal(run_argument(self, "cuda.uchar(257)")->value[0], 1);
     assert_non_null(strstr(self->log.data, "k.cu.lua:4: 257 is outside cuda.uchar"));
+    assert_non_null(strstr(self->report.warnings.items[1], "write & 0xFF"));
     size_t logged = self->log.length;
     assert_ok(call(self));
     assert_int_equal(self->log.length, logged);
@@ -309,6 +310,16 @@ static void budgets_are_per_call(void **state) {
     assert_ok(call(self));
 }
 
+static void garbage_does_not_count_as_memory(void **state) {
+    node *self = *state;
+    assert_ok(run_body(self, "if not kept then kept = {} "
+                             "for i = 1, 60 do kept[i] = ('x'):rep(100000) end end "
+                             "local text = ('y'):rep(100000)"));
+    for (int frame = 0; frame < 200; frame++) {
+        assert_ok(call(self));
+    }
+}
+
 static void random_numbers_repeat(void **state) {
     uint64_t first = run_argument(*state, "cuda.int64(math.random(0))")->value[0];
     assert_int_equal(run_argument(*state, "cuda.int64(math.random(0))")->value[0], first);
@@ -458,6 +469,7 @@ int main(void) {
                                        NODE_TEST(kept_objects_follow_their_port),
                                        NODE_TEST(a_failed_call_leaves_the_script_usable),
                                        NODE_TEST(budgets_are_per_call),
+                                       NODE_TEST(garbage_does_not_count_as_memory),
                                        NODE_TEST(random_numbers_repeat),
                                        NODE_TEST(logs_reach_the_host),
                                        NODE_TEST(mistakes_are_named),

@@ -57,7 +57,7 @@ static void check_uploads(node *self, const upload_case *cases, size_t count) {
             }
         }
     }
-    assert_int_equal(self->report.warnings.count, 0);
+    assert_int_equal(self->report.warnings.count, 1); /* one case wraps */
 }
 
 static void tables_and_single_inputs_are_uploaded(void **state) {

@@ -30,9 +30,10 @@ static void store_real(lua_State *lua, long double number, element_type type, vo
 static void log_wrap(lua_State *lua, lua_Integer number, element_type type) {
     script *program = script_of(lua);
     if (!program->has_logged_wrap) {
+        sandbox_report(lua, HEDDLE_LOG_WARNING,
+                       "%lld is outside cuda.%s, and wraps round; if that is meant, write & 0x%llX",
+                       number, element_script_name(type).text, (1ULL << type.bits) - 1);
         program->has_logged_wrap = true;
-        sandbox_report(lua, HEDDLE_LOG_INFO, "%lld is outside cuda.%s, and wraps round", number,
-                       element_script_name(type).text);
     }
 }
 

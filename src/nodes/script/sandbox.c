@@ -255,10 +255,20 @@ static heddle_status start_thread(sandbox *box) {
     return HEDDLE_OK;
 }
 
+/* Lua waits for its memory to double, which the limit may not allow. Most allocations then collect
+ * and try again, but those of string buffers just fail. */
+static void make_room(sandbox *box) {
+    if (box->memory_bytes > (box->collected_bytes + SANDBOX_MEMORY_BYTES) / 2) {
+        lua_gc(box->main, LUA_GCCOLLECT);
+        box->collected_bytes = box->memory_bytes;
+    }
+}
+
 heddle_status sandbox_run(sandbox *box, lua_CFunction body, void *context) {
     if (!box->thread) {
         TRY(start_thread(box));
     }
+    make_room(box);
     box->instructions = 0;
     box->log_bytes = 0;
     box->deadline = 0;

@@ -35,6 +35,7 @@ typedef struct sandbox {
     lua_State *thread;
     locale_t locale;
     size_t memory_bytes, memory_limit;
+    size_t collected_bytes; /* what was left after the last collection between runs */
 
     /* The present run. */
     size_t instructions;

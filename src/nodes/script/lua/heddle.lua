@@ -136,7 +136,7 @@ function cuda.SurfaceObject(image) end
 
 ---A pointer: to a port or a memory, or to an upload of a list, a string or a value-input. An asset
 ---gives its file's bytes.
----@param data heddle.Argument|table|string
+---@param data any
 ---@param dtype? heddle.Dtype Needed for a list
 ---@return heddle.Array|heddle.Resource
 function cuda.array(data, dtype) end
