@@ -45,7 +45,8 @@ PyObject *stage_inspect(session *self, PyObject *arguments) {
     heddle_runtime_desc desc = {.struct_size = sizeof desc, .log = forward_log, .user = self};
     long long envs;
     PyObject *schemas;
-    if (!PyArg_ParseTuple(arguments, "sLO", &desc.device, &envs, &schemas)) {
+    int no_nodes;
+    if (!PyArg_ParseTuple(arguments, "sLOp", &desc.device, &envs, &schemas, &no_nodes)) {
         return NULL;
     }
     desc.schemas = borrow_strings(schemas, &desc.schema_count);
@@ -54,6 +55,7 @@ PyObject *stage_inspect(session *self, PyObject *arguments) {
         return NULL;
     }
     desc.envs = envs;
+    desc.no_nodes = no_nodes;
     desc.stage = self->stage;
     PyObject *outline = NULL;
     heddle_status status;

@@ -35,14 +35,15 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     long long solver_iterations;
     unsigned long long seed;
     int strict;
+    int no_nodes;
     PyObject *scene; /* a path as bytes, or a Stage */
     PyObject *log;
     PyObject *variants;
     PyObject *resolver;
     PyObject *schemas;
-    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOOO", &scene, &desc.device, &envs, &first_env,
+    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOOOp", &scene, &desc.device, &envs, &first_env,
                           &seed, convert_stream, &desc.stream, &strict, &log, &max_contacts,
-                          &solver_iterations, &variants, &resolver, &schemas)) {
+                          &solver_iterations, &variants, &resolver, &schemas, &no_nodes)) {
         return NULL;
     }
     session *self = session_allocate(type, "runtime", log, resolver);
@@ -55,6 +56,7 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     desc.solver_iterations = solver_iterations;
     desc.seed = seed;
     desc.strict = strict;
+    desc.no_nodes = no_nodes;
     desc.user = self;
     desc.resolver = resolver == Py_None ? NULL : forward_resolver;
     desc.variants = borrow_variants(variants, &desc.variant_count);
@@ -149,6 +151,17 @@ static PyObject *session_sync(session *self, PyObject *unused) {
     return session_leave(self, status) ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *session_reload(session *self, PyObject *unused) {
+    (void)unused;
+    if (!session_enter(self)) {
+        return NULL;
+    }
+    bool changed;
+    heddle_status status;
+    WITHOUT_GIL(status = heddle_reload(self->runtime, &changed));
+    return session_leave(self, status) ? PyBool_FromLong(changed) : NULL;
+}
+
 PyObject *session_list(session *self, const char *(*item)(heddle_runtime *, size_t)) {
     if (!session_enter(self)) {
         return NULL;
@@ -185,6 +198,7 @@ static PyMethodDef methods[] = {
     {"restore", (PyCFunction)session_restore, METH_VARARGS, NULL},
     {"profile", (PyCFunction)session_profile, METH_VARARGS, NULL},
     {"sync", (PyCFunction)session_sync, METH_NOARGS, NULL},
+    {"reload", (PyCFunction)session_reload, METH_NOARGS, NULL},
     {"diagnostics", (PyCFunction)session_diagnostics, METH_NOARGS, NULL},
     {"tensor_names", (PyCFunction)session_tensor_names, METH_NOARGS, NULL},
     {"describe_tensor", (PyCFunction)session_describe_tensor, METH_VARARGS, NULL},

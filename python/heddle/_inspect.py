@@ -41,6 +41,7 @@ def inspect(
     *,
     device: str = "cpu",
     schemas: _source.Schemas = (),
+    no_nodes: bool = False,
 ) -> Outline:
     """The tensors, passes and memory that `Runtime(scene, envs, device=device)` would have.
 
@@ -48,7 +49,10 @@ def inspect(
     """
     stage = scene if isinstance(scene, Stage) else Stage(scene)
     listed, passes, memory_bytes = stage._core.inspect(
-        str(device), _whole_number("envs", envs, 1, _core.MAX_ENVS), _source.schema_paths(schemas)
+        str(device),
+        _whole_number("envs", envs, 1, _core.MAX_ENVS),
+        _source.schema_paths(schemas),
+        no_nodes,
     )
     tensors = tuple(
         OutlineTensor(name, np.dtype(f"{_KINDS[code]}{bits // 8}"), shape, size, internal, writable)

@@ -58,6 +58,7 @@ class Runtime(BindingMethods, PassMethods):
     `seed` and `first_env` key whatever is random in an environment.
     `schemas` are files or plugin folders of API schemas that give nodes ports and defaults.
     With `strict`, warnings are errors; otherwise they go to the logger "heddle".
+    With `no_nodes`, no script or kernel is read, and the RenderVars that need one are left out.
     `max_contacts` is the capacity of one environment, and `solver_iterations` is per substep.
     """
 
@@ -76,6 +77,7 @@ class Runtime(BindingMethods, PassMethods):
         variants: _source.Variants | None = None,
         resolver: _source.Resolver | None = None,
         schemas: _source.Schemas = (),
+        no_nodes: bool = False,
     ) -> None:
         self._envs = _whole_number("envs", envs, 1, _core.MAX_ENVS)
         self._stream = _exchange.LEGACY_STREAM if stream is None else stream
@@ -103,6 +105,7 @@ class Runtime(BindingMethods, PassMethods):
             _source.variant_words(variants),
             _source.bridge(resolver),
             _source.schema_paths(schemas),
+            no_nodes,
         )
         self._device, self._device_name, _ = self._session.describe()
         self._dlpack_device = _exchange.dlpack_device(self._device)
@@ -203,8 +206,15 @@ class Runtime(BindingMethods, PassMethods):
         """Waits for the queued work, and raises any fault in it."""
         self._session.sync()
 
+    def reload(self) -> bool:
+        """Takes up the nodes' files that have changed on disk, and says whether any had.
+
+        An edit that does not work raises `Error`, once, and the last good node goes on.
+        """
+        return self._session.reload()
+
     def tensor(self, name: str) -> Tensor:
-        """The tensor with this full name, or with this last path element if only one has it."""
+        """The tensor with this full name, or the only one with this prim name or sourceName."""
         return Tensor(self._session, name, self._stream)
 
     def tensors(self) -> dict[str, Tensor]:

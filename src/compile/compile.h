@@ -11,5 +11,6 @@
 #include "compile/user/entry.h"
 #include "compile/user/kernel.h"
 #include "compile/user/misuse.h"
+#include "compile/user/source.h"
 
 #endif

@@ -26,6 +26,7 @@ void frame_destroy(frame *owner) {
     passes_release(owner);
     tensors_release(owner);
     arena_free(&owner->names_memory);
+    arena_free(&owner->entries_memory);
     arena_free(&owner->memory);
     free(owner);
 }

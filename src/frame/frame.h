@@ -75,11 +75,30 @@ void frame_drop_tensor(frame *owner, tensor *removed);
 /* Changes a tensor's layout. During a step this reallocates it, and is undone if the step fails. */
 MUST_CHECK heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form);
 
+/* Ends reshaping outside a step: frees the old memory if `keep`, and else goes back to it. */
+void frame_settle_tensors(frame *owner, bool keep);
+
 size_t frame_tensor_count(const frame *owner);
 tensor *frame_tensor_at(const frame *owner, size_t index);
 /* The published tensors, oldest first; NULL past the last. */
 tensor *frame_published_tensor(const frame *owner, size_t index);
-/* A published tensor, by full name or unique last path element. */
+/* What users find under a name. A published tensor has one without asking. */
+typedef struct tensor_entry {
+    const char *name;
+    const char *source_name; /* finds it too, where nothing else has that name; or NULL */
+    const char *product;     /* as in tensor_desc */
+    tensor *shown;           /* may have another name */
+    tensor *fed;             /* what feeding the name replaces, or NULL */
+} tensor_entry;
+
+/* Replaces those that were set before. They are borrowed. */
+void frame_set_entries(frame *owner, const tensor_entry *entries, size_t count);
+/* The published tensors' names, and then the other entries'; NULL past the last. */
+const char *frame_entry_name(const frame *owner, size_t index);
+/* By full name, or else by unique last path element, or else by unique source name. */
+MUST_CHECK heddle_status frame_find_entry(const frame *owner, const char *name,
+                                          tensor_entry *found);
+/* The tensor that the entry shows. */
 MUST_CHECK heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found);
 
 static inline void *tensor_address(const tensor *source) {
@@ -187,6 +206,8 @@ typedef struct frame_pass frame_pass;
 frame_pass *frame_add_pass(frame *owner, const pass_desc *desc);
 /* Also drops the recordings, so that the pass's kernels can be unloaded. Accepts NULL. */
 void frame_remove_pass(frame *owner, frame_pass *removed);
+/* Makes the pass that writes the tensor the last of its stage. */
+void frame_defer_writer(frame *owner, const tensor *written);
 /* In running order; NULL past the last. */
 const pass_desc *frame_pass_at(const frame *owner, size_t index);
 bool frame_has_passes(const frame *owner, frame_stage stage);

@@ -46,6 +46,26 @@ void frame_remove_pass(frame *owner, frame_pass *removed) {
     recordings_free(&owner->recorded, owner->desc.device);
 }
 
+static bool writes(const pass_desc *desc, const tensor *written) {
+    for (size_t index = 0; index < desc->write_count; index++) {
+        if (desc->writes[index] == written) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void frame_defer_writer(frame *owner, const tensor *written) {
+    for (size_t index = 1; index < owner->passes.count; index++) {
+        frame_pass **slot = &owner->passes.items[index];
+        frame_pass *before = slot[-1];
+        if (before->desc.stage == slot[0]->desc.stage && writes(&before->desc, written)) {
+            slot[-1] = slot[0];
+            slot[0] = before;
+        }
+    }
+}
+
 void passes_release(frame *owner) {
     for (size_t index = 0; index < owner->passes.count; index++) {
         free(owner->passes.items[index]);
@@ -180,7 +200,7 @@ heddle_status frame_end(frame *owner, heddle_status planned, device_stream strea
                                                 &owner->planned, stream);
     }
     /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
-    tensors_settle(owner, status == HEDDLE_OK);
+    frame_settle_tensors(owner, status == HEDDLE_OK);
     settle_passes(owner, status == HEDDLE_OK);
     return status;
 }

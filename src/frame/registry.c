@@ -1,4 +1,4 @@
-/* Declaring tensors and finding them by name. */
+/* Declaring and removing tensors. */
 #include "frame/state.h"
 
 #include <stdlib.h>
@@ -45,6 +45,12 @@ heddle_status frame_remove_tensor(frame *owner, tensor *removed) {
         return FAIL(HEDDLE_ERROR_BINDING, "the pass %s uses %s; close that pass first", user->name,
                     removed->desc.name);
     }
+    for (size_t index = 0; index < owner->entry_count; index++) {
+        if (owner->entries[index].shown == removed) {
+            return FAIL(HEDDLE_ERROR_BINDING, "%s shows %s; set its sourceName to another first",
+                        owner->entries[index].name, removed->desc.name);
+        }
+    }
     frame_drop_tensor(owner, removed);
     return HEDDLE_OK;
 }
@@ -78,38 +84,4 @@ tensor *frame_tensor_at(const frame *owner, size_t index) {
 
 tensor *frame_published_tensor(const frame *owner, size_t index) {
     return index < owner->published.count ? owner->published.items[index] : NULL;
-}
-
-static heddle_status find_by_last_element(arena *memory, const frame *owner, const char *name,
-                                          tensor **found) {
-    string_list all = {0};
-    string_list matching = {0};
-    for (size_t index = 0; index < owner->published.count; index++) {
-        tensor *candidate = owner->published.items[index];
-        ARRAY_PUSH(memory, &all, candidate->desc.name);
-        if (string_equal(path_name(candidate->desc.name), name)) {
-            ARRAY_PUSH(memory, &matching, candidate->desc.name);
-            *found = candidate;
-        }
-    }
-    if (matching.count > 1) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "several tensors are named '%s'; use a full name: %s",
-                    name, string_join(memory, matching.items, matching.count));
-    }
-    if (matching.count == 0) {
-        return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; the scene has: %s", name,
-                    string_join(memory, all.items, all.count));
-    }
-    return HEDDLE_OK;
-}
-
-heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found) {
-    *found = string_map_get(&owner->tensors_by_name, name);
-    if (*found) {
-        return HEDDLE_OK;
-    }
-    arena scratch = {0};
-    heddle_status status = find_by_last_element(&scratch, owner, name, found);
-    arena_free(&scratch);
-    return status;
 }

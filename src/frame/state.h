@@ -36,6 +36,11 @@ struct frame {
     uint64_t tensors_made;
     string_map tensors_by_name;
     arena names_memory; /* of that map, which is made anew when a tensor goes */
+    const tensor_entry *entries;
+    size_t entry_count;
+    string_map entries_by_name;
+    string_list second_names; /* of entries that show a tensor of another name */
+    arena entries_memory;
     ARRAY(reshaped_tensor) reshaped;
     ARRAY(device_buffer *) constants;
 
@@ -64,8 +69,6 @@ struct frame {
 
 /* Also derives the shape and strides that users see. */
 void tensor_set_layout(tensor *changed, int64_t envs, const layout *form);
-/* Ends a step's reshaping: frees the old memory if `keep`, and else goes back to it. */
-void tensors_settle(frame *owner, bool keep);
 /* Runs the planned launches, and adds to the frame's `times`. */
 MUST_CHECK heddle_status play_timed(frame *owner, device_stream stream);
 void tensors_release(frame *owner);

@@ -110,7 +110,7 @@ heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form) {
     return frame_allocate(owner);
 }
 
-void tensors_settle(frame *owner, bool keep) {
+void frame_settle_tensors(frame *owner, bool keep) {
     for (; owner->reshaped.count > 0; owner->reshaped.count--) {
         reshaped_tensor *entry = &owner->reshaped.items[owner->reshaped.count - 1];
         device_buffer_release(keep ? entry->before.buffer : entry->changed->buffer);
@@ -121,7 +121,7 @@ void tensors_settle(frame *owner, bool keep) {
 }
 
 void tensors_release(frame *owner) {
-    tensors_settle(owner, true);
+    frame_settle_tensors(owner, true);
     for (size_t index = 0; index < owner->tensors.count; index++) {
         device_buffer_release(owner->tensors.items[index]->buffer);
         free(owner->tensors.items[index]);

@@ -1,5 +1,25 @@
 /* What is done to every node of a set. */
-#include "nodes/node.h"
+#include "nodes/wiring/blueprint.h"
+
+heddle_status node_set_build(const node_set_desc *desc, node_set *set) {
+    set->desc = *desc;
+    set->shared.owner = desc->owner;
+    set->shared.model = desc->model;
+    return assemble(set, desc->stage);
+}
+
+heddle_status node_set_rewire(node_set *set, const usd_stage *stage) {
+    return assemble(set, stage);
+}
+
+bool node_set_uses(const node_set *set, const usd_stage *stage) {
+    for (size_t index = 0; index < set->nodes.count; index++) {
+        if (set->nodes.items[index]->definition.document == usd_stage_document(stage)) {
+            return true;
+        }
+    }
+    return set->in_force->stage == stage;
+}
 
 static heddle_status for_each_round(node_set *set, int rounds,
                                     heddle_status (*work)(node *started, int round)) {
@@ -29,9 +49,14 @@ heddle_status node_set_report_misuse(node_set *set) {
 
 void node_set_destroy(node_set *set) {
     for (size_t index = 0; index < set->nodes.count; index++) {
-        node *finished = set->nodes.items[index];
-        frame_remove_pass(finished->owner, finished->pass);
-        node_release(finished);
-        arena_free(&finished->memory);
+        destroy_runner(set->nodes.items[index]);
     }
+    for (size_t index = 0; set->in_force && index < set->in_force->wires.count; index++) {
+        const wire *next = set->in_force->wires.items[index];
+        if (next->kind == WIRE_EARLIER) {
+            history_close(set->desc.owner, next->data);
+        }
+    }
+    blueprint_free(set->in_force);
+    arena_free(&set->memory);
 }

@@ -135,6 +135,13 @@ heddle_status node_start(node *wired) {
     return HEDDLE_OK;
 }
 
+heddle_status node_replan(node *compiled) {
+    TRY_AT(node_path(compiled), run_script(compiled));
+    compiled->has_unused_plan = true;
+    TRY_AT(node_path(compiled), prepare_kernel(compiled));
+    return HEDDLE_OK;
+}
+
 static heddle_status open_kernel(node *started) {
     const frame_desc *settings = frame_describe(started->owner);
     user_kernel_desc desc = {.device = settings->device,

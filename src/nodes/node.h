@@ -49,6 +49,8 @@ static inline const char *node_path(const node *self) {
 
 /* Loads the script, lets it shape the outputs, and adds the pass. */
 MUST_CHECK heddle_status node_start(node *wired);
+/* Plans a compiled node ahead of the next step, to learn whether it accepts its inputs' layouts. */
+MUST_CHECK heddle_status node_replan(node *compiled);
 /* Call it for each round in turn. A compiler runs between one and the next. */
 enum { NODE_COMPILE_ROUNDS = 3 };
 MUST_CHECK heddle_status node_compile(node *started, int round);

@@ -25,13 +25,28 @@ typedef struct wired_product {
     ARRAY(rendered_image) rendered;
 } wired_product;
 
+/* What lies beside the nodes. */
+typedef struct node_engine {
+    void *context;
+    /* The layout of one of the renderer's images, or an error if it has no such image. */
+    heddle_status (*describe_image)(const scene_product *product, const char *source_name,
+                                    layout *form);
+    /* Makes the product's camera fill these images, and no others. */
+    heddle_status (*render)(void *context, const scene_product *product,
+                            const rendered_image *images, size_t count);
+    /* The keys of the tensors that a sourceName can name, though they may not exist yet. */
+    string_list (*list_state)(void *context, arena *memory);
+    heddle_status (*find_state)(void *context, const char *key, tensor **found);
+    /* The name of a user's pass that is bound to the tensor, or NULL. */
+    const char *(*find_user)(void *context, const tensor *used);
+} node_engine;
+
 typedef struct node_set_desc {
     frame *owner;
     const usd_stage *stage;
     const scene *model;
-    /* The layout of one of the renderer's images, or an error if it has no such image. */
-    heddle_status (*rendered_layout)(const scene_product *product, const char *source_name,
-                                     layout *form);
+    node_engine engine;
+    bool no_nodes;
 } node_set_desc;
 
 /* The nodes of a whole scene. Zeroed is empty. Edits replace single nodes, so keep no pointer to
@@ -40,6 +55,11 @@ typedef struct node_set {
     node_shared shared;
     ARRAY(struct node *) nodes; /* each after those that it reads */
     wired_product *products;    /* [products of the model] */
+
+    node_set_desc desc;
+    struct blueprint *in_force;
+    string_map names; /* that tensors have had */
+    arena memory;
 } node_set;
 
 /* Follows the connections back from every product's RenderVars, runs each launch script for the
@@ -50,6 +70,13 @@ MUST_CHECK heddle_status node_set_compile(node_set *set);
 /* In place of that: checks that the kernels compile and fit their scripts' plans, and loads none.
  * The tensors need no memory. */
 MUST_CHECK heddle_status node_set_check(node_set *set);
+/* These two are for a compiled set, between steps. They wait for the device if they change it.
+ * The first follows an edited copy of the stage, and makes anew each graph that differs there; a
+ * failure changes nothing. Keep a stage open for as long as the set uses it. */
+MUST_CHECK heddle_status node_set_rewire(node_set *set, const usd_stage *stage);
+/* Makes anew the nodes whose files have changed. An edit that fails does so once. */
+MUST_CHECK heddle_status node_set_reload(node_set *set, bool *changed);
+bool node_set_uses(const node_set *set, const usd_stage *stage);
 /* Warns of misuse that finished kernels have flagged. Never waits for the device. */
 MUST_CHECK heddle_status node_set_report_misuse(node_set *set);
 void node_set_destroy(node_set *set);

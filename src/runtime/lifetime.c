@@ -76,34 +76,13 @@ static heddle_status add_physics(heddle_runtime *runtime) {
     return episodes_create(runtime->frame, runtime->physics, &runtime->episodes);
 }
 
-static heddle_status add_camera(heddle_runtime *runtime, const scene_product *product,
-                                const wired_product *wired) {
-    if (wired->rendered.count == 0 || runtime->fed_layout) {
-        return HEDDLE_OK;
-    }
-    if (!runtime->sensors) {
-        TRY(sensors_create(runtime->frame, runtime->model, &runtime->sensors));
-    }
-    camera_image *images = ARENA_NEW(&runtime->memory, camera_image, wired->rendered.count);
-    for (size_t index = 0; index < wired->rendered.count; index++) {
-        const rendered_image *wanted = &wired->rendered.items[index];
-        images[index] = (camera_image){wanted->source_name, wanted->image};
-    }
-    return sensors_add_camera(runtime->sensors, product, images, wired->rendered.count);
-}
-
 static heddle_status add_products(heddle_runtime *runtime) {
-    const scene *model = runtime->model;
     node_set_desc desc = {.owner = runtime->frame,
                           .stage = runtime->stage,
-                          .model = model,
-                          .rendered_layout =
-                              runtime->fed_layout ? runtime->fed_layout : camera_image_layout};
-    TRY(node_set_build(&desc, &runtime->nodes));
-    for (size_t index = 0; index < model->products.count; index++) {
-        TRY(add_camera(runtime, &model->products.items[index], &runtime->nodes.products[index]));
-    }
-    return HEDDLE_OK;
+                          .model = runtime->model,
+                          .engine = describe_engine(runtime),
+                          .no_nodes = runtime->desc.no_nodes};
+    return node_set_build(&desc, &runtime->nodes);
 }
 
 static heddle_status register_schemas(heddle_runtime *runtime) {
@@ -211,6 +190,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
     release_sources(runtime, true);
     device_close(runtime->device);
     scene_destroy(runtime->model);
+    close_revisions(runtime);
     usd_editor_close(runtime->editor);
     diagnostics_free(&runtime->report);
     arena_free(&runtime->memory);

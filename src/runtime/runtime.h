@@ -33,6 +33,8 @@ struct heddle_runtime {
     sensors *sensors;         /* NULL until something needs them */
     layout_source fed_layout; /* if it is set, it stands in for the cameras, and none renders */
     node_set nodes;
+    struct usd_editor *rewiring;  /* a copy of the scene that takes structural edits, or NULL */
+    ARRAY(usd_stage *) revisions; /* of that, for as long as nodes use them; the newest is last */
     struct binding_set *bindings; /* NULL until the first is created */
     pass_set passes;
 
@@ -79,6 +81,20 @@ MUST_CHECK heddle_status runtime_declare(const heddle_runtime_desc *given,
 /* heddle_runtime_create, with a `fed_layout` or NULL. */
 MUST_CHECK heddle_status runtime_create_fed(const heddle_runtime_desc *desc,
                                             layout_source fed_layout, heddle_runtime **runtime);
+
+/* ---- engine.c ---- */
+
+node_engine describe_engine(heddle_runtime *runtime);
+
+/* ---- rebuilding.c ---- */
+
+/* Sets a property or a ".connect" as heddle_stage_set does, and makes anew the graphs that this
+ * changes. A failure changes nothing. */
+MUST_CHECK heddle_status runtime_rewire(heddle_runtime *runtime, const char *path,
+                                        const heddle_value *value);
+/* The stage with every such edit so far. It lasts until the next. */
+const usd_stage *runtime_wired_stage(const heddle_runtime *runtime);
+void close_revisions(heddle_runtime *runtime);
 
 /* ---- ordering.c ---- */
 

@@ -2,30 +2,38 @@
 #include "runtime/bindings.h"
 
 const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
-    const tensor *listed = runtime ? frame_published_tensor(runtime->frame, index) : NULL;
-    return listed ? listed->desc.name : NULL;
+    return runtime ? frame_entry_name(runtime->frame, index) : NULL;
+}
+
+static heddle_status find_entry(heddle_runtime *runtime, const char *name, tensor_entry *found) {
+    TRY(check_runtime(runtime));
+    TRY(check_pointer(name, "the tensor's name"));
+    tensor *bound = find_binding_tensor(runtime, name);
+    *found = (tensor_entry){.name = bound ? bound->desc.name : NULL, .shown = bound};
+    return bound ? HEDDLE_OK : frame_find_entry(runtime->frame, name, found);
 }
 
 static heddle_status find(heddle_runtime *runtime, const char *name, tensor **found) {
-    TRY(check_runtime(runtime));
-    TRY(check_pointer(name, "the tensor's name"));
-    *found = find_binding_tensor(runtime, name);
-    return *found ? HEDDLE_OK : frame_find_tensor(runtime->frame, name, found);
+    tensor_entry entry;
+    TRY(find_entry(runtime, name, &entry));
+    *found = entry.shown;
+    return HEDDLE_OK;
 }
 
 static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_tensor_info *info) {
-    tensor *found;
-    TRY(find(runtime, name, &found));
+    tensor_entry entry;
+    TRY(find_entry(runtime, name, &entry));
+    tensor *found = entry.shown;
     const tensor_desc *desc = &found->desc;
-    heddle_tensor_info known = {.name = desc->name,
-                                .product = desc->product,
+    heddle_tensor_info known = {.name = entry.name,
+                                .product = entry.product,
                                 .view = tensor_view(found),
                                 .bytes = found->buffer->bytes,
                                 .generation = found->generation,
                                 .labels = desc->labels,
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
                                 .writable = tensor_is_writable(found),
-                                .feedable = desc->feedable,
+                                .feedable = entry.fed != NULL,
                                 .is_image = desc->form.is_image};
     return write_descriptor(info, &known, sizeof known, "heddle_tensor_info");
 }
@@ -105,13 +113,14 @@ static const char *cure_for_read_only(const heddle_runtime *runtime, const tenso
 
 static heddle_status find_destination(heddle_runtime *runtime, const char *name, bool feeding,
                                       tensor **found) {
-    TRY(find(runtime, name, found));
-    const tensor_desc *desc = &(*found)->desc;
-    if (feeding ? desc->feedable : tensor_is_writable(*found)) {
+    tensor_entry entry;
+    TRY(find_entry(runtime, name, &entry));
+    *found = feeding ? entry.fed : entry.shown;
+    if (*found && (feeding || tensor_is_writable(*found))) {
         return HEDDLE_OK;
     }
-    return FAIL(HEDDLE_ERROR_ARGUMENT, "%s cannot be %s: %s", desc->name,
-                feeding ? "fed" : "written", cure_for_read_only(runtime, *found));
+    return FAIL(HEDDLE_ERROR_ARGUMENT, "%s cannot be %s: %s", entry.name,
+                feeding ? "fed" : "written", cure_for_read_only(runtime, entry.shown));
 }
 
 static heddle_status copy_in(heddle_runtime *runtime, const char *name, bool feeding,

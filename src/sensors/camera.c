@@ -17,6 +17,8 @@ typedef struct camera_pass {
     const sensors *shared;
     tensor_list images[IMAGE_KIND_COUNT];
     const scene_product *product;
+    uint32_t kinds;              /* a bit for each kind of image that its kernels are made for */
+    frame_pass *added;           /* NULL while the product renders other kinds */
     camera_parameters constants; /* all but the tensors' addresses, and what differs by camera */
     /* [shades][is orthographic]. The other images cost too little to specialise on. */
     device_kernel kernels[2][2];
@@ -49,6 +51,10 @@ heddle_status camera_image_layout(const scene_product *product, const char *sour
         form->element.bits = 32;
     }
     return HEDDLE_OK;
+}
+
+static bool has_kind(const camera_pass *pass, uint32_t kind) {
+    return pass->kinds >> kind & 1U;
 }
 
 static void aim_at_tile(const camera_pass *pass, size_t index, camera_parameters *parameters) {
@@ -88,7 +94,7 @@ static engine_kernel describe_kernel(const camera_pass *pass, bool shades, bool 
         pass->shared->definitions, constants->width, constants->height, constants->image_width,
         constants->image_height,
         pass->product->tiles.count > 1 ? "(parameters->first_pixel)" : "0U", is_orthographic,
-        shades, pass->images[IMAGE_HDR].count > 0, constants->lights.distant_count,
+        shades, has_kind(pass, IMAGE_HDR), constants->lights.distant_count,
         constants->lights.dome_rays, constants->lights.dome_sets);
     return (engine_kernel){.name = "camera_render",
                            .host = camera_render,
@@ -185,44 +191,84 @@ static heddle_status request_kernels(camera_pass *pass, bool shades) {
     return HEDDLE_OK;
 }
 
-heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
-                                 const camera_image *images, size_t image_count) {
-    if (!image_count) {
-        return HEDDLE_OK;
+/* A pass that an edit has replaced is kept for the next, so edits take no more and more memory. */
+static heddle_status find_pass(sensors *shared, const scene_product *product, uint32_t kinds,
+                               camera_pass **found) {
+    for (size_t index = 0; index < shared->cameras.count; index++) {
+        *found = shared->cameras.items[index];
+        if ((*found)->product == product && (*found)->kinds == kinds) {
+            return HEDDLE_OK;
+        }
     }
     arena *memory = frame_memory(shared->owner);
-    camera_pass *pass = ARENA_NEW(memory, camera_pass, 1);
-    pass->shared = shared;
-    pass->product = product;
-    tensor_list writes = {0};
-    for (size_t index = 0; index < image_count; index++) {
-        int kind;
-        TRY(find_image_kind(images[index].source_name, &kind));
-        ARRAY_PUSH(memory, &pass->images[kind], images[index].image);
-        ARRAY_PUSH(memory, &writes, images[index].image);
-    }
+    camera_pass *pass = *found = ARENA_NEW(memory, camera_pass, 1);
+    *pass = (camera_pass){.shared = shared, .product = product, .kinds = kinds};
     lighting lights = {0};
-    bool shades = pass->images[IMAGE_COLOR].count > 0 || pass->images[IMAGE_HDR].count > 0;
+    bool shades = has_kind(pass, IMAGE_COLOR) || has_kind(pass, IMAGE_HDR);
     if (shades) {
         TRY(upload_lighting(shared, product, &lights));
     }
     set_constants(pass, &lights);
     TRY(request_kernels(pass, shades));
-    tensor *inputs[] = {shared->camera_transforms, shared->placements, shared->top_nodes,
-                        shared->light_transforms};
-    tensor_list reads = {0};
-    for (size_t index = 0; index < COUNT_OF(inputs); index++) {
-        if (inputs[index]) {
-            ARRAY_PUSH(memory, &reads, inputs[index]);
+    ARRAY_PUSH(memory, &shared->cameras, pass);
+    return HEDDLE_OK;
+}
+
+static void remove_pass(sensors *shared, const scene_product *product) {
+    for (size_t index = 0; index < shared->cameras.count; index++) {
+        camera_pass *pass = shared->cameras.items[index];
+        if (pass->product == product && pass->added) {
+            frame_remove_pass(shared->owner, pass->added);
+            pass->added = NULL;
         }
     }
-    frame_add_pass(shared->owner, &(pass_desc){.name = usd_prim_path(product->prim),
-                                               .stage = STAGE_SENSORS,
-                                               .reads = reads.items,
-                                               .read_count = reads.count,
-                                               .writes = writes.items,
-                                               .write_count = writes.count,
-                                               .plan = plan_camera,
-                                               .state = pass});
+}
+
+static heddle_status add_pass(camera_pass *pass, const camera_image *images, size_t image_count) {
+    const sensors *shared = pass->shared;
+    for (int kind = 0; kind < IMAGE_KIND_COUNT; kind++) {
+        pass->images[kind].count = 0;
+    }
+    for (size_t index = 0; index < image_count; index++) {
+        int kind;
+        TRY(find_image_kind(images[index].source_name, &kind));
+        ARRAY_PUSH(frame_memory(shared->owner), &pass->images[kind], images[index].image);
+    }
+    arena scratch = {0};
+    tensor_list reads = {0}, writes = {0};
+    for (size_t index = 0; index < image_count; index++) {
+        ARRAY_PUSH(&scratch, &writes, images[index].image);
+    }
+    tensor *inputs[] = {shared->camera_transforms, shared->placements, shared->top_nodes,
+                        shared->light_transforms};
+    for (size_t index = 0; index < COUNT_OF(inputs); index++) {
+        if (inputs[index]) {
+            ARRAY_PUSH(&scratch, &reads, inputs[index]);
+        }
+    }
+    pass->added =
+        frame_add_pass(shared->owner, &(pass_desc){.name = usd_prim_path(pass->product->prim),
+                                                   .stage = STAGE_SENSORS,
+                                                   .reads = reads.items,
+                                                   .read_count = reads.count,
+                                                   .writes = writes.items,
+                                                   .write_count = writes.count,
+                                                   .plan = plan_camera,
+                                                   .state = pass});
+    arena_free(&scratch);
     return HEDDLE_OK;
+}
+
+heddle_status sensors_set_camera(sensors *shared, const scene_product *product,
+                                 const camera_image *images, size_t image_count) {
+    uint32_t kinds = 0;
+    for (size_t index = 0; index < image_count; index++) {
+        int kind;
+        TRY(find_image_kind(images[index].source_name, &kind));
+        kinds |= 1U << (uint32_t)kind;
+    }
+    camera_pass *pass = NULL;
+    TRY(kinds ? find_pass(shared, product, kinds, &pass) : HEDDLE_OK);
+    remove_pass(shared, product);
+    return pass ? add_pass(pass, images, image_count) : HEDDLE_OK;
 }

@@ -5,6 +5,10 @@
 #include "frame/frame.h"
 #include "scene/scene.h"
 
+/* float32 [envs, rows, 3, 4]. Each exists if it has a row. */
+#define INSTANCE_TRANSFORM_TENSOR "instance.transform"
+#define CAMERA_TRANSFORM_TENSOR "camera.transform"
+
 /* Lives in the frame's memory. The scene must outlive the frame. */
 typedef struct sensors sensors;
 
@@ -22,8 +26,9 @@ typedef struct camera_image {
     tensor *image;           /* declared with camera_image_layout */
 } camera_image;
 
-/* Adds the pass that renders these images through the product's camera. The list is copied. */
-MUST_CHECK heddle_status sensors_add_camera(sensors *shared, const scene_product *product,
+/* Makes the product's camera render these images, in place of any that it did. The list is copied,
+ * and may be empty. Call frame_finish_compiling before the next step. */
+MUST_CHECK heddle_status sensors_set_camera(sensors *shared, const scene_product *product,
                                             const camera_image *images, size_t image_count);
 
 extern const embedded_file sensors_embedded_files[];

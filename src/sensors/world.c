@@ -91,8 +91,9 @@ static void add_transform_tensors(sensors *shared) {
         transforms_append(&cameras, usd_prim_path(camera->prim), &camera->transform);
     }
     shared->instance_transforms =
-        transforms_publish(shared->owner, "instance.transform", &instances);
-    shared->camera_transforms = transforms_publish(shared->owner, "camera.transform", &cameras);
+        transforms_publish(shared->owner, INSTANCE_TRANSFORM_TENSOR, &instances);
+    shared->camera_transforms =
+        transforms_publish(shared->owner, CAMERA_TRANSFORM_TENSOR, &cameras);
 }
 
 /* ---- Instances ---- */

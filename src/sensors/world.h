@@ -16,6 +16,7 @@ struct sensors {
     const prototype *prototypes;                          /* on the device */
     const char *definitions; /* specialise world.kernel.h and surface.kernel.h to the scene */
     device_kernel refit;
+    ARRAY(struct camera_pass *) cameras;
 };
 
 /* For a launch that is being planned, by a pass that reads `placements` and `top_nodes`. */

@@ -25,7 +25,7 @@ def node(name="Node", source=AOV, file=None):
             "Nowhere.outputs:Gray>, which is not on the stage",
         ),
         (variable("Out", "Node.outputs:Grey") + node(), "no output 'Grey'.*one of: Gray"),
-        ('def RenderVar "Out" {\nstring sourceName = "LdrColor:-1"\n}\n', "an earlier frame"),
+        ('def RenderVar "Out" {\nstring sourceName = "LdrColor:-x"\n}\n', "an earlier frame"),
         (variable("Out", AOV), "connect it to a Shader's output"),
         (variable("Out", "Node.outputs:Gray") + node(source="Node.outputs:Gray"), "closes a loop"),
         (variable("Out", "Node.outputs:Gray") + node(source="Out.omni:rtx:aov"), "closes a loop"),
@@ -43,13 +43,6 @@ def test_an_output_feeds_one_variable(tmp_path):
     children = variable("A", "Node.outputs:Gray") + variable("B", "Node.outputs:Gray") + node()
     with pytest.raises(heddle.Error, match="already feeds /Render/Test/A"):
         heddle.Runtime(write_scene(tmp_path, product("Test", ["A", "B"], children)), device="cpu")
-
-
-def test_reading_another_products_image_is_refused(tmp_path):
-    children = variable("Out", "Node.outputs:Gray") + node(source=f"../First/{AOV}")
-    render = product("First", [COLOR], variable(COLOR)) + product("Test", ["Out"], children)
-    with pytest.raises(heddle.Error, match="cannot read across products"):
-        heddle.Runtime(write_scene(tmp_path, render), device="cpu")
 
 
 def test_only_nodes_that_lead_to_a_listed_variable_are_loaded(device, tmp_path):
@@ -82,11 +75,3 @@ def test_products_that_share_a_variable_each_get_a_tensor(device, tmp_path):
         assert first.numpy()[0, 4, 4, 0] == pytest.approx(9)
         with pytest.raises(heddle.Error, match="no RenderProduct named 'C'; use one of: /Render/A"):
             sim.step(products=["C"])
-
-
-def test_an_output_left_out_of_ordered_vars_is_mentioned(tmp_path, caplog):
-    caplog.set_level("INFO", "heddle")
-    children = variable(COLOR) + variable("Out", "Node.outputs:Gray") + node()
-    scene = write_scene(tmp_path, product("Test", [COLOR], children))
-    heddle.Runtime(scene, device="cpu", strict=True).close()
-    assert "/Render/Test/Out is not published" in caplog.text

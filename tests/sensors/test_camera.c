@@ -65,7 +65,7 @@ static void load(fixture *rig, const char *prims) {
         rig->images[index] = frame_add_tensor(rig->owner, &desc);
         images[index] = (camera_image){sources[index], rig->images[index]};
     }
-    assert_ok(sensors_add_camera(shared, rig->model->products.items, images, IMAGE_COUNT));
+    assert_ok(sensors_set_camera(shared, rig->model->products.items, images, IMAGE_COUNT));
     assert_ok(frame_allocate(rig->owner));
     assert_ok(frame_finish_compiling(rig->owner));
 }

@@ -87,6 +87,7 @@ static heddle_status visit(include_scan *scan, const char *path, const char *nam
                            included_file **file) {
     bool is_file = usd_asset_is_file(path);
     *file = NULL;
+    ARRAY_PUSH(scan->memory, &scan->found.sought, path);
     if (is_file && !file_exists(path)) {
         const char *existing = path_respell(scan->memory, path);
         if (existing && file_exists(existing) && fail_misspelt(path, existing) != HEDDLE_OK) {

@@ -19,6 +19,7 @@ typedef struct user_includes {
      * names of ours. */
     const embedded_file *carried;
     ARRAY(include_failure) failures;
+    string_list sought; /* every path that was tried, whether a file is there or not */
 } user_includes;
 
 typedef struct user_source {

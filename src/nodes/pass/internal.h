@@ -57,11 +57,6 @@ struct user_pass {
     frame_pass *scheduled; /* NULL if it runs only by hand */
 };
 
-/* ---- pass.c ---- */
-
-/* The name of a pass that binds or covers the tensor, or NULL. */
-const char *pass_set_find_user(const pass_set *set, const tensor *used);
-
 /* ---- buffer.c ---- */
 
 /* A failure changes nothing. */

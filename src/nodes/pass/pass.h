@@ -47,6 +47,9 @@ const pass_desc *user_pass_describe(const user_pass *self);
 MUST_CHECK heddle_status user_pass_set_constants(user_pass *self,
                                                  const heddle_constants_desc *constants);
 
+/* The name of a pass that is bound to the tensor, or NULL. */
+const char *pass_set_find_user(const pass_set *set, const tensor *used);
+
 /* Warns of misuse that finished kernels have flagged. Never waits for the device. */
 MUST_CHECK heddle_status pass_set_report_misuse(pass_set *set);
 /* Closes every pass. Call it before the frame is destroyed. */

@@ -1,0 +1,169 @@
+/* The names of tensors, and the RenderVars through which users find them. */
+#include "nodes/wiring/blueprint.h"
+
+#include <string.h>
+
+typedef struct naming {
+    blueprint *plan;
+    string_map users; /* the one outlet of a RenderVar, or this struct if it has several */
+    string_map taken;
+} naming;
+
+/* Users keep the names that they are given, so those outlast the blueprint. */
+static const char *keep_name(node_set *set, const char *name) {
+    char *kept = string_map_get(&set->names, name);
+    if (!kept) {
+        kept = string_copy(&set->memory, name);
+        string_map_put(&set->memory, &set->names, kept, kept);
+    }
+    return kept;
+}
+
+static const char *take_name(naming *state, const char *name) {
+    const char *kept = keep_name(state->plan->set, name);
+    string_map_put(&state->plan->memory, &state->taken, kept, state);
+    return kept;
+}
+
+static bool is_free(const naming *state, const char *name, const usd_prim *own) {
+    const usd_prim *namesake = usd_stage_prim(state->plan->stage, name);
+    return !string_map_get(&state->taken, name) && (!namesake || namesake == own);
+}
+
+/* A RenderVar's path; but each product that shares one gets its own, named under the product. */
+static const char *name_for(naming *state, const outlet *self) {
+    arena *memory = &state->plan->memory;
+    const char *path = usd_prim_path(self->prim);
+    if (string_map_get(&state->users, path) == self) {
+        return take_name(state, path);
+    }
+    const char *product = usd_prim_path(self->product->prim);
+    const char *name = string_format(memory, "%s/%s", product, usd_prim_name(self->prim));
+    return take_name(state, is_free(state, name, self->prim)
+                                ? name
+                                : string_format(memory, "%s%s", product, path));
+}
+
+static heddle_status warn_of_replacing(const blueprint *plan, const outlet *replaced) {
+    usd_place place = usd_prim_place(replaced->replacer->prim);
+    return diagnostics_warn(
+        blueprint_report(plan),
+        USD_PLACE_FORMAT ": %s publishes a node's output as %s, so %s shows that in place of the "
+                         "%s. To keep both, give the first another sourceName; if it is meant, "
+                         "list and read only the first",
+        USD_PLACE_ARGUMENTS(place), usd_prim_path(replaced->replacer->prim),
+        replaced->replacer->source_name, usd_prim_path(replaced->prim),
+        strchr(replaced->source_name, '.') ? "simulation's tensor" : "renderer's image");
+}
+
+static heddle_status warn_of_namesakes(blueprint *plan) {
+    string_map publishers = {0};
+    for (size_t index = 0; index < plan->outlets.count; index++) {
+        outlet *next = plan->outlets.items[index];
+        if (!next->is_connected || !next->is_listed) {
+            continue;
+        }
+        const char *key = product_key(plan, next->product, next->source_name);
+        const outlet *earlier = string_map_get(&publishers, key);
+        if (earlier) {
+            usd_place place = usd_prim_place(next->prim);
+            TRY(diagnostics_warn(blueprint_report(plan),
+                                 USD_PLACE_FORMAT ": %s and %s both publish %s, and that name "
+                                                  "means the first; give one another sourceName",
+                                 USD_PLACE_ARGUMENTS(place), usd_prim_path(earlier->prim),
+                                 usd_prim_path(next->prim), next->source_name));
+        } else {
+            string_map_put(&plan->memory, &publishers, key, next);
+        }
+    }
+    return HEDDLE_OK;
+}
+
+/* The image that feeding the RenderVar replaces, or NULL. */
+static wire *fed_wire(const outlet *self) {
+    wire *source = self->original ? self->original : self->shown;
+    return source && source->kind == WIRE_RENDERED ? source : NULL;
+}
+
+static heddle_status publish_outlet(naming *state, outlet *self) {
+    if (self->replacer && (self->is_listed || self->is_read_replaced)) {
+        TRY(warn_of_replacing(state->plan, self));
+    } else if (self->original) {
+        self->shown = self->original;
+    }
+    if (!self->shown || (!self->is_listed && !fed_wire(self))) {
+        return HEDDLE_OK;
+    }
+    blueprint *plan = state->plan;
+    listing added = {
+        .entry = {.name = name_for(state, self),
+                  .source_name = self->source_name,
+                  .product = self->is_listed ? usd_prim_path(self->product->prim) : NULL},
+        .shown = self->shown,
+        .fed = fed_wire(self)};
+    if (!self->shown->desc.name && self->shown->kind != WIRE_STATE) {
+        self->shown->desc = (tensor_desc){
+            .name = added.entry.name, .published = true, .product = added.entry.product};
+    }
+    ARRAY_PUSH(&plan->memory, &plan->listings, added);
+    return HEDDLE_OK;
+}
+
+/* Of those that show one tensor, the RenderVar that ranks first names it. */
+static int rank_of(const outlet *self) {
+    if (self->is_connected) {
+        return self->shown->product == self->product ? 0 : 1;
+    }
+    return self->is_listed ? 2 : 3;
+}
+
+static const char *private_name(naming *state, const wire *self) {
+    arena *memory = &state->plan->memory;
+    if (self->writer) {
+        const string_list *ports = &self->writer->runner->definition.outputs;
+        return string_format(memory, "%s." OUTPUT_PREFIX "%s", usd_prim_path(self->writer->prim),
+                             ports->items[self - self->writer->outputs]);
+    }
+    return self->kind == WIRE_STATE
+               ? self->source_name
+               : string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
+                               self->source_name);
+}
+
+/* A wire comes after the one whose earlier frame it is. */
+static void describe_wire(naming *state, wire *self) {
+    blueprint *plan = state->plan;
+    self->key = self->desc.name;
+    if (!self->desc.name) {
+        self->desc.name = keep_name(plan->set, private_name(state, self));
+        self->key = self->kind == WIRE_STATE ? self->desc.name
+                                             : product_key(plan, self->product, self->desc.name);
+    }
+    if (self->live) {
+        self->key = string_format(&plan->memory, "%s is %lld before %s", self->key,
+                                  (long long)self->frames_ago, self->live->key);
+    }
+    self->desc.feedable = self->kind == WIRE_RENDERED;
+    string_map_put(&plan->memory, &plan->wires_by_key, self->key, self);
+}
+
+heddle_status publish_wires(blueprint *plan) {
+    enum { RANK_COUNT = 4 };
+    naming state = {.plan = plan};
+    for (size_t index = 0; index < plan->outlets.count; index++) {
+        outlet *next = plan->outlets.items[index];
+        const char *path = usd_prim_path(next->prim);
+        string_map_put(&plan->memory, &state.users, path,
+                       string_map_get(&state.users, path) ? (void *)&state : next);
+    }
+    for (int rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t index = 0; index < plan->outlets.count; index++) {
+            outlet *next = plan->outlets.items[index];
+            TRY(rank_of(next) == rank ? publish_outlet(&state, next) : HEDDLE_OK);
+        }
+    }
+    for (size_t index = 0; index < plan->wires.count; index++) {
+        describe_wire(&state, plan->wires.items[index]);
+    }
+    return warn_of_namesakes(plan);
+}

@@ -1,0 +1,76 @@
+/* What the nodes' wiring asks of physics, the sensors and users' passes. */
+#include "runtime/runtime.h"
+
+static heddle_status create_sensors(heddle_runtime *runtime) {
+    TRY(sensors_create(runtime->frame, runtime->model, &runtime->sensors));
+    return runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK;
+}
+
+/* The geometry is uploaded only if an image or a transform is asked for. */
+static heddle_status need_sensors(heddle_runtime *runtime) {
+    heddle_status status = runtime->sensors ? HEDDLE_OK : create_sensors(runtime);
+    if (status != HEDDLE_OK && runtime->nodes.in_force) { /* their passes cannot be taken back */
+        runtime->fatal_status = status;
+        runtime->fatal_message = string_copy(&runtime->memory, error_message());
+    }
+    return status;
+}
+
+static string_list list_state(void *context, arena *memory) {
+    const heddle_runtime *runtime = context;
+    string_list keys = {0};
+    for (size_t index = 0; frame_published_tensor(runtime->frame, index); index++) {
+        const char *name = frame_published_tensor(runtime->frame, index)->desc.name;
+        if (name[0] != '/') {
+            ARRAY_PUSH(memory, &keys, name);
+        }
+    }
+    if (!runtime->sensors && runtime->model->instances.count) {
+        ARRAY_PUSH(memory, &keys, INSTANCE_TRANSFORM_TENSOR);
+    }
+    if (!runtime->sensors && runtime->model->cameras.count) {
+        ARRAY_PUSH(memory, &keys, CAMERA_TRANSFORM_TENSOR);
+    }
+    return keys;
+}
+
+static heddle_status find_state(void *context, const char *key, tensor **found) {
+    heddle_runtime *runtime = context;
+    if (string_equal(key, INSTANCE_TRANSFORM_TENSOR) ||
+        string_equal(key, CAMERA_TRANSFORM_TENSOR)) {
+        TRY(need_sensors(runtime));
+    }
+    return frame_find_tensor(runtime->frame, key, found);
+}
+
+static heddle_status render(void *context, const scene_product *product,
+                            const rendered_image *wanted, size_t count) {
+    heddle_runtime *runtime = context;
+    if (runtime->fed_layout || (count == 0 && !runtime->sensors)) {
+        return HEDDLE_OK;
+    }
+    TRY(need_sensors(runtime));
+    arena scratch = {0};
+    camera_image *images = ARENA_NEW(&scratch, camera_image, count);
+    for (size_t index = 0; index < count; index++) {
+        images[index] = (camera_image){wanted[index].source_name, wanted[index].image};
+    }
+    heddle_status status = sensors_set_camera(runtime->sensors, product, images, count);
+    arena_free(&scratch);
+    return status;
+}
+
+static const char *find_user(void *context, const tensor *used) {
+    const heddle_runtime *runtime = context;
+    return pass_set_find_user(&runtime->passes, used);
+}
+
+node_engine describe_engine(heddle_runtime *runtime) {
+    return (node_engine){.context = runtime,
+                         .describe_image =
+                             runtime->fed_layout ? runtime->fed_layout : camera_image_layout,
+                         .render = render,
+                         .list_state = list_state,
+                         .find_state = find_state,
+                         .find_user = find_user};
+}
