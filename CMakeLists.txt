@@ -82,6 +82,8 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/examples" "${PROJECT_BINARY_DIR}/share/h
   SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/nodes/script/lua" "${PROJECT_BINARY_DIR}/share/heddle/lua"
   SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cli/templates" "${PROJECT_BINARY_DIR}/share/heddle/templates"
+  SYMBOLIC)
 
 include(cmake/Install.cmake)
 if(HEDDLE_PYTHON)

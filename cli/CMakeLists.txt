@@ -6,11 +6,19 @@ if(NOT PNG_FOUND)
     "  sudo apt-get install libpng-dev")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+include("${PROJECT_SOURCE_DIR}/cmake/Exr.cmake")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c feed/*.c formats/*.c watch/*.c)
 add_executable(heddle_cli ${sources})
 set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)
-target_include_directories(heddle_cli PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(heddle_cli PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(heddle_cli PRIVATE heddle Threads::Threads)
+if(TARGET heddle_exr)
+  target_sources(heddle_cli PRIVATE formats/exr/read.c formats/exr/write.c)
+  target_link_libraries(heddle_cli PRIVATE heddle_exr)
+else()
+  target_sources(heddle_cli PRIVATE formats/exr/absent.c)
+endif()
 
 # Linked statically where possible, so that a wheel needs neither library.
 find_library(HEDDLE_PNG_ARCHIVE NAMES libpng16.a libpng.a)

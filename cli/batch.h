@@ -1,4 +1,4 @@
-/* One tensor's values on the host, and the two ways to save them. */
+/* One tensor's values on the host, and the ways to save them. */
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
@@ -18,23 +18,43 @@ enum {
     PICTURE_MAX_PIXELS = 4096 * 4096
 };
 
+/* The environments' images by rows, in a near-square grid. Sizes are in pixels. */
+typedef struct tiling {
+    size_t tiles, columns;
+    size_t tile_width, tile_height;
+    size_t width, height;
+} tiling;
+
+tiling tiling_of(const batch *values);
+/* The pixel of the grid at which a row starts. Rows are counted through the whole batch. */
+size_t tiling_find_row(const tiling *grid, size_t row);
+
 typedef struct picture {
-    size_t width, height, tiles;
+    tiling grid;
     int channels;          /* gray, gray and alpha, RGB or RGBA */
+    int lane_bytes;        /* 1 or 2 */
     unsigned char *pixels; /* [height][width][channels]; release with free() */
     bool has_no_finite_pixel;
 } picture;
 
+typedef enum flaw_weight {
+    FLAW_WARNING, /* in any frame */
+    FLAW_FAULT,   /* a warning, and a run whose every frame has it has failed */
+    FLAW_NOTE     /* it may be right, so it is only mentioned, and only if every frame has it */
+} flaw_weight;
+
 typedef struct picture_flaw {
     const char *text; /* why nothing can be seen, and the cure; NULL if something can */
-    bool is_fault;    /* a run whose every frame has this flaw has failed */
+    flaw_weight weight;
 } picture_flaw;
 
 picture_flaw picture_find_flaw(const batch *values, const picture *image);
 
 bool picture_is_possible(const batch *values);
-/* Tiles the environments, by rows, in a near-square grid. */
 bool picture_make(const batch *values, picture *made);
 bool picture_write(const char *path, const picture *image);
+
+/* The same tiles, with their values rather than a rendering of them. */
+bool exr_write(const char *path, const batch *values);
 
 #endif

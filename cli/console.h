@@ -15,6 +15,16 @@ static inline bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* What follows a path's last slash. */
+static inline const char *last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 enum { EXIT_USAGE = 2, EXIT_SIGNAL_BASE = 128 };
 
 /* Print an error, and evaluate to false. */

@@ -1,6 +1,5 @@
 /* heddle demo: runs a scene that is installed with the command. */
 #include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,22 +8,6 @@
 #include "files.h"
 
 enum { DEMO_ENVS = 4 };
-
-static bool find_examples(file_path *examples) {
-    file_path prefix;
-    if (!realpath("/proc/self/exe", prefix.text)) {
-        return FAIL("cannot find the examples through /proc/self/exe: %s; use `heddle run SCENE`",
-                    strerror(errno));
-    }
-    /* From PREFIX/bin/heddle to PREFIX. */
-    for (int level = 0; level < 2; level++) {
-        char *slash = strrchr(prefix.text, '/');
-        if (slash) {
-            *slash = '\0';
-        }
-    }
-    return path_format(examples, "%s/share/heddle/examples", prefix.text);
-}
 
 /* Whether `name` is an example's folder. Not all of them hold a scene. */
 static bool find_scene(const file_path *examples, const char *name, file_path *scene) {
@@ -64,7 +47,7 @@ int command_demo(char **arguments) {
     }
     const char *name = chosen.subject ? chosen.subject : "grayscale";
     file_path examples, scene;
-    if (!find_examples(&examples)) {
+    if (!path_find_shared(&examples, "examples")) {
         return EXIT_FAILURE;
     }
     if (!find_scene(&examples, name, &scene)) {

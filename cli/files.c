@@ -16,6 +16,21 @@ bool path_format(file_path *path, const char *format, ...) {
            FAIL("the path %.200s... is too long; use shorter names", path->text);
 }
 
+bool path_find_shared(file_path *path, const char *name) {
+    file_path prefix;
+    if (!realpath("/proc/self/exe", prefix.text)) {
+        return FAIL("cannot find Heddle's %s through /proc/self/exe: %s; mount /proc", name,
+                    strerror(errno));
+    }
+    for (int level = 0; level < 2; level++) {
+        char *slash = strrchr(prefix.text, '/');
+        if (slash) {
+            *slash = '\0';
+        }
+    }
+    return path_format(path, "%s/share/heddle/%s", prefix.text, name);
+}
+
 static bool fail_to_write(const char *path, int reason) {
     return FAIL("cannot write %s: %s; choose another folder with --out", path,
                 strerror(reason ? reason : EIO));

@@ -13,6 +13,9 @@ typedef struct file_path {
 
 bool path_format(file_path *path, const char *format, ...) PRINTF_LIKE(2);
 
+/* Where the installation keeps `name`: PREFIX/share/heddle/name, for PREFIX/bin/heddle. */
+bool path_find_shared(file_path *path, const char *name);
+
 /* Checks that files could be written under `folder`, and leaves nothing behind. */
 bool folder_check_writable(const char *folder);
 

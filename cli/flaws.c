@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "formats/numbers.h"
 
 enum {
     /* A render this dim looks black. A node's low values may be labels, so there only 0 does. */
@@ -15,21 +16,28 @@ typedef struct census {
     bool is_visible, is_varied;
 } census;
 
+static unsigned read_level(const picture *image, const unsigned char *pixel, int channel) {
+    uint16_t level = 0;
+    memcpy(&level, pixel + channel * image->lane_bytes, image->lane_bytes);
+    return level;
+}
+
 /* Stops once the picture is sure to be sound. */
-static census take_census(const picture *image, int dimmest) {
+static census take_census(const picture *image, unsigned dimmest) {
     bool has_alpha = image->channels % 2 == 0;
-    census found = {.pixels = image->width * image->height, .is_visible = !has_alpha};
+    size_t pixel_bytes = (size_t)image->channels * image->lane_bytes;
+    census found = {.pixels = image->grid.width * image->grid.height, .is_visible = !has_alpha};
     for (size_t index = 0; index < found.pixels; index++) {
-        const unsigned char *pixel = image->pixels + index * image->channels;
+        const unsigned char *pixel = image->pixels + index * pixel_bytes;
         bool is_lit = false;
         for (int channel = 0; channel < image->channels - has_alpha; channel++) {
-            is_lit = is_lit || pixel[channel] >= dimmest;
+            is_lit = is_lit || read_level(image, pixel, channel) >= dimmest;
         }
-        bool is_opaque = pixel[image->channels - 1] > 0; /* unused tiles are not */
+        bool is_opaque = read_level(image, pixel, image->channels - 1) > 0; /* unused tiles are not */
         found.lit += is_lit;
         found.is_visible = found.is_visible || is_opaque;
         found.is_varied =
-            found.is_varied || (is_opaque && memcmp(pixel, image->pixels, image->channels) != 0);
+            found.is_varied || (is_opaque && memcmp(pixel, image->pixels, pixel_bytes) != 0);
         if (found.lit > found.pixels / PIXELS_PER_SPECK && found.is_visible && found.is_varied) {
             break;
         }
@@ -42,35 +50,42 @@ static picture_flaw find_render_flaw(const picture *image) {
     if (found.lit <= found.pixels / PIXELS_PER_SPECK) {
         return (picture_flaw){"is black; check that the camera faces the scene and that no wall "
                               "blocks the light, or add a DomeLight of intensity 1000",
-                              true};
+FLAW_FAULT};
     }
-    return (picture_flaw){found.is_varied || found.pixels == image->tiles
+    return (picture_flaw){found.is_varied || found.pixels == image->grid.tiles
                               ? NULL
                               : "is one flat colour; check that the camera faces the scene, and "
                                 "its clippingRange",
-                          false};
+FLAW_WARNING};
+}
+
+/* Zeros are right for a difference of equal frames, or for a frame before the first. */
+static picture_flaw find_computed_flaw(const picture *image) {
+    census found = take_census(image, 1);
+    const char *text = NULL;
+    if (!found.lit) {
+        text = "is black; if a kernel should have written it, check its bounds test and grid";
+    } else if (!found.is_visible) {
+        text = "has alpha 0 everywhere, so viewers show nothing; write an opaque last channel";
+    } else if (image->has_no_finite_pixel) {
+        text = "has no finite pixel; check the node's kernel and its inputs";
+    }
+    return (picture_flaw){text, FLAW_NOTE};
 }
 
 picture_flaw picture_find_flaw(const batch *values, const picture *image) {
     const DLTensor *view = &values->info.view;
-    bool is_color = view->dtype.code == kDLUInt && view->dtype.bits == 8 && view->shape[3] == 4;
-    if (is_color && values->info.feedable) {
+    if (!values->info.feedable) {
+        return find_computed_flaw(image);
+    }
+    if (is_unsigned_of(view->dtype, 8) && view->shape[3] == 4) {
         return find_render_flaw(image);
     }
-    census found = take_census(image, 1);
-    if (is_color && !found.lit && !found.is_visible) {
-        return (picture_flaw){
-            "is black and transparent, as if nothing wrote it; check the "
-            "kernel's bounds test and grid, or pass --format npy if zeros are right",
-            true};
-    }
     const char *text = NULL;
-    if (!found.lit) {
-        text = "is entirely black; check the camera, or that the node's kernel writes this output";
-    } else if (!found.is_visible) {
-        text = "has alpha 0 everywhere, so viewers show nothing; write an opaque last channel";
+    if (!take_census(image, 1).lit) {
+        text = "is entirely black; check that the camera faces the scene";
     } else if (image->has_no_finite_pixel) {
-        text = "has no finite pixel; check that the camera faces the scene, or the node's kernel";
+        text = "has no finite pixel; check that the camera faces the scene";
     }
-    return (picture_flaw){text, false};
+    return (picture_flaw){text, FLAW_WARNING};
 }

@@ -4,13 +4,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "formats/numbers.h"
+
 void print_dtype(DLDataType dtype) {
-    if (dtype.code == kDLBool) {
-        fputs("bool", stdout);
-        return;
-    }
-    const char *kind = dtype.code == kDLFloat ? "float" : dtype.code == kDLInt ? "int" : "uint";
-    printf("%s%d", kind, dtype.bits);
+    fputs(name_dtype(dtype).text, stdout);
 }
 
 void print_shape(const heddle_outline_tensor *tensor) {

@@ -75,13 +75,15 @@ static bool read_folder(const char *text, options *parsed) {
 }
 
 static bool read_formats(const char *text, options *parsed) {
-    parsed->png = parsed->npy = false;
+    parsed->png = parsed->npy = parsed->exr = false;
     do {
         size_t length = strcspn(text, ",");
         if (is_word(text, length, "png")) {
             parsed->png = true;
         } else if (is_word(text, length, "npy")) {
             parsed->npy = true;
+        } else if (is_word(text, length, "exr")) {
+            parsed->exr = true;
         } else {
             return false;
         }
@@ -116,6 +118,11 @@ static bool read_assignment(const char *text, assignment_list *list) {
 static bool read_setting(const char *text, options *parsed) {
     return text[0] == '/' && strcspn(text, ".") < strcspn(text, "=") &&
            read_assignment(text, &parsed->settings);
+}
+
+static bool read_feed(const char *text, options *parsed) {
+    const char *equals = strchr(text, '=');
+    return equals && equals[1] && read_assignment(text, &parsed->feeds);
 }
 
 static bool read_schema(const char *text, options *parsed) {
@@ -154,8 +161,9 @@ static const valued_flag valued_flags[] = {
     {"--substeps", read_substeps, UP_TO(HEDDLE_MAX_SUBSTEPS), true},
     {"--max-contacts", read_max_contacts, UP_TO(HEDDLE_MAX_CONTACTS), false},
     {"--solver-iterations", read_solver_iterations, UP_TO(HEDDLE_MAX_SOLVER_ITERATIONS), false},
+    {"--feed", read_feed, "VAR=FILE, such as LdrColor=photo.png", true},
     {"--out", read_folder, "a folder", true},
-    {"--format", read_formats, "png, npy or png,npy", true}};
+    {"--format", read_formats, "png, npy or exr, or several as in png,npy", true}};
 
 static bool read_switch(const char *argument, options *parsed) {
     if (strcmp(argument, "--strict") == 0) {

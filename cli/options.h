@@ -25,13 +25,13 @@ typedef struct options {
     double dt;                                         /* seconds */
     const char *folder;
     uint64_t seed;
-    bool png, npy;
+    bool png, npy, exr;
     bool json, dot;
     heddle_variant variants[REPEAT_LIMIT];
     size_t variant_count;
     const char *schemas[REPEAT_LIMIT];
     size_t schema_count;
-    assignment_list settings;
+    assignment_list settings, feeds;
     bool strict, no_nodes;
     heddle_log_level level;
 } options;

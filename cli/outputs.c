@@ -6,10 +6,11 @@
 #include <string.h>
 
 #include "batch.h"
+#include "feed/feeds.h"
 #include "files.h"
 
-typedef enum file_format { FORMAT_PNG, FORMAT_NPY, FORMAT_COUNT } file_format;
-static const char *const extensions[FORMAT_COUNT] = {"png", "npy"};
+typedef enum file_format { FORMAT_PNG, FORMAT_EXR, FORMAT_NPY, FORMAT_COUNT } file_format;
+static const char *const extensions[FORMAT_COUNT] = {"png", "exr", "npy"};
 
 typedef struct output {
     file_path name, product; /* prim paths */
@@ -17,17 +18,12 @@ typedef struct output {
     struct {
         int64_t count, first_frame, last_frame;
     } files[FORMAT_COUNT];
-    const char *lasting_fault; /* the flaw of every picture so far, not yet told; or NULL */
+    picture_flaw lasting_flaw; /* of every picture so far, and not yet told */
     /* Each is said once in a run. */
     bool told_of_flaw, told_of_tiles, told_of_format;
 } output;
 
 /* ---- Names ---- */
-
-static const char *last_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* Spells a prim's name or path as one file name. Different texts get different spellings: slashes
  * become dots, and any other punctuation becomes %XX. */
@@ -171,51 +167,73 @@ static void warn_of_flaw(output *item, int64_t frame, const char *flaw) {
     }
 }
 
+static bool is_fed(const options *chosen, const char *name) {
+    for (size_t index = 0; index < chosen->feeds.count; index++) {
+        if (feed_names(chosen->feeds.items[index].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool review_picture(const output_set *set, output *item, const batch *values,
                            const picture *image, int64_t frame) {
     const char *name = item->name.text;
-    picture_flaw flaw = picture_find_flaw(values, image);
-    if (flaw.text && set->chosen->strict) {
+    picture_flaw flaw = is_fed(set->chosen, name) ? (picture_flaw){0} : picture_find_flaw(values, image);
+    bool has_lasted = frame == 0 || item->lasting_flaw.text;
+    if (flaw.weight == FLAW_NOTE) {
+        item->lasting_flaw = has_lasted ? flaw : (picture_flaw){0};
+    } else if (flaw.text && set->chosen->strict) {
         return FAIL("%s: frame %" PRId64 " %s (a warning, made an error by --strict)", name, frame,
                     flaw.text);
-    }
-    if (flaw.is_fault && (frame == 0 || item->lasting_fault)) {
-        item->lasting_fault = flaw.text;
+    } else if (flaw.weight == FLAW_FAULT && has_lasted) {
+        item->lasting_flaw = flaw;
     } else {
-        warn_of_flaw(item, 0, item->lasting_fault);
+        warn_of_flaw(item, 0, item->lasting_flaw.text);
         warn_of_flaw(item, frame, flaw.text);
-        item->lasting_fault = NULL;
-    }
-    if ((int64_t)image->tiles < set->chosen->envs && is_first_time(&item->told_of_tiles)) {
-        console_log(HEDDLE_LOG_INFO,
-                    "%s: the picture shows the first %zu of %" PRId64 " environments (at most %d "
-                    "tiles and %d pixels); --format npy saves all",
-                    name, image->tiles, set->chosen->envs, PICTURE_MAX_TILES, PICTURE_MAX_PIXELS);
+        item->lasting_flaw = (picture_flaw){0};
     }
     return true;
 }
 
-static bool save(output_set *set, output *item, const batch *values, int64_t frame) {
-    bool as_png = set->chosen->png && picture_is_possible(values);
+static bool save_as(output_set *set, output *item, const batch *values, int64_t frame,
+                    file_format format) {
     file_path path;
-    if (as_png) {
-        picture image = {0};
-        bool saved = picture_make(values, &image) &&
-                     review_picture(set, item, values, &image, frame) &&
-                     name_file(item, frame, FORMAT_PNG, &path) && picture_write(path.text, &image);
-        free(image.pixels);
-        if (!saved) {
-            return false;
-        }
-        count_file(set, item, frame, FORMAT_PNG);
-    } else if (set->chosen->png && is_first_time(&item->told_of_format)) {
+    picture image = {0};
+    bool saved = name_file(item, frame, format, &path);
+    if (saved && format == FORMAT_PNG) {
+        saved = picture_make(values, &image) && review_picture(set, item, values, &image, frame) &&
+                picture_write(path.text, &image);
+    } else if (saved) {
+        saved = format == FORMAT_EXR ? exr_write(path.text, values) : npy_write(path.text, values);
+    }
+    free(image.pixels);
+    if (saved) {
+        count_file(set, item, frame, format);
+    }
+    return saved;
+}
+
+static bool save(output_set *set, output *item, const batch *values, int64_t frame) {
+    const options *chosen = set->chosen;
+    bool wants_picture = chosen->png || chosen->exr, is_image = picture_is_possible(values);
+    if (wants_picture && !is_image && is_first_time(&item->told_of_format)) {
         console_log(HEDDLE_LOG_INFO, "%s is not an image, so it is saved as .npy", item->name.text);
     }
-    if (set->chosen->npy || !as_png) {
-        if (!name_file(item, frame, FORMAT_NPY, &path) || !npy_write(path.text, values)) {
+    size_t tiles = wants_picture && is_image ? tiling_of(values).tiles : SIZE_MAX;
+    if (tiles < (size_t)chosen->envs && is_first_time(&item->told_of_tiles)) {
+        console_log(HEDDLE_LOG_INFO,
+                    "%s: the picture shows the first %zu of %" PRId64 " environments (at most %d "
+                    "tiles and %d pixels); --format npy saves all",
+                    item->name.text, tiles, chosen->envs, PICTURE_MAX_TILES, PICTURE_MAX_PIXELS);
+    }
+    const bool is_wanted[FORMAT_COUNT] = {[FORMAT_PNG] = chosen->png && is_image,
+                                          [FORMAT_EXR] = chosen->exr && is_image,
+                                          [FORMAT_NPY] = chosen->npy || !is_image};
+    for (file_format format = 0; format < FORMAT_COUNT; format++) {
+        if (is_wanted[format] && !save_as(set, item, values, frame, format)) {
             return false;
         }
-        count_file(set, item, frame, FORMAT_NPY);
     }
     return true;
 }
@@ -256,8 +274,12 @@ bool outputs_write(output_set *set, int64_t frame) {
 
 bool outputs_show_something(const output_set *set) {
     for (const output *item = set->items; item < set->items + set->count; item++) {
-        if (item->lasting_fault) {
-            return FAIL("%s: every frame %s", item->name.text, item->lasting_fault);
+        const picture_flaw *flaw = &item->lasting_flaw;
+        if (flaw->text && flaw->weight == FLAW_FAULT) {
+            return FAIL("%s: every frame %s", item->name.text, flaw->text);
+        }
+        if (flaw->text) {
+            console_log(HEDDLE_LOG_INFO, "%s: every frame %s", item->name.text, flaw->text);
         }
     }
     return true;

@@ -19,7 +19,7 @@ void outputs_free(output_set *set);
 /* Saves every RenderVar as it is. The runtime must have been synchronised. */
 bool outputs_write(output_set *set, int64_t frame);
 
-/* Fails if a colour picture was black in every frame, in a way that no user means. */
+/* Fails if a rendered colour picture was black in every frame. Mentions other blank pictures. */
 bool outputs_show_something(const output_set *set);
 
 /* Logs the files that have been written. */

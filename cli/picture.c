@@ -1,9 +1,10 @@
-/* Turning a batch of images of any type into one 8-bit picture. */
+/* Turning a batch of images of any type into one picture. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "batch.h"
+#include "formats/numbers.h"
 
 /* No gray looks like it. */
 static const unsigned char non_finite_color[3] = {32, 64, 160};
@@ -13,45 +14,31 @@ typedef void (*paint_pixel)(const painter *source, const unsigned char *pixel, u
 
 struct painter {
     DLDataType type;
-    size_t height, width, channels, lane_bytes; /* of one environment's image */
+    size_t channels, lane_bytes;
     double least, most; /* the finite range, for a float image with one channel */
     paint_pixel paint;
-    int painted_channels;
+    int painted_channels, painted_lane_bytes;
 };
-
-static double half_to_double(uint16_t half) {
-    unsigned exponent = half / 1024U % 32, fraction = half % 1024U;
-    double size = exponent ? ldexp(1024 + fraction, (int)exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31) {
-        size = fraction ? NAN : INFINITY;
-    }
-    return half >= 0x8000 ? -size : size;
-}
-
-static double read_real(const painter *source, const unsigned char *lane) {
-    union {
-        uint16_t half;
-        float single;
-        double real;
-    } stored;
-    memcpy(&stored, lane, source->lane_bytes);
-    if (source->type.bits == 16) {
-        return half_to_double(stored.half);
-    }
-    return source->type.bits == 32 ? stored.single : stored.real;
-}
 
 /* Clamps to [0, 1]; NaN gives 0. */
 static unsigned char to_byte(double level) {
     return level > 0 ? (unsigned char)lrint(fmin(level, 1) * 255) : 0;
 }
 
-static void paint_bytes(const painter *source, const unsigned char *pixel, unsigned char *out) {
-    memcpy(out, pixel, source->channels);
+static void paint_as_is(const painter *source, const unsigned char *pixel, unsigned char *out) {
+    memcpy(out, pixel, source->channels * source->lane_bytes);
+}
+
+/* Adds 32,768 to each 16-bit lane, by its high byte. */
+static void paint_shifted(const painter *source, const unsigned char *pixel, unsigned char *out) {
+    paint_as_is(source, pixel, out);
+    for (size_t channel = 0; channel < source->channels; channel++) {
+        out[2 * channel + 1] ^= 0x80U;
+    }
 }
 
 static void paint_scaled(const painter *source, const unsigned char *pixel, unsigned char *out) {
-    double value = read_real(source, pixel);
+    double value = number_read(source->type, pixel);
     if (!isfinite(value)) {
         memcpy(out, non_finite_color, sizeof non_finite_color);
         return;
@@ -63,7 +50,7 @@ static void paint_scaled(const painter *source, const unsigned char *pixel, unsi
 
 static void paint_clamped(const painter *source, const unsigned char *pixel, unsigned char *out) {
     for (size_t channel = 0; channel < source->channels; channel++) {
-        out[channel] = to_byte(read_real(source, pixel + channel * source->lane_bytes));
+        out[channel] = to_byte(number_read(source->type, pixel + channel * source->lane_bytes));
     }
 }
 
@@ -86,7 +73,7 @@ static void find_finite_range(painter *source, const unsigned char *data, size_t
     source->least = INFINITY;
     source->most = -INFINITY;
     for (size_t index = 0; index < count; index++) {
-        double value = read_real(source, data + index * source->lane_bytes);
+        double value = number_read(source->type, data + index * source->lane_bytes);
         if (isfinite(value)) {
             source->least = fmin(source->least, value);
             source->most = fmax(source->most, value);
@@ -96,18 +83,18 @@ static void find_finite_range(painter *source, const unsigned char *data, size_t
 
 static painter choose_painter(const DLTensor *view) {
     painter source = {.type = view->dtype,
-                      .height = view->shape[1],
-                      .width = view->shape[2],
                       .channels = view->shape[3],
                       .lane_bytes = view->dtype.bits / 8,
                       .paint = paint_id,
-                      .painted_channels = 3};
-    if (source.type.code == kDLUInt && source.type.bits == 8) {
-        source.paint = paint_bytes;
-        source.painted_channels = (int)source.channels;
-    } else if (source.type.code == kDLFloat) {
+                      .painted_channels = 3,
+                      .painted_lane_bytes = 1};
+    if (source.type.code == kDLFloat) {
         source.paint = source.channels == 1 ? paint_scaled : paint_clamped;
         source.painted_channels = source.channels == 4 ? 4 : 3;
+    } else if (is_unsigned_of(source.type, 8) || source.type.bits == 16) {
+        source.paint = source.type.code == kDLInt ? paint_shifted : paint_as_is;
+        source.painted_channels = (int)source.channels;
+        source.painted_lane_bytes = (int)source.lane_bytes;
     }
     return source;
 }
@@ -118,34 +105,48 @@ bool picture_is_possible(const batch *values) {
            view->shape[3] <= 4 && view->dtype.code != kDLBfloat;
 }
 
+tiling tiling_of(const batch *values) {
+    const int64_t *shape = values->info.view.shape;
+    size_t envs = shape[0], height = shape[1], width = shape[2];
+    size_t room = height * width < PICTURE_MAX_PIXELS ? PICTURE_MAX_PIXELS / (height * width) : 1;
+    room = room < PICTURE_MAX_TILES ? room : PICTURE_MAX_TILES;
+    size_t tiles = envs < room ? envs : room, columns = (size_t)ceil(sqrt((double)tiles));
+    return (tiling){.tiles = tiles,
+                    .columns = columns,
+                    .tile_width = width,
+                    .tile_height = height,
+                    .width = columns * width,
+                    .height = (tiles + columns - 1) / columns * height};
+}
+
+size_t tiling_find_row(const tiling *grid, size_t row) {
+    size_t tile = row / grid->tile_height;
+    size_t top = tile / grid->columns * grid->tile_height + row % grid->tile_height;
+    return top * grid->width + tile % grid->columns * grid->tile_width;
+}
+
 bool picture_make(const batch *values, picture *made) {
     painter source = choose_painter(&values->info.view);
-    size_t tile_pixels = source.height * source.width;
-    size_t room = tile_pixels < PICTURE_MAX_PIXELS ? PICTURE_MAX_PIXELS / tile_pixels : 1;
-    room = room < PICTURE_MAX_TILES ? room : PICTURE_MAX_TILES;
-    size_t envs = values->info.view.shape[0], tiles = envs < room ? envs : room;
-    size_t columns = (size_t)ceil(sqrt((double)tiles));
-    *made = (picture){.width = columns * source.width,
-                      .height = (tiles + columns - 1) / columns * source.height,
-                      .tiles = tiles,
-                      .channels = source.painted_channels};
-    made->pixels = calloc(made->width * made->height, made->channels);
+    const tiling grid = tiling_of(values);
+    size_t rows = grid.tiles * grid.tile_height;
+    size_t pixel_bytes = (size_t)source.painted_channels * source.painted_lane_bytes;
+    *made = (picture){.grid = grid,
+                      .channels = source.painted_channels,
+                      .lane_bytes = source.painted_lane_bytes,
+                      .pixels = calloc(grid.width * grid.height, pixel_bytes)};
     if (!made->pixels) {
         return FAIL("%s: the host has no memory for a picture of %zu x %zu; use --format npy",
-                    values->info.name, made->width, made->height);
+                    values->info.name, grid.width, grid.height);
     }
     if (source.paint == paint_scaled) {
-        find_finite_range(&source, values->data, tiles * tile_pixels);
+        find_finite_range(&source, values->data, rows * grid.tile_width);
     }
     const unsigned char *pixel = values->data;
-    for (size_t tile = 0; tile < tiles; tile++) {
-        for (size_t y = 0; y < source.height; y++) {
-            size_t row = tile / columns * source.height + y, left = tile % columns * source.width;
-            unsigned char *out = made->pixels + (row * made->width + left) * made->channels;
-            for (size_t x = 0; x < source.width; x++) {
-                source.paint(&source, pixel, out + x * made->channels);
-                pixel += source.channels * source.lane_bytes;
-            }
+    for (size_t row = 0; row < rows; row++) {
+        unsigned char *out = made->pixels + tiling_find_row(&grid, row) * pixel_bytes;
+        for (size_t x = 0; x < grid.tile_width; x++) {
+            source.paint(&source, pixel, out + x * pixel_bytes);
+            pixel += source.channels * source.lane_bytes;
         }
     }
     made->has_no_finite_pixel = source.least > source.most;

@@ -4,6 +4,7 @@
 
 #include "files.h"
 #include "literal.h"
+#include "stage_values.h"
 
 /* One --set, and what the stage knows of its attribute. */
 typedef struct edit {
@@ -47,11 +48,6 @@ static bool write_literal(const edit *job, const char *path, const char *type) {
     return is_written;
 }
 
-static bool get(heddle_stage *stage, const char *path, heddle_value *value) {
-    *value = (heddle_value){.struct_size = sizeof *value};
-    return heddle_stage_get(stage, path, HEDDLE_DEFAULT_TIME, value) == HEDDLE_OK;
-}
-
 /* The matrix takes the place of all the prim's ops. */
 static bool replace_transform(const edit *job) {
     const char *ops[] = {"!resetXformStack!", "xformOp:transform"};
@@ -62,7 +58,7 @@ static bool replace_transform(const edit *job) {
     }
     heddle_value old;
     size_t count = 1;
-    if (get(job->stage, order.text, &old) && old.scalar == HEDDLE_SCALAR_TEXT) {
+    if (stage_value(job->stage, job->prim.text, "xformOpOrder", &old) && old.scalar == HEDDLE_SCALAR_TEXT) {
         for (size_t index = 0; index < old.count; index++) {
             count = strcmp(((const char *const *)old.data)[index], ops[0]) == 0 ? 2 : count;
         }
@@ -75,14 +71,12 @@ static bool replace_transform(const edit *job) {
     return write_literal(job, matrix.text, "matrix4d") && write_value(job, order.text, &value);
 }
 
-static bool check_unconnected(const edit *job, const char *path) {
+static bool check_unconnected(const edit *job, const char *name) {
     const char *const *sources;
-    size_t count = 0;
-    return heddle_stage_targets(job->stage, path, &sources, &count) != HEDDLE_OK || count == 0 ||
-           FAIL("--set %s: %s is connected to %s, so a value would have no effect; set that, or "
-                "give %s.connect another source",
-                job->setting->name, strcmp(path, job->setting->name) == 0 ? "it" : path, sources[0],
-                path);
+    return stage_targets(job->stage, job->prim.text, name, &sources) == 0 ||
+           FAIL("--set %s: %s is connected to %s, so a value would have no effect; set that "
+                "instead",
+                job->setting->name, name, sources[0]);
 }
 
 /* inputs:X outweighs its older spelling, params:X. */
@@ -92,10 +86,11 @@ static bool check_not_outweighed(const edit *job) {
     if (!starts_with(job->name, "params:")) {
         return true;
     }
-    return path_format(&input, "%s.inputs:%s", job->prim.text, strchr(job->name, ':') + 1) &&
+    return path_format(&input, "inputs:%s", job->name + strlen("params:")) &&
            check_unconnected(job, input.text) &&
-           (!get(job->stage, input.text, &value) || value.scalar == HEDDLE_SCALAR_NONE ||
-            FAIL("--set %s: %s outweighs it; set that", job->setting->name, input.text));
+           (!stage_value(job->stage, job->prim.text, input.text, &value) ||
+            value.scalar == HEDDLE_SCALAR_NONE ||
+            FAIL("--set %s: %s outweighs it; set that instead", job->setting->name, input.text));
 }
 
 static bool describe_prim(const edit *job, heddle_prim_info *info) {
@@ -108,11 +103,8 @@ static bool is_preview_surface_input(const edit *job) {
     static const char *const names[] = {"diffuseColor", "emissiveColor",    "specularColor",
                                         "roughness",    "metallic",         "opacity",
                                         "ior",          "opacityThreshold", "clearcoat"};
-    file_path path;
-    heddle_value id;
-    if (!starts_with(job->name, "inputs:") || !path_format(&path, "%s.info:id", job->prim.text) ||
-        !get(job->stage, path.text, &id) || id.scalar != HEDDLE_SCALAR_TEXT || !id.count ||
-        strcmp(*(const char *const *)id.data, "UsdPreviewSurface") != 0) {
+    const char *id = stage_text(job->stage, job->prim.text, "info:id");
+    if (!starts_with(job->name, "inputs:") || !id || strcmp(id, "UsdPreviewSurface") != 0) {
         return false;
     }
     for (size_t index = 0; index < COUNT_OF(names); index++) {
@@ -145,16 +137,16 @@ static bool apply_schema_attribute(const edit *job, const char *complaint) {
 
 static bool apply_known(const edit *job) {
     const char *path = job->setting->name;
-    return (strcmp(job->type, "rel") == 0 || check_unconnected(job, path)) &&
-           check_not_outweighed(job) &&
-           (strcmp(job->type, "opaque") != 0 ||
-            FAIL("--set %s: it is a port, and has no value; set %s.connect", path, path)) &&
-           write_literal(job, path, job->type);
+    if (strcmp(job->type, "opaque") == 0) {
+        return FAIL("--set %s: it is a port, and has no value; set %s.connect", path, path);
+    }
+    return (strcmp(job->type, "rel") == 0 || check_unconnected(job, job->name)) &&
+           check_not_outweighed(job) && write_literal(job, path, job->type);
 }
 
-static bool find_type(edit *job, const char *path) {
+static bool find_type(edit *job, const char *name) {
     heddle_value value;
-    bool is_found = get(job->stage, path, &value);
+    bool is_found = stage_value(job->stage, job->prim.text, name, &value);
     snprintf(job->type, sizeof job->type, "%s", is_found ? value.type : "");
     return is_found;
 }
@@ -168,7 +160,7 @@ static bool apply_new(edit *job) {
         return write_literal(job, path, starts_with(job->name, "xformOp:orient") ? "quatf" : NULL);
     }
     /* It is written again by its type, now known, for a quaternion's order. */
-    return apply_schema_attribute(job, complaint) && find_type(job, path) && apply_known(job);
+    return apply_schema_attribute(job, complaint) && find_type(job, job->name) && apply_known(job);
 }
 
 static bool apply(heddle_stage *stage, const assignment *setting) {
@@ -182,11 +174,11 @@ static bool apply(heddle_stage *stage, const assignment *setting) {
     }
     if (suffix != dot && strcmp(suffix, ".connect") == 0) {
         file_path attribute;
-        return path_format(&attribute, "%.*s", (int)(suffix - path), path) &&
+        return path_format(&attribute, "%.*s", (int)(suffix - job.name), job.name) &&
                (find_type(&job, attribute.text) || fail_for_stage(&job)) &&
                write_literal(&job, path, "rel");
     }
-    return find_type(&job, path) ? apply_known(&job) : apply_new(&job);
+    return find_type(&job, job.name) ? apply_known(&job) : apply_new(&job);
 }
 
 /* The stage logs nothing, because the runtime finds the same warnings. */

@@ -1,4 +1,4 @@
-/* NumPy's .npy format, version 1.0. */
+/* Writing NumPy's .npy format, version 1.0. */
 #include <inttypes.h>
 
 #include "batch.h"

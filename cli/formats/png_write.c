@@ -26,11 +26,12 @@ static bool encode(png_structp writer, png_infop header, FILE *stream, const pic
     /* Encoding takes longer than rendering, so it is set for speed. */
     png_set_compression_level(writer, 2);
     png_set_filter(writer, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_IHDR(writer, header, image->width, image->height, 8, color_types[image->channels - 1],
+    png_set_IHDR(writer, header, image->grid.width, image->grid.height, 8 * image->lane_bytes, color_types[image->channels - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
     png_write_info(writer, header);
-    for (size_t row = 0; row < image->height; row++) {
-        png_write_row(writer, image->pixels + row * image->width * image->channels);
+    png_set_swap(writer); /* 16-bit levels are stored with the high byte first */
+    for (size_t row = 0; row < image->grid.height; row++) {
+        png_write_row(writer, image->pixels + row * png_get_rowbytes(writer, header));
     }
     png_write_end(writer, NULL);
     return true;

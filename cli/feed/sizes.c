@@ -1,0 +1,96 @@
+/* Giving a product the size of the pictures that feed it. */
+#include <inttypes.h>
+
+#include "feed/feeds.h"
+#include "files.h"
+#include "stage_values.h"
+
+/* An earlier frame ("Name:-1") and a registry key ("rigid.positions") are not rendered. */
+static bool is_rendered(heddle_stage *stage, const char *variable) {
+    const char *const *sources;
+    const char *name = stage_text(stage, variable, "sourceName");
+    return !(name && strpbrk(name, ":.")) &&
+           stage_targets(stage, variable, "omni:rtx:aov", &sources) == 0;
+}
+
+/* An array of another shape is more likely a slip than a wish, so only pictures count. */
+static const array_file *find_picture(const feed_set *set, const char *variable) {
+    for (size_t index = 0; index < set->chosen->feeds.count; index++) {
+        if (feed_names(set->chosen->feeds.items[index].name, variable)) {
+            return set->files[index].format == ARRAY_NPY ? NULL : &set->files[index];
+        }
+    }
+    return NULL;
+}
+
+/* A picture of the size that all the product's rendered images are fed in; or NULL. */
+static const array_file *find_common_size(const feed_set *set, heddle_stage *stage,
+                                          const char *product) {
+    const array_file *common = NULL;
+    heddle_value listed;
+    /* Looking at each one ends the list's life, so it is fetched again. */
+    for (size_t index = 0; stage_value(stage, product, "orderedVars", &listed) &&
+                           listed.scalar == HEDDLE_SCALAR_TEXT && index < listed.count;
+         index++) {
+        file_path variable;
+        if (!path_format(&variable, "%s", ((const char *const *)listed.data)[index])) {
+            return NULL;
+        }
+        if (!is_rendered(stage, variable.text)) {
+            continue;
+        }
+        const array_file *picture = find_picture(set, variable.text);
+        if (!picture || (common && memcmp(picture->shape, common->shape, 2 * sizeof(int64_t)) != 0)) {
+            return NULL;
+        }
+        common = picture;
+    }
+    return common;
+}
+
+static bool is_set(const options *chosen, const char *path) {
+    for (size_t index = 0; index < chosen->settings.count; index++) {
+        if (strcmp(chosen->settings.items[index].name, path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool lend_size(const feed_set *set, heddle_stage *stage, const char *product) {
+    const char *const *cameras;
+    const array_file *picture = find_common_size(set, stage, product);
+    file_path path;
+    if (!path_format(&path, "%s.resolution", product)) {
+        return false;
+    }
+    /* A tiled product's size also says where its tiles lie. */
+    if (!picture || is_set(set->chosen, path.text) ||
+        stage_targets(stage, product, "camera", &cameras) > 1) {
+        return true;
+    }
+    const int32_t size[] = {(int32_t)picture->shape[1], (int32_t)picture->shape[0]};
+    heddle_value value;
+    if (stage_value(stage, product, "resolution", &value) && value.scalar == HEDDLE_SCALAR_INT32 &&
+        value.components == 2 && value.count == 1 && memcmp(value.data, size, sizeof size) == 0) {
+        return true;
+    }
+    value = (heddle_value){
+        .struct_size = sizeof value, .scalar = HEDDLE_SCALAR_INT32, .data = size, .components = 2};
+    if (heddle_stage_set(stage, path.text, HEDDLE_DEFAULT_TIME, &value) != HEDDLE_OK) {
+        return FAIL("%s", heddle_last_error());
+    }
+    console_log(HEDDLE_LOG_INFO, "%s takes the size of %s, %" PRId32 " x %" PRId32, product,
+                picture->path, size[0], size[1]);
+    return true;
+}
+
+bool feeds_lend_sizes(const feed_set *set, heddle_stage *stage) {
+    text_list products = {0};
+    bool is_done = set->chosen->feeds.count == 0 || stage_find_prims(stage, "RenderProduct", &products);
+    for (size_t index = 0; is_done && index < products.count; index++) {
+        is_done = lend_size(set, stage, products.items[index]);
+    }
+    text_list_free(&products);
+    return is_done;
+}
