@@ -58,11 +58,12 @@ bool folder_check_writable(const char *folder) {
     return true;
 }
 
-/* A folder that cannot be made shows up as an error when the file is created. */
-static void make_parent_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+void folders_make_for(const char *file) {
+    file_path path;
+    snprintf(path.text, sizeof path.text, "%s", file);
+    for (char *slash = strchr(path.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, 0777);
+        mkdir(path.text, 0777);
         *slash = '/';
     }
 }
@@ -72,7 +73,7 @@ bool file_write(const char *path, file_writer writer, const void *contents) {
     if (!path_format(&partial, "%s.%ld.part", path, (long)getpid())) {
         return false;
     }
-    make_parent_folders(partial.text);
+    folders_make_for(partial.text);
     unlink(partial.text);
     FILE *stream = fopen(partial.text, "wbxe");
     if (!stream) {

@@ -19,6 +19,9 @@ bool path_find_shared(file_path *path, const char *name);
 /* Checks that files could be written under `folder`, and leaves nothing behind. */
 bool folder_check_writable(const char *folder);
 
+/* One that cannot be made shows up as an error when the file is created. */
+void folders_make_for(const char *file);
+
 /* Returns false, with errno set if it knows why, when it cannot write everything. */
 typedef bool (*file_writer)(FILE *stream, const void *contents);
 

@@ -33,7 +33,8 @@ static census take_census(const picture *image, unsigned dimmest) {
         for (int channel = 0; channel < image->channels - has_alpha; channel++) {
             is_lit = is_lit || read_level(image, pixel, channel) >= dimmest;
         }
-        bool is_opaque = read_level(image, pixel, image->channels - 1) > 0; /* unused tiles are not */
+        bool is_opaque =
+            read_level(image, pixel, image->channels - 1) > 0; /* unused tiles are not */
         found.lit += is_lit;
         found.is_visible = found.is_visible || is_opaque;
         found.is_varied =
@@ -50,13 +51,13 @@ static picture_flaw find_render_flaw(const picture *image) {
     if (found.lit <= found.pixels / PIXELS_PER_SPECK) {
         return (picture_flaw){"is black; check that the camera faces the scene and that no wall "
                               "blocks the light, or add a DomeLight of intensity 1000",
-FLAW_FAULT};
+                              FLAW_FAULT};
     }
     return (picture_flaw){found.is_varied || found.pixels == image->grid.tiles
                               ? NULL
                               : "is one flat colour; check that the camera faces the scene, and "
                                 "its clippingRange",
-FLAW_WARNING};
+                          FLAW_WARNING};
 }
 
 /* Zeros are right for a difference of equal frames, or for a frame before the first. */

@@ -11,6 +11,8 @@ static const char help[] =
     "Usage:\n"
     "  heddle run SCENE [options]    Step a scene, and save every RenderVar of every frame\n"
     "  heddle demo [NAME] [options]  Run an example (default: grayscale, 4 environments)\n"
+    "  heddle new NAME               Write a working node, a scene and a test into the folder "
+    "NAME\n"
     "  heddle inspect SCENE [--json | --dot] [options]\n"
     "                                Show prims, tensors, passes and memory; runs no kernel\n"
     "  heddle doctor                 Show what was found here, and how to get the rest\n"
@@ -22,9 +24,18 @@ static const char help[] =
     "  --frames N   Frames to step (default 1)\n"
     "  --dt S       Seconds in a frame (default 1/60)\n"
     "  --out DIR    Files go to DIR/<product>/<var>.<frame>.<ext> (default ./out)\n"
-    "  --format F   png (default) tiles the environments, npy is exact; or png,npy\n"
+    "  --format F   png (default) and exr tile the environments, npy is exact; or several: "
+    "png,npy\n"
+    "  --seed N     Keys whatever is random (default 0)\n"
+    "  --set /Prim.attribute=value\n"
+    "               Change the scene, as in inputs:gain=2 or xformOp:translate=0,0,1; may be "
+    "repeated\n"
+    "  --feed VAR=FILE\n"
+    "               Replace a rendered image by a PNG, EXR or NPY file; may be repeated\n"
     "  --variant /Prim:set=choice\n"
     "               Select a variant; may be repeated\n"
+    "  --schema F   Register the API schemas in a file; may be repeated\n"
+    "  --no-nodes   Load no kernel or script, and leave out the RenderVars that need one\n"
     "  --strict     Make warnings errors\n"
     "  --verbose    Also show details, and what scripts print()\n"
     "  --quiet      Show only warnings and errors\n"
@@ -41,6 +52,7 @@ static const struct {
     int (*run)(char **arguments);
 } commands[] = {{"run", command_run},
                 {"demo", command_demo},
+                {"new", command_new},
                 {"inspect", command_inspect},
                 {"doctor", command_doctor}};
 
@@ -72,6 +84,6 @@ int main(int count, char **arguments) {
             return commands[index].run(arguments + 2);
         }
     }
-    console_error("unknown command '%s'; use run, demo, doctor, inspect or --help", name);
+    console_error("unknown command '%s'; use run, demo, doctor, new, inspect or --help", name);
     return EXIT_USAGE;
 }

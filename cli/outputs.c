@@ -179,7 +179,8 @@ static bool is_fed(const options *chosen, const char *name) {
 static bool review_picture(const output_set *set, output *item, const batch *values,
                            const picture *image, int64_t frame) {
     const char *name = item->name.text;
-    picture_flaw flaw = is_fed(set->chosen, name) ? (picture_flaw){0} : picture_find_flaw(values, image);
+    picture_flaw flaw =
+        is_fed(set->chosen, name) ? (picture_flaw){0} : picture_find_flaw(values, image);
     bool has_lasted = frame == 0 || item->lasting_flaw.text;
     if (flaw.weight == FLAW_NOTE) {
         item->lasting_flaw = has_lasted ? flaw : (picture_flaw){0};

@@ -58,7 +58,8 @@ static bool replace_transform(const edit *job) {
     }
     heddle_value old;
     size_t count = 1;
-    if (stage_value(job->stage, job->prim.text, "xformOpOrder", &old) && old.scalar == HEDDLE_SCALAR_TEXT) {
+    if (stage_value(job->stage, job->prim.text, "xformOpOrder", &old) &&
+        old.scalar == HEDDLE_SCALAR_TEXT) {
         for (size_t index = 0; index < old.count; index++) {
             count = strcmp(((const char *const *)old.data)[index], ops[0]) == 0 ? 2 : count;
         }

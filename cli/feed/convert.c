@@ -8,10 +8,10 @@
 typedef struct conversion {
     const fed_images *images;
     const feed_target *target;
-    int channels;                 /* of the file */
+    int channels;                    /* of the file */
     double source_full, target_full; /* the levels that mean white, or opaque */
-    bool is_scaled;               /* from one of those to the other; else numbers stay as they are */
-    double (*curve)(double);      /* for scaled colours, but not their alpha; or NULL */
+    bool is_scaled;          /* from one of those to the other; else numbers stay as they are */
+    double (*curve)(double); /* for scaled colours, but not their alpha; or NULL */
 } conversion;
 
 static int64_t count_pixels(const fed_images *images) {
@@ -93,22 +93,22 @@ static bool convert_pixel(const conversion *job, const double in[4], double out[
     if (from == to) {
         return true;
     }
-    bool keeps_colors = to == 1 ? colors == 1 || (colors == 3 && are_same(in[0], in[1]) && are_same(in[0], in[2]))
-                                : to >= 3 && colors != 2;
+    bool keeps_colors =
+        to == 1 ? colors == 1 || (colors == 3 && are_same(in[0], in[1]) && are_same(in[0], in[2]))
+                : to >= 3 && colors != 2;
     return keeps_colors && (to == 4 || !has_alpha || in[from - 1] == job->source_full);
 }
 
 static bool refuse_number(const conversion *job, int64_t index, double number) {
     const fed_images *images = job->images;
-    return FAIL("%s holds %.9g at row %" PRId64 ", column %" PRId64 ", which the %s image %s "
-                "cannot hold; %s",
-                images->file->path, number,
-                index / images->shape[AXIS_COLUMN] % images->shape[AXIS_ROW],
-                index % images->shape[AXIS_COLUMN], name_dtype(job->target->type).text,
-                job->target->name,
-                is_unsigned_of(job->target->type, 8)
-                    ? "give whole numbers from 0 to 255, or fractions from 0 to 1"
-                    : "convert the file to that type first");
+    return FAIL(
+        "%s holds %.9g at row %" PRId64 ", column %" PRId64 ", which the %s image %s "
+        "cannot hold; %s",
+        images->file->path, number, index / images->shape[AXIS_COLUMN] % images->shape[AXIS_ROW],
+        index % images->shape[AXIS_COLUMN], name_dtype(job->target->type).text, job->target->name,
+        is_unsigned_of(job->target->type, 8)
+            ? "give whole numbers from 0 to 255, or fractions from 0 to 1"
+            : "convert the file to that type first");
 }
 
 bool feed_convert(const fed_images *images, const feed_target *target, unsigned char *out) {

@@ -38,9 +38,12 @@ bool feed_names(const char *given, const char *tensor) {
 /* Three axes are [height, width, channels], unless only [envs, height, width] makes sense. */
 static fed_images view_images(const array_file *file, const int64_t *wanted) {
     const int64_t *shape = file->shape;
-    bool ends_in_size = file->rank == 3 && shape[1] == wanted[AXIS_ROW] && shape[2] == wanted[AXIS_COLUMN];
-    bool starts_with_size = shape[0] == wanted[AXIS_ROW] && shape[1] == wanted[AXIS_COLUMN] && shape[2] <= 4;
-    bool is_batch = file->rank == 4 || (file->format == ARRAY_NPY && ends_in_size && !starts_with_size);
+    bool ends_in_size =
+        file->rank == 3 && shape[1] == wanted[AXIS_ROW] && shape[2] == wanted[AXIS_COLUMN];
+    bool starts_with_size =
+        shape[0] == wanted[AXIS_ROW] && shape[1] == wanted[AXIS_COLUMN] && shape[2] <= 4;
+    bool is_batch =
+        file->rank == 4 || (file->format == ARRAY_NPY && ends_in_size && !starts_with_size);
     fed_images images = {.file = file, .shape = {1, 1, 1, 1}};
     int64_t stride = file->type.bits / 8;
     for (int step = 0; step < file->rank; step++) {
@@ -101,10 +104,11 @@ static bool send(heddle_runtime *runtime, const heddle_tensor_info *image, const
                            .shape = image->view.shape,
                            .strides = strides};
     const heddle_source_desc source = {.struct_size = sizeof source, .data = &data};
-    bool is_sent = (data.data || FAIL("the host has no memory for %s; free some", images->file->path)) &&
-                   feed_convert(images, target, data.data) &&
-                   (heddle_feed(runtime, image->name, &source) == HEDDLE_OK ||
-                    FAIL("--feed %s", heddle_last_error()));
+    bool is_sent =
+        (data.data || FAIL("the host has no memory for %s; free some", images->file->path)) &&
+        feed_convert(images, target, data.data) &&
+        (heddle_feed(runtime, image->name, &source) == HEDDLE_OK ||
+         FAIL("--feed %s", heddle_last_error()));
     free(data.data);
     return is_sent;
 }

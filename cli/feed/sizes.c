@@ -40,7 +40,8 @@ static const array_file *find_common_size(const feed_set *set, heddle_stage *sta
             continue;
         }
         const array_file *picture = find_picture(set, variable.text);
-        if (!picture || (common && memcmp(picture->shape, common->shape, 2 * sizeof(int64_t)) != 0)) {
+        if (!picture ||
+            (common && memcmp(picture->shape, common->shape, 2 * sizeof(int64_t)) != 0)) {
             return NULL;
         }
         common = picture;
@@ -87,7 +88,8 @@ static bool lend_size(const feed_set *set, heddle_stage *stage, const char *prod
 
 bool feeds_lend_sizes(const feed_set *set, heddle_stage *stage) {
     text_list products = {0};
-    bool is_done = set->chosen->feeds.count == 0 || stage_find_prims(stage, "RenderProduct", &products);
+    bool is_done =
+        set->chosen->feeds.count == 0 || stage_find_prims(stage, "RenderProduct", &products);
     for (size_t index = 0; is_done && index < products.count; index++) {
         is_done = lend_size(set, stage, products.items[index]);
     }

@@ -28,7 +28,8 @@ static bool read_bytes(const char *path, file_bytes *file) {
     if (stream) {
         fclose(stream);
     }
-    return is_read || FAIL("cannot read %s: %s; check the file given to --feed", path, strerror(reason));
+    return is_read ||
+           FAIL("cannot read %s: %s; check the file given to --feed", path, strerror(reason));
 }
 
 static bool decode(file_bytes *file, bool wants_indices, array_file *array) {
@@ -49,9 +50,9 @@ static bool decode(file_bytes *file, bool wants_indices, array_file *array) {
         return FAIL("%s is an archive, such as .npz; save one array with numpy.save", array->path);
     }
     return FAIL("%s is %s; give a PNG, EXR or NPY file", array->path,
-                file->size == 0                     ? "empty"
+                file->size == 0                      ? "empty"
                 : starts_with(start, "\xFF\xD8\xFF") ? "a JPEG, which --feed does not read"
-                                                    : "in no format that --feed reads");
+                                                     : "in no format that --feed reads");
 }
 
 bool array_file_read(const char *path, bool wants_indices, array_file *array) {

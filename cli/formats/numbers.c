@@ -52,7 +52,8 @@ bool number_write(DLDataType type, double number, unsigned char *lane) {
     bool fits = true;
     if (type.code != kDLFloat) {
         double end = type.code == kDLBool ? 2 : ldexp(1, type.bits - (type.code == kDLInt));
-        fits = number >= (type.code == kDLInt ? -end : 0) && number < end && floor(number) == number;
+        fits =
+            number >= (type.code == kDLInt ? -end : 0) && number < end && floor(number) == number;
         stored.bits = !fits ? 0 : number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
     } else if (type.bits == 16) {
         stored.bits = half_from_double(number);

@@ -62,7 +62,8 @@ static bool read_pixels(png_structp reader, png_infop header, bool wants_indices
 static bool read_guarded(png_structp reader, png_infop header, bool wants_indices,
                          array_file *array) {
     if (setjmp(png_jmpbuf(reader))) {
-        return array_file_refuse_damage(array, ((png_source *)png_get_error_ptr(reader))->complaint);
+        return array_file_refuse_damage(array,
+                                        ((png_source *)png_get_error_ptr(reader))->complaint);
     }
     return read_pixels(reader, header, wants_indices, array);
 }

@@ -26,8 +26,9 @@ static bool encode(png_structp writer, png_infop header, FILE *stream, const pic
     /* Encoding takes longer than rendering, so it is set for speed. */
     png_set_compression_level(writer, 2);
     png_set_filter(writer, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_IHDR(writer, header, image->grid.width, image->grid.height, 8 * image->lane_bytes, color_types[image->channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+    png_set_IHDR(writer, header, image->grid.width, image->grid.height, 8 * image->lane_bytes,
+                 color_types[image->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
+                 PNG_FILTER_TYPE_BASE);
     png_write_info(writer, header);
     png_set_swap(writer); /* 16-bit levels are stored with the high byte first */
     for (size_t row = 0; row < image->grid.height; row++) {

@@ -70,7 +70,8 @@ static bool choose_channels(exr_source *source, array_file *array) {
     }
     bool is_integer = header->pixel_types[source->channels[0]] == TINYEXR_PIXELTYPE_UINT;
     for (int index = 0; index < source->channel_count; index++) {
-        if ((header->pixel_types[source->channels[index]] == TINYEXR_PIXELTYPE_UINT) != is_integer) {
+        if ((header->pixel_types[source->channels[index]] == TINYEXR_PIXELTYPE_UINT) !=
+            is_integer) {
             return FAIL("%s mixes integer and floating-point channels; save one kind", array->path);
         }
     }
@@ -141,7 +142,8 @@ static bool decode_pixels(exr_source *source, const array_file *array, unsigned 
         return false;
     }
     if (!header->tiled) {
-        const EXRTile whole = {.width = image.width, .height = image.height, .images = image.images};
+        const EXRTile whole = {
+            .width = image.width, .height = image.height, .images = image.images};
         place(source, &whole, image.width, array, pixels);
     }
     for (int index = 0; header->tiled && index < image.num_tiles; index++) {

@@ -89,7 +89,8 @@ bool exr_write(const char *path, const batch *values) {
                     values->info.name, image.grid.width, image.grid.height);
     }
     for (int channel = 0; channel < image.channels; channel++) {
-        image.planes[image.channels - 1 - channel] = planes + (image.channels - 1 - channel) * plane_bytes;
+        image.planes[image.channels - 1 - channel] =
+            planes + (image.channels - 1 - channel) * plane_bytes;
         fill_plane(values, &image, channel);
     }
     bool is_written = encode(path, &image);
