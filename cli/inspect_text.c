@@ -7,18 +7,9 @@
 
 enum { NAME_COLUMN_LIMIT = 48 };
 
-/* A name in a stranger's scene must not steer the terminal. */
-static void escape(unsigned code) {
-    if (code == '"' || code == '\\') {
-        putchar((int)code);
-    } else {
-        printf("\\x%02x", code);
-    }
-}
-
 static void print_after(const char *before, const char *name) {
     fputs(before, stdout);
-    print_escaped(name, escape);
+    print_for_terminal(name);
 }
 
 static void print_bytes(uint64_t bytes) {

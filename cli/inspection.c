@@ -50,3 +50,15 @@ void print_escaped(const char *string, void (*escape)(unsigned code)) {
         string += length ? length : 1;
     }
 }
+
+static void escape_control(unsigned code) {
+    if (code == '"' || code == '\\') {
+        putchar((int)code);
+    } else {
+        printf("\\x%02x", code);
+    }
+}
+
+void print_for_terminal(const char *name) {
+    print_escaped(name, escape_control);
+}

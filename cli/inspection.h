@@ -23,5 +23,7 @@ void print_shape(const heddle_outline_tensor *tensor);
 /* Prints `string` as valid UTF-8, with U+FFFD for each stray byte. Control characters, quotes and
  * the backslash go through `escape`. */
 void print_escaped(const char *string, void (*escape)(unsigned code));
+/* A name in a stranger's scene must not steer the terminal. */
+void print_for_terminal(const char *name);
 
 #endif

@@ -61,10 +61,11 @@ static bool choose_names(const char *name, project *plan) {
         lower[length++] = (char)tolower(letter);
     }
     bool is_render_var = strcmp(name, "LdrColor") == 0 || strcmp(name, "Result") == 0;
+    bool is_taken = strcmp(lower, "heddle") == 0; /* by the code that calls a kernel */
     return path_format(&plan->meanings[WORD_FILE], "%s", name) &&
            path_format(&plan->meanings[WORD_PRIM], "%s%s", identifier,
                        is_render_var ? "Node" : "") &&
-           path_format(&plan->meanings[WORD_KERNEL], "%s_kernel", lower);
+           path_format(&plan->meanings[WORD_KERNEL], "%s%s_kernel", lower, is_taken ? "_node" : "");
 }
 
 /* As the inside of a JSON string. */

@@ -174,6 +174,8 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->level = HEDDLE_LOG_VERBOSE;
     } else if (strcmp(argument, "--quiet") == 0) {
         parsed->level = HEDDLE_LOG_WARNING;
+    } else if (!parsed->is_inspecting && strcmp(argument, "--profile") == 0) {
+        parsed->profile = true;
     } else if (parsed->is_inspecting && strcmp(argument, "--json") == 0) {
         parsed->json = true;
     } else if (parsed->is_inspecting && strcmp(argument, "--dot") == 0) {

@@ -4,6 +4,7 @@
 
 #include "feed/feeds.h"
 #include "outputs.h"
+#include "profile.h"
 #include "signals.h"
 
 static void show_line(void *user, heddle_log_level level, const char *message) {
@@ -106,5 +107,8 @@ run_outcome session_run(session *current, bool (*goes_on)(void *user), void *use
         }
     }
     outputs_free(&set);
+    if (outcome == RUN_FINISHED && current->chosen->profile && !profile_print(current)) {
+        return signals_stop_request() ? RUN_CUT_SHORT : RUN_FAILED;
+    }
     return outcome;
 }

@@ -85,8 +85,9 @@ static bool check_shape(const fed_images *images, const heddle_tensor_info *imag
     }
     return given[AXIS_ENV] == 1 || given[AXIS_ENV] == wanted[AXIS_ENV] ||
            FAIL("%s holds %" PRId64 " images, and the run has %" PRId64
-                " environment%s; use --envs %" PRId64 ", or give one image for all",
-                path, given[AXIS_ENV], wanted[AXIS_ENV], plural(wanted[AXIS_ENV]), given[AXIS_ENV]);
+                " environment%s; use --envs %" PRId64 ", or give one image for all%s",
+                path, given[AXIS_ENV], wanted[AXIS_ENV], plural(wanted[AXIS_ENV]), given[AXIS_ENV],
+                images->file->rank == 3 ? ", or move the channels to the last axis" : "");
 }
 
 /* ---- Feeding ---- */

@@ -32,3 +32,9 @@ def command(program, tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def needs_exr(build_folder):
+    if "HEDDLE_TINYEXR_INCLUDE_DIR-NOTFOUND" in (build_folder / "CMakeCache.txt").read_text():
+        pytest.skip("built without tinyexr")

@@ -31,19 +31,19 @@ def test_a_render_of_nothing(command, tmp_path, device, world, status, message):
     assert (tmp_path / "out/Test/LdrColor.0001.png").exists()
 
 
-def test_a_node_that_never_writes_fails_but_a_late_one_only_warns(command, tmp_path, device):
-    source = """extern "C" __global__ void kernel(uchar4 *out, int frame) {
-        if (frame > 1) *out = make_uchar4(9, 9, 9, 255);
+def test_a_nodes_zeros_are_only_mentioned(command, tmp_path, device):
+    """They are right for a difference of equal frames."""
+    source = """extern "C" __global__ void kernel(uchar4 *out, int level) {
+        *out = make_uchar4(level, level, level, level);
     }"""
-    script = """local frame = -1
+    script = """local calls = 0
     function kernel(inputs, outputs)
-        frame = frame + 1
+        calls = calls + 1
         outputs.Out = cuda.image(1, 1, cuda.uchar4)
-        return cuda.kernel{args = {cuda.array(outputs.Out), cuda.int(frame)}, block = {1}}
+        local level = cuda.int(calls > 2 and 255 or 0)
+        return cuda.kernel{args = {cuda.array(outputs.Out), level}, block = {1}, grid = {1}}
     end"""
-    run = ("run", node_scene(tmp_path, source, script, inputs=[]), "--device", device, "--frames")
-    [error] = command(*run, 2, status=1).stderr.splitlines()
-    assert error.startswith("heddle: error: /Render/Test/Out: every frame is black and transparent")
-    [warning] = command(*run, 3).stderr.splitlines()
-    assert warning.startswith("heddle: warning: /Render/Test/Out: frame 0 is black")
-    assert command(*run, 2, "--format", "npy").stderr == ""
+    scene = node_scene(tmp_path, source, script, inputs=[])
+    run = ("run", scene, "--device", device, "--strict", "--frames")
+    assert "/Render/Test/Out: every frame is black" in command(*run, 2).stdout
+    assert "black" not in command(*run, 3).stdout

@@ -139,7 +139,7 @@ def test_every_type_becomes_a_picture(command, tmp_path, device):
         strict=True,
     )
 
-    black, clear, void = result.stderr.splitlines()
+    black, clear, void = result.stdout.splitlines()[-3:]
     assert black.startswith("heddle: warning: /Render/Test/Black: frame 0 is entirely black")
     assert clear.startswith("heddle: warning: /Render/Test/Clear: frame 0 has alpha 0")
     assert void.startswith("heddle: warning: /Render/Test/Void: frame 0 has no finite pixel")

@@ -85,7 +85,7 @@ def test_a_batch_too_large_for_the_machine_is_still_measured(command):
 
 def test_the_graph_joins_passes_through_tensors(command):
     graph = command("inspect", heddle.example(), "--dot").stdout
-    names = dict(re.findall(r'(\w+) \[.*label="([^\\"]*)', graph))
+    names = dict(re.findall(r'(\w+) \[.*tooltip="([^"]*)', graph))
     edges = {(names[start], names[end]) for start, end in re.findall(r"(\w+) -> (\w+);", graph)}
     node = next(item for item in heddle.inspect(heddle.example()).passes if item.stage == "nodes")
     assert {
