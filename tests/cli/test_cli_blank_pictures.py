@@ -47,3 +47,10 @@ def test_a_nodes_zeros_are_only_mentioned(command, tmp_path, device):
     run = ("run", scene, "--device", device, "--strict", "--frames")
     assert "/Render/Test/Out: every frame is black" in command(*run, 2).stdout
     assert "black" not in command(*run, 3).stdout
+
+
+def test_strict_refuses_a_flat_render(command, tmp_path, device):
+    scene = write_scene(tmp_path, product("Test", [COLOR], variable(COLOR)), turned_away(WORLD))
+    error = command("run", scene, "--device", device, "--strict", status=1).stderr
+    assert error.startswith("heddle: error: /Render/Test/LdrColor: frame 0 is one flat colour")
+    assert not (tmp_path / "out").exists()

@@ -140,12 +140,9 @@ def test_every_type_becomes_a_picture(command, tmp_path, device):
     )
 
     black, clear, void = result.stdout.splitlines()[-3:]
-    assert black.startswith("heddle: warning: /Render/Test/Black: frame 0 is entirely black")
-    assert clear.startswith("heddle: warning: /Render/Test/Clear: frame 0 has alpha 0")
-    assert void.startswith("heddle: warning: /Render/Test/Void: frame 0 has no finite pixel")
-    strict = command("run", scene, "--device", device, "--strict", "--out", "strict", status=1)
-    assert strict.stderr.startswith("heddle: error: /Render/Test/Black")
-    assert not (tmp_path / "strict/Test/Black.0000.png").exists()
+    assert black.startswith("/Render/Test/Black: every frame is black")
+    assert clear.startswith("/Render/Test/Clear: every frame has alpha 0")
+    assert void.startswith("/Render/Test/Void: every frame has no finite pixel")
 
 
 def test_a_buffer_is_saved_as_npy_and_may_change_shape(command, tmp_path, device):

@@ -16,5 +16,7 @@ def test_the_table_adds_up_and_no_more_frames_are_saved(command, tmp_path, devic
     total = rows.pop("total")
     assert list(rows)[-2:] == ["/Render/Test", "/Render/Test/Node"]
     assert rows["/Render/Test/Node"][2] == 1 and total[0] > 0 and total[1] == 100
-    assert [sum(column) for column in zip(*rows.values(), strict=True)] == pytest.approx(total, abs=0.3)
+    assert [sum(column) for column in zip(*rows.values(), strict=True)] == pytest.approx(
+        total, abs=0.3
+    )
     assert len(list(tmp_path.glob("out/Test/*"))) == 2
