@@ -169,7 +169,7 @@ heddle_status node_compile(node *started, int round) {
     static heddle_status (*const rounds[NODE_COMPILE_ROUNDS])(node *) = {open_kernel, start_kernel,
                                                                          prepare_kernel};
     TRY_AT(node_path(started), rounds[round](started));
-    return HEDDLE_OK;
+    return node_state_declare(started); /* again, for the arrays that the kernel writes */
 }
 
 static heddle_status check_kernel(node *self) {
@@ -180,7 +180,7 @@ static heddle_status check_kernel(node *self) {
 
 heddle_status node_check(node *started, int round) {
     TRY_AT(node_path(started), round == 0 ? open_kernel(started) : check_kernel(started));
-    return HEDDLE_OK;
+    return node_state_declare(started);
 }
 
 void node_release(node *finished) {

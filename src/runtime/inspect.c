@@ -90,6 +90,9 @@ static heddle_status make_outline(const heddle_runtime_desc *desc, heddle_runtim
     TRY(runtime_declare(desc, declared));
     heddle_runtime *runtime = *declared;
     TRY(node_set_check(&runtime->nodes));
+    for (size_t index = 0; index < runtime->nodes.nodes.count; index++) {
+        node_state_outline(runtime->nodes.nodes.items[index]);
+    }
     size_t count = frame_tensor_count(runtime->frame);
     const heddle_outline_tensor **tensors =
         ARENA_NEW(&runtime->memory, const heddle_outline_tensor *, count);

@@ -103,7 +103,7 @@ static void note_parameters(declarations *found, const string_list *items) {
 }
 
 /* `rest` starts at the end of a kernel's parameters. */
-static void note_body(arena *memory, const char *rest, declarations *found) {
+static void note_body(arena *memory, const char *code, const char *rest, declarations *found) {
     const char *open = rest + strcspn(rest, "{;");
     const char *end = open;
     for (int depth = 0; *end && (depth += (*end == '{') - (*end == '}')) > 0;) {
@@ -111,6 +111,11 @@ static void note_body(arena *memory, const char *rest, declarations *found) {
     }
     const char *body = found->body = string_copy_length(memory, open, (size_t)(end - open));
     found->needs_dynamic_shared = strstr(body, "extern __shared__") && !strstr(body, "#if");
+    found->is_only_read = ARENA_NEW(memory, bool, found->parameters.count);
+    for (size_t index = 0; found->namesakes == 1 && index < found->parameters.count; index++) {
+        found->is_only_read[index] =
+            body_only_reads(code, body, declared_name(memory, found->parameters.items[index]));
+    }
 }
 
 /* The attribute may stand on either side of the keyword at `mark`, but comes before `end`. */
@@ -142,7 +147,7 @@ static void read_declaration(arena *memory, const char *code, const char *mark, 
             if (string_equal(name, wanted)) {
                 note_parameters(found, &items);
                 note_launch_bound(memory, code, mark, open, found);
-                note_body(memory, next, found);
+                note_body(memory, code, next, found);
             }
             return;
         }

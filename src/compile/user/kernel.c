@@ -190,6 +190,15 @@ bool user_kernel_accumulates(const user_kernel *kernel) {
     return kernel->probe.declared.names_atomics;
 }
 
+bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
+    const kernel_probe *probe = &kernel->probe;
+    if (parameter >= probe->signature.count || probe->signature.parameters[parameter].is_const) {
+        return false;
+    }
+    return probe->declared.parameters.count != (size_t)probe->signature.count ||
+           !probe->declared.is_only_read[parameter];
+}
+
 heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),

@@ -41,6 +41,8 @@ MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_p
 const kernel_probe *user_kernel_probe(const user_kernel *kernel);
 /* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
 bool user_kernel_accumulates(const user_kernel *kernel);
+/* Whether it may write through this parameter; false until it has been checked. */
+bool user_kernel_may_write(const user_kernel *kernel, int parameter);
 
 /* Gives the launches that run the prepared plan in every environment. */
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,

@@ -54,6 +54,7 @@ MUST_CHECK heddle_status user_source_check_unchanged(arena *memory, const user_s
 typedef struct declarations {
     string_list kernels;      /* every __global__ function */
     string_list parameters;   /* of the wanted one, as written: "const float *weights" */
+    bool *is_only_read;       /* [parameters] sure to be a pointer that is not written through */
     const char *launch_bound; /* its most threads in a block, as written; or NULL */
     size_t namesakes;         /* how often that is declared */
     string_list constants;    /* __device__ variables that are declared const */
@@ -66,6 +67,10 @@ typedef struct declarations {
 } declarations;
 
 declarations scan_declarations(arena *memory, const user_source *source);
+
+/* Whether every use of a pointer in `body`, which starts with its brace, reads an element. That and
+ * the whole file's `code` have no comments, and single blanks. */
+bool body_only_reads(const char *code, const char *body, const char *name);
 
 /* The name in one of `parameters`; empty if it has none. */
 const char *declared_name(arena *memory, const char *parameter);

@@ -85,9 +85,9 @@ typedef struct upload {
     void *pattern;
     size_t pattern_bytes, pattern_capacity;
     uint64_t serial;
+    uint64_t version; /* counts its contents, from 1 */
     bool is_on_device;
-    bool is_emitted;  /* in the step being planned, outside a capture */
-    bool has_changed; /* since its first contents */
+    bool is_emitted; /* in the step being planned, outside a capture */
 } upload;
 
 /* Makes the array hold `wanted` once upload_emit has run. */
@@ -97,6 +97,25 @@ MUST_CHECK heddle_status upload_emit(buffer_pool *pool, upload *array, const cha
                                      const script_extra *wanted);
 void upload_settle(upload *array, bool is_queued);
 void upload_release(buffer_pool *pool, upload *array);
+/* Fills memory whose size is a whole number of the fill's elements. */
+MUST_CHECK heddle_status upload_emit_fill(timeline *shared, void *address, size_t bytes,
+                                          const script_fill *fill);
+
+/* ---- arrays.c ---- */
+
+typedef struct node_array {
+    upload sent;
+    tensor *copies; /* for a kernel that may write it; or NULL */
+    bool are_copies_stale;
+    bool is_renewed; /* by the step being planned */
+} node_array;
+
+/* `ordinal` counts the extras that are uploads, and `extra_index` all of them. */
+MUST_CHECK heddle_status array_declare(node *self, size_t ordinal, size_t extra_index);
+MUST_CHECK heddle_status array_allocate(node *self, node_array *array, size_t extra_index);
+MUST_CHECK heddle_status array_emit(node *self, node_array *array, size_t extra_index);
+void array_settle(node_array *array, bool is_queued);
+void array_release(node *self, node_array *array);
 
 /* ---- state.c ---- */
 
@@ -110,13 +129,17 @@ typedef struct node_memory {
 typedef struct node_state {
     buffer_pool pool; /* its arena also holds the lists and names below */
     ARRAY(node_memory) memories;
-    size_t settled_memories; /* the others are new in the step being planned */
-    ARRAY(upload) uploads;   /* in the order of the launch's arguments */
+    size_t settled_memories;  /* the others are new in the step being planned */
+    ARRAY(node_array) arrays; /* in the order of the launch's arguments */
     /* uint8 [envs]: whether a step has run the node since the environment's reset. NULL unless the
-     * node has a stateful output. */
+     * node has a stateful output, or writes an array. */
     tensor *has_run;
     growing_buffer backup; /* what a refresh puts back */
 } node_state;
+
+void declare_has_run(node *self);
+/* Allocates the tensor if it is new. */
+MUST_CHECK heddle_status find_address(frame *owner, const tensor *held, void **address);
 
 /* ---- refresh.c ---- */
 

@@ -1,6 +1,5 @@
 /* One node's resources beyond its ports, and the outputs that it keeps. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "nodes/state/internal.h"
 
@@ -48,7 +47,7 @@ static void declare_count(timeline *shared) {
     }
 }
 
-static void declare_has_run(node *self) {
+void declare_has_run(node *self) {
     node_state *state = self->state;
     if (!state->has_run) {
         const char *name = string_format(&state->pool.memory, "%s.has_run", node_path(self));
@@ -56,7 +55,7 @@ static void declare_has_run(node *self) {
     }
 }
 
-static heddle_status declare_extra(node *self, size_t index) {
+static heddle_status declare_extra(node *self, size_t index, size_t *arrays) {
     const script_extra *extra = &self->result.extras[index];
     plan_resource *resource = extra_resource(self, index);
     switch (extra->kind) {
@@ -65,8 +64,7 @@ static heddle_status declare_extra(node *self, size_t index) {
             (plan_resource){extra->name, extra->form, .is_output = true, .keeps_state = true};
         return declare_memory(self, extra);
     case EXTRA_UPLOAD:
-        *resource = (plan_resource){extra->name, extra->form, .is_shared = !extra->is_per_env};
-        return HEDDLE_OK;
+        return array_declare(self, (*arrays)++, index);
     case EXTRA_FRAME_COUNT:
         declare_count(self->state->pool.shared);
         *resource = (plan_resource){extra->name, self->state->pool.shared->count->desc.form,
@@ -89,38 +87,27 @@ heddle_status node_state_declare(node *planned) {
             declare_has_run(planned);
         }
     }
+    size_t arrays = 0;
     for (size_t index = 0; index < planned->result.extra_count; index++) {
-        TRY(declare_extra(planned, index));
+        TRY(declare_extra(planned, index, &arrays));
     }
     return HEDDLE_OK;
 }
 
-static heddle_status find_address(frame *owner, const tensor *held, void **address) {
+heddle_status find_address(frame *owner, const tensor *held, void **address) {
     TRY(held->buffer ? HEDDLE_OK : frame_allocate(owner));
     *address = tensor_address(held);
     return HEDDLE_OK;
 }
 
-static heddle_status allocate_upload(node *self, size_t ordinal, const script_extra *extra,
-                                     void **address) {
-    node_state *state = self->state;
-    if (ordinal == state->uploads.count) {
-        ARRAY_PUSH(&state->pool.memory, &state->uploads, (upload){0});
-    }
-    upload *array = &state->uploads.items[ordinal];
-    TRY(upload_follow(&state->pool, array, node_path(self), extra));
-    *address = array->bytes ? array->memory.buffer->address : NULL;
-    return HEDDLE_OK;
-}
-
 heddle_status node_state_allocate(node *planned) {
     const node_state *state = planned->state;
-    size_t uploads = 0;
+    size_t arrays = 0;
     for (size_t index = 0; index < planned->result.extra_count; index++) {
         const script_extra *extra = &planned->result.extras[index];
         void **address = &extra_resource(planned, index)->address;
         if (extra->kind == EXTRA_UPLOAD) {
-            TRY(allocate_upload(planned, uploads++, extra, address));
+            TRY(array_allocate(planned, &state->arrays.items[arrays++], index));
         } else if (extra->kind == EXTRA_MEMORY) {
             TRY(find_address(planned->owner, find_memory(state, extra->name), address));
         } else if (extra->kind == EXTRA_FRAME_COUNT) {
@@ -130,53 +117,40 @@ heddle_status node_state_allocate(node *planned) {
     return state->has_run && !state->has_run->buffer ? frame_allocate(planned->owner) : HEDDLE_OK;
 }
 
-/* A refresh shows a new episode's first picture in a stateful output, which is not yet state. */
-static heddle_status emit_forgetting(node *self) {
+static heddle_status emit_output(node *self, size_t output) {
     const node_state *state = self->state;
-    for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
-        if (self->resources[index].keeps_state) {
-            share_place output = shares_of(self->ports[index]);
-            TRY(timeline_emit_move(state->pool.shared,
-                                   (move_parameters){.destination = output,
-                                                     .bytes = output.env_bytes,
-                                                     .has_run = tensor_address(state->has_run),
-                                                     .choice = MOVE_NEW}));
-        }
+    const plan_resource *resource = &self->resources[self->definition.inputs.count + output];
+    const script_fill *fill = &self->result.fills[output];
+    size_t bytes = layout_bytes(&resource->form);
+    if (fill->pattern_bytes) {
+        return upload_emit_fill(state->pool.shared, resource->address,
+                                bytes * (size_t)frame_describe(self->owner)->envs, fill);
     }
-    return HEDDLE_OK;
-}
-
-/* Outputs that cuda.zeros, ones or full describe. */
-static heddle_status emit_fills(node *self) {
-    for (size_t index = 0; index < self->definition.outputs.count; index++) {
-        const script_fill *fill = &self->result.fills[index];
-        const plan_resource *output = &self->resources[self->definition.inputs.count + index];
-        if (fill->pattern_bytes) {
-            size_t bytes = layout_bytes(&output->form) * (size_t)frame_describe(self->owner)->envs;
-            upload_parameters parameters = {.item_count = divide_up(bytes, PIECE_BYTES),
-                                            .bytes = bytes,
-                                            .destination = output->address,
-                                            .pattern_bytes = fill->pattern_bytes};
-            memcpy(parameters.carried, fill->pattern, fill->pattern_bytes);
-            TRY(timeline_emit(self->state->pool.shared, KERNEL_UPLOAD, parameters.item_count,
-                              &parameters, sizeof parameters));
-        }
+    if (!resource->keeps_state) {
+        return HEDDLE_OK;
     }
-    return HEDDLE_OK;
+    /* A refresh may have left a new episode's first picture there, which is not yet state. */
+    return timeline_emit_move(
+        state->pool.shared,
+        (move_parameters){.destination = {.address = resource->address, .env_bytes = bytes},
+                          .bytes = bytes,
+                          .has_run = tensor_address(state->has_run),
+                          .choice = MOVE_NEW});
 }
 
 heddle_status node_state_emit_before(node *planned) {
     node_state *state = planned->state;
-    upload *next = state->uploads.items;
+    TRY(state->pool.shared->is_refresh ? refresh_emit_saving(planned) : HEDDLE_OK);
+    size_t arrays = 0;
     for (size_t index = 0; index < planned->result.extra_count; index++) {
-        const script_extra *extra = &planned->result.extras[index];
-        if (extra->kind == EXTRA_UPLOAD) {
-            TRY(upload_emit(&state->pool, next++, node_path(planned), extra));
+        if (planned->result.extras[index].kind == EXTRA_UPLOAD) {
+            TRY(array_emit(planned, &state->arrays.items[arrays++], index));
         }
     }
-    TRY(state->pool.shared->is_refresh ? refresh_emit_saving(planned) : HEDDLE_OK);
-    TRY(emit_fills(planned));
-    return emit_forgetting(planned);
+    for (size_t index = 0; index < planned->definition.outputs.count; index++) {
+        TRY(emit_output(planned, index));
+    }
+    return HEDDLE_OK;
 }
 
 heddle_status node_state_emit_after(node *planned) {
@@ -205,8 +179,8 @@ void node_state_settle(node *planned, bool is_queued) {
     if (!state) {
         return;
     }
-    for (size_t index = 0; index < state->uploads.count; index++) {
-        upload_settle(&state->uploads.items[index], is_queued);
+    for (size_t index = 0; index < state->arrays.count; index++) {
+        array_settle(&state->arrays.items[index], is_queued);
     }
     pool_settle(&state->pool, is_queued);
     if (!is_queued) {
@@ -231,8 +205,8 @@ void node_state_release(node *finished) {
     if (state->has_run) {
         frame_drop_tensor(finished->owner, state->has_run);
     }
-    for (size_t index = 0; index < state->uploads.count; index++) {
-        upload_release(&state->pool, &state->uploads.items[index]);
+    for (size_t index = 0; index < state->arrays.count; index++) {
+        array_release(finished, &state->arrays.items[index]);
     }
     pool_retire(&state->pool, &state->backup);
     pool_release(&state->pool);

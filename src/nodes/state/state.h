@@ -28,6 +28,8 @@ MUST_CHECK heddle_status node_state_emit_after(struct node *planned);
 /* Ends each step in which the node was planned, and with `true` the node's start. */
 void node_state_settle(struct node *planned, bool is_queued);
 void node_state_release(struct node *finished);
+/* Declares a tensor for each array, so that a runtime that is never started can count them. */
+void node_state_outline(struct node *checked);
 
 /* ---- Earlier frames ---- */
 

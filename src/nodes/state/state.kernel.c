@@ -3,12 +3,13 @@
 KERNEL_FUNCTION void upload_item(const upload_parameters *parameters, uint64_t item) {
     const piece *pattern = parameters->staged ? parameters->staged : parameters->carried;
     uint64_t first = item * PIECE_BYTES;
-    if (first + PIECE_BYTES <= parameters->pattern_bytes) {
-        parameters->destination[item] = pattern[item];
+    uint64_t next = first % parameters->pattern_bytes;
+    if (first + PIECE_BYTES <= parameters->bytes && next % PIECE_BYTES == 0 &&
+        next + PIECE_BYTES <= parameters->pattern_bytes) {
+        parameters->destination[item] = pattern[next / PIECE_BYTES];
         return;
     }
     uint8_t *destination = (uint8_t *)&parameters->destination[item];
-    uint64_t next = first % parameters->pattern_bytes;
     for (uint32_t index = 0; index < PIECE_BYTES && first + index < parameters->bytes; index++) {
         destination[index] = ((const uint8_t *)pattern)[next];
         next = next + 1 < parameters->pattern_bytes ? next + 1 : 0;

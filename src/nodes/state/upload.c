@@ -55,7 +55,7 @@ heddle_status upload_follow(buffer_pool *pool, upload *array, const char *node_n
         return HEDDLE_OK;
     }
     bool is_planning = frame_is_planning(owner);
-    array->has_changed = array->has_changed || array->memory.buffer;
+    array->version++;
     array->is_on_device = false;
     array->bytes = array->pattern_bytes = 0;
     if (array->memory.is_captured) {
@@ -81,7 +81,7 @@ heddle_status upload_emit(buffer_pool *pool, upload *array, const char *node_nam
     array->memory.is_captured = array->memory.is_captured || (is_capturing && array->bytes > 0);
     bool copies = !array->is_on_device && array->bytes > 0;
     /* An array that changes keeps its launch when it rests, so that one recording serves. */
-    if (!copies && !array->has_changed) {
+    if (!copies && array->version <= 1) {
         return HEDDLE_OK;
     }
     upload_parameters parameters = {0};
@@ -102,6 +102,21 @@ heddle_status upload_emit(buffer_pool *pool, upload *array, const char *node_nam
     }
     return timeline_emit(pool->shared, KERNEL_UPLOAD, copies ? parameters.item_count : 1,
                          &parameters, sizeof parameters);
+}
+
+heddle_status upload_emit_fill(timeline *shared, void *address, size_t bytes,
+                               const script_fill *fill) {
+    upload_parameters parameters = {.item_count = divide_up(bytes, PIECE_BYTES),
+                                    .destination = address,
+                                    .bytes = bytes,
+                                    .pattern_bytes = fill->pattern_bytes * PIECE_BYTES};
+    /* Repeated to a whole number of pieces, which are copied faster than bytes. */
+    for (size_t index = 0; index < PIECE_BYTES; index++) {
+        memcpy((char *)parameters.carried + index * fill->pattern_bytes, fill->pattern,
+               fill->pattern_bytes);
+    }
+    return timeline_emit(shared, KERNEL_UPLOAD, parameters.item_count, &parameters,
+                         sizeof parameters);
 }
 
 void upload_settle(upload *array, bool is_queued) {

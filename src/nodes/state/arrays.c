@@ -1,0 +1,107 @@
+/* The arrays among a launch's arguments.
+ *
+ * All environments share one, unless the kernel may write it. Then each has a copy, which keeps
+ * what was written until the script's bytes change or the environment is reset. */
+#include "nodes/state/internal.h"
+
+static bool may_be_written(const node *self, size_t resource) {
+    const launch_plan *plan = &self->result.plan;
+    for (int index = 0; self->kernel && index < plan->argument_count; index++) {
+        const plan_argument *argument = &plan->arguments[index];
+        if (argument->kind == ARGUMENT_ARRAY && (size_t)argument->resource == resource &&
+            user_kernel_may_write(self->kernel, index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+heddle_status array_declare(node *self, size_t ordinal, size_t extra_index) {
+    node_state *state = self->state;
+    if (ordinal == state->arrays.count) {
+        ARRAY_PUSH(&state->pool.memory, &state->arrays, (node_array){0});
+    }
+    node_array *array = &state->arrays.items[ordinal];
+    const script_extra *extra = &self->result.extras[extra_index];
+    size_t resource = node_port_count(self) + extra_index;
+    bool is_written = layout_bytes(&extra->form) > 0 && may_be_written(self, resource);
+    self->resources[resource] = (plan_resource){.name = extra->name,
+                                                .form = extra->form,
+                                                .is_output = is_written,
+                                                .is_shared = !extra->is_per_env && !is_written,
+                                                .keeps_state = is_written};
+    if (!is_written) {
+        return HEDDLE_OK;
+    }
+    declare_has_run(self);
+    if (!array->copies) {
+        const char *name = string_format(&state->pool.memory, "%s.written_array:%zu",
+                                         node_path(self), ordinal + 1);
+        array->copies = declare_state(self->owner, name, &extra->form);
+        array->are_copies_stale = frame_is_planning(self->owner);
+        diagnostics_log(frame_describe(self->owner)->report, HEDDLE_LOG_INFO,
+                        "%s: the kernel may write %s, so each environment has a copy; if it does "
+                        "not, make the parameter const",
+                        node_path(self), extra->name);
+    }
+    array->are_copies_stale |= !layout_equal(&array->copies->desc.form, &extra->form);
+    return frame_reshape(self->owner, array->copies, &extra->form);
+}
+
+heddle_status array_allocate(node *self, node_array *array, size_t extra_index) {
+    plan_resource *resource = &self->resources[node_port_count(self) + extra_index];
+    upload *sent = &array->sent;
+    uint64_t version = sent->version;
+    TRY(upload_follow(&self->state->pool, sent, node_path(self),
+                      &self->result.extras[extra_index]));
+    array->are_copies_stale |= version > 0 && sent->version != version;
+    resource->address = sent->bytes ? sent->memory.buffer->address : NULL;
+    return resource->keeps_state ? find_address(self->owner, array->copies, &resource->address)
+                                 : HEDDLE_OK;
+}
+
+heddle_status array_emit(node *self, node_array *array, size_t extra_index) {
+    node_state *state = self->state;
+    const script_extra *extra = &self->result.extras[extra_index];
+    TRY(upload_emit(&state->pool, &array->sent, node_path(self), extra));
+    if (!self->resources[node_port_count(self) + extra_index].keeps_state) {
+        return HEDDLE_OK;
+    }
+    share_place copies = shares_of(array->copies);
+    array->is_renewed = !state->pool.shared->is_refresh;
+    return timeline_emit_move(
+        state->pool.shared,
+        (move_parameters){.destination = copies,
+                          .source = {.address = array->sent.memory.buffer->address,
+                                     .env_bytes = extra->is_per_env ? copies.env_bytes : 0},
+                          .bytes = copies.env_bytes,
+                          .has_run = tensor_address(state->has_run),
+                          .choice = array->are_copies_stale ? MOVE_ALL : MOVE_NEW});
+}
+
+void array_settle(node_array *array, bool is_queued) {
+    upload_settle(&array->sent, is_queued);
+    array->are_copies_stale = array->are_copies_stale && !(array->is_renewed && is_queued);
+    array->is_renewed = false;
+}
+
+void array_release(node *self, node_array *array) {
+    upload_release(&self->state->pool, &array->sent);
+    if (array->copies) {
+        frame_drop_tensor(self->owner, array->copies);
+    }
+}
+
+void node_state_outline(node *checked) {
+    size_t ordinal = 0;
+    for (size_t index = 0; index < checked->result.extra_count; index++) {
+        const script_extra *extra = &checked->result.extras[index];
+        if (extra->kind == EXTRA_UPLOAD) {
+            const char *name = string_format(frame_memory(checked->owner), "%s.array:%zu",
+                                             node_path(checked), ++ordinal);
+            frame_add_tensor(
+                checked->owner,
+                &(tensor_desc){.name = name, .form = extra->form, .is_shared = !extra->is_per_env});
+        }
+    }
+}

@@ -1,0 +1,196 @@
+"""self.memory and stateful outputs, through steps, resets, refreshes and snapshots."""
+
+import numpy as np
+import pytest
+
+import heddle
+from support.scenes import DISTANCE, node_scene
+
+ENVS = 3
+MASK = np.array([False, True, False])
+SOURCE = """
+extern "C" __global__ void kernel(const float *in, float *total, float *kept, float *out) {
+    int x = threadIdx.x;
+    total[x] += in[x];
+    atomicAdd(&kept[x], 2 * in[x]);
+    out[x] = total[x];
+}
+"""
+SCRIPT = f"""
+local frame = 0
+local function width(at) return 4 end
+local function dtype(at) return cuda.float end
+local function key(at) return "total" end
+local function fails(at) return false end
+%s
+function kernel(inputs, outputs)
+    frame = frame + 1
+    assert(not fails(frame), "asked to fail")
+    self.memory[key(frame)] = cuda.empty({{width(frame)}}, dtype(frame))
+    outputs.Kept = cuda.empty({{4}}, cuda.float, cuda.stateful)
+    outputs.Out = cuda.empty({{4}}, cuda.float)
+    return cuda.kernel{{
+        args = {{cuda.array(inputs.{DISTANCE}), cuda.array(self.memory[key(frame)]),
+                 cuda.array(outputs.Kept), cuda.array(outputs.Out)}},
+        block = {{4}}, grid = {{1}}}}
+end
+"""
+FRAMES = np.random.default_rng(0).integers(1, 100, (8, ENVS, 4)).astype(np.float32)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One path, so that the tests share compiled kernels."""
+    return tmp_path_factory.mktemp("state")
+
+
+def summing_scene(folder, changes=""):
+    return node_scene(folder, SOURCE, SCRIPT % changes, [DISTANCE], ["Kept", "Out"], (4, 1))
+
+
+def summing(folder, device, changes=""):
+    """Out is the sum of the frames so far, from memory; Kept is twice that, and stateful."""
+    return heddle.Runtime(summing_scene(folder, changes), ENVS, device=device, strict=True)
+
+
+def feed(sim, frame):
+    sim.feed(DISTANCE, FRAMES[frame].reshape(ENVS, 1, 4, 1))
+
+
+def outputs(sim):
+    return np.stack([sim.tensor("Out").numpy(), sim.tensor("Kept").numpy() / 2])
+
+
+def run(sim, *frames):
+    for frame in frames:
+        feed(sim, frame)
+        sim.step()
+    return outputs(sim)
+
+
+def test_memory_and_stateful_outputs_start_as_zeros_and_last(folder, device):
+    with summing(folder, device) as sim:
+        for frame in range(4):
+            assert (run(sim, frame) == FRAMES[: frame + 1].sum(0)).all()
+
+
+def test_a_masked_reset_clears_only_its_environments(folder, device):
+    with summing(folder, device) as sim:
+        run(sim, 0, 1)
+        sim.reset(MASK)
+        assert not sim.tensor("Kept").numpy()[MASK].any()
+        assert (run(sim, 2) == np.where(MASK[:, None], FRAMES[2], FRAMES[:3].sum(0))).all()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "width = function(at) return at < 3 and 4 or 6 end",
+        "dtype = function(at) return at < 3 and cuda.float or cuda.float2 end",
+    ],
+    ids=["size", "dtype"],
+)
+def test_a_changed_memory_is_made_anew(folder, device, change):
+    with summing(folder, device, change) as sim:
+        out, kept = run(sim, 0, 1, 2, 3)
+        assert (out == FRAMES[2:4].sum(0)).all() and (kept == FRAMES[:4].sum(0)).all()
+
+
+def test_a_launch_that_omits_a_memory_leaves_it_alone(folder, device):
+    with summing(folder, device, "key = function(at) return 'n' .. at % 2 end") as sim:
+        assert (run(sim, 0, 1, 2, 3)[0] == FRAMES[1] + FRAMES[3]).all()
+        assert (run(sim, 4)[0] == FRAMES[0:5:2].sum(0)).all()
+
+
+def test_a_failed_step_changes_no_state(folder, device):
+    change = "dtype = function(at) return at == 3 and cuda.int4 or cuda.float end"
+    with summing(folder, device, change) as sim:
+        before, held = run(sim, 0, 1), sim.memory_bytes
+        with pytest.raises(heddle.Error, match="total"):
+            run(sim, 2)
+        assert (outputs(sim) == before).all() and sim.memory_bytes == held
+        assert (run(sim, 2) == FRAMES[:3].sum(0)).all()
+
+
+def test_a_snapshot_holds_the_state(folder, device):
+    with summing(folder, device) as sim:
+        run(sim, 0, 1)
+        with sim.snapshot() as saved:
+            first = run(sim, 2, 3)
+            sim.restore(saved)
+            assert (run(sim, 2, 3) == first).all()
+            sim.restore(saved, MASK)
+            wanted = FRAMES[4] + np.where(MASK[:, None], FRAMES[:2].sum(0), FRAMES[:4].sum(0))
+            assert (run(sim, 4) == wanted).all()
+
+
+def test_a_snapshot_zeroes_later_memory_and_restores_an_earlier_shape(folder, device):
+    later = "key = function(at) return at < 2 and 'a' or 'b' end"
+    wider = "width = function(at) return at == 2 and 64 or 4 end"
+    for change, wanted in ((later, FRAMES[2]), (wider, FRAMES[0] + FRAMES[2])):
+        with summing(folder, device, change) as sim:
+            run(sim, 0)
+            with sim.snapshot() as saved:
+                run(sim, 1)
+                sim.restore(saved)
+            assert (run(sim, 2)[0] == wanted).all()
+
+
+@pytest.mark.parametrize("mask", [None, MASK], ids=["all", "masked"])
+def test_a_refresh_changes_no_later_step(folder, device, mask):
+    with summing(folder, device) as sim:
+        before = run(sim, 0, 1)
+        feed(sim, 7)
+        sim.refresh(mask)
+        sim.refresh(mask)
+        out, kept = outputs(sim)
+        chosen = np.ones(ENVS, bool) if mask is None else mask
+        assert (kept == before[1]).all()
+        assert (out == before[0] + FRAMES[7] * chosen[:, None]).all()
+        assert (run(sim, 2) == FRAMES[:3].sum(0)).all()
+
+
+def test_a_refresh_after_a_reset_shows_the_first_picture(folder, device):
+    with summing(folder, device) as sim:
+        feed(sim, 6)
+        sim.refresh()
+        assert (outputs(sim) == FRAMES[6]).all()
+        before = run(sim, 0, 1)
+        sim.reset(MASK)
+        for frame in (6, 7):
+            feed(sim, frame)
+            sim.refresh(MASK)
+            assert (outputs(sim) == np.where(MASK[:, None], FRAMES[frame], before)).all()
+        assert (run(sim, 2) == np.where(MASK[:, None], FRAMES[2], FRAMES[:3].sum(0))).all()
+
+
+def test_a_refresh_does_not_advance_a_script_that_counts_frames(folder, device):
+    with summing(folder, device, "key = function(at) return 'n' .. at % 2 end") as sim:
+        for frame in range(4):
+            run(sim, frame)
+            sim.refresh()
+        assert (run(sim, 4)[0] == FRAMES[0:5:2].sum(0)).all()
+
+
+def test_inspecting_counts_the_memory(folder, device):
+    def measure(width):
+        scene = summing_scene(folder, f"width = function(at) return {width} end")
+        return heddle.inspect(scene, 1000, device=device).memory_bytes
+
+    assert measure(2**30 + 4) - measure(4) == 1000 * 4 * 2**30
+
+
+def test_a_captured_episode_replays(gpu, folder):
+    torch = pytest.importorskip("torch")
+    with summing(folder, gpu) as sim:
+        run(sim, 0)
+        mask = torch.tensor(MASK, device=gpu)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            stream = torch.cuda.current_stream()
+            sim.step(stream=stream)
+            sim.reset(mask, stream=stream)
+            sim.refresh(mask, stream=stream)
+        for _ in range(3):
+            graph.replay()
+        assert (outputs(sim) == FRAMES[0] * np.where(MASK, 1, 4)[:, None]).all()
