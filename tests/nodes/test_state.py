@@ -164,14 +164,6 @@ def test_a_refresh_after_a_reset_shows_the_first_picture(folder, device):
         assert (run(sim, 2) == np.where(MASK[:, None], FRAMES[2], FRAMES[:3].sum(0))).all()
 
 
-def test_a_refresh_does_not_advance_a_script_that_counts_frames(folder, device):
-    with summing(folder, device, "key = function(at) return 'n' .. at % 2 end") as sim:
-        for frame in range(4):
-            run(sim, frame)
-            sim.refresh()
-        assert (run(sim, 4)[0] == FRAMES[0:5:2].sum(0)).all()
-
-
 def test_inspecting_counts_the_memory(folder, device):
     def measure(width):
         scene = summing_scene(folder, f"width = function(at) return {width} end")

@@ -24,25 +24,43 @@ typedef struct history {
 static share_place ring_of(const history *kept) {
     share_place ring = shares_of(kept->slots);
     ring.stamps = tensor_address(kept->stamps);
-    ring.depth = (uint64_t)kept->depth;
+    ring.depth = (uint64_t)kept->stamps->desc.form.shape[0];
     return ring;
 }
 
 /* The source's layout with the slots folded into its first axis, so that any change shows. */
-static layout slots_form(const history *kept) {
+static layout slots_form(const history *kept, int64_t depth) {
     layout form = kept->source->desc.form;
-    form.shape[0] = form.rank ? form.shape[0] * kept->depth : kept->depth;
+    form.shape[0] = form.rank ? form.shape[0] * depth : depth;
     form.rank = form.rank ? form.rank : 1;
     return form;
 }
 
 /* New slots are zeros, so a stamp that outlives them does no harm. */
-static heddle_status follow_shape(history *kept) {
+static heddle_status reshape_ring(history *kept) {
     frame *owner = kept->shared->owner;
-    layout slots = slots_form(kept);
+    layout slots = slots_form(kept, kept->depth);
     TRY(frame_reshape(owner, kept->slots, &slots));
     TRY(frame_reshape(owner, kept->stamps,
                       &(layout){.element = {kDLUInt, 64, 1}, .rank = 1, .shape = {kept->depth}}));
+    return HEDDLE_OK;
+}
+
+/* A deeper reader takes nothing from the others. The old ring lasts until the step is queued. */
+static heddle_status follow_shape(history *kept) {
+    share_place before = ring_of(kept);
+    layout unchanged = slots_form(kept, (int64_t)before.depth);
+    bool only_deepens =
+        before.depth != (uint64_t)kept->depth && layout_equal(&unchanged, &kept->slots->desc.form);
+    TRY(reshape_ring(kept));
+    for (uint64_t frames_ago = 0; only_deepens && frames_ago <= before.depth; frames_ago++) {
+        TRY(timeline_emit_move(kept->shared,
+                               (move_parameters){.destination = ring_of(kept),
+                                                 .source = before,
+                                                 .bytes = layout_bytes(&kept->source->desc.form),
+                                                 .frames = tensor_address(kept->shared->frames),
+                                                 .frames_ago = frames_ago}));
+    }
     return HEDDLE_OK;
 }
 
@@ -113,7 +131,7 @@ heddle_status history_open(frame *owner, tensor *source, int64_t frames_ago,
     TRY(timeline_find(owner, &shared));
     history *kept = find_history(shared, source, frames_ago);
     kept->depth = frames_ago > kept->depth ? frames_ago : kept->depth;
-    TRY(kept->slots->buffer ? HEDDLE_OK : follow_shape(kept));
+    TRY(kept->slots->buffer ? HEDDLE_OK : reshape_ring(kept));
     tensor_desc wanted = *desc;
     wanted.form = source->desc.form;
     wanted.is_cleared_by_reset = wanted.is_saved = wanted.starts_as_zeros = true;
