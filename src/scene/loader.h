@@ -9,6 +9,7 @@ typedef struct omission {
     const char *reason;
     string_list paths;
     string_map seen;
+    bool is_minor; /* logged, and not a warning */
 } omission;
 
 typedef struct loader {
@@ -150,6 +151,8 @@ MUST_CHECK heddle_status read_physics(loader *load);
 
 /* Notes that something about the prim is not honoured. The reason should not name the prim. */
 void omit(loader *load, const usd_prim *prim, const char *format, ...) PRINTF_LIKE(3);
+/* The same for what nearly every scene has, and only changes the finish of a picture. */
+void omit_minor(loader *load, const usd_prim *prim, const char *reason);
 
 /* An attribute that is not read, and the value at which that makes no difference. */
 typedef struct unread_attribute {

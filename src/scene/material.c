@@ -180,6 +180,8 @@ static bool is_factor(const shader_model *model, const char *name) {
 }
 
 static void omit_other_inputs(loader *load, const surface *read) {
+    static const char *const finishes[] = {"inputs:roughness", "inputs:metallic", "inputs:ior",
+                                           NULL};
     for (size_t index = 0; index < usd_prim_property_count(read->shader); index++) {
         const char *name = usd_property_name(usd_prim_property_at(read->shader, index));
         if (!string_starts_with(name, "inputs:") || is_factor(read->model, name)) {
@@ -190,7 +192,10 @@ static void omit_other_inputs(loader *load, const surface *read) {
             continue;
         }
         const usd_value *value = usd_property_value(usd_prim_property(source.prim, source.name));
-        if (!read->model->opacity || !string_equal(name, read->model->opacity)) {
+        if (is_listed(name, finishes)) {
+            omit_minor(load, read->shader,
+                       "roughness, metallic and ior are ignored; there are no highlights");
+        } else if (!read->model->opacity || !string_equal(name, read->model->opacity)) {
             omit(load, read->shader, "surfaces are matte; inputs other than colours are ignored");
         } else if (!value || !is_neutral(value, 1)) {
             omit(load, read->shader, "opacity is ignored; surfaces are opaque");

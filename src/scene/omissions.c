@@ -26,6 +26,12 @@ void omit(loader *load, const usd_prim *prim, const char *format, ...) {
     }
 }
 
+void omit_minor(loader *load, const usd_prim *prim, const char *reason) {
+    omit(load, prim, "%s", reason);
+    omission *group = string_map_get(&load->omissions_by_reason, reason);
+    group->is_minor = true;
+}
+
 bool is_neutral(const usd_value *value, double neutral) {
     bool is_text = !usd_value_is_numeric(value);
     for (size_t index = 0; index < value->count * value->components; index++) {
@@ -123,7 +129,11 @@ heddle_status report_omissions(loader *load, diagnostics *report) {
     for (size_t index = 0; index < load->omissions.count; index++) {
         const omission *group = load->omissions.items[index];
         const char *paths = string_join(&load->scratch, group->paths.items, group->paths.count);
-        TRY(diagnostics_warn(report, "%s: %s", paths, group->reason));
+        if (group->is_minor) {
+            diagnostics_log(report, HEDDLE_LOG_INFO, "%s: %s", paths, group->reason);
+        } else {
+            TRY(diagnostics_warn(report, "%s: %s", paths, group->reason));
+        }
     }
     return HEDDLE_OK;
 }

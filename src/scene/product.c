@@ -172,7 +172,6 @@ static bool is_editor_viewport(const loader *load, const usd_prim *prim) {
 }
 
 heddle_status read_product(loader *load, const usd_prim *prim) {
-    static const unread_attribute unread[] = {{"omni:rtx:rendermode", 0}, {NULL, 0}};
     scene *model = load->model;
     scene_product product = {.prim = prim};
     if (is_editor_viewport(load, prim)) {
@@ -192,7 +191,9 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     }
     TRY(read_variables(load, &product));
     TRY(omit_data_window(load, prim));
-    omit_attributes(load, prim, unread);
+    if (has_value(prim, "omni:rtx:rendermode")) {
+        omit_minor(load, prim, "omni:rtx:rendermode is ignored; there is one renderer");
+    }
     ARRAY_PUSH(&model->memory, &model->products, product);
     return HEDDLE_OK;
 }

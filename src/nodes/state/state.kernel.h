@@ -16,7 +16,7 @@ typedef struct upload_parameters {
     uint64_t bytes;
     piece *destination;
     const piece *staged; /* the pattern; NULL if it is `carried` */
-    uint64_t bytes, pattern_bytes;
+    uint64_t pattern_bytes;
     uint64_t padding;
     piece carried[INLINE_BYTES / PIECE_BYTES];
 } upload_parameters;
