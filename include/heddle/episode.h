@@ -11,8 +11,9 @@
 extern "C" {
 #endif
 
-/* Restores the reset state, and clears forces, contacts, flags, the solver's memory and buffers
- * that are per environment. Parameters, such as masses and gains, stay. Images are not rendered. */
+/* Restores the reset state, and clears forces, contacts, flags, the solver's memory, what nodes
+ * remember and buffers that are per environment. Parameters, such as masses and gains, stay. Images
+ * are not rendered. */
 HEDDLE_API heddle_status heddle_reset(heddle_runtime *runtime, const heddle_source_desc *mask);
 
 /* Makes the present poses, velocities and drive targets the reset state, which is at first the
@@ -20,7 +21,8 @@ HEDDLE_API heddle_status heddle_reset(heddle_runtime *runtime, const heddle_sour
 HEDDLE_API heddle_status heddle_set_reset_state(heddle_runtime *runtime,
                                                 const heddle_source_desc *mask);
 
-/* Renders the present state, and runs the nodes on that. No pass of yours runs. */
+/* Renders the present state, and runs the nodes on that. No pass of yours runs, and what the
+ * nodes remember stays as it was. */
 HEDDLE_API heddle_status heddle_refresh(heddle_runtime *runtime, const heddle_source_desc *mask);
 
 /* A copy, in the device's memory, of all that later frames depend on. It holds no images. */
