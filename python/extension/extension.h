@@ -88,6 +88,9 @@ PyObject *session_refresh(session *self, PyObject *arguments);
 PyObject *session_snapshot(session *self, PyObject *arguments);
 PyObject *session_restore(session *self, PyObject *arguments);
 
+PyObject *session_set(session *self, PyObject *arguments);
+PyObject *session_set_per_env(session *self, PyObject *arguments);
+
 /* Takes over `managed`, even on failure. */
 PyObject *capsule_wrap(DLManagedTensorVersioned *managed, bool versioned);
 /* Consumes a DLPack capsule, filling `data`, `release` and `owner`. */

@@ -197,6 +197,8 @@ static PyMethodDef methods[] = {
     {"snapshot", (PyCFunction)session_snapshot, METH_VARARGS, NULL},
     {"restore", (PyCFunction)session_restore, METH_VARARGS, NULL},
     {"profile", (PyCFunction)session_profile, METH_VARARGS, NULL},
+    {"set", (PyCFunction)session_set, METH_VARARGS, NULL},
+    {"set_per_env", (PyCFunction)session_set_per_env, METH_VARARGS, NULL},
     {"sync", (PyCFunction)session_sync, METH_NOARGS, NULL},
     {"reload", (PyCFunction)session_reload, METH_NOARGS, NULL},
     {"diagnostics", (PyCFunction)session_diagnostics, METH_NOARGS, NULL},

@@ -9,6 +9,7 @@ from heddle import _core, _exchange, _source
 from heddle._binding import BindingMethods
 from heddle._error import Error
 from heddle._passes import PassMethods
+from heddle._settings import SettingMethods
 from heddle._snapshot import Snapshot
 from heddle._stage import Stage
 from heddle._tensor import Tensor
@@ -48,7 +49,7 @@ class PassTime(NamedTuple):
     launches: int
 
 
-class Runtime(BindingMethods, PassMethods):
+class Runtime(BindingMethods, PassMethods, SettingMethods):
     """A USD scene, loaded in `envs` isolated copies on one device.
 
     `path` is a USD, URDF or MJCF file, a `Stage` as it now is, or a `pxr.Usd.Stage`.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "nodes/state/state.h"
+#include "nodes/values/inputs.h"
 
 static heddle_status run_script(node *self) {
     size_t inputs = self->definition.inputs.count;
@@ -11,9 +12,8 @@ static heddle_status run_script(node *self) {
         self->has_unused_plan &= layout_equal(&self->input_forms[index], form);
         self->input_forms[index] = *form;
     }
-    if (!self->has_unused_plan) {
-        TRY(script_call(self->script, self->input_forms, &self->result));
-    }
+    TRY(node_values_plan(self->values, &self->script, self->input_forms, self->has_unused_plan,
+                         &self->result));
     self->has_unused_plan = false;
     for (size_t index = inputs; index < node_port_count(self); index++) {
         TRY(frame_reshape(self->owner, self->ports[index], &self->result.outputs[index - inputs]));
@@ -118,6 +118,8 @@ heddle_status node_start(node *wired) {
                         .values = definition->values.items,
                         .value_count = definition->values.count,
                         .report = frame_describe(wired->owner)->report};
+    TRY(node_values_open(wired->shared->live, definition->prim, wired->product, &desc,
+                         &wired->values));
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
@@ -188,4 +190,5 @@ void node_release(node *finished) {
     user_kernel_close(finished->kernel);
     node_state_release(finished);
     script_destroy(finished->script);
+    node_values_close(finished->values);
 }

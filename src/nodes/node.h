@@ -16,6 +16,7 @@ typedef struct node {
     frame_pass *pass;
     tensor **ports; /* the inputs, then the outputs; NULL until the node is wired */
 
+    struct node_values *values;
     script *script;
     user_kernel *kernel;
     node_checks *checks;

@@ -6,12 +6,14 @@
 #include "frame/frame.h"
 #include "nodes/pass/pass.h"
 #include "nodes/state/state.h"
+#include "nodes/values/values.h"
 #include "scene/scene.h"
 
 /* What all the nodes of a runtime share. It keeps its address, and outlives every node. */
 typedef struct node_shared {
     frame *owner;
     const scene *model;
+    live_scene *live; /* set it before building the nodes */
 } node_shared;
 
 /* An image that the renderer is to fill. */

@@ -124,6 +124,7 @@ static heddle_status declare(heddle_runtime *runtime) {
                                                 .first_env = desc->first_env,
                                                 .checks_bounds = desc->check_bounds});
     TRY(add_physics(runtime));
+    runtime->nodes.shared.live = live_scene_create(runtime->frame, runtime->model);
     runtime->passes = pass_set_start(runtime->frame, desc->seed, desc->first_env);
     return add_products(runtime);
 }
@@ -184,6 +185,7 @@ void heddle_runtime_destroy(heddle_runtime *runtime) {
         return;
     }
     node_set_destroy(&runtime->nodes);
+    live_scene_destroy(runtime->nodes.shared.live);
     pass_set_close(&runtime->passes);
     destroy_bindings(runtime);
     frame_destroy(runtime->frame); /* waits for the device, so the sources are free to go */

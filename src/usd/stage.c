@@ -145,6 +145,13 @@ const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const
     return find_prim(stage, path, length);
 }
 
+const usd_stage *usd_prim_stage(const usd_prim *prim) {
+    while (prim->parent) {
+        prim = prim->parent;
+    }
+    return (const usd_stage *)((const char *)prim - offsetof(usd_stage, root));
+}
+
 double usd_stage_meters_per_unit(const usd_stage *stage) {
     return stage->meters_per_unit;
 }

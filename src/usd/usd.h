@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include <heddle/resolver.h>
+#include <heddle/stage.h>
 
 #include "base/base.h"
 
@@ -125,6 +126,7 @@ typedef struct usd_variant_set {
 size_t usd_prim_variant_set_count(const usd_prim *prim);
 const usd_variant_set *usd_prim_variant_set(const usd_prim *prim, size_t index);
 
+const usd_stage *usd_prim_stage(const usd_prim *prim);
 const usd_prim *usd_prim_parent(const usd_prim *prim); /* NULL for the pseudo-root */
 size_t usd_prim_child_count(const usd_prim *prim);
 const usd_prim *usd_prim_child(const usd_prim *prim, size_t index);
@@ -192,6 +194,16 @@ bool usd_value_is_numeric(const usd_value *value);
 size_t usd_value_bytes(const usd_value *value);
 /* Component `index` of any numeric value, counted across elements. */
 double usd_value_number(const usd_value *value, size_t index);
+
+/* Checks a host's value, and fills in its `count` and `components`. */
+MUST_CHECK heddle_status usd_host_value_check(const heddle_value *given, heddle_value *value);
+/* Converts such a value to a type, which it must fit. NULL for HEDDLE_SCALAR_NONE. */
+MUST_CHECK heddle_status usd_value_from_host(const usd_document *document, arena *memory,
+                                             const char *type_name, const heddle_value *value,
+                                             const usd_value **result);
+/* How a kernel holds a value of the type: a tuple is lanes, a matrix two axes, and an array of
+ * `count` elements a first axis. False unless the type is numeric. */
+bool usd_type_layout(const char *type_name, size_t count, layout *form);
 
 /* The readers leave their output alone when the attribute has no value, so set the fallback
  * first. A value of the wrong kind or size is an error that names its file and line. */

@@ -163,25 +163,24 @@ static bool store_number(long double number, value_kind kind, void *slot) {
 }
 
 /* A relative path keeps its spelling, since it may be one for a renderer to search for. */
-static void store_assets(const usd_editor *editor, const char *const *given, usd_value *result) {
-    arena *memory = &editor->document->memory;
+static void store_assets(const usd_document *document, arena *memory, const char *const *given,
+                         usd_value *result) {
     const char **paths = ARENA_NEW(memory, const char *, 2 * result->count);
     for (size_t index = 0; index < result->count; index++) {
         bool is_relative = given[index][0] != '/' && !asset_path_is_url(given[index]);
-        paths[index] = usd_document_anchor(editor->document, memory, given[index]);
+        paths[index] = usd_document_anchor(document, memory, given[index]);
         paths[result->count + index] = is_relative ? string_copy(memory, given[index]) : NULL;
     }
     result->data = paths;
     result->keeps_spelling = true;
 }
 
-static heddle_status fill(usd_editor *editor, const value_type *type, const heddle_value *value,
-                          usd_value *result) {
+static heddle_status fill(const usd_document *document, arena *memory, const value_type *type,
+                          const heddle_value *value, usd_value *result) {
     if (type->kind == VALUE_ASSET) {
-        store_assets(editor, value->data, result);
+        store_assets(document, memory, value->data, result);
         return HEDDLE_OK;
     }
-    arena *memory = &editor->document->memory;
     size_t total = value->count * value->components;
     size_t bytes = scalar_bytes(result->scalar);
     char *slots = arena_allocate(memory, total, bytes);
@@ -199,8 +198,9 @@ static heddle_status fill(usd_editor *editor, const value_type *type, const hedd
     return HEDDLE_OK;
 }
 
-heddle_status convert_value(usd_editor *editor, const char *type_name, const heddle_value *value,
-                            const usd_value **result) {
+heddle_status usd_value_from_host(const usd_document *document, arena *memory,
+                                  const char *type_name, const heddle_value *value,
+                                  const usd_value **result) {
     declared_type declared = declared_type_named(type_name);
     const value_type *type = declared.element;
     bool is_array = declared.is_array;
@@ -222,17 +222,47 @@ heddle_status convert_value(usd_editor *editor, const char *type_name, const hed
                       .count = count_elements(type, is_array, value)};
     bool is_text = value->scalar == HEDDLE_SCALAR_TEXT;
     if (made.count == SIZE_MAX || (made.count && is_text == usd_value_is_numeric(&made))) {
-        return FAIL(
-            HEDDLE_ERROR_ARGUMENT,
-            "the type %s takes %s%d %s, and the value has %s%zu %s; pass one that fits", type_name,
-            is_array ? "rows of " : "", made.components,
-            usd_value_is_numeric(&made) ? "number(s)" : "string",
-            value->is_array ? string_format(&editor->scratch, "%zu row(s) of ", value->count) : "",
-            value->components, is_text ? "string(s)" : "number(s)");
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "the type %s takes %s%d %s, and the value has %s%zu %s; pass one that fits",
+                    type_name, is_array ? "rows of " : "", made.components,
+                    usd_value_is_numeric(&made) ? "number(s)" : "string",
+                    value->is_array ? string_format(memory, "%zu row(s) of ", value->count) : "",
+                    value->components, is_text ? "string(s)" : "number(s)");
     }
-    TRY(fill(editor, type, value, &made));
-    *result = arena_copy(&editor->document->memory, &made, sizeof made);
+    TRY(fill(document, memory, type, value, &made));
+    *result = arena_copy(memory, &made, sizeof made);
     return HEDDLE_OK;
+}
+
+heddle_status convert_value(usd_editor *editor, const char *type_name, const heddle_value *value,
+                            const usd_value **result) {
+    usd_document *document = editor->document;
+    return usd_value_from_host(document, &document->memory, type_name, value, result);
+}
+
+bool usd_type_layout(const char *type_name, size_t count, layout *form) {
+    static const element_type lanes[] = {
+        [VALUE_BOOL] = {kDLBool, 8, 1},    [VALUE_UCHAR] = {kDLUInt, 8, 1},
+        [VALUE_INT] = {kDLInt, 32, 1},     [VALUE_UINT] = {kDLUInt, 32, 1},
+        [VALUE_INT64] = {kDLInt, 64, 1},   [VALUE_UINT64] = {kDLUInt, 64, 1},
+        [VALUE_HALF] = {kDLFloat, 16, 1},  [VALUE_FLOAT] = {kDLFloat, 32, 1},
+        [VALUE_DOUBLE] = {kDLFloat, 64, 1}};
+    declared_type declared = declared_type_named(type_name);
+    const value_type *type = declared.element;
+    if (!type || type->kind > VALUE_DOUBLE) {
+        return false;
+    }
+    *form = (layout){.element = lanes[type->kind]};
+    if (declared.is_array) {
+        form->shape[form->rank++] = (int64_t)count;
+    }
+    if (type->rows > 1) {
+        form->shape[form->rank++] = type->rows;
+        form->shape[form->rank++] = type->columns;
+    } else {
+        form->element.lanes = (uint16_t)type->columns;
+    }
+    return true;
 }
 
 heddle_status convert_targets(usd_editor *editor, const char *prim_path, const heddle_value *value,

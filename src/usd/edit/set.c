@@ -18,7 +18,7 @@ typedef struct assignment {
     string_list op_order; /* the new xformOpOrder, if it changes */
 } assignment;
 
-static heddle_status read_value(const heddle_value *given, heddle_value *value) {
+heddle_status usd_host_value_check(const heddle_value *given, heddle_value *value) {
     enum { SCALAR_LIMIT = INT32_MAX };
     *value = *given;
     value->components = given->components ? given->components : 1;
@@ -261,7 +261,7 @@ static heddle_status assign(usd_editor *editor, const heddle_value *value, assig
     if (isinf(job->time)) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "the time is infinite; give a time code, or none");
     }
-    TRY(read_value(value, &job->value));
+    TRY(usd_host_value_check(value, &job->value));
     TRY(plan(editor, job));
     TRY(write_property(editor, job));
     if (!job->op_order.count) {

@@ -1,0 +1,72 @@
+"""Changing a runtime's scene between steps."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from heddle import _core, _exchange, _values
+from heddle._error import Error
+
+
+def _as_array(value: Any) -> Any:
+    """Something to share through DLPack, or None unless the value is a regular array of numbers."""
+    if isinstance(value, list | tuple | range):
+        try:
+            value = np.asarray(value)
+        except (ValueError, TypeError, RuntimeError):
+            return None
+    if isinstance(value, np.ndarray):
+        # NumPy shares neither read-only nor byte-swapped arrays with every consumer.
+        is_numeric = value.dtype.kind in "biuf" and value.itemsize <= 8
+        return value.astype(value.dtype.newbyteorder("="), order="C") if is_numeric else None
+    return value if hasattr(value, "__dlpack__") else None
+
+
+class SettingMethods:
+    """The part of `Runtime` that sets attributes."""
+
+    _session: _core.Session
+    _stream: object
+    _envs: int
+    _dlpack_device: tuple[int, int]
+
+    def set(
+        self, path: str, value: object, *, type: str | None = None, stream: object = None
+    ) -> None:
+        """Sets a node's value-input, a transform or what a script reads, from the next frame on.
+
+        `path` is such as "/Render/Demo/Blur.inputs:radius" or "/World/Box.omni:xform". An array
+        with one more axis than a value-input's type gives each environment its own value; that
+        axis comes first. Quaternions are x, y, z, w. `type` declares a new input, such as "float".
+        """
+        if not isinstance(path, str) or "\0" in path:
+            raise Error(f"the path is {path!r}; give one such as '/Render/Demo/Blur.inputs:radius'")
+        if hasattr(value, "GetImaginary"):
+            value = (*value.GetImaginary(), value.GetReal())  # type: ignore[attr-defined]
+        if type is not None or not self._set_per_env(path, value, stream):
+            self._session.set(path, _values.pack(value, type))
+
+    def _set_per_env(self, path: str, value: object, stream: object) -> bool:
+        """False if the value is one for all environments."""
+        shape = (len(value),) if isinstance(value, list | tuple | range) else ()
+        is_on_gpu = (
+            hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _exchange.CUDA
+        )
+        if not is_on_gpu and tuple(getattr(value, "shape", shape))[:1] != (self._envs,):
+            return False
+        array = _as_array(value)
+        if array is None:
+            return False
+        handle = _exchange.stream_handle(stream)
+        consumer = handle or _exchange.stream_handle(self._stream)
+        try:
+            self._session.set_per_env(
+                path, _exchange.borrow(array, self._dlpack_device, consumer), handle
+            )
+        except Error as error:
+            if is_on_gpu or error.status != "binding":
+                raise
+            return False
+        return True

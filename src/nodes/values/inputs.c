@@ -1,0 +1,146 @@
+/* Keeping a node's value-inputs equal to their sources. */
+#include <stdlib.h>
+
+#include "nodes/values/internal.h"
+
+heddle_status value_as_type(const usd_prim *prim, arena *memory, const char *type,
+                            const usd_value **value) {
+    static const heddle_scalar scalars[] = {
+        [USD_SCALAR_BOOL] = HEDDLE_SCALAR_BOOL,   [USD_SCALAR_INT] = HEDDLE_SCALAR_INT32,
+        [USD_SCALAR_INT64] = HEDDLE_SCALAR_INT64, [USD_SCALAR_UINT64] = HEDDLE_SCALAR_UINT64,
+        [USD_SCALAR_FLOAT] = HEDDLE_SCALAR_FLOAT, [USD_SCALAR_DOUBLE] = HEDDLE_SCALAR_DOUBLE,
+        [USD_SCALAR_TEXT] = HEDDLE_SCALAR_TEXT,   [USD_SCALAR_ASSET] = HEDDLE_SCALAR_TEXT};
+    const usd_value *given = *value;
+    heddle_value plain = {.scalar = scalars[given->scalar],
+                          .data = given->data,
+                          .components = (size_t)given->components,
+                          .is_array = given->is_array,
+                          .count = given->count};
+    return usd_value_from_host(usd_stage_document(usd_prim_stage(prim)), memory, type, &plain,
+                               value);
+}
+
+static heddle_status load_asset(const attribute *source, arena *memory, script_value_input *input) {
+    input->contents = (blob){0};
+    if (input->value->scalar != USD_SCALAR_ASSET || input->value->is_array) {
+        return HEDDLE_OK;
+    }
+    const char *path = *(const char *const *)input->value->data;
+    if (input->value == source->set->value || !path[0]) {
+        input->contents = source->set->contents;
+        return HEDDLE_OK;
+    }
+    heddle_status status = usd_asset_read(usd_stage_document(usd_prim_stage(source->prim)), memory,
+                                          path, &input->contents);
+    if (status != HEDDLE_OK) {
+        usd_error_set(source->prim, source->name, "cannot load the asset of %s: %s", source->name,
+                      error_message());
+    }
+    return status;
+}
+
+static heddle_status fit(const input_link *link, const attribute *source, arena *memory,
+                         script_value_input *input) {
+    const attribute *own = link->chain.items;
+    if (!string_equal(source->type, input->type) &&
+        value_as_type(own->prim, memory, input->type, &input->value) != HEDDLE_OK) {
+        return USD_FAIL(own->prim, own->name, "%s cannot take the %s of <%s>: %s", own->name,
+                        source->type, source->set->path, error_message());
+    }
+    return load_asset(source, memory, input);
+}
+
+/* A failure leaves the input as it was. */
+static heddle_status take_source(node_values *self, size_t index) {
+    input_link *link = &self->links[index];
+    const attribute *source = chain_source(&link->chain);
+    script_value_input next = self->inputs[index];
+    next.value = attribute_value(source);
+    next.version = ++self->live->edits;
+    arena memory = {0};
+    heddle_status status = fit(link, source, &memory, &next);
+    arena_free(status == HEDDLE_OK ? &link->memory : &memory);
+    TRY(status);
+    link->memory = memory;
+    link->source = source;
+    self->inputs[index] = next;
+    return HEDDLE_OK;
+}
+
+heddle_status inputs_follow(live_scene *live, const setting *changed) {
+    for (size_t number = 0; number < live->nodes.count; number++) {
+        node_values *next = live->nodes.items[number];
+        for (size_t index = 0; index < next->count; index++) {
+            const input_link *link = &next->links[index];
+            const attribute *source = chain_source(&link->chain);
+            if (source != link->source || source->set == changed) {
+                TRY(take_source(next, index));
+            }
+        }
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status link_input(node_values *self, size_t index) {
+    script_value_input *input = &self->inputs[index];
+    input->type = input->property ? usd_property_type(input->property) : input->type;
+    attribute own = {.prim = self->prim,
+                     .name = input->property
+                                 ? usd_property_name(input->property)
+                                 : string_format(&self->memory, "inputs:%s", input->name),
+                     .type = input->type,
+                     .property = input->property,
+                     .authored = usd_property_value(input->property),
+                     .fallback = input->value};
+    own.set = setting_of(self->live, self->prim, own.name);
+    attribute_chain *chain = &self->links[index].chain;
+    ARRAY_PUSH(&self->memory, chain, own);
+    const char *dangling;
+    TRY(chain_follow(self->live, &self->memory, chain, &dangling));
+    const attribute *last = &chain->items[chain->count - 1];
+    if (dangling) {
+        usd_place place = usd_property_place(last->property);
+        TRY(diagnostics_warn(frame_describe(self->live->owner)->report,
+                             USD_PLACE_FORMAT ": %s: %s is a value, and <%s> is none, so its "
+                                              "connection is ignored; correct the path, or declare "
+                                              "it opaque",
+                             USD_PLACE_ARGUMENTS(place), usd_prim_path(last->prim), last->name,
+                             dangling));
+    }
+    return take_source(self, index);
+}
+
+heddle_status node_values_open(live_scene *live, const usd_prim *prim, const scene_product *product,
+                               script_desc *desc, node_values **opened) {
+    node_values *self = *opened = heap_allocate(sizeof *self);
+    *self = (node_values){.live = live, .prim = prim, .product = product};
+    self->inputs =
+        arena_copy(&self->memory, desc->values, desc->value_count * sizeof *desc->values);
+    self->links = ARENA_NEW(&self->memory, input_link, desc->value_count);
+    self->count = desc->value_count;
+    for (size_t index = 0; index < self->count; index++) {
+        TRY(link_input(self, index));
+    }
+    ARRAY_PUSH(&live->memory, &live->nodes, self);
+    desc->values = self->inputs;
+    desc->host = (script_host){.context = self, .scene = live};
+    return HEDDLE_OK;
+}
+
+void node_values_close(node_values *self) {
+    if (!self) {
+        return;
+    }
+    size_t kept = 0;
+    for (size_t index = 0; index < self->live->nodes.count; index++) {
+        if (self->live->nodes.items[index] != self) {
+            self->live->nodes.items[kept++] = self->live->nodes.items[index];
+        }
+    }
+    self->live->nodes.count = kept;
+    for (size_t index = 0; index < self->count; index++) {
+        arena_free(&self->links[index].memory);
+    }
+    arena_free(&self->memory);
+    free(self);
+}

@@ -1,0 +1,184 @@
+/* Setting an attribute, if anything follows it. */
+#include <string.h>
+
+#include "nodes/values/internal.h"
+
+/* The attribute in an input's chain, and that chain; false if no input follows it. */
+static bool find_followed(const live_scene *live, const setting *wanted, attribute_chain *rest) {
+    for (size_t number = 0; wanted && number < live->nodes.count; number++) {
+        const node_values *next = live->nodes.items[number];
+        for (const input_link *link = next->links; link < next->links + next->count; link++) {
+            for (size_t index = 0; index < link->chain.count; index++) {
+                if (link->chain.items[index].set == wanted) {
+                    *rest = (attribute_chain){link->chain.items + index, link->chain.count - index,
+                                              link->chain.count - index};
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
+static const node_values *find_node(const live_scene *live, const usd_prim *prim) {
+    for (size_t index = 0; index < live->nodes.count; index++) {
+        if (string_equal(usd_prim_path(live->nodes.items[index]->prim), usd_prim_path(prim))) {
+            return live->nodes.items[index];
+        }
+    }
+    return NULL;
+}
+
+static heddle_status refuse_unknown(const live_scene *live, arena *scratch, const usd_prim *prim,
+                                    const char *name) {
+    const node_values *running = find_node(live, prim);
+    string_list names = {0};
+    for (size_t index = 0; running && index < running->count; index++) {
+        ARRAY_PUSH(scratch, &names,
+                   string_format(scratch, "inputs:%s", running->inputs[index].name));
+    }
+    if (!running) {
+        names = usd_schema_property_names(prim, scratch);
+    }
+    for (size_t index = 0; !running && index < usd_prim_property_count(prim); index++) {
+        const char *authored = usd_property_name(usd_prim_property_at(prim, index));
+        if (!string_list_contains(&names, authored)) {
+            ARRAY_PUSH(scratch, &names, authored);
+        }
+    }
+    return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no such %s; %s%s",
+                running ? "value-input" : "attribute",
+                names.count ? "the nearest are: " : "declare it in the scene",
+                names.count ? list_nearest(scratch, name, names.items, names.count) : "");
+}
+
+/* For an attribute that no input follows. */
+static heddle_status check_unfollowed(const live_scene *live, const attribute *target) {
+    if (string_equal(target->type, "opaque") || string_equal(target->type, "rel")) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "it is %s, and holds no value; %s",
+                    target->type[0] == 'o' ? "a port" : "a relationship",
+                    target->type[0] == 'o' ? "feed its RenderVar, or set its .connect"
+                                           : "set it on a Stage, and make a new runtime");
+    }
+    if (prim_is_node(target->prim) && input_name_of(target->name)) {
+        return diagnostics_warn(frame_describe(live->owner)->report, "%s: %s has no effect yet; %s",
+                                usd_prim_path(target->prim), target->name,
+                                find_node(live, target->prim)
+                                    ? "give it a value in the scene, so that the script gets it"
+                                    : "the node does not run until an output leads to orderedVars");
+    }
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                "a runtime does not follow this attribute, and no node reads it; set it on a "
+                "Stage, and make a new runtime from that");
+}
+
+static heddle_status find_target(live_scene *live, arena *scratch, const usd_prim *prim,
+                                 const char *name, attribute *target) {
+    attribute_chain chain = {0};
+    if (!find_followed(live, setting_find(live, prim, name), &chain)) {
+        if (!attribute_find(scratch, prim, name, target)) {
+            return refuse_unknown(live, scratch, prim, name);
+        }
+        TRY(check_unfollowed(live, target));
+        target->set = setting_of(live, prim, name);
+        ARRAY_PUSH(scratch, &chain, *target);
+        const char *dangling;
+        TRY(prim_is_node(prim) ? chain_follow(live, scratch, &chain, &dangling) : HEDDLE_OK);
+    }
+    *target = chain.items[0];
+    const attribute *source = chain_source(&chain);
+    if (source && source != chain.items && (source->authored || source->set->value)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "it is connected, so a value of its own would have no effect; set %s instead",
+                    source->set->path);
+    }
+    return HEDDLE_OK;
+}
+
+/* The host gives x, y, z, w, and USD holds w, x, y, z. */
+static void turn_quaternions(const usd_value *value) {
+    size_t lane = usd_value_bytes(value) / (value->count ? 4 * value->count : 1);
+    for (size_t index = 0; index < value->count; index++) {
+        char *lanes = (char *)value->data + 4 * lane * index;
+        double real;
+        memcpy(&real, lanes + 3 * lane, lane);
+        memmove(lanes + lane, lanes, 3 * lane);
+        memcpy(lanes, &real, lane);
+    }
+}
+
+/* A relative path is sought in the working folder, and then beside the attribute's layer. */
+static heddle_status read_asset(const attribute *target, const char *given, setting *next) {
+    usd_document *document = usd_stage_document(usd_prim_stage(target->prim));
+    const char **path = (const char **)next->value->data;
+    if (!given[0]) {
+        return HEDDLE_OK;
+    }
+    heddle_status status = usd_asset_read(document, &next->memory, *path, &next->contents);
+    if (status != HEDDLE_ERROR_NOT_FOUND) {
+        return status;
+    }
+    const char *problem = string_copy(&next->memory, error_message());
+    usd_place place =
+        target->property ? usd_property_place(target->property) : usd_prim_place(target->prim);
+    *path = usd_asset_beside(&next->memory, place.file, string_copy(&next->memory, given));
+    return usd_asset_read(document, &next->memory, *path, &next->contents) == HEDDLE_OK
+               ? HEDDLE_OK
+               : FAIL(status, "%s", problem);
+}
+
+static heddle_status convert(const attribute *target, const heddle_value *given, setting *next) {
+    heddle_value value;
+    TRY(usd_host_value_check(given, &value));
+    if (value.scalar == HEDDLE_SCALAR_NONE) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "there is no value; pass a %s", target->type);
+    }
+    if (value.type && !string_equal(value.type, target->type)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "its type is %s, not %s; leave the type out",
+                    target->type, value.type);
+    }
+    TRY(usd_value_from_host(usd_stage_document(usd_prim_stage(target->prim)), &next->memory,
+                            target->type, &value, &next->value));
+    if (string_starts_with(target->type, "quat")) {
+        turn_quaternions(next->value);
+    }
+    bool is_asset = next->value->scalar == USD_SCALAR_ASSET && !next->value->is_array;
+    return is_asset ? read_asset(target, *(const char *const *)value.data, next) : HEDDLE_OK;
+}
+
+static void exchange(setting *left, setting *right) {
+    setting held = *left;
+    *left = *right;
+    *right = held;
+}
+
+/* Leaves in `next` whichever value has lost. An input of another type may refuse the new one. */
+static heddle_status replace(live_scene *live, setting *kept, setting *next) {
+    exchange(kept, next);
+    live->edits++;
+    heddle_status status = inputs_follow(live, kept);
+    if (status != HEDDLE_OK) {
+        const char *problem = string_copy(&kept->memory, error_message());
+        exchange(kept, next);
+        TRY(inputs_follow(live, kept));
+        error_set("%s", problem);
+    }
+    return status;
+}
+
+static heddle_status assign(live_scene *live, const usd_prim *prim, const char *name,
+                            const heddle_value *value, setting *next) {
+    attribute target;
+    TRY(find_target(live, &next->memory, prim, name, &target));
+    next->path = target.set->path;
+    TRY(convert(&target, value, next));
+    return replace(live, target.set, next);
+}
+
+heddle_status live_scene_set(live_scene *live, const usd_prim *prim, const char *name,
+                             const heddle_value *value) {
+    setting next = {0};
+    heddle_status status = assign(live, prim, name, value, &next);
+    arena_free(&next.memory);
+    return status;
+}

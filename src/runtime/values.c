@@ -1,0 +1,52 @@
+/* Setting attributes between steps. */
+#include <string.h>
+
+#include "runtime/runtime.h"
+#include "usd/edit/edit.h"
+
+static heddle_status find_attribute(heddle_runtime *runtime, const char *path,
+                                    const usd_prim **prim, const char **name) {
+    TRY(check_pointer(path, "path"));
+    *prim = path[0] == '/' ? usd_stage_target(runtime->stage, path, name) : NULL;
+    if (*prim && (*name)[0]) {
+        return HEDDLE_OK;
+    }
+    if (*prim || path[0] != '/' || !strchr(path, '.')) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "\"%s\" is not the path of an attribute; write one such as "
+                    "/Render/Demo/Blur.inputs:radius or /World/Box.omni:xform",
+                    path);
+    }
+    arena scratch = {0};
+    heddle_status status = usd_editor_prim(
+        runtime->editor, string_copy_length(&scratch, path, strcspn(path, ".")), prim);
+    arena_free(&scratch);
+    return status;
+}
+
+static heddle_status set(heddle_runtime *runtime, const char *path, const heddle_value *given) {
+    TRY(check_runtime(runtime));
+    heddle_value value;
+    TRY(read_descriptor(given, &value, sizeof value, "heddle_value"));
+    const usd_prim *prim;
+    const char *name;
+    TRY(find_attribute(runtime, path, &prim, &name));
+    TRY_AT(path, live_scene_set(runtime->nodes.shared.live, prim, name, &value));
+    return HEDDLE_OK;
+}
+
+heddle_status heddle_set(heddle_runtime *runtime, const char *path, const heddle_value *value) {
+    RETURN_GUARDED(runtime, set(runtime, path, value));
+}
+
+static heddle_status set_per_env(heddle_runtime *runtime, const void *path, const DLTensor *data,
+                                 device_stream stream) {
+    (void)runtime, (void)data, (void)stream;
+    return FAIL(HEDDLE_ERROR_BINDING, "%s takes one value for all environments",
+                (const char *)path);
+}
+
+heddle_status heddle_set_per_env(heddle_runtime *runtime, const char *path,
+                                 const heddle_source_desc *source) {
+    return call_with_source(runtime, source, set_per_env, path);
+}
