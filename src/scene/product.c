@@ -18,14 +18,13 @@ static heddle_status find_target(const loader *load, const usd_prim *prim, const
     return HEDDLE_OK;
 }
 
+/* `*sensor` is NULL if the product has none, which it needs only for images. */
 static heddle_status find_sensor(const loader *load, const usd_prim *prim, size_t index,
                                  const usd_prim **sensor) {
     const string_list *targets = usd_property_targets(usd_prim_property(prim, "camera"));
-    if (!targets->count) {
-        return USD_FAIL(prim, "camera",
-                        "the product has no camera; add `rel camera = </path/to/Camera>`");
-    }
-    return find_target(load, prim, "camera", targets->items[index], sensor);
+    *sensor = NULL;
+    return targets->count ? find_target(load, prim, "camera", targets->items[index], sensor)
+                          : HEDDLE_OK;
 }
 
 static heddle_status add_tile(scene *model, const usd_prim *sensor, scene_product *product) {
@@ -51,6 +50,7 @@ static heddle_status read_tiles(const loader *load, scene_product *product) {
         TRY(find_sensor(load, product->prim, index, &sensor));
         TRY(add_tile(load->model, sensor, product));
     }
+    count = count ? count : 1;
     product->tiles_across = (int)ceil(sqrt((double)count));
     product->tiles_down = (int)divide_up(count, (uint64_t)product->tiles_across);
     return HEDDLE_OK;
@@ -180,7 +180,7 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     }
     const usd_prim *sensor;
     TRY(find_sensor(load, prim, 0, &sensor));
-    if (string_equal(usd_prim_type(sensor), "OmniLidar")) {
+    if (sensor && string_equal(usd_prim_type(sensor), "OmniLidar")) {
         omit(load, prim, "the product of a lidar is not rendered");
         return HEDDLE_OK;
     }

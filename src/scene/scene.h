@@ -109,7 +109,8 @@ typedef struct scene_tile {
 typedef struct scene_product {
     const usd_prim *prim;
     int width, height; /* pixels, of the whole image */
-    /* One for each camera, in the relationship's order. They fill the rows from the top left. */
+    /* One for each camera, if any, in the relationship's order. They fill rows from the top left.
+     */
     ARRAY(scene_tile) tiles;
     int tiles_across, tiles_down;
     int tile_width, tile_height;       /* pixels */

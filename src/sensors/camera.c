@@ -261,6 +261,10 @@ static heddle_status add_pass(camera_pass *pass, const camera_image *images, siz
 
 heddle_status sensors_set_camera(sensors *shared, const scene_product *product,
                                  const camera_image *images, size_t image_count) {
+    if (image_count && !product->tiles.count) {
+        return USD_FAIL(product->prim, "camera",
+                        "the product has no camera; add `rel camera = </path/to/Camera>`");
+    }
     uint32_t kinds = 0;
     for (size_t index = 0; index < image_count; index++) {
         int kind;

@@ -205,7 +205,6 @@ static const char *const refusals[][2] = {
     {CAMERA("float focalLength = 0"), "focalLength must be greater than 0"},
     {CAMERA("float2 clippingRange = (5, 2)"), "near < far"},
     {CAMERA("token projection = 'fisheye'"), "perspective, orthographic"},
-    {PRODUCT("rel orderedVars = <V>"), "/P: the product has no camera"},
     {PRODUCT("rel camera = </Nothing>"), "/Nothing, which is not defined"},
     {PRODUCT("rel camera = <V>"), "/P/V, which is not a Camera"},
     {PRODUCT("rel camera = [</C>, <V>]"), "/P/V, which is not a Camera"},
