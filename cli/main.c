@@ -38,6 +38,8 @@ static const char help[] =
     "  --no-nodes   Load no kernel or script, and leave out the RenderVars that need one\n"
     "  --profile    After the frames, show the device's time in each pass\n"
     "  --strict     Make warnings errors\n"
+    "  --check-bounds\n"
+    "               Run on the CPU, and stop at a kernel's first bad access\n"
     "  --verbose    Also show details, and what scripts print()\n"
     "  --quiet      Show only warnings and errors\n"
     "\n"

@@ -170,6 +170,8 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->strict = true;
     } else if (strcmp(argument, "--no-nodes") == 0) {
         parsed->no_nodes = true;
+    } else if (strcmp(argument, "--check-bounds") == 0) {
+        parsed->check_bounds = true;
     } else if (strcmp(argument, "--verbose") == 0) {
         parsed->level = HEDDLE_LOG_VERBOSE;
     } else if (strcmp(argument, "--quiet") == 0) {
@@ -234,6 +236,7 @@ heddle_runtime_desc options_describe_runtime(const options *chosen) {
                                  .envs = chosen->envs,
                                  .seed = chosen->seed,
                                  .strict = chosen->strict,
+                                 .check_bounds = chosen->check_bounds,
                                  .max_contacts = chosen->max_contacts,
                                  .solver_iterations = chosen->solver_iterations,
                                  .variants = chosen->variants,

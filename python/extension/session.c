@@ -36,14 +36,16 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     unsigned long long seed;
     int strict;
     int no_nodes;
+    int check_bounds;
     PyObject *scene; /* a path as bytes, or a Stage */
     PyObject *log;
     PyObject *variants;
     PyObject *resolver;
     PyObject *schemas;
-    if (!PyArg_ParseTuple(arguments, "OsLLKO&pOLLOOOp", &scene, &desc.device, &envs, &first_env,
-                          &seed, convert_stream, &desc.stream, &strict, &log, &max_contacts,
-                          &solver_iterations, &variants, &resolver, &schemas, &no_nodes)) {
+    if (!PyArg_ParseTuple(arguments, "OsLLKO&ppOLLOOOp", &scene, &desc.device, &envs, &first_env,
+                          &seed, convert_stream, &desc.stream, &strict, &check_bounds, &log,
+                          &max_contacts, &solver_iterations, &variants, &resolver, &schemas,
+                          &no_nodes)) {
         return NULL;
     }
     session *self = session_allocate(type, "runtime", log, resolver);
@@ -55,6 +57,7 @@ static PyObject *session_new(PyTypeObject *type, PyObject *arguments, PyObject *
     desc.max_contacts = max_contacts;
     desc.solver_iterations = solver_iterations;
     desc.seed = seed;
+    desc.check_bounds = check_bounds;
     desc.strict = strict;
     desc.no_nodes = no_nodes;
     desc.user = self;

@@ -124,6 +124,7 @@ class Session:
         seed: int,
         stream: int,
         strict: bool,
+        check_bounds: bool,
         log: Callable[[int, str], None],
         max_contacts: int,
         solver_iterations: int,

@@ -60,6 +60,7 @@ class Runtime(BindingMethods, PassMethods, SettingMethods):
     `schemas` are files or plugin folders of API schemas that give nodes ports and defaults.
     With `strict`, warnings are errors; otherwise they go to the logger "heddle".
     With `no_nodes`, no script or kernel is read, and the RenderVars that need one are left out.
+    With `check_bounds`, kernels run slowly on the CPU, and a bad access is an error.
     `max_contacts` is the capacity of one environment, and `solver_iterations` is per substep.
     """
 
@@ -73,6 +74,7 @@ class Runtime(BindingMethods, PassMethods, SettingMethods):
         first_env: int = 0,
         stream: object = None,
         strict: bool = False,
+        check_bounds: bool = False,
         max_contacts: int | None = None,
         solver_iterations: int | None = None,
         variants: _source.Variants | None = None,
@@ -100,6 +102,7 @@ class Runtime(BindingMethods, PassMethods, SettingMethods):
             _whole_number("seed", seed, 0, 2**64 - 1),
             _exchange.stream_handle(self._stream),
             strict,
+            check_bounds,
             _source.log,
             _setting("max_contacts", max_contacts, _core.MAX_CONTACTS),
             _setting("solver_iterations", solver_iterations, _core.MAX_SOLVER_ITERATIONS),

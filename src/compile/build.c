@@ -36,9 +36,9 @@ static void append_header_hashes(text *key, const embedded_file *files) {
 
 static blob make_key(arena *memory, const toolchain *tools, const build_request *request) {
     text key = {.memory = memory};
-    text_append(&key, "%d\n%s\narchitecture %d engine %d probe %d\n", RECIPE_REVISION,
+    text_append(&key, "%d\n%s\narchitecture %d engine %d probe %d bounds %d\n", RECIPE_REVISION,
                 tools->nvrtc ? tools->nvrtc->identity : tools->host.identity, request->architecture,
-                request->is_engine, request->is_probe);
+                request->is_engine, request->is_probe, request->checks_bounds);
     append_header_hashes(&key, device_embedded_files);
     append_header_hashes(&key, geometry_embedded_files);
     append_header_hashes(&key, request->headers);
@@ -80,7 +80,8 @@ static heddle_status run_compiler(arena *memory, const toolchain *tools,
     host_request job = {.source = request->source,
                         .include_folders = request->include_folders,
                         .carried = request->carried,
-                        .quick = request->is_probe};
+                        .quick = request->is_probe,
+                        .checks_bounds = request->checks_bounds};
     host_output compiled;
     TRY(host_compile(memory, &tools->host, &job, &compiled));
     *output = (build_output){compiled.library, compiled.has_mutable_globals};

@@ -23,7 +23,8 @@ typedef struct build_request {
     heddle_status (*check_included)(arena *memory, const void *context);
     const void *context;
     bool is_engine;
-    bool is_probe; /* will be read, not run: PTX for a GPU, unoptimised for the host */
+    bool is_probe;      /* will be read, not run: PTX for a GPU, unoptimised for the host */
+    bool checks_bounds; /* for the host: instruments each access */
 } build_request;
 
 typedef struct build_output {

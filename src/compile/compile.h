@@ -8,6 +8,7 @@
 #include "compile/plan.h"
 #include "compile/search.h"
 #include "compile/survey.h"
+#include "compile/user/bounds.h"
 #include "compile/user/entry.h"
 #include "compile/user/kernel.h"
 #include "compile/user/misuse.h"

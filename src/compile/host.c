@@ -70,6 +70,9 @@ static heddle_status compile_object(const host_job *job, bool has_lines, host_ou
     arena *memory = job->memory;
     string_list command = start_command(job);
     options_add_compile(memory, &command, job->is_clang, job->request->quick);
+    if (job->request->checks_bounds) {
+        options_add_checks(memory, &command, job->is_clang);
+    }
     if (has_lines) {
         ARRAY_PUSH(memory, &command, "-gdwarf-4"); /* older linkers misread version 5's files */
     }
@@ -93,6 +96,9 @@ static heddle_status link_library(const host_job *job) {
     string_list command = start_command(job);
     ARRAY_PUSH(job->memory, &command, job->object);
     options_add_link(job->memory, &command);
+    if (job->request->checks_bounds) {
+        options_add_checked_link(job->memory, &command);
+    }
     return produce(job, command, job->library);
 }
 
@@ -111,6 +117,9 @@ static heddle_status run_job(host_job *job, host_output *output) {
         TRY(compile_object(job, true, output));
         TRY(link_library(job));
     }
+    /* Instrumentation takes every variable's address, and checked environments take turns anyway.
+     */
+    output->has_mutable_globals = output->has_mutable_globals && !job->request->checks_bounds;
     return file_read(job->memory, job->library, &output->library);
 }
 
@@ -120,8 +129,7 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return 0;
 }
 
-heddle_status host_compile(arena *memory, const host_compiler *compiler,
-                           const host_request *request, host_output *output) {
+heddle_status host_folder_make(arena *memory, const char **made) {
     const char *setting = getenv("TMPDIR");
     const char *parent = setting && setting[0] == '/' ? setting : "/tmp";
     char *folder = path_resolve(memory, parent, "heddle-XXXXXX");
@@ -129,6 +137,18 @@ heddle_status host_compile(arena *memory, const host_compiler *compiler,
         return FAIL(HEDDLE_ERROR_IO, "cannot make a temporary folder in %s: %s; set TMPDIR", parent,
                     strerror(errno));
     }
+    *made = folder;
+    return HEDDLE_OK;
+}
+
+void host_folder_remove(const char *folder) {
+    nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+}
+
+heddle_status host_compile(arena *memory, const host_compiler *compiler,
+                           const host_request *request, host_output *output) {
+    const char *folder = NULL;
+    TRY(host_folder_make(memory, &folder));
     host_job job = {.memory = memory, .compiler = compiler, .request = request, .folder = folder};
     /* Running out of memory must not jump past the folder's removal. */
     jmp_buf guard;
@@ -138,6 +158,6 @@ heddle_status host_compile(arena *memory, const host_compiler *compiler,
         status = run_job(&job, output);
     }
     memory_guard_exchange(outer);
-    nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
+    host_folder_remove(folder);
     return status;
 }

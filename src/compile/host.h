@@ -13,11 +13,18 @@ typedef struct host_compiler {
 /* Fails with HEDDLE_ERROR_UNAVAILABLE, and the cure, if there is none. */
 MUST_CHECK heddle_status host_compiler_find(arena *memory, host_compiler *compiler);
 
+/* A name on the PATH, or a path; NULL if there is no such program. */
+const char *host_program_find(arena *memory, const char *name);
+/* A private temporary folder, and its removal with all that is in it. */
+MUST_CHECK heddle_status host_folder_make(arena *memory, const char **made);
+void host_folder_remove(const char *folder);
+
 typedef struct host_request {
     const char *source;           /* starts with #include "compile/prelude/host/cuda.hpp" */
     string_list include_folders;  /* the user's: searched for "" and <> includes */
     const embedded_file *carried; /* optional: more files that "" includes find */
     bool quick;                   /* only probed, never run: spend no time on speed */
+    bool checks_bounds;           /* calls the handlers of compile/prelude/host/bounds.hpp */
 } host_request;
 
 typedef struct host_output {

@@ -155,7 +155,8 @@ static heddle_status open_kernel(node *started) {
                              .envs = settings->envs,
                              .stream = settings->stream,
                              .report = settings->report,
-                             .compilers = frame_builder(started->owner)};
+                             .compilers = frame_builder(started->owner),
+                             .checks_bounds = settings->checks_bounds};
     return user_kernel_open(&desc, &started->kernel);
 }
 

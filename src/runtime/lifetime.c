@@ -46,7 +46,8 @@ static heddle_status choose_device(heddle_runtime *runtime, const char **request
     string_list gpus = {0};
     const char *compiler;
     *request = "cpu";
-    if (device_list_gpus(&runtime->memory, &gpus) != HEDDLE_OK || gpus.count == 0) {
+    if (runtime->desc.check_bounds || device_list_gpus(&runtime->memory, &gpus) != HEDDLE_OK ||
+        gpus.count == 0) {
         return HEDDLE_OK;
     }
     if (survey_nvrtc(&runtime->memory, &compiler) != HEDDLE_OK) {
@@ -61,6 +62,12 @@ static heddle_status open_device(heddle_runtime *runtime) {
     bool is_automatic = string_equal(request, "auto");
     if (is_automatic) {
         TRY(choose_device(runtime, &request));
+    }
+    if (runtime->desc.check_bounds && string_starts_with(request, "cuda")) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "bounds are checked on the CPU only, but the device is '%s'; use cpu, or run "
+                    "under compute-sanitizer",
+                    request);
     }
     TRY(device_open(request, &runtime->device));
     const device_facts *facts = device_describe(runtime->device);

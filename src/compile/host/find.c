@@ -14,8 +14,7 @@ static bool is_program(const char *path) {
     return file_exists(path) && access(path, X_OK) == 0;
 }
 
-/* NULL when there is none. */
-static const char *find_program(arena *memory, const char *name) {
+const char *host_program_find(arena *memory, const char *name) {
     if (strchr(name, '/')) {
         return is_program(name) ? string_copy(memory, name) : NULL;
     }
@@ -35,7 +34,7 @@ static const char *find_program(arena *memory, const char *name) {
 static heddle_status choose_program(arena *memory, const char **program) {
     const char *chosen = environment_setting("HEDDLE_CXX");
     if (chosen) {
-        *program = find_program(memory, chosen);
+        *program = host_program_find(memory, chosen);
         return *program ? HEDDLE_OK
                         : FAIL(HEDDLE_ERROR_UNAVAILABLE,
                                "HEDDLE_CXX is '%s', which is not a program; set it to the name or "
@@ -44,7 +43,7 @@ static heddle_status choose_program(arena *memory, const char **program) {
     }
     static const char *const names[] = {"c++", "g++", "clang++"};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
-        *program = find_program(memory, names[index]);
+        *program = host_program_find(memory, names[index]);
         if (*program) {
             return HEDDLE_OK;
         }
@@ -60,6 +59,9 @@ static uint64_t hash_recipe(arena *memory) {
     options_add_compile(memory, &parts, false, false);
     options_add_compile(memory, &parts, true, true);
     options_add_link(memory, &parts);
+    options_add_checks(memory, &parts, false);
+    options_add_checks(memory, &parts, true);
+    options_add_checked_link(memory, &parts);
     const embedded_file *tables[] = {compile_embedded_files, device_embedded_files};
     for (size_t index = 0; index < COUNT_OF(tables); index++) {
         for (const embedded_file *file = tables[index]; file->name; file++) {

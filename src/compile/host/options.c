@@ -47,6 +47,23 @@ void options_add_compile(arena *memory, string_list *options, bool is_clang, boo
     }
 }
 
+/* AddressSanitizer's form for kernels needs no library, and can make each access a call. */
+void options_add_checks(arena *memory, string_list *options, bool is_clang) {
+    add(memory, options, "-DHEDDLE_CHECKS_BOUNDS -O1 -gdwarf-4 -g1");
+    add(memory, options, "-fno-omit-frame-pointer -fno-optimize-sibling-calls");
+    add(memory, options,
+        "-fsanitize=kernel-address,alignment,object-size -fsanitize-recover=kernel-address");
+    add(memory, options,
+        is_clang ? "-fsanitize=array-bounds -mllvm -asan-instrumentation-with-call-threshold=0 "
+                   "-mllvm -asan-stack=0 -mllvm -asan-globals=0 -mllvm -enable-tail-merge=0"
+                 : "-fsanitize=bounds --param=asan-instrumentation-with-call-threshold=0 "
+                   "--param=asan-stack=0 --param=asan-globals=0");
+}
+
+void options_add_checked_link(arena *memory, string_list *options) {
+    add(memory, options, "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+}
+
 void options_add_link(arena *memory, string_list *options) {
     add(memory, options,
         "-shared -Wl,-z,defs,--gc-sections,-Bsymbolic -nodefaultlibs -lm -lgcc -lc");

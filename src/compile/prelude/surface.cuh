@@ -5,13 +5,20 @@
 
 namespace heddle {
 
+HEDDLE_INLINE void report_stray(misuse kind, word handle, int byte, int y, unsigned size) {
+#ifdef HEDDLE_CHECKS_BOUNDS
+    host::stop_surface(unsigned(handle >> slot_shift), byte, y, size);
+#endif
+    report(kind);
+}
+
 // Where an access of `size` bytes lands; false if it is to be dropped.
 template <unsigned size>
 HEDDLE_INLINE bool locate(word handle, int byte, int y, cudaSurfaceBoundaryMode mode,
                           char **address) {
     const image_format format = format_of(handle);
     if (!format.writable || format.row_bytes() < size) {
-        report(format.writable ? stray_surface_access : bad_handle);
+        report_stray(format.writable ? stray_surface_access : bad_handle, handle, byte, y, size);
         return false;
     }
     if (mode == cudaBoundaryModeClamp) {
@@ -24,7 +31,7 @@ HEDDLE_INLINE bool locate(word handle, int byte, int y, cudaSurfaceBoundaryMode 
     const bool aligned = unsigned(byte) % size == 0 && format.row_bytes() % size == 0;
     if (!inside || !aligned) {
         if (inside || mode != cudaBoundaryModeZero) {
-            report(stray_surface_access);
+            report_stray(stray_surface_access, handle, byte, y, size);
         }
         return false;
     }

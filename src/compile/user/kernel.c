@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compile/user/bounds.h"
 #include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
 
@@ -26,6 +27,7 @@ static heddle_status load(user_kernel *kernel) {
     const user_kernel_desc *desc = &kernel->desc;
     TRY(user_source_read(&kernel->memory, desc->document, desc->path, desc->function,
                          &kernel->source));
+    kernel->source.checks_bounds = desc->checks_bounds;
     TRY(probe_ahead(&kernel->memory, &kernel->source, architecture_of(kernel), desc->compilers));
     return device_allocate_flag(desc->device, &kernel->misuse);
 }
@@ -93,6 +95,8 @@ static heddle_status add_variant(arena *scratch, user_kernel *kernel, const buil
     TRY(variant_load(&added, kernel->desc.device, output.code, kernel->misuse,
                      kernel->desc.stream));
     added.plain.is_cooperative = kernel->probe.syncs_grid;
+    added.checker = bounds_open(kernel->desc.device, added.module, output.code, &kernel->source,
+                                &kernel->probe);
     ARRAY_PUSH(&kernel->memory, &kernel->variants, added);
     return HEDDLE_OK;
 }

@@ -19,6 +19,7 @@ typedef struct user_kernel_desc {
     device_stream stream;
     diagnostics *report;
     builder *compilers;
+    bool checks_bounds; /* on the CPU only */
 } user_kernel_desc;
 
 /* A kernel is opened, started, and then prepared for each frame. The first two leave a compiler

@@ -28,7 +28,8 @@ build_request wrap_user_source(arena *memory, const user_source *source, int arc
                            .carried = source->includes.carried,
                            .included = source->includes.are_known ? source->includes.summary : NULL,
                            .check_included = check_included,
-                           .context = source};
+                           .context = source,
+                           .checks_bounds = source->checks_bounds};
 }
 
 static build_request probe_request(arena *memory, const user_source *source, int architecture,
@@ -44,6 +45,7 @@ static build_request probe_request(arena *memory, const user_source *source, int
                       batched ? "#define HEDDLE_GRID_DEPTH heddle_unknown[1]\n" : "");
     build_request request = wrap_user_source(memory, source, architecture, before, after);
     request.is_probe = true;
+    request.checks_bounds = false;
     return request;
 }
 

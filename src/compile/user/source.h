@@ -26,6 +26,7 @@ typedef struct user_source {
     const char *path; /* "<source>" for text that is in no file */
     const char *function;
     bool is_pass;        /* launched as it is, not once for each environment */
+    bool checks_bounds;  /* is to be compiled for compile/user/bounds.h */
     string_list folders; /* absolute; searched for includes, the file's own first */
     const char *text;
     user_includes includes;

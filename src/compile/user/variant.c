@@ -1,5 +1,6 @@
 #include "compile/user/variant.h"
 
+#include "compile/user/bounds.h"
 #include "compile/user/misuse.h"
 
 size_t variant_find(const variant_list *list, uint64_t source_hash) {
@@ -13,6 +14,7 @@ size_t variant_find(const variant_list *list, uint64_t source_hash) {
 void variants_unload(variant_list *list, device *target) {
     for (; list->count > 0; list->count--) {
         device_module_unload(target, list->items[list->count - 1].module);
+        bounds_close(list->items[list->count - 1].checker);
     }
 }
 
@@ -37,6 +39,10 @@ heddle_status variant_load(variant *loaded, device *target, blob code,
 
 void variant_emit(const variant *chosen, const entry_request *entry, int64_t envs, launch_sink sink,
                   void *context) {
+    if (chosen->checker) {
+        bounds_emit_plan(chosen->checker, chosen->plain, entry, envs, sink, context);
+        return;
+    }
     uint64_t words[ENTRY_MAX_WORDS];
     device_launch launch = {.shape = entry->plan->shape,
                             .parameters = words,

@@ -11,6 +11,7 @@ typedef struct variant {
     int envs_per_thread;
     bool is_serial;
     uint32_t reserved_shared_bytes;
+    struct bounds_checker *checker; /* NULL unless it was compiled to check bounds */
 } variant;
 
 /* They are never unloaded early, since recorded graphs point into them. */

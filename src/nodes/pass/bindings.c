@@ -1,4 +1,6 @@
 /* Pointing a pass's pointer parameters at tensors. */
+#include <stdio.h>
+
 #include "nodes/pass/internal.h"
 
 static bool is_byte(element_type type) {
@@ -55,6 +57,34 @@ heddle_status bindings_follow(user_pass *self) {
         }
     }
     return HEDDLE_OK;
+}
+
+static void emit_launch(void *owner, const device_launch *launch) {
+    frame_emit(owner, launch);
+}
+
+void bindings_emit(user_pass *self, frame *owner) {
+    if (!self->checker) {
+        frame_emit(owner, &self->launch);
+        return;
+    }
+    arena scratch = {0};
+    bounds_region *regions = ARENA_NEW(&scratch, bounds_region, self->parameters.count);
+    for (size_t index = 0; index < self->parameters.count; index++) {
+        const pass_parameter *parameter = &self->parameters.items[index];
+        const held_tensor *bound = &parameter->bound;
+        if (bound->source) {
+            regions[index] = (bounds_region){.address = bound->buffer->address,
+                                             .form = bound->source->desc.form,
+                                             .bytes = bound->buffer->bytes,
+                                             .argument = (int)index,
+                                             .is_writable = !parameter->type.is_const};
+            snprintf(regions[index].name, BOUNDS_NAME_CAPACITY, "%s", bound->source->desc.name);
+        }
+    }
+    bounds_emit(self->checker, &self->launch, 1, regions, self->parameters.count, emit_launch,
+                owner);
+    arena_free(&scratch);
 }
 
 static heddle_status bind(user_pass *self, const heddle_pass_binding *binding, bool *is_given) {

@@ -52,6 +52,7 @@ struct user_pass {
     device_launch launch;
 
     device_module *module;
+    bounds_checker *checker; /* NULL unless the runtime checks bounds */
     volatile uint32_t *misuse;
     pass_desc desc;
     frame_pass *scheduled; /* NULL if it runs only by hand */
@@ -82,6 +83,8 @@ MUST_CHECK heddle_status parameters_fill(user_pass *self, parameter_role role, l
 MUST_CHECK heddle_status bindings_set(user_pass *self, const heddle_pass_desc *desc);
 /* Checks and follows any tensor that has moved. Quick enough for every frame. */
 MUST_CHECK heddle_status bindings_follow(user_pass *self);
+/* Emits the launch, through the checker if there is one. */
+void bindings_emit(user_pass *self, frame *owner);
 /* Holds the memory that its tensor has now, in place of any other. */
 void hold_buffer(held_tensor *held);
 

@@ -25,7 +25,7 @@ static heddle_status plan_launch(void *state, frame *owner) {
     TRY_AT(self->name, parameters_fill(self, ROLE_SUBSTEP_DT, now->seconds / now->substeps));
     TRY_AT(self->name, parameters_fill(self, ROLE_SUBSTEP, now->substep));
     if (self->launch.shape.grid[0]) {
-        frame_emit(owner, &self->launch);
+        bindings_emit(self, owner);
     }
     return HEDDLE_OK;
 }
@@ -55,6 +55,7 @@ static heddle_status read_source(user_pass *self, const heddle_pass_desc *desc) 
                                .include_folders = desc->include_dirs,
                                .include_folder_count = desc->include_dir_count};
     TRY(user_source_for_pass(&self->memory, &wanted, &self->source));
+    self->source.checks_bounds = settings_of(self)->checks_bounds;
     self->name = string_format(&self->memory, "%s in %s", self->source.function, self->source.path);
     return HEDDLE_OK;
 }
@@ -87,6 +88,7 @@ static heddle_status load_kernel(arena *scratch, user_pass *self) {
     device *target = settings_of(self)->device;
     device_launch *launch = &self->launch;
     TRY(device_module_load(target, output.code, &self->module));
+    self->checker = bounds_open(target, self->module, output.code, &self->source, &self->probe);
     TRY(device_module_kernel(target, self->module, ENTRY_NAME, &launch->kernel));
     launch->kernel.is_cooperative = self->probe.syncs_grid;
     if (launch->shape.shared_bytes) {
@@ -117,6 +119,7 @@ static heddle_status prepare(user_pass *self, const heddle_pass_desc *desc) {
 
 static void release(user_pass *self) {
     device_module_unload(settings_of(self)->device, self->module);
+    bounds_close(self->checker);
     for (size_t index = 0; index < self->parameters.count; index++) {
         device_buffer_release(self->parameters.items[index].bound.buffer);
     }

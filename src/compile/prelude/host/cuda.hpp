@@ -16,6 +16,10 @@
 #include "compile/prelude/host/vectors.hpp"
 #include "compile/prelude/host/waiting.hpp"
 
+#ifdef HEDDLE_CHECKS_BOUNDS
+#include "compile/prelude/host/bounds.hpp"
+#endif
+
 // CUDA allows `__shared__ alignas(16) float x`, where C++ allows only a GNU attribute.
 #define alignas(...) __attribute__((aligned(::heddle::host::alignment<__VA_ARGS__>())))
 

@@ -8,9 +8,17 @@ namespace heddle::host {
 }
 typedef heddle::host::cpu_blocks_layout cpu_blocks;
 
-// While nothing takes their addresses, the compiler keeps these in registers.
-static thread_local uint3 threadIdx, blockIdx;
-static thread_local dim3 blockDim, gridDim;
+// While nothing takes their addresses, the compiler keeps these in registers. The handlers that
+// check bounds read them, in calls that the optimiser does not see.
+#ifdef HEDDLE_CHECKS_BOUNDS
+#define HEDDLE_KEPT_IN_MEMORY __attribute__((used))
+#define HEDDLE_SHOW_THREAD() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#else
+#define HEDDLE_KEPT_IN_MEMORY
+#define HEDDLE_SHOW_THREAD() ((void)0)
+#endif
+HEDDLE_KEPT_IN_MEMORY static thread_local uint3 threadIdx, blockIdx;
+HEDDLE_KEPT_IN_MEMORY static thread_local dim3 blockDim, gridDim;
 static const int warpSize = 32;
 
 // host_compile makes every `extern __shared__` array a name for this, and drops it if none is.
@@ -21,7 +29,7 @@ namespace heddle::host {
 
 // The alignment keeps the module's thread-local block off an address that AddressSanitizer
 // mistakes for one with a header.
-alignas(64) static thread_local cpu_worker *worker;
+alignas(64) HEDDLE_KEPT_IN_MEMORY static thread_local cpu_worker *worker;
 // blockDim.x, or 0 once a thread of the block has waited. In a kernel that never waits it is
 // constant, and the loop over threads is a plain one.
 static thread_local unsigned row_end;
@@ -59,7 +67,9 @@ __attribute__((always_inline)) inline void run_threads(uint3 first, unsigned bat
             unsigned x = first.x;
             do {
                 threadIdx = {x, y, z};
+                HEDDLE_SHOW_THREAD();
                 body(batch_index);
+                HEDDLE_SHOW_THREAD();
             } while (++x < row_end);
             if (!row_end) {
                 return;

@@ -12,6 +12,7 @@ inline auto wait(Service service, const char *name, place where, Arguments... ar
         uint3 index;
         ~restorer() {
             threadIdx = index;
+            HEDDLE_SHOW_THREAD();
         }
     } restore = {threadIdx};
     const cpu_call call = {name, where.file, where.line, thread_number()};
