@@ -84,6 +84,8 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/nodes/script/lua" "${PROJECT_BINARY_
   SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cli/templates" "${PROJECT_BINARY_DIR}/share/heddle/templates"
   SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/nodes/library" "${PROJECT_BINARY_DIR}/share/heddle/nodes"
+  SYMBOLIC)
 
 include(cmake/Install.cmake)
 if(HEDDLE_PYTHON)

@@ -9,6 +9,7 @@ install(TARGETS heddle EXPORT heddle)
 install(TARGETS heddle_cli)
 install(TARGETS heddle_decompose DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY include/heddle TYPE INCLUDE)
+install(DIRECTORY src/nodes/library/ DESTINATION share/heddle/nodes)
 install(DIRECTORY src/nodes/script/lua DESTINATION share/heddle)
 install(DIRECTORY examples cli/templates DESTINATION share/heddle PATTERN __pycache__ EXCLUDE)
 

@@ -257,7 +257,7 @@ static void kernels_can_get_their_environment_and_a_stream(void **state) {
         {"cuda.float(heddle.env)", "bare or in cuda.int"},
         {"cuda.array({heddle.random}, cuda.uint64)", "the value of heddle.random"},
         {"heddle.env.value = 1", "cannot be set"},
-        {"return cuda.kernel{args = {heddle.rand, heddle.env}}", "use env or random"}};
+        {"return cuda.kernel{args = {heddle.rand, heddle.env}}", "use env, random"}};
     node *self = *state;
     check_refusals(self, cases, COUNT_OF(cases));
     assert_ok(run_body(self, "return cuda.kernel{args = {heddle.env, cuda.uint(heddle.env),"

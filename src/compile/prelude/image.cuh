@@ -67,3 +67,12 @@ HEDDLE_INLINE int clamp_index(int index, int extent) {
 }
 
 } // namespace heddle
+
+// A texture's or surface's width, height, code, bits and lanes, all of which are constants.
+template <class Handle> HEDDLE_INLINE heddle::image_format heddle_format(Handle image) {
+    if constexpr (sizeof image == sizeof(heddle::word)) {
+        return heddle::format_of(image);
+    } else {
+        return heddle::format_of(image.plain); // in fused nodes
+    }
+}

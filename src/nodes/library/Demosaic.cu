@@ -1,5 +1,5 @@
-// Bilinear interpolation, to which Malvar, He and Cutler (2004) add the Laplacian of the colour that
-// the pixel does have.
+// Bilinear interpolation, to which Malvar, He and Cutler (2004) add the Laplacian of the colour
+// that the pixel does have.
 #include "Bayer.cuh"
 
 // Mirrors about the outermost pixel, which keeps the order of the filters.

@@ -7,7 +7,8 @@ function demosaic(inputs, outputs)
     assert(dtype.lanes == 1, "Input has several channels; connect raw data, as from heddle:Mosaic")
     assert(width >= 3 and height >= 3, "Input is too small; connect at least 3x3 pixels")
     local bit_depth = heddle.within(inputs.bitDepth, 1, 16)
-    local black = heddle.within(inputs.blackLevel, 0, 2 ^ cuda.int(bit_depth).value - 2)
+    local white = 2 ^ (bit_depth.isPerEnv and 16 or bit_depth.value) - 1
+    local black = heddle.within(inputs.blackLevel, 0, white - 1)
     outputs.Output = cuda.image(width, height, cuda[dtypes[heddle.choose(inputs.dtype, dtypes)]])
     return cuda.kernel{
         args = {

@@ -86,11 +86,12 @@ template <class Texture> DEVICE Pixel interpolate(Texture input, float u, float 
 }
 
 // Intrinsics of all zeros stand for the same view at the output's size.
-extern "C" __global__ void
-lens_distortion(cudaTextureObject_t input, float4 pinhole, float4 intrinsics, bool is_fisheye,
-                float k1, float k2, float p1, float p2, float k3, float k4, float k5, float k6,
-                float s1, float s2, float s3, float s4, float tau_x, float tau_y, bool is_linear,
-                float4 fill, cudaSurfaceObject_t output) {
+extern "C" __global__ void lens_distortion(cudaTextureObject_t input, float4 pinhole,
+                                           float4 intrinsics, bool is_fisheye, float k1, float k2,
+                                           float p1, float p2, float k3, float k4, float k5,
+                                           float k6, float s1, float s2, float s3, float s4,
+                                           float tau_x, float tau_y, bool is_linear, float4 fill,
+                                           cudaSurfaceObject_t output) {
     int x, y;
     if (!find_pixel(output, x, y)) {
         return;
@@ -105,7 +106,8 @@ lens_distortion(cudaTextureObject_t input, float4 pinhole, float4 intrinsics, bo
     if (!is_fisheye && (tau_x != 0 || tau_y != 0)) {
         seen = untilt(seen, tau_x, tau_y);
     }
-    // A fisheye's polynomial acts on the angle from the axis, where a pinhole's acts on its tangent.
+    // A fisheye's polynomial acts on the angle from the axis, where a pinhole's acts on its
+    // tangent.
     const Lens lens = is_fisheye ? Lens{{k1, k2, k3, k4}}
                                  : Lens{{k1, k2, k3, 0}, {k4, k5, k6}, p1, p2, s1, s2, s3, s4};
     float2 ray;

@@ -5,7 +5,8 @@ function mosaic(inputs, outputs)
     local height, width, dtype = heddle.check_image(inputs.Input, formats)
     assert(dtype.lanes >= 3, "Input has no colour; connect an image of 3 or 4 channels")
     local bit_depth = heddle.within(inputs.bitDepth, 1, 16)
-    local black = heddle.within(inputs.blackLevel, 0, 2 ^ cuda.int(bit_depth).value - 2)
+    local white = 2 ^ (bit_depth.isPerEnv and 16 or bit_depth.value) - 1
+    local black = heddle.within(inputs.blackLevel, 0, white - 1)
     outputs.Output = cuda.image(width, height, cuda.ushort)
     return cuda.kernel{
         args = {

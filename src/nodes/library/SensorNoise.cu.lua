@@ -3,7 +3,8 @@ local formats = {"uchar", "ushort", "half", "float"}
 function sensor_noise(inputs, outputs)
     local height, width, dtype = heddle.check_image(inputs.Input, formats)
     local bit_depth = heddle.within(inputs.bitDepth, 1, 16)
-    local black = heddle.within(inputs.blackLevel, 0, 2 ^ cuda.int(bit_depth).value - 2)
+    local white = 2 ^ (bit_depth.isPerEnv and 16 or bit_depth.value) - 1
+    local black = heddle.within(inputs.blackLevel, 0, white - 1)
     outputs.Output = cuda.image(width, height, dtype)
     return cuda.kernel{
         args = {

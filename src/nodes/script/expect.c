@@ -1,6 +1,5 @@
 /* The functions of the heddle table, with which a script states what its inputs must be. */
 #include <math.h>
-#include <string.h>
 
 #include "nodes/script/internal.h"
 
@@ -13,14 +12,13 @@ static const script_value_input *check_value_input(lua_State *lua, const char *f
     return input;
 }
 
-/* The place, from 1, of the `length` bytes at `name` in the list at index 2; or 0. */
-static int find_in_list(lua_State *lua, const char *name, size_t length) {
+/* The place, from 1, of `name` in the list at index 2; or 0. */
+static int find_in_list(lua_State *lua, const char *name) {
     int count = check_list(lua, 2, "the list of names");
     sandbox_charge(lua, (size_t)count);
     for (int place = 1; place <= count; place++) {
         lua_rawgeti(lua, 2, place);
-        const char *listed = key_at(lua, -1);
-        bool is_equal = strncmp(listed, name, length) == 0 && !listed[length];
+        bool is_equal = string_equal(key_at(lua, -1), name);
         lua_pop(lua, 1);
         if (is_equal) {
             return place;
@@ -56,7 +54,7 @@ static int check_image(lua_State *lua) {
     element_type lane = image->form.element;
     lane.lanes = 1;
     element_name format = element_script_name(lane);
-    if (!lua_isnoneornil(lua, 2) && !find_in_list(lua, format.text, strlen(format.text))) {
+    if (!lua_isnoneornil(lua, 2) && !find_in_list(lua, format.text)) {
         sandbox_fail(lua, "%s is %s; connect an image whose channels are one of: %s", name,
                      element_script_name(image->form.element).text, join_list(lua));
     }
@@ -105,9 +103,10 @@ static int within(lua_State *lua) {
  * may be compiled in. */
 static int choose(lua_State *lua) {
     const script_value_input *input = check_value_input(lua, "choose");
+    lua_settop(lua, 2);
     value_input_push_value(lua, 1);
     const char *name = key_at(lua, -1);
-    int place = find_in_list(lua, name, strlen(name));
+    int place = find_in_list(lua, name);
     if (!place) {
         sandbox_fail(lua, "%s is \"%.64s\"; use one of: %s", input->name, name, join_list(lua));
     }

@@ -191,6 +191,11 @@ bool value_push_plain(lua_State *lua, int index);
  */
 bool value_to_argument(lua_State *lua, int index, script_result *result, plan_argument *argument);
 
+/* ---- expect.c ---- */
+
+/* Adds check_image, `within` and `choose` to the table at the top of the stack. */
+void expect_open(lua_State *lua);
+
 /* ---- upload.c ---- */
 
 /* Adds `zeros`, `ones` and `full` to the table at the top of the stack. */

@@ -190,7 +190,8 @@ static int get_length(lua_State *lua) {
 }
 
 static int get_unknown_in_heddle(lua_State *lua) {
-    return sandbox_missing(lua, 2, "is not in the heddle table; use env or random");
+    return sandbox_missing(
+        lua, 2, "is not in the heddle table; use env, random, check_image, within or choose");
 }
 
 static void add_to_heddle(lua_State *lua, const char *name, argument_kind use, element_type type) {
@@ -213,6 +214,7 @@ void value_open(lua_State *lua) {
     lua_newtable(lua);
     add_to_heddle(lua, "env", ARGUMENT_ENV, (element_type){kDLInt, 64, 1});
     add_to_heddle(lua, "random", ARGUMENT_RANDOM, (element_type){kDLUInt, 64, 1});
+    expect_open(lua);
     push_metatable(lua, unknown);
     lua_setmetatable(lua, -2);
     lua_setglobal(lua, "heddle");

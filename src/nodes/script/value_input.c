@@ -212,6 +212,8 @@ static int get_field(lua_State *lua) {
         script_of(lua)->has_seen_change = true;
         layout form = source_shape(input);
         push_shape(lua, &form);
+    } else if (string_equal(key, "isPerEnv")) {
+        lua_pushboolean(lua, input->is_per_env);
     } else if (string_equal(key, "isValid")) {
         lua_pushboolean(lua, true);
     } else {
@@ -244,7 +246,7 @@ void value_input_open(lua_State *lua) {
     static const object_class class = {.kind = OBJECT_VALUE_INPUT,
                                        .name = "SpgArgWrapper",
                                        .noun = "a value-input",
-                                       .fields = {"value", "sourceShape", "isValid"},
+                                       .fields = {"value", "sourceShape", "isPerEnv", "isValid"},
                                        .user_values = 1,
                                        .metamethods = metamethods};
     object_register(lua, &class);

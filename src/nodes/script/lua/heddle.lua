@@ -31,6 +31,7 @@
 ---@class heddle.ValueInput
 ---@field value any A number, boolean or string, or a flat list; a quaternion is x, y, z, w
 ---@field sourceShape integer[] Starts with the number of elements, for an array
+---@field isPerEnv boolean Whether each environment has its own value
 ---@field isValid boolean
 
 ---A by-value argument.
@@ -172,11 +173,32 @@ function cuda.static(make, ...) end
 ---@return heddle.Launch
 function cuda.kernel(settings) end
 
----Arguments whose values only the kernel knows.
+---Arguments whose values only the kernel knows, and checks of inputs.
 ---@class heddle
 ---@field env heddle.Value The environment's index, as an int64; cuda.int(heddle.env) narrows it
 ---@field random heddle.Value A `heddle_random`: a stream for this node, environment and frame
 heddle = {}
+
+---Fails unless the input is an image, with lanes of one of the formats, such as {"uchar", "float"}.
+---@param port heddle.Descriptor
+---@param formats? string[]
+---@return integer height
+---@return integer width
+---@return heddle.Dtype dtype
+function heddle.check_image(port, formats) end
+
+---Fails unless each number of the input is in the range. Per-environment values pass unread.
+---@param input heddle.ValueInput
+---@param least number|heddle.ValueInput
+---@param most? number|heddle.ValueInput
+---@return heddle.ValueInput input
+function heddle.within(input, least, most) end
+
+---Fails unless the input's text is among the names.
+---@param input heddle.ValueInput
+---@param names string[]
+---@return integer place From 1
+function heddle.choose(input, names) end
 
 ---A new table in every call.
 ---@class self
