@@ -4,6 +4,7 @@
 #define NODES_NODES_H
 
 #include "frame/frame.h"
+#include "nodes/definition.h"
 #include "nodes/pass/pass.h"
 #include "nodes/state/state.h"
 #include "nodes/values/values.h"

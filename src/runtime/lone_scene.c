@@ -143,14 +143,15 @@ static heddle_status add_shader(heddle_node *node, heddle_stage *stage) {
 /* ---- Its ports ---- */
 
 static heddle_status list_property(heddle_node *node, heddle_stage *stage, const char *attribute,
-                                   const char *type, bool is_animated) {
+                                   const usd_property *property, const usd_declaration *declared) {
     arena *memory = &node->memory;
+    const char *type = property ? usd_property_type(property) : declared->type_name;
     const char *colon = strchr(attribute, ':');
     const char *name = colon ? string_copy(memory, colon + 1) : "";
     lone_input input = {.name = name,
                         .path = string_format(memory, "%s.%s", node->shader, attribute),
                         .type = string_copy(memory, type),
-                        .is_animated = is_animated};
+                        .is_animated = usd_property_is_animated(property)};
     bool is_input = string_starts_with(attribute, "inputs:");
     if (string_starts_with(attribute, "outputs:")) {
         ARRAY_PUSH(memory, &node->outputs, name);
@@ -159,7 +160,13 @@ static heddle_status list_property(heddle_node *node, heddle_stage *stage, const
         ARRAY_PUSH(memory, &node->port_names, name);
     } else if ((is_input || string_starts_with(attribute, "params:")) &&
                !string_list_contains(&node->value_names, name)) {
-        TRY(usd_editor_get(stage->editor, memory, input.path, USD_DEFAULT_TIME, &input.authored));
+        if (declared && declared->fallback && !usd_property_value(property)) {
+            input.authored.type = input.type;
+            usd_value_to_host(memory, declared->fallback, &input.authored);
+        } else if (property) {
+            TRY(usd_editor_get(stage->editor, memory, input.path, USD_DEFAULT_TIME,
+                               &input.authored));
+        }
         ARRAY_PUSH(memory, &node->values, input);
         ARRAY_PUSH(memory, &node->value_names, name);
     }
@@ -170,10 +177,21 @@ static heddle_status list_ports(heddle_node *node, heddle_stage *stage) {
     usd_stage *composed;
     TRY(usd_editor_stage(stage->editor, &composed));
     const usd_prim *prim = usd_stage_prim(composed, node->shader);
+    usd_declarations declared;
+    for (size_t index = 0; index < node->desc.schema_count; index++) {
+        TRY(usd_schemas_register(usd_stage_document(composed), node->desc.schemas[index]));
+    }
+    TRY(node_declarations_read(&node->memory, composed, prim, &node->report, &declared));
     for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
         const usd_property *property = usd_prim_property_at(prim, index);
-        TRY(list_property(node, stage, usd_property_name(property), usd_property_type(property),
-                          usd_property_is_animated(property)));
+        const char *name = usd_property_name(property);
+        TRY(list_property(node, stage, name, property, usd_declaration_find(&declared, name)));
+    }
+    for (size_t index = 0; index < declared.count; index++) {
+        const usd_declaration *at = &declared.items[index];
+        if (!usd_prim_property(prim, at->name)) {
+            TRY(list_property(node, stage, at->name, NULL, at));
+        }
     }
     if (node->outputs.count == 0) {
         return USD_FAIL(prim, NULL, "the node has no output; declare one as opaque outputs:Name");

@@ -152,3 +152,13 @@ heddle_status definition_read_source(definition_reader *reader) {
     definition->function = definition->function[0] ? definition->function : usd_prim_name(prim);
     return use_files(reader->memory, definition);
 }
+
+heddle_status node_declarations_read(arena *memory, const usd_stage *stage, const usd_prim *prim,
+                                     diagnostics *report, usd_declarations *declared) {
+    node_definition definition = {.prim = prim, .document = usd_stage_document(stage)};
+    definition_reader reader = {
+        .memory = memory, .stage = stage, .prim = prim, .report = report, .result = &definition};
+    TRY(definition_read_source(&reader));
+    *declared = reader.declared;
+    return HEDDLE_OK;
+}

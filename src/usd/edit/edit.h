@@ -42,6 +42,8 @@ MUST_CHECK heddle_status usd_editor_describe_prim(usd_editor *editor, arena *mem
                                                   const char *path, heddle_prim_info *info);
 MUST_CHECK heddle_status usd_editor_get(usd_editor *editor, arena *memory, const char *path,
                                         double time, heddle_value *value);
+/* Fills in all of `value` but its type and interpolation, with a copy. */
+void usd_value_to_host(arena *memory, const usd_value *source, heddle_value *value);
 MUST_CHECK heddle_status usd_editor_targets(usd_editor *editor, arena *memory, const char *path,
                                             string_list *targets);
 

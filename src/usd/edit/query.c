@@ -136,7 +136,7 @@ static heddle_status find_property(usd_editor *editor, arena *memory, const char
                 name, list_nearest(memory, name, names.items, names.count));
 }
 
-static void publish(arena *memory, const usd_value *source, heddle_value *value) {
+void usd_value_to_host(arena *memory, const usd_value *source, heddle_value *value) {
     static const heddle_scalar scalars[] = {
         [USD_SCALAR_BOOL] = HEDDLE_SCALAR_BOOL,   [USD_SCALAR_INT] = HEDDLE_SCALAR_INT32,
         [USD_SCALAR_INT64] = HEDDLE_SCALAR_INT64, [USD_SCALAR_UINT64] = HEDDLE_SCALAR_UINT64,
@@ -171,7 +171,7 @@ heddle_status usd_editor_get(usd_editor *editor, arena *memory, const char *path
         source = found.definition.fallback;
     }
     if (source) {
-        publish(memory, source, value);
+        usd_value_to_host(memory, source, value);
     }
     return HEDDLE_OK;
 }
