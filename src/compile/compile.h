@@ -5,6 +5,7 @@
 #include "compile/build.h"
 #include "compile/cache.h"
 #include "compile/engine.h"
+#include "compile/fusion/fusion.h"
 #include "compile/plan.h"
 #include "compile/search.h"
 #include "compile/survey.h"

@@ -55,11 +55,12 @@ typedef struct launch_plan {
 /* The memory behind a node's port, or behind something else that its script passes. */
 typedef struct plan_resource {
     const char *name;
-    layout form;      /* of one environment */
-    void *address;    /* of environment 0 */
-    bool is_output;   /* the kernel may write it */
-    bool is_shared;   /* all environments get the same address */
-    bool keeps_state; /* an output whose contents last from frame to frame */
+    layout form;          /* of one environment */
+    void *address;        /* of environment 0 */
+    const void *identity; /* equal for all nodes that pass this memory; NULL if only one can */
+    bool is_output;       /* the kernel may write it */
+    bool is_shared;       /* all environments get the same address */
+    bool keeps_state;     /* an output whose contents last from frame to frame */
 } plan_resource;
 
 #endif

@@ -59,6 +59,7 @@ typedef struct tensor {
     uint64_t serial;         /* no other tensor of the frame has had it, or will */
     uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
     bool fed;                /* holds the user's data, which passes must leave alone */
+    bool is_lent;            /* only nodes use it, and it has memory only while they do */
     bool needed;             /* the step being planned uses it */
     int rank;                /* as users see it: [envs, ...shape, lanes] */
     int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
@@ -68,6 +69,10 @@ typedef struct tensor {
 tensor *frame_add_tensor(frame *owner, const tensor_desc *desc);
 /* Allocates every declared tensor, or says how much they need and how many environments fit. */
 MUST_CHECK heddle_status frame_allocate(frame *owner);
+/* Memory for a lent tensor, which frame_allocate leaves out. */
+MUST_CHECK heddle_status frame_allocate_loan(frame *owner, tensor *lent, device_buffer **buffer);
+/* Makes a lent tensor one that frame_allocate gives memory of its own. */
+void tensor_stop_lending(tensor *kept);
 /* Frees a tensor, allocated or not; its exports keep their memory. Fails if a pass uses it. */
 MUST_CHECK heddle_status frame_remove_tensor(frame *owner, tensor *removed);
 /* The same for one that no pass can be using. */
@@ -198,7 +203,8 @@ typedef struct pass_desc {
     /* Optional. Ends each step in which `plan` ran, so that the pass can keep or undo its work. */
     void (*settle)(void *state, bool is_queued);
     void *state;
-    bool always; /* runs whenever its stage does, and makes what it reads needed */
+    bool takes_loans; /* unless this is set, what it reads stops being lent */
+    bool always;      /* runs whenever its stage does, and makes what it reads needed */
 } pass_desc;
 
 typedef struct frame_pass frame_pass;
@@ -223,7 +229,9 @@ void frame_watch_writes(frame *owner, write_watcher watcher, void *state);
 /* Appends a launch to the step being planned; the parameters are copied. Launches are compared
  * byte for byte with the recording, so leave no padding in a parameter struct. */
 void frame_emit(frame *owner, const device_launch *launch);
-/* The same for an engine kernel over `item_count` items. */
+/* Labels the launches that follow, and gives the label that it replaces. */
+const char *frame_name_launches(frame *owner, const char *name);
+/* The same as frame_emit for an engine kernel over `item_count` items. */
 MUST_CHECK heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item_count,
                                           const void *parameters, size_t parameter_bytes);
 

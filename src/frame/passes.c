@@ -26,6 +26,9 @@ frame_pass *frame_add_pass(frame *owner, const pass_desc *desc) {
     }
     *slot = added;
     note_writes(desc);
+    for (size_t index = 0; !desc->takes_loans && index < desc->read_count; index++) {
+        tensor_stop_lending(desc->reads[index]);
+    }
     return added;
 }
 
@@ -88,6 +91,12 @@ void frame_emit(frame *owner, const device_launch *launch) {
     device_launch labelled = *launch;
     labelled.label = launch->label ? launch->label : owner->planning_pass;
     launch_list_append(&owner->planned, &labelled);
+}
+
+const char *frame_name_launches(frame *owner, const char *name) {
+    const char *before = owner->planning_pass;
+    owner->planning_pass = name;
+    return before;
 }
 
 heddle_status frame_emit_items(frame *owner, device_kernel kernel, uint64_t item_count,

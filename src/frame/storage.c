@@ -22,7 +22,7 @@ static memory_request measure_request(const frame *owner) {
     double most = -1;
     for (size_t index = 0; index < owner->tensors.count; index++) {
         tensor *next = owner->tensors.items[index];
-        if (next->buffer) {
+        if (next->buffer || next->is_lent) {
             continue;
         }
         double bytes = (double)layout_bytes(&next->desc.form);
@@ -92,6 +92,27 @@ heddle_status frame_allocate(frame *owner) {
     }
     /* The first use may be on another stream. */
     return device_wait(owner->desc.device, owner->desc.stream);
+}
+
+heddle_status frame_allocate_loan(frame *owner, tensor *lent, device_buffer **buffer) {
+    const frame_desc *desc = &owner->desc;
+    memory_request request = {.env_bytes = (double)layout_bytes(&lent->desc.form), .largest = lent};
+    if (total_bytes(owner, &request) > (double)device_available_bytes(desc->device)) {
+        return refuse_batch(owner, &request);
+    }
+    size_t bytes = layout_bytes(&lent->desc.form) * (size_t)desc->envs;
+    heddle_status status = device_allocate(desc->device, bytes, buffer);
+    TRY(status == HEDDLE_ERROR_OUT_OF_MEMORY ? refuse_batch(owner, &request) : status);
+    TRY(device_zero(desc->device, (*buffer)->address, bytes, desc->stream));
+    return device_wait(desc->device, desc->stream); /* the first use may be on another stream */
+}
+
+void tensor_stop_lending(tensor *kept) {
+    if (kept->is_lent) {
+        device_buffer_release(kept->buffer);
+        kept->buffer = NULL;
+        kept->is_lent = false;
+    }
 }
 
 heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form) {

@@ -5,6 +5,7 @@ heddle_status node_set_build(const node_set_desc *desc, node_set *set) {
     set->desc = *desc;
     set->shared.owner = desc->owner;
     set->shared.model = desc->model;
+    set->shared.launches = launcher_create(desc->owner);
     return assemble(set, desc->stage);
 }
 
@@ -32,11 +33,13 @@ static heddle_status for_each_round(node_set *set, int rounds,
 }
 
 heddle_status node_set_compile(node_set *set) {
-    return for_each_round(set, NODE_COMPILE_ROUNDS, node_compile);
+    TRY(for_each_round(set, NODE_COMPILE_ROUNDS, node_compile));
+    return launcher_prepare(set->shared.launches, set->nodes.items, set->nodes.count, true);
 }
 
 heddle_status node_set_check(node_set *set) {
-    return for_each_round(set, NODE_CHECK_ROUNDS, node_check);
+    TRY(for_each_round(set, NODE_CHECK_ROUNDS, node_check));
+    return launcher_prepare(set->shared.launches, set->nodes.items, set->nodes.count, false);
 }
 
 heddle_status node_set_report_misuse(node_set *set) {
@@ -44,7 +47,7 @@ heddle_status node_set_report_misuse(node_set *set) {
         TRY(user_kernel_report_misuse(set->nodes.items[index]->kernel));
         TRY(checks_report(set->nodes.items[index]));
     }
-    return HEDDLE_OK;
+    return launcher_report_misuse(set->shared.launches);
 }
 
 void node_set_destroy(node_set *set) {
@@ -59,4 +62,5 @@ void node_set_destroy(node_set *set) {
     }
     blueprint_free(set->in_force);
     arena_free(&set->memory);
+    launcher_destroy(set->shared.launches);
 }

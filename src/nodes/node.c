@@ -21,9 +21,10 @@ static heddle_status run_script(node *self) {
     return node_state_declare(self);
 }
 
-static void update_resources(node *self) {
+void node_find_ports(node *self) {
     for (size_t index = 0; index < node_port_count(self); index++) {
         const tensor *port = self->ports[index];
+        self->resources[index].identity = port;
         self->resources[index].form = port->desc.form;
         self->resources[index].is_shared = port->desc.is_shared;
         self->resources[index].address = port->buffer ? tensor_address(port) : NULL;
@@ -49,22 +50,19 @@ static void fill_in_identity(node *self) {
 
 static heddle_status prepare_kernel(node *self) {
     TRY(node_state_allocate(self));
-    update_resources(self);
+    node_find_ports(self);
     fill_in_identity(self);
     return user_kernel_prepare(self->kernel, &self->result.plan, self->resources,
                                node_resource_count(self));
-}
-
-static void emit_launch(void *owner, const device_launch *launch) {
-    frame_emit(owner, launch);
 }
 
 heddle_status node_emit_before(node *planned) {
     TRY(node_state_emit_before(planned));
     size_t inputs = planned->definition.inputs.count;
     for (size_t index = inputs; index < node_port_count(planned); index++) {
-        if (!node_output_is_set(planned, index) && (user_kernel_accumulates(planned->kernel) ||
-                                                    checks_is_sparse(planned, index - inputs))) {
+        if (planned->ports[index]->buffer && !node_output_is_set(planned, index) &&
+            (user_kernel_accumulates(planned->kernel) ||
+             checks_is_sparse(planned, index - inputs))) {
             TRY(frame_emit_clear(planned->owner, planned->ports[index]));
         }
     }
@@ -75,13 +73,33 @@ heddle_status node_emit_after(node *planned) {
     return node_state_emit_after(planned);
 }
 
+static void lend_intermediates(node *self) {
+    for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
+        tensor *output = self->ports[index];
+        output->is_lent |=
+            !output->buffer && !output->desc.published && !self->resources[index].keeps_state;
+    }
+}
+
+/* A script may make an output stateful in any frame. */
+static heddle_status keep_stateful_outputs(node *self) {
+    for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
+        if (self->ports[index]->is_lent && self->resources[index].keeps_state) {
+            tensor_stop_lending(self->ports[index]);
+            TRY(frame_allocate(self->owner));
+        }
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status plan_frame(void *state, frame *owner) {
+    (void)owner;
     node *self = state;
     TRY_AT(node_path(self), run_script(self));
+    TRY_AT(node_path(self), keep_stateful_outputs(self));
     TRY_AT(node_path(self), prepare_kernel(self));
-    TRY_AT(node_path(self), node_emit_before(self));
-    user_kernel_emit(self->kernel, &self->result.plan, self->resources, emit_launch, owner);
-    return node_emit_after(self);
+    launcher_add(self->shared->launches, self);
+    return HEDDLE_OK;
 }
 
 static void settle_frame(void *state, bool is_queued) {
@@ -124,6 +142,7 @@ heddle_status node_start(node *wired) {
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
     node_state_settle(wired, true);
+    lend_intermediates(wired);
     wired->pass =
         frame_add_pass(wired->owner, &(pass_desc){.name = node_path(wired),
                                                   .stage = STAGE_NODES,
@@ -131,6 +150,8 @@ heddle_status node_start(node *wired) {
                                                   .read_count = definition->inputs.count,
                                                   .writes = wired->ports + definition->inputs.count,
                                                   .write_count = definition->outputs.count,
+                                                  .note = &wired->note,
+                                                  .takes_loans = true,
                                                   .plan = plan_frame,
                                                   .settle = settle_frame,
                                                   .state = wired});
@@ -161,7 +182,7 @@ static heddle_status open_kernel(node *started) {
 }
 
 static heddle_status start_kernel(node *self) {
-    update_resources(self);
+    node_find_ports(self);
     TRY(user_kernel_start(self->kernel, &self->result.plan, self->resources,
                           node_resource_count(self)));
     TRY(checks_prepare(self));
@@ -176,7 +197,7 @@ heddle_status node_compile(node *started, int round) {
 }
 
 static heddle_status check_kernel(node *self) {
-    update_resources(self);
+    node_find_ports(self);
     return user_kernel_check(self->kernel, &self->result.plan, self->resources,
                              node_resource_count(self));
 }

@@ -27,6 +27,8 @@ typedef struct node {
     /* The script ran when the node started, so that its outputs exist before any step. That plan
      * serves the first frame, and a script that counts its calls stays in step. */
     bool has_unused_plan;
+    const char *note; /* how it is launched; NULL until that is known */
+    text note_text;
 } node;
 
 static inline size_t node_port_count(const node *self) {
@@ -58,6 +60,8 @@ MUST_CHECK heddle_status node_compile(node *started, int round);
 /* The same, but it stops short of loading the kernel, which on the CPU could run its code. */
 enum { NODE_CHECK_ROUNDS = 2 };
 MUST_CHECK heddle_status node_check(node *started, int round);
+/* Brings the ports among its resources up to date. */
+void node_find_ports(node *self);
 /* What goes before and after the launch of a node whose script has planned this frame. */
 MUST_CHECK heddle_status node_emit_before(node *planned);
 MUST_CHECK heddle_status node_emit_after(node *planned);

@@ -5,6 +5,7 @@
 
 #include "frame/frame.h"
 #include "nodes/definition.h"
+#include "nodes/launch/launcher.h"
 #include "nodes/pass/pass.h"
 #include "nodes/state/state.h"
 #include "nodes/values/values.h"
@@ -15,6 +16,7 @@ typedef struct node_shared {
     frame *owner;
     const scene *model;
     live_scene *live; /* set it before building the nodes */
+    launcher *launches;
 } node_shared;
 
 /* An image that the renderer is to fill. */

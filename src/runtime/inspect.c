@@ -100,9 +100,14 @@ static heddle_status make_outline(const heddle_runtime_desc *desc, heddle_runtim
     for (size_t index = 0; index < count; index++) {
         const tensor *source = frame_tensor_at(runtime->frame, index);
         tensors[index] = outline_tensor(runtime, source);
-        if (!source->buffer && __builtin_add_overflow(bytes, tensors[index]->bytes, &bytes)) {
+        if (!source->buffer && !source->is_lent &&
+            __builtin_add_overflow(bytes, tensors[index]->bytes, &bytes)) {
             bytes = UINT64_MAX;
         }
+    }
+    if (__builtin_add_overflow(bytes, launcher_memory_bytes(runtime->nodes.shared.launches),
+                               &bytes)) {
+        bytes = UINT64_MAX;
     }
     pass_list passes = list_passes(runtime);
     *outline = (heddle_outline){sizeof *outline, tensors, count, passes.items, passes.count, bytes};

@@ -123,7 +123,9 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
 static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh, device_stream stream) {
     TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
     TRY(node_frame_begin(runtime->frame, is_refresh, stream));
+    launcher_begin(runtime->nodes.shared.launches);
     TRY(frame_plan_stage(runtime->frame, STAGE_NODES));
+    TRY(launcher_emit(runtime->nodes.shared.launches));
     return node_frame_end(runtime->frame);
 }
 

@@ -88,26 +88,30 @@ HEDDLE_INLINE typename traits<T>::lane convert_lane(word bits, const image_forma
     }
 }
 
-template <class T> HEDDLE_INLINE T read_texel(word handle, int x, int y) {
+template <class T> HEDDLE_INLINE T convert_texel(const texel &stored, const image_format &format) {
     static_assert(traits<T>::code != other_code,
                   "read a texture as one of CUDA's scalar or vector types, such as float4");
     typename traits<T>::lane lanes[traits<T>::lanes] = {};
-    const image_format format = format_of(handle);
-    if (format.width == 0) {
-        report(bad_handle);
-        return from_bytes<T>(lanes);
-    }
-    if (!can_read_as<T>(format)) {
-        report(mismatched_texture_type);
-    }
-    const unsigned byte = clamp_index(x, format.width) * (format.bits / 8 * format.lanes);
-    const texel stored =
-        load_texel(address_in(handle, format, byte, clamp_index(y, format.height)), format);
 #pragma unroll
     for (int lane = 0; lane < traits<T>::lanes; lane++) {
         lanes[lane] = convert_lane<T>(stored.lanes[lane], format);
     }
     return from_bytes<T>(lanes);
+}
+
+template <class T> HEDDLE_INLINE T read_texel(word handle, int x, int y) {
+    const image_format format = format_of(handle);
+    if (format.width == 0) {
+        report(bad_handle);
+        return convert_texel<T>({}, format);
+    }
+    if (!can_read_as<T>(format)) {
+        report(mismatched_texture_type);
+    }
+    const unsigned byte = clamp_index(x, format.width) * (format.bits / 8 * format.lanes);
+    return convert_texel<T>(
+        load_texel(address_in(handle, format, byte, clamp_index(y, format.height)), format),
+        format);
 }
 
 // CUDA takes coordinates as floats. Whole numbers skip the round trip, which changes nothing

@@ -22,6 +22,7 @@ typedef struct entry_request {
     const plan_resource *resources;
     const bool *baked; /* [argument] */
     bool grid_is_baked;
+    int64_t first_env; /* launches leave out the environments before it */
 } entry_request;
 
 build_request entry_generate(arena *memory, const user_source *source, const entry_request *entry);

@@ -114,7 +114,7 @@ static heddle_status visit(include_scan *scan, const char *path, const char *nam
                                                 size > contents.size);
         *known =
             (included_file){path, with_plain_line_ends(scan->memory, contents.data),
-                            string_format(scan->memory, "heddle-included-%zu", scan->files.count)};
+                            string_format(scan->memory, INCLUDED_ALIAS "%zu", scan->files.count)};
         ARRAY_PUSH(scan->memory, &scan->files, known);
     }
     *file = known->text ? known : NULL;
@@ -202,6 +202,8 @@ heddle_status includes_read(arena *memory, usd_document *document, user_source *
     ARRAY_PUSH(memory, &carried, (embedded_file){0});
     source->includes = scan.found;
     source->includes.summary = summary.data;
+    source->includes.copies = carried.items;
+    source->includes.aliased_text = own_text;
     if (!is_file || scan.must_carry) {
         source->includes.carried = carried.items;
         source->text = own_text;

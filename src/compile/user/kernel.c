@@ -11,6 +11,7 @@ struct user_kernel {
     user_kernel_desc desc;
     arena memory;
     user_source source;
+    source_names names;
     kernel_probe probe;
     volatile uint32_t *misuse; /* written by the prelude */
     variant_list variants;
@@ -29,6 +30,7 @@ static heddle_status load(user_kernel *kernel) {
                          &kernel->source));
     kernel->source.checks_bounds = desc->checks_bounds;
     TRY(probe_ahead(&kernel->memory, &kernel->source, architecture_of(kernel), desc->compilers));
+    kernel->names = source_names_find(&kernel->memory, &kernel->source);
     return device_allocate_flag(desc->device, &kernel->misuse);
 }
 
@@ -115,7 +117,9 @@ static heddle_status select_variant(arena *scratch, user_kernel *kernel, const l
                                     const plan_resource *resources) {
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(scratch, &kernel->source, &entry);
-    uint64_t hash = hash_bytes(request.source, strlen(request.source));
+    const char *whole =
+        string_format(scratch, "%s%s", request.source, kernel->source.includes.summary);
+    uint64_t hash = hash_bytes(whole, strlen(whole));
     size_t index = variant_find(&kernel->variants, hash);
     if (index == kernel->variants.count) {
         TRY(add_variant(scratch, kernel, &request,
@@ -190,6 +194,42 @@ const kernel_probe *user_kernel_probe(const user_kernel *kernel) {
     return &kernel->probe;
 }
 
+static const char *find_obstacle(const user_kernel *kernel) {
+    if (kernel->probe.may_keep_state) {
+        return "it may write a __device__ variable";
+    }
+    if (kernel->probe.tier != TIER_COARSENED && architecture_of(kernel) != ARCHITECTURE_HOST) {
+        return kernel->probe.reason;
+    }
+    return kernel->names.obstacle;
+}
+
+user_kernel_facts user_kernel_describe(const user_kernel *kernel) {
+    bool is_prepared = kernel->made_for.is_set;
+    return (user_kernel_facts){
+        .obstacle = find_obstacle(kernel),
+        .source = &kernel->source,
+        .names = &kernel->names,
+        .probe = &kernel->probe,
+        .made_for = is_prepared ? &kernel->made_for : &kernel->candidate,
+        .code_hash = is_prepared ? kernel->variants.items[kernel->current].source_hash : 0};
+}
+
+const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const launch_plan *plan) {
+    if (kernel->probe.tier == TIER_SERIAL) {
+        return string_format(memory, "launched once per environment, because %s",
+                             kernel->probe.reason);
+    }
+    int count = describe_candidate(kernel, plan, NULL).envs_per_thread;
+    if (count > 1) {
+        return string_format(memory, "coarsened, with %d environments per thread", count);
+    }
+    return string_format(memory, "batched, because %s",
+                         kernel->probe.reason
+                             ? kernel->probe.reason
+                             : "the batch is too small or the kernel too long to coarsen");
+}
+
 bool user_kernel_accumulates(const user_kernel *kernel) {
     return kernel->probe.declared.names_atomics;
 }
@@ -207,6 +247,14 @@ heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
                      kernel->desc.compilers, &kernel->probe));
+    forced_tier forced = forced_tier_read();
+    batch_tier best = forced == FORCED_SERIAL    ? TIER_SERIAL
+                      : forced == FORCED_BATCHED ? TIER_BATCHED
+                                                 : TIER_COARSENED;
+    if (kernel->probe.tier < best) {
+        kernel->probe.tier = best;
+        kernel->probe.reason = "HEDDLE_NODE_TIER says so";
+    }
     return choose_candidate(kernel, plan, resources, resource_count);
 }
 

@@ -3,6 +3,8 @@
 #define COMPILE_USER_KERNEL_H
 
 #include "compile/build.h"
+#include "compile/fusion/names.h"
+#include "compile/user/specialise.h"
 #include "compile/user/variant.h"
 #include "usd/usd.h"
 
@@ -40,6 +42,21 @@ MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_p
 
 /* What is known of a started kernel's source; NULL if it has none. */
 const kernel_probe *user_kernel_probe(const user_kernel *kernel);
+/* What fusion needs to know of a checked or prepared kernel. It lasts until the next of those. */
+typedef struct user_kernel_facts {
+    const char
+        *obstacle; /* why the code cannot be fused, and then the rest may be unset; or NULL */
+    const user_source *source;
+    const source_names *names;
+    const kernel_probe *probe;
+    const specialisation *made_for;
+    uint64_t code_hash; /* 0 until it is prepared */
+} user_kernel_facts;
+
+user_kernel_facts user_kernel_describe(const user_kernel *kernel);
+/* How the plan is launched when it is not fused, and why no faster. */
+const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const launch_plan *plan);
+
 /* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
 bool user_kernel_accumulates(const user_kernel *kernel);
 /* Whether it may write through this parameter; false until it has been checked. */

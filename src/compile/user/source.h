@@ -11,6 +11,9 @@ typedef struct include_failure {
     bool is_absent; /* to the compiler; or else it finds what is not source */
 } include_failure;
 
+/* How the name of each copy starts. */
+#define INCLUDED_ALIAS "heddle-included-"
+
 typedef struct user_includes {
     const char *summary; /* the name and text of each file of the user's that may be included */
     bool are_known;      /* whether that is sure to be complete */
@@ -18,6 +21,9 @@ typedef struct user_includes {
      * path with backslashes or past a byte-order mark, so then it is given these copies, under
      * names of ours. */
     const embedded_file *carried;
+    /* Those copies in any case, and the user's own text as it includes them. */
+    const embedded_file *copies;
+    const char *aliased_text;
     ARRAY(include_failure) failures;
     string_list sought; /* every path that was tried, whether a file is there or not */
 } user_includes;

@@ -88,6 +88,28 @@ void specialisation_bake_nothing(specialisation *next) {
     next->grid_is_baked = false;
 }
 
+static const char tier_setting[] = "HEDDLE_NODE_TIER";
+
+forced_tier forced_tier_read(void) {
+    static const char *const names[] = {"", "serial", "batched", "coarsened", "fused"};
+    const char *setting = environment_setting(tier_setting);
+    for (forced_tier tier = FORCED_SERIAL; setting && tier <= FORCED_FUSED; tier++) {
+        if (string_equal(setting, names[tier])) {
+            return tier;
+        }
+    }
+    return FORCED_NONE;
+}
+
+heddle_status forced_tier_check(void) {
+    const char *setting = environment_setting(tier_setting);
+    if (setting && forced_tier_read() == FORCED_NONE) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s is '%s'; use serial, batched, coarsened or fused",
+                    tier_setting, setting);
+    }
+    return HEDDLE_OK;
+}
+
 int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
                            int processors) {
     double threads = (double)envs;
@@ -95,8 +117,11 @@ int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape,
         threads *= (double)shape->grid[axis] * shape->block[axis];
     }
     int count = probe->tier == TIER_COARSENED ? MAX_ENVS_PER_THREAD : 1;
-    while (count > 1 && (count > envs || probe->instructions * count > COARSE_INSTRUCTION_BUDGET ||
-                         threads / count < (double)processors * THREADS_PER_PROCESSOR)) {
+    bool is_forced = forced_tier_read() >= FORCED_COARSENED;
+    while (count > 1 &&
+           (count > envs ||
+            (!is_forced && (probe->instructions * count > COARSE_INSTRUCTION_BUDGET ||
+                            threads / count < (double)processors * THREADS_PER_PROCESSOR)))) {
         count /= 2;
     }
     return count;

@@ -27,6 +27,19 @@ void specialisation_follow(const specialisation *current, const launch_plan *pla
 /* For code that must not be compiled twice. */
 void specialisation_bake_nothing(specialisation *next);
 
+/* HEDDLE_NODE_TIER, which compares the ways of launching. Each tier allows those before it. */
+typedef enum forced_tier {
+    FORCED_NONE,
+    FORCED_SERIAL,
+    FORCED_BATCHED,
+    FORCED_COARSENED,
+    FORCED_FUSED
+} forced_tier;
+
+/* FORCED_NONE also for a value that forced_tier_check refuses. */
+forced_tier forced_tier_read(void);
+MUST_CHECK heddle_status forced_tier_check(void);
+
 /* How many environments each thread should run; 1 unless the kernel can be coarsened. */
 int choose_envs_per_thread(const kernel_probe *probe, const launch_shape *shape, int64_t envs,
                            int processors);

@@ -50,7 +50,7 @@ void variant_emit(const variant *chosen, const entry_request *entry, int64_t env
     /* Environments lie along the grid's z axis, as many to a launch as it has room for. */
     int64_t depth = entry->plan->shape.grid[2];
     int64_t most_batches = chosen->is_serial ? 1 : PLAN_MAX_GRID_HEIGHT / depth;
-    for (int64_t first = 0; first < envs;) {
+    for (int64_t first = entry->first_env; first < envs;) {
         int64_t remaining = envs - first;
         int64_t batch_envs = remaining >= chosen->envs_per_thread ? chosen->envs_per_thread : 1;
         int64_t batches = remaining / batch_envs;

@@ -120,6 +120,12 @@ heddle_status checks_judge_grid(node *planned) {
     return judge(planned, hash_launch(planned), false);
 }
 
+bool checks_will_rehearse(const node *planned) {
+    return is_due(&planned->checks->rehearsed, hash_launch(planned)) &&
+           !planned->checks->is_pending && !frame_sensor_mask(planned->owner) &&
+           !frame_is_captured(planned->owner);
+}
+
 heddle_status checks_rehearse(node *planned) {
     node_checks *checks = planned->checks;
     uint64_t hash = hash_launch(planned);

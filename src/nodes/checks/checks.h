@@ -17,10 +17,11 @@ MUST_CHECK heddle_status checks_prepare(struct node *started);
 /* Whether the output is meant to be partly written, and is to be zeroed before each launch. */
 bool checks_is_sparse(const struct node *started, size_t output);
 
-/* Call one of these two in each step, once all that the launch reads has been emitted. The first
- * needs the node's own kernel prepared, and memory behind each resource. */
+/* Call it in each step, once all that the launch reads has been emitted. If it will rehearse, each
+ * resource must hold its first environment. */
 MUST_CHECK heddle_status checks_rehearse(struct node *planned);
-/* The second emits nothing, and needs only a probed kernel. */
+bool checks_will_rehearse(const struct node *planned);
+/* In place of that: it emits nothing, and needs only a probed kernel. */
 MUST_CHECK heddle_status checks_judge_grid(struct node *planned);
 
 /* Ends a step in which the node was planned. */

@@ -55,6 +55,17 @@ template <class To, class From> inline To bit_cast(const From &value) {
     return result;
 }
 
+// The optimiser knows nothing of the result.
+inline unsigned opaque(unsigned bits) {
+    __asm__("" : "+r"(bits));
+    return bits;
+}
+
+// The text is in the module if, and only if, the optimiser keeps this call.
+inline void keep(const char *text) {
+    __asm__ volatile("" : : "r"(text));
+}
+
 // A parameter of type same<T> takes no part in deducing T, and so converts its argument.
 template <class T> struct identity {
     using type = T;

@@ -1,0 +1,190 @@
+/* Reads every branch of every #if, and gives up on whatever could hide a name from it. */
+#include "compile/fusion/names.h"
+
+#include <string.h>
+
+#include "compile/fusion/tokens.h"
+
+/* These show which threads run together, in which order, or under which name. */
+static const char unfusable_names[] =
+    " __shared__ __sync* __barrier* __shfl* __ballot* __any* __all* __uni_sync __activemask "
+    "__match* __reduce* __threadfence* __nanosleep asm __asm* _Pragma printf vprintf clock clock64 "
+    "malloc new __COUNTER__ __func__ __FUNCTION__ __PRETTY_FUNCTION__ __has_include ";
+static const char not_functions[] =
+    " __launch_bounds__ __maxnreg__ __align__ __builtin_align__ __attribute__ __declspec alignas "
+    "alignof sizeof decltype noexcept static_assert operator void bool char short int long float "
+    "double signed unsigned auto const ";
+static const char plain_headers[] =
+    " cuda_fp16.h cuda_runtime.h device_launch_parameters.h math_constants.h vector_types.h "
+    "vector_functions.h assert.h cassert float.h cfloat limits.h climits math.h cmath stddef.h "
+    "cstddef stdint.h cstdint stdio.h cstdio ";
+
+typedef struct name_scan {
+    arena *memory;
+    source_names found;
+    string_list code_macros; /* whose bodies have statements, and so may declare something */
+    string_list outer_names; /* every name outside functions, types and initialisers */
+    int depth;               /* in brackets of any kind, but for those of namespaces */
+    int namespaces;
+    bool opens_namespace, is_in_initialiser, is_in_using;
+} name_scan;
+
+static const char *copy_of(name_scan *scan, token name) {
+    return string_copy_length(scan->memory, name.start, name.length);
+}
+
+static void note(name_scan *scan, string_list *list, token name) {
+    for (size_t index = 0; index < list->count; index++) {
+        if (token_is(name, list->items[index])) {
+            return;
+        }
+    }
+    ARRAY_PUSH(scan->memory, list, copy_of(scan, name));
+}
+
+static void refuse(name_scan *scan, const char *verb, token name) {
+    if (!scan->found.obstacle) {
+        scan->found.obstacle = string_format(scan->memory, "it %s %s", verb, copy_of(scan, name));
+    }
+}
+
+static void screen(name_scan *scan, token previous, token next) {
+    bool is_global =
+        token_is(next, "::") && !token_is(previous, ">") &&
+        (previous.kind != TOKEN_NAME || token_is_among(previous, " return else using "));
+    if (next.kind == TOKEN_NAME && token_is_among(next, unfusable_names)) {
+        refuse(scan, "uses", next);
+    } else if (is_global) {
+        refuse(scan, "names the global", token_after(next));
+    } else if (next.kind == TOKEN_NAME && next.start[next.length] == '"' &&
+               next.start[next.length - 1] == 'R') {
+        refuse(scan, "has a raw string after", previous);
+    }
+}
+
+static void read_include(name_scan *scan, token first) {
+    token name = {TOKEN_NAME, first.start + 1,
+                  *first.start ? strcspn(first.start + 1, "\">\n") : 0};
+    if (token_is_among(name, plain_headers)) {
+        note(scan, &scan->found.headers, name);
+    } else if (!token_is_among(name, " " INCLUDED_ALIAS "* ")) {
+        refuse(scan, "includes", name);
+    }
+}
+
+/* Returns the end of the directive's line. */
+static token read_directive(name_scan *scan, token directive) {
+    token first = token_after(directive);
+    if (directive.kind == TOKEN_LINE_END || directive.kind == TOKEN_END) {
+        return directive;
+    }
+    bool defines = token_is_among(directive, " define undef ") && first.kind == TOKEN_NAME;
+    if (defines) {
+        note(scan, &scan->found.macros, first);
+    }
+    if (defines && token_is_among(first, " __* CUDA_* HEDDLE_CUT* heddle* ")) {
+        refuse(scan, "defines", first);
+    } else if (token_is(directive, "include")) {
+        read_include(scan, first);
+    } else if (token_is(directive, "pragma") &&
+               !token_is_among(first, " once unroll nounroll nv_diag* ")) {
+        refuse(scan, "has #pragma", first);
+    }
+    token previous = directive;
+    token next = first;
+    for (; next.kind > TOKEN_LINE_END; previous = next, next = token_after(next)) {
+        screen(scan, previous, next);
+        if (token_is_among(directive, " if* elif* ") && next.kind == TOKEN_NAME &&
+            !token_is(next, "defined")) {
+            note(scan, &scan->found.tested, next);
+        }
+        if (defines && token_is_among(next, " { } ; ")) {
+            note(scan, &scan->code_macros, first);
+        }
+    }
+    return next;
+}
+
+static void read_outer_token(name_scan *scan, token earlier, token previous, token next) {
+    if (next.kind == TOKEN_NAME && !scan->is_in_initialiser) {
+        note(scan, &scan->outer_names, next);
+        scan->opens_namespace |= token_is(next, "namespace");
+        scan->is_in_using |= token_is(next, "using");
+    }
+    bool declares = token_is(next, "(") && !token_is_among(earlier, " :: operator ");
+    bool imports = token_is(next, ";") && scan->is_in_using && !scan->opens_namespace;
+    if ((declares || imports) && previous.kind == TOKEN_NAME && !scan->is_in_initialiser &&
+        !token_is_among(previous, not_functions)) {
+        note(scan, &scan->found.functions, previous);
+    }
+    if (token_is(next, "=") && previous.kind != TOKEN_SYMBOL) {
+        scan->is_in_initialiser = !token_is(previous, "operator");
+    } else if (token_is_among(next, " ; > ")) { /* the second ends a template's defaults */
+        scan->is_in_initialiser = false;
+    }
+    if (token_is(next, ";")) {
+        scan->opens_namespace = scan->is_in_using = false;
+    }
+}
+
+static void follow_brackets(name_scan *scan, token previous, token next) {
+    if (scan->depth == 0 && token_is(next, "{") &&
+        (scan->opens_namespace || token_is(previous, "\"C\""))) {
+        scan->opens_namespace = false;
+        scan->namespaces++;
+    } else if (token_is_among(next, " ( [ { ")) {
+        scan->depth++;
+    } else if (token_is_among(next, " ) ] } ") &&
+               --*(scan->depth ? &scan->depth : &scan->namespaces) < 0) {
+        refuse(scan, "has an unmatched", next);
+    }
+}
+
+static void read_file(name_scan *scan, const char *source) {
+    token earlier = {.start = source};
+    token previous = earlier;
+    bool starts_line = true;
+    for (token next = token_after(previous); next.kind != TOKEN_END; next = token_after(next)) {
+        if (starts_line && token_is(next, "#")) {
+            next = read_directive(scan, token_after(next));
+        }
+        starts_line = next.kind <= TOKEN_LINE_END;
+        if (starts_line) {
+            continue;
+        }
+        screen(scan, previous, next);
+        if (scan->depth == 0) {
+            read_outer_token(scan, earlier, previous, next);
+        }
+        follow_brackets(scan, previous, next);
+        earlier = previous;
+        previous = next;
+    }
+    if (scan->depth || scan->namespaces) {
+        refuse(scan, "has an unmatched bracket before", previous);
+    }
+}
+
+static const char *find_common(const string_list *left, const string_list *right) {
+    for (size_t index = 0; index < left->count; index++) {
+        if (string_list_contains(right, left->items[index])) {
+            return left->items[index];
+        }
+    }
+    return NULL;
+}
+
+source_names source_names_find(arena *memory, const user_source *source) {
+    name_scan scan = {.memory = memory};
+    read_file(&scan, source->includes.aliased_text);
+    for (const embedded_file *file = source->includes.copies; file->name; file++) {
+        read_file(&scan, file->text);
+    }
+    const char *hiding = find_common(&scan.found.functions, &scan.found.macros);
+    hiding = hiding ? hiding : find_common(&scan.code_macros, &scan.outer_names);
+    if (hiding) {
+        refuse(&scan, "declares something through the macro",
+               (token){TOKEN_NAME, hiding, strlen(hiding)});
+    }
+    return scan.found;
+}
