@@ -86,6 +86,14 @@ MUST_CHECK heddle_status runtime_create_fed(const heddle_runtime_desc *desc,
 
 node_engine describe_engine(heddle_runtime *runtime);
 
+/* ---- structure.c: the settings that change how nodes are wired. `name` may end in ".connect".
+ * ---- */
+
+bool is_structural(const heddle_runtime *runtime, const usd_prim *prim, const char *name,
+                   const heddle_value *value);
+MUST_CHECK heddle_status set_structure(heddle_runtime *runtime, const char *path,
+                                       const heddle_value *value);
+
 /* ---- rebuilding.c ---- */
 
 /* Sets a property or a ".connect" as heddle_stage_set does, and makes anew the graphs that this

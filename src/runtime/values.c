@@ -7,7 +7,7 @@
 static heddle_status find_attribute(heddle_runtime *runtime, const char *path,
                                     const usd_prim **prim, const char **name) {
     TRY(check_pointer(path, "path"));
-    *prim = path[0] == '/' ? usd_stage_target(runtime->stage, path, name) : NULL;
+    *prim = path[0] == '/' ? usd_stage_target(runtime_wired_stage(runtime), path, name) : NULL;
     if (*prim && (*name)[0]) {
         return HEDDLE_OK;
     }
@@ -31,6 +31,9 @@ static heddle_status set(heddle_runtime *runtime, const char *path, const heddle
     const usd_prim *prim;
     const char *name;
     TRY(find_attribute(runtime, path, &prim, &name));
+    if (is_structural(runtime, prim, name, &value)) {
+        return set_structure(runtime, path, &value);
+    }
     TRY_AT(path, live_scene_set(runtime->nodes.shared.live, prim, name, &value));
     return HEDDLE_OK;
 }

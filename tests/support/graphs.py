@@ -1,5 +1,6 @@
 """Scenes whose nodes all run one small kernel, so that a test of wiring compiles little."""
 
+import ctypes
 from pathlib import Path
 
 import numpy as np
@@ -46,3 +47,22 @@ def level(sim, name):
     """The one number that fills a tensor."""
     (number,) = np.unique(read(sim, name))
     return float(number)
+
+
+def address(sim, name):
+    capsule = sim.tensor(name).__dlpack__()
+    unwrap = ctypes.pythonapi.PyCapsule_GetPointer
+    unwrap.restype, unwrap.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    return ctypes.c_void_p.from_address(unwrap(capsule, b"dltensor")).value
+
+
+class _HeapFacts(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+
+def host_bytes():
+    """What malloc has handed out: mallinfo2's hblkhd and uordblks."""
+    measure = ctypes.CDLL(None).mallinfo2
+    measure.restype = _HeapFacts
+    counts = measure().counts
+    return counts[4] + counts[7]

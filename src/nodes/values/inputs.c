@@ -20,13 +20,15 @@ heddle_status value_as_type(const usd_prim *prim, arena *memory, const char *typ
                                value);
 }
 
-static heddle_status load_asset(const attribute *source, arena *memory, script_value_input *input) {
+/* A new node reads the file again, as it may have been made to take up a change of it. */
+static heddle_status load_asset(const attribute *source, bool is_new, arena *memory,
+                                script_value_input *input) {
     input->contents = (blob){0};
     if (input->value->scalar != USD_SCALAR_ASSET || input->value->is_array) {
         return HEDDLE_OK;
     }
     const char *path = *(const char *const *)input->value->data;
-    if (input->value == source->set->value || !path[0]) {
+    if ((input->value == source->set->value && !is_new) || !path[0]) {
         input->contents = source->set->contents;
         return HEDDLE_OK;
     }
@@ -47,7 +49,7 @@ static heddle_status fit(const input_link *link, const attribute *source, arena 
         return USD_FAIL(own->prim, own->name, "%s cannot take the %s of <%s>: %s", own->name,
                         source->type, source->set->path, error_message());
     }
-    return load_asset(source, memory, input);
+    return load_asset(source, !link->source, memory, input);
 }
 
 /* A failure leaves the input as it was. */
@@ -125,6 +127,10 @@ heddle_status node_values_open(live_scene *live, const usd_prim *prim, const sce
     desc->values = self->inputs;
     desc->host = (script_host){.context = self, .scene = live};
     return HEDDLE_OK;
+}
+
+const script_value_input *node_values_inputs(const node_values *self) {
+    return self->inputs;
 }
 
 void node_values_close(node_values *self) {

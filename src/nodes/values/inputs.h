@@ -15,6 +15,9 @@ MUST_CHECK heddle_status node_values_open(live_scene *live, const usd_prim *prim
 /* Accepts NULL. */
 void node_values_close(node_values *self);
 
+/* [the definition's values], as they now are. */
+const script_value_input *node_values_inputs(const node_values *self);
+
 /* Plans a frame, as script_call does. With `has_plan`, `result` holds a plan that no frame has
  * used, which stays unless something that the script can see has changed. */
 MUST_CHECK heddle_status node_values_plan(node_values *self, script **program, const layout *inputs,

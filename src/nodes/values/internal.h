@@ -57,7 +57,6 @@ struct node_values {
 
 /* "X" of inputs:X and params:X; else NULL. */
 const char *input_name_of(const char *name);
-bool prim_is_node(const usd_prim *prim);
 /* Made at the first request. */
 setting *setting_of(live_scene *live, const usd_prim *prim, const char *name);
 /* NULL if nothing has asked for it. */

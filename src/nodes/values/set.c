@@ -182,3 +182,16 @@ heddle_status live_scene_set(live_scene *live, const usd_prim *prim, const char 
     arena_free(&next.memory);
     return status;
 }
+
+heddle_status live_scene_unset(live_scene *live, const usd_prim *prim, const char *name) {
+    setting *kept = setting_find(live, prim, name);
+    setting empty = {.path = kept ? kept->path : NULL};
+    heddle_status status = kept ? replace(live, kept, &empty) : HEDDLE_OK;
+    arena_free(&empty.memory);
+    return status;
+}
+
+bool live_scene_follows(const live_scene *live, const usd_prim *prim, const char *name) {
+    attribute_chain rest;
+    return find_followed(live, setting_find(live, prim, name), &rest);
+}

@@ -73,10 +73,11 @@ typedef struct vertex {
 /* Every node of a set is one of these. */
 typedef struct watched_node {
     node runner;
-    file_watch files;
-    bool is_behind;     /* its files have changed since it read them */
-    bool is_unreported; /* and no reload has come to an end since */
-    bool is_chosen;     /* the next assembly is to replace it */
+    file_watch code, assets;
+    uint64_t asset_versions; /* the sum of those of the inputs that `assets` follows */
+    bool is_behind;          /* its files have changed since it read them */
+    bool is_unreported;      /* and no reload has come to an end since */
+    bool is_chosen;          /* the next assembly is to replace it */
 } watched_node;
 
 static inline watched_node *watched(node *runner) {
@@ -189,8 +190,8 @@ void destroy_runner(node *runner);
 
 /* ---- reload.c ---- */
 
-/* Notes the node's files as they are now. */
-void watch_node(watched_node *self);
+/* Notes the node's kernel, its includes and its script as they are now. */
+void watch_code(watched_node *self);
 
 /* ---- startup.c ---- */
 

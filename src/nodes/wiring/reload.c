@@ -1,9 +1,10 @@
 /* Taking up the nodes' files that have changed on disk. */
+#include "nodes/values/inputs.h"
 #include "nodes/wiring/blueprint.h"
 
 static void watch_asset(watched_node *self, const char *asset) {
     if (asset && asset[0] && usd_asset_is_file(asset)) {
-        watch_add(&self->files, asset);
+        watch_add(&self->code, asset);
     }
 }
 
@@ -23,23 +24,48 @@ static void watch_includes(watched_node *self) {
     arena_free(&scratch);
 }
 
-static void watch_values(watched_node *self) {
-    const node_definition *definition = &self->runner.definition;
-    for (size_t index = 0; index < definition->values.count; index++) {
-        const usd_value *value = definition->values.items[index].value;
-        if (value->scalar == USD_SCALAR_ASSET && !value->is_array) {
-            watch_asset(self, *(const char *const *)value->data);
-        }
-    }
-}
-
-void watch_node(watched_node *self) {
-    arena_free(&self->files.memory);
-    self->files = (file_watch){0};
+void watch_code(watched_node *self) {
+    watch_clear(&self->code);
     watch_asset(self, self->runner.definition.source);
     watch_asset(self, self->runner.definition.script);
     watch_includes(self);
-    watch_values(self);
+}
+
+/* NULL unless the input is an asset that is a file. */
+static const char *file_of(const script_value_input *input) {
+    bool is_asset = input->value->scalar == USD_SCALAR_ASSET && !input->value->is_array;
+    const char *path = is_asset ? *(const char *const *)input->value->data : "";
+    return path[0] && usd_asset_is_file(path) ? path : NULL;
+}
+
+/* An input can be set to another file at any time, so the watch starts from what the node holds. */
+static bool assets_have_changed(watched_node *self) {
+    const script_value_input *inputs = node_values_inputs(self->runner.values);
+    const script_value_input *end = inputs + self->runner.definition.values.count;
+    uint64_t versions = 0;
+    for (const script_value_input *input = inputs; input < end; input++) {
+        versions += file_of(input) ? input->version : 0;
+    }
+    if (versions != self->asset_versions) {
+        self->asset_versions = versions;
+        watch_clear(&self->assets);
+        for (const script_value_input *input = inputs; input < end; input++) {
+            if (file_of(input)) {
+                watch_add_read(&self->assets, file_of(input), input->contents);
+            }
+        }
+    }
+    return watch_has_changed(&self->assets);
+}
+
+static void note_changes(watched_node *self) {
+    bool has_new_code = watch_has_changed(&self->code);
+    if (has_new_code) {
+        watch_code(self);
+    }
+    if (assets_have_changed(self) || has_new_code) {
+        self->is_behind = self->is_unreported = true;
+    }
 }
 
 /* Replaces the nodes that are behind their files: all, or those of one source that are newly so. */
@@ -85,15 +111,10 @@ static heddle_status reload(arena *scratch, node_set *set, bool *changed) {
     bool has_older_edits = false;
     for (size_t index = 0; index < set->nodes.count; index++) {
         watched_node *next = watched(set->nodes.items[index]);
-        watch_values(next); /* heddle_set may have named another file */
-        next->is_unreported = next->is_unreported || watch_has_changed(&next->files);
+        note_changes(next);
         has_older_edits = has_older_edits || (next->is_behind && !next->is_unreported);
-        if (!next->is_unreported) {
-            continue;
-        }
-        watch_node(next);
-        next->is_behind = true;
-        if (!string_list_contains(&sources, next->runner.definition.source)) {
+        if (next->is_unreported &&
+            !string_list_contains(&sources, next->runner.definition.source)) {
             ARRAY_PUSH(scratch, &sources, string_copy(scratch, next->runner.definition.source));
         }
     }

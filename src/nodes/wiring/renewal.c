@@ -4,24 +4,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_DIGESTED_CONNECTIONS = 257 }; /* a longer chain is refused */
+
 static uint64_t digest_text(uint64_t digest, const char *string) {
     const uint64_t both[] = {digest, hash_bytes(string, strlen(string))};
     return hash_bytes(both, sizeof both);
 }
 
+/* Up to a port, or to the attribute that gives a value-input its value. */
+static uint64_t digest_connections(const usd_stage *stage, const usd_property *property,
+                                   uint64_t digest) {
+    for (int depth = 0; property && depth < MAX_DIGESTED_CONNECTIONS; depth++) {
+        const string_list *targets = usd_property_targets(property);
+        digest = digest_text(digest, usd_property_value(property) ? "a value" : "none");
+        for (size_t index = 0; index < targets->count; index++) {
+            digest = digest_text(digest, targets->items[index]);
+        }
+        const char *name;
+        bool goes_on = targets->count && !string_equal(usd_property_type(property), "opaque");
+        const usd_prim *prim = goes_on ? usd_stage_target(stage, targets->items[0], &name) : NULL;
+        property = prim ? usd_prim_property(prim, name) : NULL;
+    }
+    return digest;
+}
+
 /* Covers all that a structural edit can change, and no value of an input. */
-static uint64_t digest_prim(const usd_prim *prim) {
+static uint64_t digest_prim(const usd_stage *stage, const usd_prim *prim) {
     uint64_t digest = 0;
     for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
         const usd_property *property = usd_prim_property_at(prim, index);
         const usd_value *value = usd_property_value(property);
-        const string_list *targets = usd_property_targets(property);
-        digest = digest_text(digest, usd_property_name(property));
-        digest = digest_text(digest, value ? usd_property_type(property) : "");
-        for (size_t target = 0; target < targets->count; target++) {
-            digest = digest_text(digest, targets->items[target]);
-        }
-        if (string_starts_with(usd_property_name(property), "info:") && value && value->count &&
+        const char *name = usd_property_name(property);
+        digest = digest_connections(stage, property, digest_text(digest, name));
+        if (string_starts_with(name, "info:") && value && value->count &&
             !usd_value_is_numeric(value)) {
             digest = digest_text(digest, *(const char *const *)value->data);
         }
@@ -37,7 +52,7 @@ static heddle_status renew(blueprint *plan, vertex *self) {
     runner->product = self->product;
     TRY(node_definition_read(&runner->memory, plan->stage, self->prim, blueprint_report(plan),
                              &runner->definition));
-    watch_node(made);
+    watch_code(made);
     return HEDDLE_OK;
 }
 
@@ -46,13 +61,14 @@ void destroy_runner(node *runner) {
         frame_remove_pass(runner->owner, runner->pass);
     }
     node_release(runner);
-    arena_free(&watched(runner)->files.memory);
+    watch_clear(&watched(runner)->code);
+    watch_clear(&watched(runner)->assets);
     arena_free(&runner->memory);
     free(watched(runner));
 }
 
 heddle_status choose_runner(blueprint *plan, vertex *added) {
-    added->prim_digest = digest_prim(added->prim);
+    added->prim_digest = digest_prim(plan->stage, added->prim);
     added->former =
         plan->former ? string_map_get(&plan->former->vertices_by_key, added->key) : NULL;
     if (!added->former || added->former->prim_digest != added->prim_digest) {

@@ -12,14 +12,6 @@ typedef struct survey {
     prim_list shaders;
 } survey;
 
-/* A material's shaders have neither mark. */
-static bool is_node(const usd_prim *shader) {
-    const char *identifier = "";
-    return usd_prim_property(shader, "info:spg:sourceAsset") ||
-           (usd_read_text(shader, "info:id", &identifier) == HEDDLE_OK &&
-            (string_starts_with(identifier, "spg:") || strstr(identifier, ".spg.")));
-}
-
 /* Gives whether the prim has a connection. */
 static bool note_connections(survey *state, const usd_prim *prim) {
     bool has_any = false;
@@ -68,7 +60,7 @@ static heddle_status look_at(survey *state, const usd_prim *prim) {
         return connections_of(prim, IMAGE_ATTRIBUTE)->count ? warn_of_variable(state, prim)
                                                             : HEDDLE_OK;
     }
-    if (is_node(prim)) {
+    if (prim_is_node(prim)) {
         ARRAY_PUSH(&state->plan->memory, &state->shaders, prim);
     }
     return HEDDLE_OK;

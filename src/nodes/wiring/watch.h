@@ -26,7 +26,10 @@ typedef struct file_watch {
 
 /* Notes a file as it is now, if it is not watched yet. It need not exist. */
 void watch_add(file_watch *watch, const char *path);
-/* Whether any file differs from what was noted. One that was only touched does not. */
+/* The same for one that was read earlier, and may have changed since. */
+void watch_add_read(file_watch *watch, const char *path, blob contents);
+void watch_clear(file_watch *watch);
+/* Whether any file's contents differ from what was noted. It notes them anew. */
 bool watch_has_changed(file_watch *watch);
 
 #endif
