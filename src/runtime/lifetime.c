@@ -153,6 +153,7 @@ heddle_status runtime_declare(const heddle_runtime_desc *given, heddle_runtime *
 static heddle_status start(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     TRY(frame_allocate(runtime->frame));
+    TRY(episodes_prepare(runtime->episodes));
     TRY(node_set_compile(&runtime->nodes));
     TRY(frame_finish_compiling(runtime->frame));
     TRY(runtime->physics ? physics_start(runtime->physics) : HEDDLE_OK);

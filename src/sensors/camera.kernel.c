@@ -58,7 +58,8 @@ KERNEL_FUNCTION void write_measurements(const camera_parameters *parameters, con
 
 /* The bits of the nearest half that is finite and not negative. */
 KERNEL_FUNCTION uint64_t encode_half(float light) {
-    enum { DROPPED_BITS = 13, HALF_STEP = 1U << 12U, REBIAS = 112U << 23U };
+    const uint32_t dropped_bits = 13;
+    const uint32_t rebias = 112U << 23U;
     union {
         float number;
         uint32_t bits;
@@ -66,8 +67,8 @@ KERNEL_FUNCTION uint64_t encode_half(float light) {
     if (value.number < 1.0F / 16384) { /* subnormal, in steps of 2^-24 */
         return (uint32_t)rintf(value.number * 16777216.0F);
     }
-    uint32_t is_odd = value.bits >> DROPPED_BITS & 1U;
-    return (value.bits - REBIAS + (HALF_STEP - 1U) + is_odd) >> DROPPED_BITS;
+    uint32_t is_odd = value.bits >> dropped_bits & 1U;
+    return (value.bits - rebias + (1U << dropped_bits) / 2 - 1 + is_odd) >> dropped_bits;
 }
 
 KERNEL_FUNCTION void write_colors(const camera_parameters *parameters, uint64_t pixel,

@@ -29,7 +29,7 @@ end
 function kernel(inputs, outputs)
     frame = frame + 1
     local array, count = (function() return %s end)()
-    outputs.Out = cuda.empty({2}, cuda.uint64)
+    outputs.Out = cuda.empty({2}, cuda.int64)
     return cuda.kernel{args = {array, cuda.int(count), cuda.array(outputs.Out)},
                        block = {1}, grid = {1}}
 end
@@ -168,7 +168,7 @@ def test_inspecting_counts_an_array_once(folder, device):
 def test_the_host_may_run_far_ahead_of_the_gpu(folder, gpu, count):
     torch = pytest.importorskip("torch")
     with start(folder, gpu, f"ramp({count}, frame)") as sim:
-        out = torch.from_dlpack(sim.tensor("Out")).view(torch.int64)
+        out = torch.from_dlpack(sim.tensor("Out"))
         seen = torch.zeros((50, ENVS, 2), dtype=torch.int64, device=gpu)
         torch.cuda._sleep(1_000_000_000)
         for frame in range(50):

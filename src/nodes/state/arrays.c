@@ -44,7 +44,9 @@ heddle_status array_declare(node *self, size_t ordinal, size_t extra_index) {
                         "not, make the parameter const",
                         node_path(self), extra->name);
     }
-    array->are_copies_stale |= !layout_equal(&array->copies->desc.form, &extra->form);
+    if (!layout_equal(&array->copies->desc.form, &extra->form)) {
+        array->are_copies_stale = true;
+    }
     return frame_reshape(self->owner, array->copies, &extra->form);
 }
 
@@ -54,7 +56,9 @@ heddle_status array_allocate(node *self, node_array *array, size_t extra_index) 
     uint64_t version = sent->version;
     TRY(upload_follow(&self->state->pool, sent, node_path(self),
                       &self->result.extras[extra_index]));
-    array->are_copies_stale |= version > 0 && sent->version != version;
+    if (version > 0 && sent->version != version) {
+        array->are_copies_stale = true;
+    }
     resource->address = sent->bytes ? sent->memory.buffer->address : NULL;
     return resource->keeps_state ? find_address(self->owner, array->copies, &resource->address)
                                  : HEDDLE_OK;

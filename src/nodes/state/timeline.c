@@ -24,9 +24,11 @@ heddle_status timeline_find(frame *owner, timeline **found) {
     }
     *found = *frame_node_timeline(owner) = ARENA_NEW(frame_memory(owner), timeline, 1);
     **found = (timeline){.owner = owner, .stream = frame_describe(owner)->stream};
-    /* The others are in the same module. */
-    engine_kernel wanted = describe_kernel(KERNEL_MOVE);
-    return frame_request_kernel(owner, &wanted, &(*found)->kernels[KERNEL_MOVE]);
+    for (state_kernel kernel = 0; kernel < STATE_KERNEL_COUNT; kernel++) {
+        engine_kernel wanted = describe_kernel(kernel);
+        TRY(frame_request_kernel(owner, &wanted, &(*found)->kernels[kernel]));
+    }
+    return HEDDLE_OK;
 }
 
 bool timeline_is_capturing(const timeline *shared) {

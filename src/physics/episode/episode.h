@@ -16,6 +16,8 @@ typedef struct episodes episodes;
  * `world` is NULL for a scene without bodies, whose other tensors can still be cleared and saved.
  */
 MUST_CHECK heddle_status episodes_create(frame *owner, struct physics *world, episodes **created);
+/* Once the scene's tensors are declared: starts compiling what a reset of those needs. */
+MUST_CHECK heddle_status episodes_prepare(episodes *self);
 
 MUST_CHECK heddle_status episodes_reset(episodes *self, const uint8_t *mask, device_stream stream);
 /* Makes the present state and drive targets what a reset restores. The first call allocates. */

@@ -47,8 +47,7 @@ heddle_status episodes_create(frame *owner, physics *world, episodes **created) 
     self->owner = owner;
     self->world = world;
     if (!world) {
-        bool has_clock = frame_tensor_count(owner) > 0;
-        return has_clock ? copier_prepare(self) : HEDDLE_OK;
+        return HEDDLE_OK;
     }
     for (physics_field field = 0; field < PHYSICS_FIELD_COUNT; field++) {
         tensor *live = physics_tensor(world, field);
@@ -61,8 +60,16 @@ heddle_status episodes_create(frame *owner, physics *world, episodes **created) 
                                                             .is_saved = true,
                                                             .is_for_passes = true});
     frame_watch_writes(owner, follow_writes, self);
-    TRY(frame_prepare_clearing(owner));
-    return copier_prepare(self);
+    return frame_prepare_clearing(owner);
+}
+
+heddle_status episodes_prepare(episodes *self) {
+    for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
+        if (frame_tensor_at(self->owner, index)->desc.is_cleared_by_reset) {
+            return copier_prepare(self);
+        }
+    }
+    return HEDDLE_OK;
 }
 
 /* ---- Resetting ---- */
