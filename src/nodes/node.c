@@ -6,15 +6,20 @@
 #include "nodes/values/inputs.h"
 
 static heddle_status run_script(node *self) {
+    /* A refresh repeats the latest plan. If it needs a new one, that serves the next step too. */
+    bool is_refresh = node_frame_is_refresh(self->owner);
+    bool was_unused = self->has_unused_plan;
+    uint64_t calls = script_count_calls(self->script);
+    bool has_plan = was_unused || (is_refresh && self->has_queued_plan);
+    self->has_unused_plan = false;
     size_t inputs = self->definition.inputs.count;
     for (size_t index = 0; index < inputs; index++) {
         const layout *form = &self->ports[index]->desc.form;
-        self->has_unused_plan &= layout_equal(&self->input_forms[index], form);
+        has_plan &= layout_equal(&self->input_forms[index], form);
         self->input_forms[index] = *form;
     }
-    TRY(node_values_plan(self->values, &self->script, self->input_forms, self->has_unused_plan,
-                         &self->result));
-    self->has_unused_plan = false;
+    TRY(node_values_plan(self->values, &self->script, self->input_forms, has_plan, &self->result));
+    self->has_unused_plan = is_refresh && (was_unused || script_count_calls(self->script) != calls);
     for (size_t index = inputs; index < node_port_count(self); index++) {
         TRY(frame_reshape(self->owner, self->ports[index], &self->result.outputs[index - inputs]));
     }

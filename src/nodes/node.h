@@ -29,6 +29,7 @@ typedef struct node {
     bool has_unused_plan;
     const char *note; /* how it is launched; NULL until that is known */
     text note_text;
+    bool has_queued_plan; /* the latest step that ran the script went on to be queued */
 } node;
 
 static inline size_t node_port_count(const node *self) {

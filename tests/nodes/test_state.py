@@ -164,6 +164,35 @@ def test_a_refresh_after_a_reset_shows_the_first_picture(folder, device):
         assert (run(sim, 2) == np.where(MASK[:, None], FRAMES[2], FRAMES[:3].sum(0))).all()
 
 
+def test_a_refresh_does_not_advance_a_script_that_counts_frames(folder, device):
+    with summing(folder, device, "key = function(at) return 'n' .. at % 2 end") as sim:
+        for frame in range(4):
+            run(sim, frame)
+            sim.refresh()
+        assert (run(sim, 4)[0] == FRAMES[0:5:2].sum(0)).all()
+
+
+def test_a_refresh_shows_a_new_value_and_its_plan_serves_the_next_step(folder, device):
+    source = 'extern "C" __global__ void kernel(int a, int b, int *out) { *out = 100 * a + b; }'
+    script = """local frame = 0
+        function kernel(inputs, outputs)
+            frame = frame + 1
+            outputs.Out = cuda.empty({1}, cuda.int)
+            return cuda.kernel{
+                args = {cuda.int(inputs.gain), cuda.int(frame), cuda.array(outputs.Out)},
+                block = {1}, grid = {1}}
+        end"""
+    scene = node_scene(folder, source, script, [], extra="int inputs:gain = 1")
+    with heddle.Runtime(scene, device=device, strict=True) as sim:
+
+        def show(*calls):
+            return [call() or sim.tensor("Out").numpy().item() for call in calls]
+
+        assert show(sim.refresh, sim.step, sim.refresh, sim.step) == [101, 101, 101, 102]
+        sim.set("/Render/Test/Node.inputs:gain", 2)
+        assert show(sim.refresh, sim.refresh, sim.step, sim.step) == [203, 203, 203, 204]
+
+
 def test_inspecting_counts_the_memory(folder, device):
     def measure(width):
         scene = summing_scene(folder, f"width = function(at) return {width} end")

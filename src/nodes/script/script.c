@@ -118,3 +118,7 @@ heddle_status script_call(script *program, const layout *inputs, script_result *
     program->has_recomputed = false;
     return sandbox_run(&program->box, run_function, &(call){inputs, result});
 }
+
+uint64_t script_count_calls(const script *program) {
+    return program->call_number;
+}

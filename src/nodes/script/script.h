@@ -90,5 +90,6 @@ void script_destroy(script *program);
 /* Calls the function for one frame. It describes every output and gives a plan within the
  * limits in compile/plan.h, or fails with a message that starts "file:line: ". */
 MUST_CHECK heddle_status script_call(script *program, const layout *inputs, script_result *result);
+uint64_t script_count_calls(const script *program);
 
 #endif

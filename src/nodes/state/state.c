@@ -176,6 +176,7 @@ static void drop_memories(node *self, size_t kept) {
 
 void node_state_settle(node *planned, bool is_queued) {
     node_state *state = planned->state;
+    planned->has_queued_plan = is_queued;
     if (!state) {
         return;
     }
