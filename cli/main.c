@@ -36,6 +36,7 @@ static const char help[] =
     "               Select a variant; may be repeated\n"
     "  --schema F   Register the API schemas in a file; may be repeated\n"
     "  --no-nodes   Load no kernel or script, and leave out the RenderVars that need one\n"
+    "  --watch      Keep running, and write the frames again after each edit\n"
     "  --profile    After the frames, show the device's time in each pass\n"
     "  --strict     Make warnings errors\n"
     "  --check-bounds\n"

@@ -178,6 +178,8 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->level = HEDDLE_LOG_WARNING;
     } else if (!parsed->is_inspecting && strcmp(argument, "--profile") == 0) {
         parsed->profile = true;
+    } else if (!parsed->is_inspecting && strcmp(argument, "--watch") == 0) {
+        parsed->watch = true;
     } else if (parsed->is_inspecting && strcmp(argument, "--json") == 0) {
         parsed->json = true;
     } else if (parsed->is_inspecting && strcmp(argument, "--dot") == 0) {

@@ -32,7 +32,7 @@ typedef struct options {
     const char *schemas[REPEAT_LIMIT];
     size_t schema_count;
     assignment_list settings, feeds;
-    bool strict, check_bounds, no_nodes, profile;
+    bool strict, check_bounds, no_nodes, profile, watch;
     heddle_log_level level;
 } options;
 

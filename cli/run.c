@@ -5,6 +5,7 @@
 #include "files.h"
 #include "session.h"
 #include "signals.h"
+#include "watch/watch.h"
 
 static int run_once(const options *chosen) {
     session current = {.chosen = chosen};
@@ -27,7 +28,7 @@ int run_scene(const options *chosen) {
         return EXIT_FAILURE;
     }
     signals_catch();
-    return run_once(chosen);
+    return chosen->watch ? watch_scene(chosen) : run_once(chosen);
 }
 
 int command_run(char **arguments) {

@@ -33,7 +33,7 @@ static bool create_runtime(session *current) {
 bool session_open(session *current) {
     const options *chosen = current->chosen;
     edited_stage *scene = &current->scene;
-    bool needs_stage = chosen->settings.count || chosen->feeds.count;
+    bool needs_stage = chosen->settings.count || chosen->feeds.count || chosen->watch;
     feed_set feeds = {.chosen = chosen};
     console_progress("loading %s", chosen->subject);
     bool is_open = (!needs_stage || edited_stage_open(chosen, scene)) && feeds_read(&feeds) &&

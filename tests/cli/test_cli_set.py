@@ -16,7 +16,8 @@ SCRIPT = """
 function kernel(inputs, outputs)
     for name, input in pairs(inputs) do
         local value = input.value
-        info(name .. ": " .. (type(value) == "table" and table.concat(value, " ") or tostring(value)))
+        value = type(value) == "table" and table.concat(value, " ") or tostring(value)
+        info(name .. ": " .. value)
     end
     outputs.Out = cuda.empty({1}, cuda.int)
     return cuda.kernel{args = {cuda.array(outputs.Out)}, block = {1}, grid = {1}}
@@ -179,3 +180,10 @@ def test_relationships_and_connections(command, tmp_path, device):
     rewire = "/Render/Demo/Luma.inputs:Color.connect=../DistanceToCameraSD.omni:rtx:aov"
     result = command("inspect", heddle.example(), "--set", rewire, status=1)
     assert "connect Color to an RGBA8 image" in result.stderr
+
+
+def test_no_nodes_loads_none(command, tmp_path, device):
+    scene = node_scene(tmp_path, "not CUDA", "not Lua")
+    command("run", scene, "--device", device, "--no-nodes")
+    assert [path.name for path in tmp_path.glob("out/*/*")] == ["LdrColor.0000.png"]
+    assert "(nodes)" not in command("inspect", scene, "--no-nodes").stdout
