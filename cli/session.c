@@ -38,6 +38,7 @@ bool session_open(session *current) {
     console_progress("loading %s", chosen->subject);
     bool is_open = (!needs_stage || edited_stage_open(chosen, scene)) && feeds_read(&feeds) &&
                    feeds_lend_sizes(&feeds, scene->stage) && create_runtime(current) &&
+                   late_settings_apply(scene, current->runtime) &&
                    feeds_apply(&feeds, scene->stage, current->runtime);
     feeds_free(&feeds);
     return is_open;

@@ -8,6 +8,8 @@
 
 /* One --set, and what the stage knows of its attribute. */
 typedef struct edit {
+    const options *chosen;
+    edited_stage *scene;
     heddle_stage *stage;
     const assignment *setting;
     file_path prim;
@@ -43,6 +45,7 @@ static bool write_literal(const edit *job, const char *path, const char *type) {
     if (is_parsed && type && starts_with(type, "quat")) {
         literal_put_real_part_first(&parsed);
     }
+    parsed.value.type = job->type[0] && type == job->type ? type : NULL;
     bool is_written = is_parsed && write_value(job, path, &parsed.value);
     literal_free(&parsed);
     return is_written;
@@ -152,6 +155,31 @@ static bool find_type(edit *job, const char *name) {
     return is_found;
 }
 
+static bool may_have_hidden_inputs(const edit *job) {
+    heddle_prim_info info = {.struct_size = sizeof info};
+    const char *id = stage_text(job->stage, job->prim.text, "info:id");
+    return heddle_stage_describe_prim(job->stage, job->prim.text, &info) == HEDDLE_OK &&
+           strcmp(info.type, "Shader") == 0 &&
+           (id && *id ? !starts_with(id, "Usd") : info.schema_count > 0);
+}
+
+/* With no runtime to ask, the input gets the type that its value looks like. */
+static bool apply_hidden_input(const edit *job) {
+    if (!job->chosen->is_inspecting) {
+        job->scene->late[job->scene->late_count++] = job->setting;
+        return true;
+    }
+    literal parsed = {0};
+    bool is_written = late_setting_check_name(job->chosen, job->prim.text, job->setting) &&
+                      literal_parse(job->setting, NULL, &parsed);
+    if (parsed.value.scalar == HEDDLE_SCALAR_TEXT) {
+        parsed.value.type = job->setting->value[0] == '@' ? "asset" : "token";
+    }
+    is_written = is_written && write_value(job, job->setting->name, &parsed.value);
+    literal_free(&parsed);
+    return is_written;
+}
+
 /* A name that the stage lacks is a slip, unless something is known to read it. */
 static bool apply_new(edit *job) {
     const char *path = job->setting->name;
@@ -160,13 +188,27 @@ static bool apply_new(edit *job) {
     if (starts_with(job->name, "xformOp:") || is_preview_surface_input(job)) {
         return write_literal(job, path, starts_with(job->name, "xformOp:orient") ? "quatf" : NULL);
     }
+    if (starts_with(job->name, "inputs:")) {
+        file_path older;
+        if (path_format(&older, "params:%s", job->name + strlen("inputs:")) &&
+            find_type(job, older.text)) {
+            return write_literal(job, path, job->type);
+        }
+        if (may_have_hidden_inputs(job)) {
+            return apply_hidden_input(job);
+        }
+    }
     /* It is written again by its type, now known, for a quaternion's order. */
     return apply_schema_attribute(job, complaint) && find_type(job, job->name) && apply_known(job);
 }
 
-static bool apply(heddle_stage *stage, const assignment *setting) {
+static bool apply(const options *chosen, edited_stage *scene, const assignment *setting) {
     const char *path = setting->name, *dot = strchr(path, '.'), *suffix = strrchr(path, '.');
-    edit job = {.stage = stage, .setting = setting, .name = dot + 1};
+    edit job = {.chosen = chosen,
+                .scene = scene,
+                .stage = scene->stage,
+                .setting = setting,
+                .name = dot + 1};
     if (!path_format(&job.prim, "%.*s", (int)(dot - path), path)) {
         return false;
     }
@@ -192,7 +234,7 @@ bool edited_stage_open(const options *chosen, edited_stage *scene) {
         return FAIL("%s", heddle_last_error());
     }
     for (size_t index = 0; index < chosen->settings.count; index++) {
-        if (!apply(scene->stage, &chosen->settings.items[index])) {
+        if (!apply(chosen, scene, &chosen->settings.items[index])) {
             return false;
         }
     }

@@ -187,3 +187,45 @@ def test_no_nodes_loads_none(command, tmp_path, device):
     command("run", scene, "--device", device, "--no-nodes")
     assert [path.name for path in tmp_path.glob("out/*/*")] == ["LdrColor.0000.png"]
     assert "(nodes)" not in command("inspect", scene, "--no-nodes").stdout
+
+
+def test_the_newer_spelling_sets_an_older_input(command, scene, device):
+    said = command("run", scene, "--device", device, *flags(["inputs:old=4"])).stdout
+    assert values_said(said)["old"] == "4.0"
+
+
+SCHEMA = """#usda 1.0
+class "TestAPI" (customData = {token apiSchemaType = "singleApply"}) {
+    float inputs:amount = 1
+    quatf inputs:spin = (1, 0, 0, 0)
+    token inputs:code = "a"
+}"""
+
+
+def test_inputs_that_come_from_a_schema(command, scene, tmp_path, device):
+    (tmp_path / "schema.usda").write_text(SCHEMA)
+    scene.write_text(scene.read_text().replace('"Node"', '"Node" (apiSchemas = ["TestAPI"])'))
+    given = (scene, "--schema", "schema.usda")
+    settings = flags(["inputs:amount=2.5", "inputs:spin=1,2,3,4", "inputs:code=01"])
+    said = values_said(command("run", *given, "--device", device, *settings).stdout)
+    assert (said["amount"], said["spin"], said["code"]) == ("2.5", "1.0 2.0 3.0 4.0", "01")
+    said = values_said(command("inspect", *given, "--verbose", settings[0]).stderr)
+    assert said["amount"] == "2.5"
+    for name in ("run", "inspect"):
+        error = command(name, *given, *flags(["inputs:amuont=2"]), status=1).stderr
+        assert "no such value-input" in error and "inputs:amount" in error
+    assert "1 number" in command("run", *given, *flags(["inputs:amount=a"]), status=1).stderr
+
+
+def test_an_input_of_a_built_in_node(command, tmp_path, device):
+    node = """def Shader "Node" {
+        uniform token info:implementationSource = "id"
+        uniform token info:id = "spg:rtx.spg.stdlib/Scale"
+        opaque inputs:Input.connect = <../LdrColor.omni:rtx:aov>
+        opaque outputs:Output
+    }"""
+    children = variable("LdrColor") + variable("Out", "Node.outputs:Output") + node
+    scene = write_scene(tmp_path, product("Test", ["LdrColor", "Out"], children, (8, 4)))
+    command("run", scene, "--device", device, "--format=npy", *flags(["inputs:scaleX=2"]))
+    assert np.load(tmp_path / "out/Test/Out.0000.npy").shape == (1, 2, 16, 4)
+    assert "uint8 [1, 2, 16, 4]" in command("inspect", scene, *flags(["inputs:scaleX=2"])).stdout
