@@ -12,8 +12,8 @@ static void escape(unsigned code) {
 static void print_start(const options *chosen) {
     (void)chosen;
     puts("digraph heddle {\n"
-         "  rankdir=LR;\n"
-         "  graph [fontname=Helvetica, fontsize=12, color=gray60, style=rounded];\n"
+         "  graph [fontname=Helvetica, fontsize=12, color=gray60, style=rounded, labeljust=l, "
+         "ranksep=0.3];\n"
          "  node [fontname=Helvetica, fontsize=11, shape=box];\n"
          "  edge [color=gray35];");
 }
@@ -75,7 +75,11 @@ static void print_pass(const heddle_outline_pass *pass, size_t index) {
     printf("  pass%zu [style=filled, fillcolor=\"%s\", ", index,
            is_node(pass) ? "#ffe2a8" : "#e4e4e4");
     print_name(pass->name);
-    print_wrapped(pass->note ? pass->note : pass->stage);
+    if (pass->note) {
+        print_wrapped(pass->note);
+    } else if (!is_node(pass)) {
+        printf("\\n(%s)", pass->stage);
+    }
     puts("\"];");
 }
 

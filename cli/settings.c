@@ -45,7 +45,7 @@ static bool write_literal(const edit *job, const char *path, const char *type) {
     if (is_parsed && type && starts_with(type, "quat")) {
         literal_put_real_part_first(&parsed);
     }
-    parsed.value.type = job->type[0] && type == job->type ? type : NULL;
+    parsed.value.type = type && strcmp(type, "rel") != 0 ? type : NULL; /* or a connection */
     bool is_written = is_parsed && write_value(job, path, &parsed.value);
     literal_free(&parsed);
     return is_written;

@@ -12,12 +12,12 @@ enum { POLL_MILLISECONDS = 40 };
 typedef enum chore { CHORE_NONE, CHORE_REPORT, CHORE_WRITE, CHORE_LOAD } chore;
 
 typedef struct watcher {
-    session current; /* the last that loaded; it has no runtime if none has */
+    session current;        /* the last that loaded; it has no runtime if none has */
+    heddle_snapshot *start; /* of that runtime, before its first frame */
     watched_files files;
     chore due;
     double due_since, polled_at; /* seconds */
     bool is_broken;              /* the latest load or run failed, so any edit may be the cure */
-    bool has_stepped;
 } watcher;
 
 static void note_chore(watcher *state, chore needed, double since) {
@@ -52,6 +52,12 @@ static bool goes_on(void *user) {
     return state->due != CHORE_LOAD;
 }
 
+static void close_current(watcher *state) {
+    heddle_snapshot_destroy(state->start);
+    state->start = NULL;
+    session_close(&state->current);
+}
+
 /* Returns whether there is a new runtime. */
 static bool load(watcher *state) {
     struct timespec start = {0};
@@ -63,22 +69,22 @@ static bool load(watcher *state) {
     }
     watched_add(&state->files, next.chosen, next.scene.stage, is_open ? NULL : console_last_error(),
                 start);
-    session_close(is_open ? &state->current : &next);
     if (is_open) {
+        close_current(state);
         state->current = next;
-        state->has_stepped = false;
+    } else {
+        session_close(&next);
     }
     state->is_broken = !is_open;
     return is_open;
 }
 
+/* A reset would not do: random numbers would go on, and the frames differ from a new run's. */
 static run_outcome write_frames(watcher *state) {
-    session *current = &state->current;
-    if (state->has_stepped && !succeeded(heddle_reset(current->runtime, NULL))) {
-        return RUN_FAILED;
-    }
-    state->has_stepped = true;
-    return session_run(current, goes_on, state);
+    heddle_runtime *runtime = state->current.runtime;
+    heddle_status status = state->start ? heddle_snapshot_restore(runtime, state->start, NULL)
+                                        : heddle_snapshot_create(runtime, NULL, &state->start);
+    return succeeded(status) ? session_run(&state->current, goes_on, state) : RUN_FAILED;
 }
 
 int watch_scene(const options *chosen) {
@@ -110,7 +116,7 @@ int watch_scene(const options *chosen) {
         }
     }
     console_end_progress();
-    session_close(&state.current);
+    close_current(&state);
     watched_free(&state.files);
     return outcome == RUN_CUT_SHORT ? EXIT_SIGNAL_BASE + signals_stop_request() : EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import heddle
 from support.scenes import DISTANCE, node_scene
 
 SOURCE = """#include "../include/offset.cuh"
@@ -126,3 +127,34 @@ def test_a_long_run_takes_edits_between_frames(start, tmp_path):
     running.wait_until(lambda: output(tmp_path) == 1112)
     assert running.interrupt() == 130
     assert not list(tmp_path.glob("out/Test/*.part"))
+
+
+def test_frames_written_again_are_those_of_a_new_run(command, watch, tmp_path, device):
+    source = """extern "C" __global__ void kernel(heddle_random random, float *sum, float *out) {
+        *out = *sum += heddle_uniform(&random);
+    }"""
+    script = """function kernel(inputs, outputs)
+        outputs.Out, self.memory.sum = cuda.empty({1}, cuda.float), cuda.empty({1}, cuda.float)
+        local args = {heddle.random, cuda.array(self.memory.sum), cuda.array(outputs.Out)}
+        return cuda.kernel{args = args, block = {1}, grid = {1}}
+    end"""
+    scene = node_scene(tmp_path, source, script, inputs=[])
+    run = ("run", scene, "--device", device, "--format=npy", "--frames=3", "--seed")
+    running = watch(*run, "7", "--watch")
+    running.wait_for("Waiting for an edit")
+    first = output(tmp_path, 2)
+    for length in (2, 3):
+        (tmp_path / "out/Test/Out.0002.npy").unlink()
+        edited = script.replace("), cuda.empty({1}", f"), cuda.empty({{{length}}}")
+        (tmp_path / "kernel.cu.lua").write_text(edited)
+        running.wait_for("Waiting for an edit")
+        assert output(tmp_path, 2) == first
+    assert running.interrupt() == 0
+
+    for seed in (7, 2**64 - 1):
+        command(*run, seed)
+        with heddle.Runtime(scene, device=device, seed=seed) as sim:
+            for _ in range(3):
+                sim.step()
+            assert output(tmp_path, 2) == sim.tensor("Out").numpy().item()
+        assert (output(tmp_path, 2) == first) == (seed == 7)
