@@ -165,6 +165,36 @@ def test_a_node_may_read_its_own_earlier_output(folder, device):
             assert shows(sim, "Out", wanted)
 
 
+def test_an_output_that_is_not_listed_has_a_past(folder, device):
+    products = with_node(folder, DISTANCE, DISTANCE, ["Before"], earlier("Before", "Out", 1))
+    with start(folder, device, products) as sim:
+        run(sim, 0, 1, 2)
+        assert shows(sim, "Before", 3 * FRAMES[1])
+
+
+def test_a_deeper_reader_takes_nothing_from_the_others(folder, device):
+    with start(folder, device, listing("P", 1, 2)) as sim:
+        run(sim, 0, 1, 2, 3, 4)
+        sim.set("/Render/P/Ago1.sourceName", f"{DISTANCE}:-4")
+        for frame, is_held in ((5, False), (6, False), (7, True), (8, True)):
+            run(sim, frame)
+            assert shows(sim, "Ago2", FRAMES[frame - 2])
+            assert shows(sim, "Ago1", FRAMES[frame - 4] * is_held)
+
+
+def test_the_frames_are_freed_with_their_last_reader(folder, device):
+    with start(folder, device, listing("P", 200)) as sim:
+        run(sim, 0, 1)
+        held = sim.memory_bytes
+        sim.set("/Render/P/Ago200.sourceName", "DistanceToImagePlaneSD")
+        run(sim, 2)
+        assert sim.memory_bytes <= held - 200 * FRAMES[0].nbytes
+        sim.set("/Render/P/Ago200.sourceName", f"{DISTANCE}:-1")
+        for frame in (3, 4):
+            run(sim, frame)
+            assert shows(sim, "Ago200", FRAMES[3] * (frame == 4))
+
+
 def test_readers_of_one_image_share_its_frames(folder, device):
     def measure(*ages):
         return heddle.inspect(write_scene(folder, listing("P", *ages)), device=device).memory_bytes

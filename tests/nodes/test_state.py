@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import heddle
-from support.scenes import DISTANCE, node_scene
+from support.scenes import DISTANCE, node_scene, product, shader, variable, write_scene
 
 ENVS = 3
 MASK = np.array([False, True, False])
@@ -21,12 +21,11 @@ local frame = 0
 local function width(at) return 4 end
 local function dtype(at) return cuda.float end
 local function key(at) return "total" end
-local function fails(at) return false end
+local function make(at) return cuda.empty({{1, width(at)}}, dtype(at)) end
 %s
 function kernel(inputs, outputs)
     frame = frame + 1
-    assert(not fails(frame), "asked to fail")
-    self.memory[key(frame)] = cuda.empty({{width(frame)}}, dtype(frame))
+    self.memory[key(frame)] = make(frame)
     outputs.Kept = cuda.empty({{4}}, cuda.float, cuda.stateful)
     outputs.Out = cuda.empty({{4}}, cuda.float)
     return cuda.kernel{{
@@ -87,8 +86,10 @@ def test_a_masked_reset_clears_only_its_environments(folder, device):
     [
         "width = function(at) return at < 3 and 4 or 6 end",
         "dtype = function(at) return at < 3 and cuda.float or cuda.float2 end",
+        "local buffer = make; make = function(at)\n"
+        "return at < 3 and buffer(at) or cuda.image(4, 1, cuda.float) end",
     ],
-    ids=["size", "dtype"],
+    ids=["size", "dtype", "backing"],
 )
 def test_a_changed_memory_is_made_anew(folder, device, change):
     with summing(folder, device, change) as sim:
@@ -191,6 +192,77 @@ def test_a_refresh_shows_a_new_value_and_its_plan_serves_the_next_step(folder, d
         assert show(sim.refresh, sim.step, sim.refresh, sim.step) == [101, 101, 101, 102]
         sim.set("/Render/Test/Node.inputs:gain", 2)
         assert show(sim.refresh, sim.refresh, sim.step, sim.step) == [203, 203, 203, 204]
+
+
+IMAGE_SOURCE = """
+extern "C" __global__ void kernel(cudaTextureObject_t in, cudaSurfaceObject_t sum,
+                                  cudaSurfaceObject_t out) {
+    int x = threadIdx.x;
+    float total = surf2Dread<float>(sum, 4 * x, 0) + tex2D<float>(in, x, 0);
+    surf2Dwrite(total, sum, 4 * x, 0);
+    surf2Dwrite(total, out, 4 * x, 0);
+}
+"""
+IMAGE_SCRIPT = """
+function kernel(inputs, outputs)
+    self.stateful = inputs.stateful.value
+    self.memory.sum = cuda.image(4, 1, cuda.float)
+    outputs.Out = cuda.image(4, 1, cuda.float)
+    local sum = self.stateful and outputs.Out or self.memory.sum
+    return cuda.kernel{
+        args = {cuda.TextureObject(inputs.In), cuda.SurfaceObject(sum),
+                cuda.SurfaceObject(outputs.Out)},
+        block = {4}, grid = {1}}
+end
+"""
+
+
+def chain(folder, name, kinds):
+    """A product whose Out sums the frames once for each of `kinds`: whether a node is stateful."""
+    (folder / "kernel.cu").write_text(IMAGE_SOURCE)
+    (folder / "kernel.cu.lua").write_text(IMAGE_SCRIPT)
+    source, children = f"{DISTANCE}.omni:rtx:aov", variable(DISTANCE)
+    for index, kind in enumerate(kinds):
+        extra = f"bool inputs:stateful = {int(kind)}"
+        children += shader(f"N{index}", {"In": source}, ["Out"], extra=extra)
+        source = f"N{index}.outputs:Out"
+    return product(name, [DISTANCE, "Out"], children + variable("Out", source), (4, 1))
+
+
+@pytest.mark.parametrize("kinds", [(0, 0, 0), (1, 0, 1), (0, 1, 0), (1, 1, 1)])
+def test_a_chain_keeps_its_state_through_random_episodes(folder, device, kinds):
+    random = np.random.default_rng(1)
+    scene = write_scene(folder, chain(folder, "P", kinds))
+    sums = np.zeros((3, ENVS, 1, 4, 1), np.float32)
+    with heddle.Runtime(scene, ENVS, device=device, strict=True) as sim:
+        out = sim.tensor("Out")
+        for frame in random.integers(0, len(FRAMES), 40):
+            mask, image = random.random(ENVS) < 0.3, FRAMES[frame].reshape(ENVS, 1, 4, 1)
+            sim.feed(DISTANCE, image)
+            if random.random() < 0.5:
+                before = out.numpy()
+                sim.reset(mask)
+                sim.refresh(mask)
+                sums[:, mask] = 0
+                assert (out.numpy() == np.where(mask[:, None, None, None], image, before)).all()
+            else:
+                sim.refresh(mask)
+            sim.step()
+            sums = np.cumsum(sums, 0) + image
+            assert (out.numpy() == sums[-1]).all()
+
+
+def test_a_shader_has_a_memory_for_each_product(folder, device):
+    other = product("Q", [f"/Render/P/{DISTANCE}", "/Render/P/Out"], "", (4, 1))
+    scene = write_scene(folder, chain(folder, "P", [0]) + other)
+    with heddle.Runtime(scene, ENVS, device=device, strict=True) as sim:
+        for name in "PQ":
+            sim.feed(f"/Render/{name}/{DISTANCE}", FRAMES[0].reshape(ENVS, 1, 4, 1))
+        for name in "PPQP":
+            sim.step(products=[name])
+        for name, steps in (("P", 3), ("Q", 1)):
+            seen = sim.tensor(f"/Render/{name}/Out").numpy()
+            assert (seen.reshape(ENVS, 4) == steps * FRAMES[0]).all()
 
 
 def test_inspecting_counts_the_memory(folder, device):
