@@ -50,10 +50,10 @@ static void check_uploads(node *self, const upload_case *cases, size_t count) {
         assert_int_equal(extra->kind, EXTRA_UPLOAD);
         assert_string_equal(element_script_name(argument->type).text, expected->type);
         assert_int_equal(layout_bytes(&extra->form), expected->size);
-        for (size_t byte = 0; byte < expected->size; byte++) {
-            if (((const char *)extra->bytes)[byte % extra->pattern_bytes] !=
-                ((const char *)expected->bytes)[byte]) {
-                fail_msg("%s differs at byte %zu", expected->expression, byte);
+        for (size_t byte = 0; byte < expected->size; byte += extra->pattern_bytes) {
+            if (memcmp(extra->bytes, (const char *)expected->bytes + byte, extra->pattern_bytes) !=
+                0) {
+                fail_msg("%s differs after byte %zu", expected->expression, byte);
             }
         }
     }
@@ -195,6 +195,7 @@ static void large_inputs_are_neither_copied_nor_charged(void **state) {
     assert_true(extras[1].bytes == file && extras[1].form.shape[0] == 2);
     check_failure(self, run_body(self, "cuda.array(inputs.table, cuda.half)"), FIRST_BODY_LINE,
                   "1000000 instructions");
+    self->desc.values = NULL;
 }
 
 /* ---- What differs by environment ---- */
@@ -223,7 +224,7 @@ static void per_environment_inputs_are_read_only_when_needed(void **state) {
     static const struct {
         const char *expression;
         argument_kind kind;
-        size_t input;
+        int input;
         bool is_read;
     } cases[] = {{"cuda.float(inputs.gain)", ARGUMENT_GATHERED, 0, false},
                  {"inputs.tint", ARGUMENT_GATHERED, 1, false},
@@ -249,6 +250,7 @@ static void per_environment_inputs_are_read_only_when_needed(void **state) {
     self->desc.value_count = COUNT_OF(inputs);
     check_failure(self, run_body(self, "return cuda.kernel{args = {}}"), FIRST_BODY_LINE,
                   "on the device");
+    self->desc = (script_desc){0};
 }
 
 static void kernels_can_get_their_environment_and_a_stream(void **state) {

@@ -236,8 +236,11 @@ static int make_full(lua_State *lua) {
 
 static layout present_form(lua_State *lua) {
     const upload *self = lua_touserdata(lua, 1);
-    script_of(lua)->has_seen_change |= self->input != NULL;
-    return self->input ? view_input(lua, self->input, self->type).form : self->form;
+    if (!self->input) {
+        return self->form;
+    }
+    script_of(lua)->has_seen_change = true;
+    return view_input(lua, self->input, self->type).form;
 }
 
 static int get_field(lua_State *lua) {
