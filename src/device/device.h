@@ -77,11 +77,14 @@ MUST_CHECK heddle_status device_zero(device *target, void *address, size_t bytes
 
 /* ---- Kernels ---- */
 
-/* A cpu_kernel or a CUfunction. Each takes one parameter: a struct, by value. */
+enum { LAUNCH_SLOT_BYTES = 32, LAUNCH_MAX_SLOTS = LAUNCH_PARAMETER_CAPACITY / LAUNCH_SLOT_BYTES };
+
+/* A cpu_kernel or a CUfunction. Ours take one parameter: a struct, by value. */
 typedef struct device_kernel {
     cpu_kernel host;
     void *cuda;
     bool is_cooperative; /* its blocks wait for each other, so all must run at once; GPUs only */
+    uint32_t slot_count; /* if not 0, its number of parameters: each starts a slot of the block */
 } device_kernel;
 
 /* `binary` is a shared object for the CPU, and a cubin or PTX for CUDA. Each load has its own
@@ -121,6 +124,31 @@ typedef struct timed_span {
 /* Runs the spans in turn, waits for them, and fills in the time that each took on the device. */
 MUST_CHECK heddle_status device_run_timed(device *target, timed_span *spans, size_t count,
                                           device_stream stream);
+
+/* ---- For precompiled kernels. GPUs only. ---- */
+
+typedef struct device_kernel_facts {
+    uint32_t most_threads; /* in a block */
+    bool has_parameters;   /* an old driver does not tell them */
+    size_t parameter_count;
+    size_t parameter_bytes[LAUNCH_MAX_SLOTS];
+} device_kernel_facts;
+
+MUST_CHECK heddle_status device_kernel_describe(device *target, device_kernel kernel,
+                                                device_kernel_facts *facts);
+
+/* A CUDA array and its handles. Textures take unnormalised coordinates, floor them and clamp. */
+typedef struct device_image {
+    void *array;
+    unsigned long long surface, texture;
+    unsigned long long fractions; /* a texture that gives narrow integers as floats; or 0 */
+} device_image;
+
+/* `form` is an image of 1, 2 or 4 lanes of up to 32 bits. */
+MUST_CHECK heddle_status device_image_create(device *target, const layout *form,
+                                             device_image *image);
+/* Waits for work that may still use it. */
+void device_image_destroy(device *target, device_image *image);
 
 /* ---- Graphs: launches that run one after another, queued by one call. GPUs only. ---- */
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compile/binary/kernel.h"
 #include "compile/user/bounds.h"
 #include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
@@ -10,6 +11,7 @@
 struct user_kernel {
     user_kernel_desc desc;
     arena memory;
+    binary_kernel *binary; /* if it is precompiled, and then the rest is unused */
     user_source source;
     source_names names;
     kernel_probe probe;
@@ -26,6 +28,9 @@ static int architecture_of(const user_kernel *kernel) {
 
 static heddle_status load(user_kernel *kernel) {
     const user_kernel_desc *desc = &kernel->desc;
+    if (binary_is_named(desc->path)) {
+        return binary_kernel_open(&kernel->memory, desc, &kernel->binary);
+    }
     TRY(user_source_read(&kernel->memory, desc->document, desc->path, desc->function,
                          &kernel->source));
     kernel->source.checks_bounds = desc->checks_bounds;
@@ -50,6 +55,7 @@ void user_kernel_close(user_kernel *kernel) {
     if (!kernel) {
         return;
     }
+    binary_kernel_close(kernel->binary);
     variants_unload(&kernel->variants, kernel->desc.device);
     arena_free(&kernel->memory);
     free(kernel);
@@ -191,7 +197,7 @@ static heddle_status choose_candidate(user_kernel *kernel, const launch_plan *pl
 }
 
 const kernel_probe *user_kernel_probe(const user_kernel *kernel) {
-    return &kernel->probe;
+    return kernel->binary ? NULL : &kernel->probe;
 }
 
 static const char *find_obstacle(const user_kernel *kernel) {
@@ -231,7 +237,7 @@ const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const 
 }
 
 bool user_kernel_accumulates(const user_kernel *kernel) {
-    return kernel->probe.declared.names_atomics;
+    return kernel->binary || kernel->probe.declared.names_atomics;
 }
 
 bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
@@ -245,6 +251,10 @@ bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
 
 heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
+    if (kernel->binary) {
+        return blame_script(kernel, plan,
+                            binary_check_arguments(&kernel->binary->file, plan, resources));
+    }
     TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
                      kernel->desc.compilers, &kernel->probe));
     forced_tier forced = forced_tier_read();
@@ -261,6 +271,9 @@ heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
 heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(user_kernel_check(kernel, plan, resources, resource_count));
+    if (kernel->binary) {
+        return binary_kernel_start(kernel->binary);
+    }
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
     return build_ahead(kernel->desc.compilers, &request);
@@ -268,6 +281,9 @@ heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
 
 heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
+    if (kernel->binary) {
+        return blame_script(kernel, plan, binary_kernel_prepare(kernel->binary, plan, resources));
+    }
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
         TRY(choose_candidate(kernel, plan, resources, resource_count));
         arena scratch = {0};
@@ -283,6 +299,10 @@ heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
 
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
                       const plan_resource *resources, launch_sink sink, void *context) {
+    if (kernel->binary) {
+        binary_kernel_emit(kernel->binary, plan, resources, sink, context);
+        return;
+    }
     const variant *chosen = &kernel->variants.items[kernel->current];
     entry_request entry = describe_entry(kernel, &kernel->made_for, plan, resources);
     variant_emit(chosen, &entry, kernel->desc.envs, sink, context);
@@ -295,6 +315,7 @@ void user_kernel_emit_first(const user_kernel *kernel, const launch_plan *plan,
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {
-    return misuse_report(kernel->misuse, kernel->desc.report, kernel->desc.name,
-                         kernel->source.path);
+    return kernel->binary ? HEDDLE_OK
+                          : misuse_report(kernel->misuse, kernel->desc.report, kernel->desc.name,
+                                          kernel->source.path);
 }

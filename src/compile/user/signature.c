@@ -106,8 +106,8 @@ static bool argument_fits(const plan_argument *argument, const kernel_parameter 
     }
 }
 
-static const char *describe_argument(arena *memory, const plan_argument *argument,
-                                     const plan_resource *resources) {
+const char *argument_describe(arena *memory, const plan_argument *argument,
+                              const plan_resource *resources) {
     element_name type = element_script_name(argument->type);
     if (argument->kind == ARGUMENT_VALUE || argument->kind == ARGUMENT_GATHERED) {
         return string_format(memory, "cuda.%s", type.text);
@@ -177,7 +177,7 @@ static heddle_status check_argument(arena *memory, const kernel_signature *signa
                                 suggest_argument(memory, parameter, declared))
                 : "scripts have no such type, so change the kernel to take one like int or float4";
         return FAIL(HEDDLE_ERROR_BINDING, "args[%d] is %s, but the kernel takes '%s' there; %s",
-                    index + 1, describe_argument(memory, argument, resources),
+                    index + 1, argument_describe(memory, argument, resources),
                     describe_parameter(memory, signature, index), cure);
     }
     if (argument->kind != ARGUMENT_ARRAY || !parameter->is_pointer || envs == 1 ||
@@ -189,7 +189,7 @@ static heddle_status check_argument(arena *memory, const kernel_signature *signa
         return FAIL(HEDDLE_ERROR_BINDING,
                     "args[%d] is %s, which has %zu bytes per environment, but '%s' must be aligned "
                     "to %d bytes in every one; make the size a multiple of that",
-                    index + 1, describe_argument(memory, argument, resources), bytes,
+                    index + 1, argument_describe(memory, argument, resources), bytes,
                     describe_parameter(memory, signature, index), parameter->alignment);
     }
     return HEDDLE_OK;

@@ -28,6 +28,10 @@ bool has_same_lanes(element_type left, element_type right);
 /* A texture, a surface, or else ARGUMENT_VALUE. `declared` may be NULL. */
 argument_kind declared_kind(const char *declared);
 
+/* As the script wrote it, for messages. */
+const char *argument_describe(arena *memory, const plan_argument *argument,
+                              const plan_resource *resources);
+
 /* Finds the prelude's description in compiled code. False if it is not there. */
 bool signature_find(blob code, kernel_signature *signature);
 

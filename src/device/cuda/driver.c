@@ -25,6 +25,7 @@ static bool find_functions(void *library) {
     complete = complete && (*(void **)&functions.member = dlsym(library, #symbol)) != NULL;
     CUDA_DRIVER_FUNCTIONS(FIND)
 #undef FIND
+    *(void **)&functions.parameter_info = dlsym(library, "cuFuncGetParamInfo");
     return complete;
 }
 

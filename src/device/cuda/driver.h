@@ -9,7 +9,9 @@ typedef int cuda_result;
 
 enum {
     DRIVER_SUCCESS = 0,
+    DRIVER_ERROR_INVALID_VALUE = 1,
     DRIVER_ERROR_OUT_OF_MEMORY = 2,
+    DRIVER_ERROR_INVALID_PTX = 218,
     DRIVER_ERROR_NOT_READY = 600,
     DRIVER_ERROR_FIRST_CAPTURE = 900, /* up to the last: a stream capture was misused */
     DRIVER_ERROR_LAST_CAPTURE = 908,
@@ -24,12 +26,24 @@ enum {
     DRIVER_MEMORY_ON_DEVICE = 1,
     DRIVER_MEMORY_READ_WRITE = 3,
     DRIVER_MEMORY_LEAST_GRANULE = 0,
+    DRIVER_FUNCTION_MAX_THREADS = 0,
     DRIVER_FUNCTION_STATIC_SHARED = 1,
     DRIVER_FUNCTION_MAX_DYNAMIC_SHARED = 8,
     DRIVER_HOST_ALLOCATE_MAPPED = 2,
     DRIVER_EVENT_WITH_TIMING = 0,
     DRIVER_EVENT_WITHOUT_TIMING = 2,
     DRIVER_CAPTURE_MODE_RELAXED = 2,
+    DRIVER_JIT_ERROR_LOG = 5,
+    DRIVER_JIT_ERROR_LOG_BYTES = 6,
+    DRIVER_FORMAT_UNSIGNED_8 = 1,
+    DRIVER_FORMAT_SIGNED_8 = 8,
+    DRIVER_FORMAT_HALF = 16,
+    DRIVER_FORMAT_FLOAT = 32,
+    DRIVER_ARRAY_HAS_SURFACE = 2,
+    DRIVER_RESOURCE_ARRAY = 0,
+    DRIVER_ADDRESS_CLAMP = 1,
+    DRIVER_FILTER_POINT = 0,
+    DRIVER_TEXTURE_GIVES_INTEGERS = 1,
     DRIVER_UUID_BYTES = 16
 };
 
@@ -64,6 +78,27 @@ typedef struct cuda_memory_access {
 /* CUmemGenericAllocationHandle */
 typedef unsigned long long cuda_memory;
 
+/* CUDA_ARRAY3D_DESCRIPTOR */
+typedef struct cuda_array_shape {
+    size_t width, height, depth;
+    int format;
+    unsigned lanes, flags;
+} cuda_array_shape;
+
+/* CUDA_RESOURCE_DESC */
+typedef struct cuda_resource {
+    int kind;
+    void *handles[16]; /* an array is the first */
+    unsigned flags;
+} cuda_resource;
+
+/* CUDA_TEXTURE_DESC */
+typedef struct cuda_sampling {
+    int address_modes[3], filter;
+    unsigned flags;
+    int unused[21];
+} cuda_sampling;
+
 /* X(member, exported symbol, parameters) */
 #define CUDA_DRIVER_FUNCTIONS(X)                                                                   \
     X(initialise, cuInit, (unsigned))                                                              \
@@ -96,6 +131,14 @@ typedef unsigned long long cuda_memory;
     X(host_release, cuMemFreeHost, (void *))                                                       \
     X(copy, cuMemcpyAsync, (void *, const void *, size_t, void *))                                 \
     X(fill, cuMemsetD8Async, (void *, unsigned char, size_t, void *))                              \
+    X(array_create, cuArray3DCreate_v2, (void **, const cuda_array_shape *))                       \
+    X(array_destroy, cuArrayDestroy, (void *))                                                     \
+    X(texture_create, cuTexObjectCreate,                                                           \
+      (unsigned long long *, const cuda_resource *, const cuda_sampling *, const void *))          \
+    X(texture_destroy, cuTexObjectDestroy, (unsigned long long))                                   \
+    X(surface_create, cuSurfObjectCreate, (unsigned long long *, const cuda_resource *))           \
+    X(surface_destroy, cuSurfObjectDestroy, (unsigned long long))                                  \
+    X(module_load_with, cuModuleLoadDataEx, (void **, const void *, unsigned, int *, void **))     \
     X(module_load, cuModuleLoadData, (void **, const void *))                                      \
     X(module_unload, cuModuleUnload, (void *))                                                     \
     X(module_function, cuModuleGetFunction, (void **, void *, const char *))                       \
@@ -136,6 +179,8 @@ typedef struct cuda_driver {
 #define DECLARE_MEMBER(member, symbol, parameters) cuda_result(*member) parameters;
     CUDA_DRIVER_FUNCTIONS(DECLARE_MEMBER)
 #undef DECLARE_MEMBER
+    /* cuFuncGetParamInfo; NULL before CUDA 12.4 */
+    cuda_result (*parameter_info)(void *, size_t, size_t *, size_t *);
 } cuda_driver;
 
 /* TRY, in a function that returns a cuda_result. */

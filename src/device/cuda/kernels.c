@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { LOG_CAPACITY = 512 };
+
 struct device_graph {
     void *graph; /* kept because patches name its nodes */
     void *instance;
@@ -10,9 +12,16 @@ struct device_graph {
 };
 
 static heddle_status module_load(device *target, blob binary, device_module **module) {
+    char log[LOG_CAPACITY] = "";
     cuda_device *gpu = cuda_enter(target);
-    return cuda_leave(gpu, gpu->driver->module_load((void **)module, binary.data),
-                      "loading a compiled kernel");
+    cuda_result result = gpu->driver->module_load((void **)module, binary.data);
+    if (result == DRIVER_ERROR_INVALID_PTX) { /* again, to hear why */
+        int options[] = {DRIVER_JIT_ERROR_LOG, DRIVER_JIT_ERROR_LOG_BYTES};
+        void *values[] = {log, (void *)(sizeof log - 1)};
+        result = gpu->driver->module_load_with((void **)module, binary.data, 2, options, values);
+    }
+    heddle_status status = cuda_leave(gpu, result, "loading a compiled kernel");
+    return status != HEDDLE_OK && log[0] ? FAIL(status, "%s (%s)", error_message(), log) : status;
 }
 
 static void module_unload(device *target, device_module *module) {
@@ -72,12 +81,22 @@ static heddle_status check_grid(device *target, device_kernel kernel, const laun
     return HEDDLE_OK;
 }
 
+/* The driver takes the address of each parameter, and copies them at once. */
+static void **list_parameters(const device_launch *launch, void *addresses[LAUNCH_MAX_SLOTS]) {
+    addresses[0] = (void *)launch->parameters;
+    for (size_t slot = 1; slot < launch->kernel.slot_count; slot++) {
+        addresses[slot] = (char *)launch->parameters + (slot * LAUNCH_SLOT_BYTES);
+    }
+    return addresses;
+}
+
 static heddle_status run(device *target, const device_launch *launch, device_stream stream) {
     const uint32_t *grid = launch->shape.grid;
     const uint32_t *block = launch->shape.block;
     uint32_t shared = launch->shape.shared_bytes;
     void *function = launch->kernel.cuda;
-    void *parameters[] = {(void *)launch->parameters};
+    void *addresses[LAUNCH_MAX_SLOTS];
+    void **parameters = list_parameters(launch, addresses);
     cuda_device *gpu = cuda_enter(target);
     cuda_result result =
         launch->kernel.is_cooperative
@@ -88,14 +107,15 @@ static heddle_status run(device *target, const device_launch *launch, device_str
     return cuda_leave(gpu, result, "work on the GPU");
 }
 
-static cuda_kernel_node describe_node(const device_launch *launch) {
+static cuda_kernel_node describe_node(const device_launch *launch,
+                                      void *addresses[LAUNCH_MAX_SLOTS]) {
     const launch_shape *shape = &launch->shape;
     return (cuda_kernel_node){
         .function = launch->kernel.cuda,
         .grid = {shape->grid[0], shape->grid[1], shape->grid[2]},
         .block = {shape->block[0], shape->block[1], shape->block[2]},
         .shared_bytes = shape->shared_bytes,
-        .parameters = (void **)&launch->parameters,
+        .parameters = list_parameters(launch, addresses),
     };
 }
 
@@ -113,7 +133,8 @@ static void graph_destroy(device *target, device_graph *graph) {
 
 cuda_result cuda_add_launch(const cuda_driver *driver, void *graph, void *before,
                             const device_launch *launch, void **added) {
-    cuda_kernel_node node = describe_node(launch);
+    void *addresses[LAUNCH_MAX_SLOTS];
+    cuda_kernel_node node = describe_node(launch, addresses);
     cuda_result result =
         driver->graph_add_kernel(added, graph, before ? &before : NULL, before ? 1 : 0, &node);
     if (result != DRIVER_SUCCESS || !launch->kernel.is_cooperative) {
@@ -144,7 +165,8 @@ static heddle_status graph_create(device *target, const device_launch *launches,
 
 static heddle_status graph_patch(device *target, device_graph *graph, size_t index,
                                  const device_launch *launch) {
-    cuda_kernel_node node = describe_node(launch);
+    void *addresses[LAUNCH_MAX_SLOTS];
+    cuda_kernel_node node = describe_node(launch, addresses);
     cuda_device *gpu = cuda_enter(target);
     return cuda_leave(gpu, gpu->driver->graph_patch(graph->instance, graph->nodes[index], &node),
                       "updating the recorded frame");
