@@ -147,7 +147,7 @@ def test_dynamic_shared_memory_and_launch_bounds(tmp_path, gpu):
     data = np.arange(64, dtype=np.int32)
     with heddle.Node(path, gpu, strict=True) as node:
         np.testing.assert_array_equal(node.run({"In": data})["Out"], data[::-1])
-        with pytest.raises(heddle.Error, match="block has 65 threads, but .* for 64 at most"):
+        with pytest.raises(heddle.Error, match=r"block has 65 threads, but .* for 64 at most"):
             node.run({"In": np.zeros(65, np.int32)})
 
 
