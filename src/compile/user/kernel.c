@@ -201,6 +201,9 @@ const kernel_probe *user_kernel_probe(const user_kernel *kernel) {
 }
 
 static const char *find_obstacle(const user_kernel *kernel) {
+    if (kernel->binary) {
+        return "it is precompiled";
+    }
     if (kernel->probe.may_keep_state) {
         return "it may write a __device__ variable";
     }
@@ -222,9 +225,9 @@ user_kernel_facts user_kernel_describe(const user_kernel *kernel) {
 }
 
 const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const launch_plan *plan) {
-    if (kernel->probe.tier == TIER_SERIAL) {
+    if (kernel->binary || kernel->probe.tier == TIER_SERIAL) {
         return string_format(memory, "launched once per environment, because %s",
-                             kernel->probe.reason);
+                             kernel->binary ? find_obstacle(kernel) : kernel->probe.reason);
     }
     int count = describe_candidate(kernel, plan, NULL).envs_per_thread;
     if (count > 1) {
