@@ -77,8 +77,7 @@ static bool needs_supplying(const lone_input *input) {
 
 static bool are_supplied(const lone_input_list *inputs) {
     for (size_t index = 0; index < inputs->count; index++) {
-        if (inputs->items[index].is_supplied != needs_supplying(&inputs->items[index]) ||
-            inputs->items[index].is_overridden || inputs->items[index].now.value.scalar) {
+        if (inputs->items[index].is_supplied != needs_supplying(&inputs->items[index])) {
             return false;
         }
     }

@@ -187,9 +187,9 @@ static heddle_status set_value(heddle_node *node, lone_input *input) {
         is_given ? input->now.value
                  : lone_turn_quaternions(&node->run_memory, input->type, input->authored, false);
     value.struct_size = sizeof value;
-    if (input->now.data) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED, "%s takes one value for all", input->path);
-    }
+    heddle_source_desc source = {.struct_size = sizeof source, .data = input->now.data};
+    TRY(source.data ? heddle_set_per_env(node->runtime, input->path, &source)
+                    : heddle_set(node->runtime, input->path, &value));
     input->is_overridden = is_given;
     return HEDDLE_OK;
 }

@@ -245,6 +245,9 @@ bool user_kernel_accumulates(const user_kernel *kernel) {
 
 bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
     const kernel_probe *probe = &kernel->probe;
+    if (kernel->binary) {
+        return true;
+    }
     if (parameter >= probe->signature.count || probe->signature.parameters[parameter].is_const) {
         return false;
     }
