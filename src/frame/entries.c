@@ -8,7 +8,8 @@ void frame_set_entries(frame *owner, const tensor_entry *entries, size_t count) 
     owner->entry_count = count;
     owner->entries_by_name = (string_map){0};
     owner->second_names = (string_list){0};
-    for (const tensor_entry *next = entries; next < entries + count; next++) {
+    for (size_t index = 0; index < count; index++) {
+        const tensor_entry *next = &entries[index];
         string_map_put(memory, &owner->entries_by_name, next->name, (void *)next);
         if (!string_equal(next->name, next->shown->desc.name)) {
             ARRAY_PUSH(memory, &owner->second_names, next->name);

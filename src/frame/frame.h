@@ -83,6 +83,9 @@ MUST_CHECK heddle_status frame_reshape(frame *owner, tensor *changed, const layo
 /* Ends reshaping outside a step: frees the old memory if `keep`, and else goes back to it. */
 void frame_settle_tensors(frame *owner, bool keep);
 
+/* After that has gone back, undoes what else was changed of a tensor. */
+void frame_restore_tensor(frame *owner, tensor *changed, const tensor_desc *desc, bool is_lent);
+
 size_t frame_tensor_count(const frame *owner);
 tensor *frame_tensor_at(const frame *owner, size_t index);
 /* The published tensors, oldest first; NULL past the last. */

@@ -141,6 +141,16 @@ void frame_settle_tensors(frame *owner, bool keep) {
     }
 }
 
+void frame_restore_tensor(frame *owner, tensor *changed, const tensor_desc *desc, bool is_lent) {
+    if (is_lent && !changed->is_lent) {
+        device_buffer_release(changed->buffer);
+        changed->buffer = NULL;
+    }
+    changed->is_lent = is_lent;
+    changed->desc = *desc;
+    tensor_set_layout(changed, owner->desc.envs, &desc->form);
+}
+
 void tensors_release(frame *owner) {
     frame_settle_tensors(owner, true);
     for (size_t index = 0; index < owner->tensors.count; index++) {

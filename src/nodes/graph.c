@@ -60,6 +60,9 @@ void node_set_destroy(node_set *set) {
             history_close(set->desc.owner, next->data);
         }
     }
+    if (set->in_force) {
+        frame_set_entries(set->desc.owner, NULL, 0);
+    }
     blueprint_free(set->in_force);
     arena_free(&set->memory);
     launcher_destroy(set->shared.launches);

@@ -9,7 +9,16 @@ from numpy.testing import assert_array_equal
 import heddle
 from support import bodies
 from support.graphs import ENVS, MIX, address, aov, feed, host_bytes, level, mix, named, out, read
-from support.scenes import COLOR, DISTANCE, product, variable, write_scene
+from support.random_graphs import Node, compute_graph, write_graph
+from support.scenes import (
+    COLOR,
+    DISTANCE,
+    node_scene,
+    product,
+    random_colors,
+    variable,
+    write_scene,
+)
 
 P = "/Render/P"
 
@@ -208,3 +217,99 @@ def test_memory_stays_flat_over_many_edits(sim):
     assert device_after == device_before
     if sim.device == "cpu":  # the driver keeps memory of its own
         assert host_after - host_before < 200 * 10_000
+
+
+def test_a_stateful_output_starts_again_and_an_older_snapshot_still_restores(tmp_path, device):
+    source = 'extern "C" __global__ void kernel(float *sum) { *sum += 1; }'
+    script = """function kernel(inputs, outputs)
+        outputs.Out = cuda.empty({1}, cuda.float, cuda.stateful)
+        return cuda.kernel({args = {cuda.array(outputs.Out)}, block = {1}})
+    end"""
+    with heddle.Runtime(
+        node_scene(tmp_path, source, script, ()), device=device, strict=True
+    ) as sim:
+        sim.step()
+        sim.step()
+        saved = sim.snapshot()
+        sim.set("/Render/Test/Out.sourceName", "Sum")
+        assert level(sim, "Out") == 2
+        sim.step()
+        assert level(sim, "Out") == 1
+        sim.restore(saved)
+        sim.step()
+        assert level(sim, "Out") == 1
+
+
+def test_random_edits_agree_with_a_model_of_the_graph(tmp_path, device):
+    """Edits that close a loop must fail, and whatever else they did must not show."""
+    names = "ABCDE"
+    children = named("In") + variable("Out", out("E")) + variable("Mid", out("C"))
+    children += "".join(mix(name, aov("In"), aov("In"), offset=ord(name)) for name in names)
+    scene = write_scene(tmp_path, product("P", ["In", "Out", "Mid"], children))
+    edges = {(name, port): aov("In") for name in names for port in "AB"}
+    shown = {"Out": out("E"), "Mid": out("C")}
+
+    def compute(source, above=()):
+        name = source.split(".")[0]
+        if name == "In":
+            return x
+        if name in shown:
+            return compute(shown[name], above)
+        if name in above:
+            raise RecursionError
+        return sum(compute(edges[name, port], (*above, name)) for port in "AB") + ord(name)
+
+    rng = np.random.default_rng(3)
+    sources = [aov("In"), aov("Mid"), aov("Out"), *map(out, names)]
+    refused = 0
+    with heddle.Runtime(scene, ENVS, device=device) as sim:
+        x = feed(sim, "In")
+        for _ in range(60):
+            name, port = edge = names[rng.integers(5)], "AB"[rng.integers(2)]
+            before, edges[edge] = edges[edge], sources[rng.integers(len(sources))]
+            path, target = f"{P}/{name}.inputs:{port}.connect", f"{P}/{edges[edge]}"
+            try:
+                expected = {key: compute(source) for key, source in shown.items()}
+                sim.set(path, target)
+            except RecursionError:
+                with pytest.raises(heddle.Error, match="closes a loop"):
+                    sim.set(path, target)
+                edges[edge] = before
+                refused += 1
+                expected = {key: compute(source) for key, source in shown.items()}
+            sim.step()
+            for key, values in expected.items():
+                assert_array_equal(read(sim, key), values)
+    assert 5 < refused < 40
+
+
+def test_a_failed_edit_that_asked_for_an_intermediates_history_changes_nothing(tmp_path, device):
+    children = mix("Head", offset=1) + variable("Mid", out("Head")) + named("In")
+    children += mix("Tail", aov("Mid"), gain=2, most=32) + variable("Out", out("Tail"))
+    children += mix("Frail", aov("Old"), failing_call=1) + named("Old", "Mid:-1")
+    with heddle.Runtime(
+        write_scene(tmp_path, product("P", ["Out"], children)), device=device
+    ) as sim:
+        sim.step()
+        with pytest.raises(heddle.Error, match="told to fail"):
+            sim.set(f"{P}/Tail.inputs:B.connect", f"{P}/{out('Frail')}")
+        sim.step()
+        assert level(sim, "Out") == 2
+        sim.set(f"{P}/Tail.inputs:B.connect", f"{P}/{aov('Old')}")
+        for expected in (2, 3):
+            sim.step()
+            assert level(sim, "Out") == expected
+
+
+def test_a_fused_chain_is_rewired(tmp_path, device):
+    nodes = [Node("A", [(COLOR, "x, y")]), Node("B", [("A", "x, y")]), Node("C", [("B", "x, y")])]
+    nodes[2].is_published = True
+    colors = random_colors(ENVS, 4, 8)
+    with heddle.Runtime(write_graph(tmp_path, nodes, (8, 4)), ENVS, device=device) as sim:
+        sim.feed(COLOR, colors)
+        for source in "AB":
+            nodes[2].inputs = [(source, "x, y")]
+            sim.set("/Render/Test/C.inputs:In0.connect", f"/Render/Test/{source}.outputs:Out")
+            sim.step()
+            assert_array_equal(read(sim, "C"), compute_graph(nodes, colors)["C"])
+        assert any("B + " in each.name for each in sim.profile())

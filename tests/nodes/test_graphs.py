@@ -309,6 +309,15 @@ def test_a_loop_through_an_earlier_frame_runs(start, listed):
         assert level(sim, "First") == expected
 
 
+def test_an_intermediate_whose_earlier_frame_is_read_keeps_its_memory(start):
+    children = named("Old", "Sum:-1") + variable("Sum", out("A")) + variable("Out", out("D"))
+    children += mix("A", None, aov("Old"), offset=1) + mix("B", out("A"), gain=10)
+    sim = start(product("P", ["Out"], children + mix("C", out("B")) + mix("D", out("C"))))
+    for expected in (10, 20, 30):
+        sim.step()
+        assert level(sim, "Out") == expected
+
+
 def test_earlier_state(start):
     sim = start(product("P", ["Old"], named("Old", "rigid.positions:-1")), bodies.WORLD)
     sim.step()

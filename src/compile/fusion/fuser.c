@@ -30,15 +30,19 @@ fuser *fuser_create(const fuser_desc *desc) {
     return self;
 }
 
-void fuser_destroy(fuser *self) {
-    if (!self) {
-        return;
-    }
+void fuser_forget(fuser *self) {
     for (size_t index = 0; index < self->attempts.count; index++) {
         device_module_unload(self->desc.device, self->attempts.items[index].code.module);
     }
     arena_free(&self->memory);
-    free(self);
+    *self = (fuser){.desc = self->desc, .architecture = self->architecture};
+}
+
+void fuser_destroy(fuser *self) {
+    if (self) {
+        fuser_forget(self);
+        free(self);
+    }
 }
 
 /* A writer that strays makes its readers stray too, so only the first mark is sure to be needed. */

@@ -65,6 +65,8 @@ typedef struct fuser_desc {
 
 fuser *fuser_create(const fuser_desc *desc);
 void fuser_destroy(fuser *self);
+/* Unloads all its code. */
+void fuser_forget(fuser *self);
 
 /* Compiles, unless the answer is known, and loads nothing. `code` names the fused code. */
 MUST_CHECK heddle_status fuser_prove(fuser *self, const fused_plan *fused, fusion_proof *proof,

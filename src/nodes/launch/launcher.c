@@ -31,6 +31,11 @@ void launcher_destroy(launcher *self) {
     }
 }
 
+void launcher_forget(launcher *self) {
+    fuser_forget(self->fusions);
+    self->signature = 0;
+}
+
 void launcher_begin(launcher *self) {
     self->planned.count = 0;
 }

@@ -15,6 +15,9 @@ void launcher_destroy(launcher *self);
  * `loads`, they need only be checked, and it neither loads code nor allocates. */
 MUST_CHECK heddle_status launcher_prepare(launcher *self, struct node *const *nodes, size_t count,
                                           bool loads);
+/* Unloads the fused kernels, once nodes have gone and the recordings with them. The next step
+ * finds those that it still needs in the cache. */
+void launcher_forget(launcher *self);
 /* What the intermediates take, as last arranged. */
 uint64_t launcher_memory_bytes(const launcher *self);
 

@@ -141,7 +141,7 @@ static void roll_back(blueprint *plan) {
     for (size_t index = plan->wires.count; index > 0; index--) {
         const wire *next = plan->wires.items[index - 1];
         if (next->former) {
-            next->data->desc = next->former_desc;
+            frame_restore_tensor(owner, next->data, &next->former_desc, next->was_lent);
         } else if (next->data && next->kind != WIRE_STATE) {
             drop_tensor(owner, next);
         }
@@ -158,6 +158,7 @@ static void retire_former(const blueprint *plan) {
         const vertex *successor = string_map_get(&plan->vertices_by_key, old->key);
         if (!successor || successor->runner != old->runner) {
             destroy_runner(old->runner);
+            launcher_forget(plan->set->shared.launches);
         }
     }
     for (size_t index = former->wires.count; index > 0; index--) {

@@ -32,6 +32,7 @@ typedef struct wire {
     tensor *data;
     const struct wire *former; /* that had `data`; NULL if that is new */
     tensor_desc former_desc;   /* to put back after a failure */
+    bool was_lent;             /* likewise */
     bool is_foreseen, is_guessed;
 } wire;
 

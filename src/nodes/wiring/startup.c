@@ -10,6 +10,7 @@ static void adopt(blueprint *plan, wire *self) {
         self->data = former->data;
         self->former = former;
         self->former_desc = former->data->desc;
+        self->was_lent = former->data->is_lent;
     }
 }
 
@@ -168,8 +169,12 @@ heddle_status start_blueprint(blueprint *plan) {
     for (size_t index = 0; index < plan->vertices.count; index++) {
         TRY(start_vertex(plan, plan->vertices.items[index]));
     }
-    for (size_t index = 0; index < plan->wires.count; index++) { /* earlier frames, only listed */
-        TRY(provide(plan, plan->wires.items[index], NULL));
+    for (size_t index = 0; index < plan->wires.count; index++) {
+        wire *next = plan->wires.items[index];
+        if (next->live) { /* it may be only listed, and its source may have been lent since */
+            TRY(provide(plan, next, NULL));
+            tensor_stop_lending(next->live->data);
+        }
     }
     return HEDDLE_OK;
 }
