@@ -44,19 +44,21 @@ static heddle_status compose_revision(heddle_runtime *runtime, usd_stage **revis
     return status;
 }
 
-static heddle_status apply_edit(heddle_runtime *runtime, const char *path,
-                                const heddle_value *value) {
+static heddle_status apply_edits(heddle_runtime *runtime, const stage_edit *edits, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        TRY(usd_editor_set(runtime->rewiring, edits[index].path, USD_DEFAULT_TIME,
+                           &edits[index].value));
+    }
     usd_stage *revision;
-    TRY(usd_editor_set(runtime->rewiring, path, USD_DEFAULT_TIME, value));
     TRY(compose_revision(runtime, &revision));
     ARRAY_PUSH(&runtime->memory, &runtime->revisions, revision);
     return node_set_rewire(&runtime->nodes, revision);
 }
 
-heddle_status runtime_rewire(heddle_runtime *runtime, const char *path, const heddle_value *value) {
+heddle_status runtime_rewire(heddle_runtime *runtime, const stage_edit *edits, size_t count) {
     TRY(check_not_capturing(runtime));
     TRY(runtime->rewiring ? HEDDLE_OK : start_rewiring(runtime));
-    heddle_status status = apply_edit(runtime, path, value);
+    heddle_status status = apply_edits(runtime, edits, count);
     close_unused_revisions(runtime);
     return usd_editor_finish(runtime->rewiring, status);
 }

@@ -96,10 +96,15 @@ MUST_CHECK heddle_status set_structure(heddle_runtime *runtime, const char *path
 
 /* ---- rebuilding.c ---- */
 
-/* Sets a property or a ".connect" as heddle_stage_set does, and makes anew the graphs that this
- * changes. A failure changes nothing. */
-MUST_CHECK heddle_status runtime_rewire(heddle_runtime *runtime, const char *path,
-                                        const heddle_value *value);
+/* Of a property or a ".connect", as heddle_stage_set takes it. */
+typedef struct stage_edit {
+    const char *path;
+    heddle_value value;
+} stage_edit;
+
+/* Makes the edits together, and anew the graphs that they change. A failure changes nothing. */
+MUST_CHECK heddle_status runtime_rewire(heddle_runtime *runtime, const stage_edit *edits,
+                                        size_t count);
 /* The stage with every such edit so far. It lasts until the next. */
 const usd_stage *runtime_wired_stage(const heddle_runtime *runtime);
 void close_revisions(heddle_runtime *runtime);

@@ -5,6 +5,7 @@
 
 static const char connect_suffix[] = ".connect";
 static const char source_attribute[] = "info:spg:sourceAsset";
+static const char function_attribute[] = "info:spg:sourceAsset:subIdentifier";
 
 static bool is_input(const char *name) {
     return string_starts_with(name, "inputs:") || string_starts_with(name, "params:");
@@ -48,8 +49,8 @@ static const char *only_text(const heddle_value *value) {
 }
 
 static heddle_status check_name(const usd_prim *prim, const char *name) {
-    static const char *const known[] = {source_attribute, "info:spg:sourceAsset:subIdentifier",
-                                        "info:id", "info:implementationSource"};
+    static const char *const known[] = {source_attribute, function_attribute, "info:id",
+                                        "info:implementationSource"};
     const string_list sources = {(const char **)known, COUNT_OF(known), COUNT_OF(known)};
     if (is_variable(prim)
             ? string_equal(name, "sourceName") || string_equal(name, "omni:rtx:aov")
@@ -83,49 +84,91 @@ static const char *locate(arena *memory, const heddle_runtime *runtime, const us
     return is_beside ? beside : asset;
 }
 
-static heddle_status edit(arena *memory, heddle_runtime *runtime, const char *path,
-                          heddle_value value) {
-    const char *given;
-    const usd_prim *prim = usd_stage_target(runtime_wired_stage(runtime), path, &given);
-    bool is_connection = string_ends_with(given, connect_suffix);
-    const char *name = string_copy_length(
-        memory, given, strlen(given) - (is_connection ? strlen(connect_suffix) : 0));
-    TRY_AT(path, check_name(prim, name));
-    if (runtime->desc.no_nodes && !is_variable(prim)) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s: no node runs; create the runtime without no_nodes",
-                    path);
+/* NULL unless the file is CUDA source with one kernel, which the node does not name already. */
+static const char *find_only_kernel(arena *memory, const usd_prim *prim, const char *asset) {
+    const char *function = usd_prim_name(prim);
+    user_source source;
+    if (usd_read_text(prim, function_attribute, &function) != HEDDLE_OK ||
+        user_source_read(memory, usd_stage_document(usd_prim_stage(prim)), asset, function,
+                         &source) != HEDDLE_OK) {
+        return NULL;
     }
+    string_list kernels = scan_declarations(memory, &source).kernels;
+    return kernels.count == 1 && !string_equal(kernels.items[0], function) ? kernels.items[0]
+                                                                           : NULL;
+}
+
+/* Another file seldom has the same function, and neither edit could succeed alone. */
+static heddle_status set_source(arena *memory, heddle_runtime *runtime, const usd_prim *prim,
+                                stage_edit given) {
+    const heddle_value *value = &given.value;
+    const char *const *texts = value->scalar == HEDDLE_SCALAR_TEXT ? value->data : NULL;
+    bool is_pair = texts && value->is_array && value->count == 2 && texts[0] && texts[1];
+    if (!is_pair && !only_text(value)) {
+        return runtime_rewire(runtime, &given, 1);
+    }
+    const char *asset = locate(memory, runtime, prim, source_attribute, texts[0]);
+    const char *function = is_pair ? texts[1] : find_only_kernel(memory, prim, asset);
+    const stage_edit edits[] = {
+        {given.path, {.scalar = HEDDLE_SCALAR_TEXT, .data = (const void *)&asset}},
+        {string_format(memory, "%s.%s", usd_prim_path(prim), function_attribute),
+         {.scalar = HEDDLE_SCALAR_TEXT, .data = (const void *)&function}}};
+    return runtime_rewire(runtime, edits, function ? 2 : 1);
+}
+
+static heddle_status add_or_remove_input(arena *memory, heddle_runtime *runtime,
+                                         const usd_prim *prim, const char *name, stage_edit given) {
     const usd_property *property = usd_prim_property(prim, name);
-    const char *type = property ? usd_property_type(property) : value.type ? value.type : "";
-    const char *asset = only_text(&value);
-    if (is_connection && !type[0]) {
-        value.type = type_of_connection(prim, &value);
-    } else if (!is_connection && asset &&
-               (string_equal(type, "asset") || string_equal(name, source_attribute))) {
+    const char *type = property ? usd_property_type(property) : given.value.type;
+    bool is_removed = given.value.scalar == HEDDLE_SCALAR_NONE;
+    if (is_removed && !property) {
+        return FAIL(HEDDLE_ERROR_NOT_FOUND,
+                    "%s: the scene has no such input to remove; correct the name", given.path);
+    }
+    if (string_equal(type, "opaque") || usd_property_targets(property)->count) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s: it takes its data from a connection; set %s%s%s",
+                    given.path, given.path, connect_suffix, is_removed ? " to None" : "");
+    }
+    const char *asset = string_equal(type, "asset") ? only_text(&given.value) : NULL;
+    if (asset) {
         asset = locate(memory, runtime, prim, name, asset);
-        value.data = (const void *)&asset;
+        given.value.data = (const void *)&asset;
     }
-    if (is_connection || !is_input(name)) {
-        return runtime_rewire(runtime, path, &value);
-    }
-    bool is_removed = value.scalar == HEDDLE_SCALAR_NONE;
-    if (is_removed && (string_equal(type, "opaque") || usd_property_targets(property)->count)) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "%s: it takes its data from a connection; set %s%s to None", path, path,
-                    connect_suffix);
-    }
+    TRY(runtime_rewire(runtime, &given, 1));
     /* A stage takes quaternions in another order, and what was set before must not come back. */
-    TRY(runtime_rewire(runtime, path, &value));
     live_scene *live = runtime->nodes.shared.live;
-    prim = usd_stage_target(runtime_wired_stage(runtime), path, &given);
+    prim = usd_stage_target(runtime_wired_stage(runtime), given.path, &name);
     return is_removed || !live_scene_follows(live, prim, name)
                ? live_scene_unset(live, prim, name)
-               : live_scene_set(live, prim, name, &value);
+               : live_scene_set(live, prim, name, &given.value);
+}
+
+static heddle_status edit(arena *memory, heddle_runtime *runtime, stage_edit given) {
+    const char *whole;
+    const usd_prim *prim = usd_stage_target(runtime_wired_stage(runtime), given.path, &whole);
+    bool is_connection = string_ends_with(whole, connect_suffix);
+    const char *name = string_copy_length(
+        memory, whole, strlen(whole) - (is_connection ? strlen(connect_suffix) : 0));
+    TRY_AT(given.path, check_name(prim, name));
+    if (runtime->desc.no_nodes && !is_variable(prim)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s: no node runs; create the runtime without no_nodes",
+                    given.path);
+    }
+    if (!is_connection && string_equal(name, source_attribute)) {
+        return set_source(memory, runtime, prim, given);
+    }
+    if (!is_connection && is_input(name)) {
+        return add_or_remove_input(memory, runtime, prim, name, given);
+    }
+    if (is_connection && !given.value.type && !usd_prim_property(prim, name)) {
+        given.value.type = type_of_connection(prim, &given.value);
+    }
+    return runtime_rewire(runtime, &given, 1);
 }
 
 heddle_status set_structure(heddle_runtime *runtime, const char *path, const heddle_value *value) {
     arena scratch = {0};
-    heddle_status status = edit(&scratch, runtime, path, *value);
+    heddle_status status = edit(&scratch, runtime, (stage_edit){path, *value});
     arena_free(&scratch);
     return status;
 }

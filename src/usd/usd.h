@@ -22,6 +22,9 @@ typedef struct usd_place {
     int line; /* 0 where the file has no lines */
 } usd_place;
 
+/* The file of what an edit wrote. */
+#define USD_EDIT_FILE "<edit>"
+
 /* Prints "file:line", or "file" alone. */
 #define USD_PLACE_FORMAT "%s%s%.0d"
 #define USD_PLACE_ARGUMENTS(place) (place).file, (place).line ? ":" : "", (place).line

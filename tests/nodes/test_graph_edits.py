@@ -37,7 +37,7 @@ def sim(tmp_path, device):
         + variable("Aside", out("Apart"))
     )
     scene = write_scene(tmp_path, product("P", ["Out", "After", "Aside"], children), bodies.WORLD)
-    with heddle.Runtime(scene, ENVS, device=device) as runtime:
+    with heddle.Runtime(scene, ENVS, device=device, strict=True) as runtime:
         runtime.step()
         runtime.step()
         assert levels(runtime) == (22, 222, 2002)
@@ -82,6 +82,10 @@ def test_a_new_source_and_function_are_found_beside_the_scene(sim, tmp_path):
     assert stepped(sim) == (13, 313, 3003)
     sim.set(f"{P}/Head.info:spg:sourceAsset:subIdentifier", "twice")
     assert stepped(sim) == (12, 412, 4004)
+    sim.set(f"{P}/Head.info:spg:sourceAsset", str(MIX))
+    assert stepped(sim)[0] == 11
+    sim.set(f"{P}/Head.info:spg:sourceAsset", ["Both.cu", "twice"])
+    assert stepped(sim)[0] == 12
 
 
 def test_an_edit_that_changes_nothing_keeps_the_memory(sim):
@@ -151,6 +155,7 @@ def test_a_listed_image_changes_its_kind(tmp_path, device):
         ("Head.info:spg:sourceAsset", "broken.cu", r"broken\.cu\D1"),
         ("Head.info:spg:sourceAsset:subIdentifier", "other", "other"),
         ("Head.info:spg:sourceAset", "a.cu", "no part of the wiring"),
+        ("Head.inputs:stepp", None, "no such input to remove"),
         ("Head.inputs:stepp", 2, "the nearest are: inputs:step"),
         ("Tail.inputs:A", None, r"set /Render/P/Tail.inputs:A.connect to None"),
         ("Out.sourceName", "Out:-1", "cannot publish an earlier frame"),
@@ -308,8 +313,8 @@ def test_a_fused_chain_is_rewired(tmp_path, device):
     with heddle.Runtime(write_graph(tmp_path, nodes, (8, 4)), ENVS, device=device) as sim:
         sim.feed(COLOR, colors)
         for source in "AB":
-            nodes[2].inputs = [(source, "x, y")]
+            nodes[2].reads = [(source, "x, y")]
             sim.set("/Render/Test/C.inputs:In0.connect", f"/Render/Test/{source}.outputs:Out")
             sim.step()
-            assert_array_equal(read(sim, "C"), compute_graph(nodes, colors)["C"])
+            assert_array_equal(read(sim, "CVar"), compute_graph(nodes, colors)["CVar"])
         assert any("B + " in each.name for each in sim.profile())

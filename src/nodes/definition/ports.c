@@ -85,6 +85,13 @@ static heddle_status choose_value(const definition_reader *reader, const char *c
     return HEDDLE_OK;
 }
 
+/* An edit that leaves an input empty is how one is removed. */
+static bool is_removed(const definition_reader *reader, const char *attribute) {
+    const usd_property *property = usd_prim_property(reader->prim, attribute);
+    return property && !usd_property_targets(property)->count &&
+           string_equal(usd_property_place(property).file, USD_EDIT_FILE);
+}
+
 static bool is_readable(const char *type) {
     static const char *const others[] = {"rel",     "group",          "opaque",          "string[]",
                                          "asset[]", "pathExpression", "pathExpression[]"};
@@ -122,8 +129,10 @@ static heddle_status read_value_input(definition_reader *reader, const char *att
     script_value_input input = {.name = name};
     TRY(choose_value(reader, spellings, &input));
     if (!input.value) {
-        return definition_warn(reader, attribute,
-                               "has no value, so the script does not get it; give it one");
+        return is_removed(reader, attribute)
+                   ? HEDDLE_OK
+                   : definition_warn(reader, attribute,
+                                     "has no value, so the script does not get it; give it one");
     }
     ARRAY_PUSH(reader->memory, &reader->result->values, input);
     return HEDDLE_OK;
@@ -139,8 +148,10 @@ static heddle_status read_resource_input(definition_reader *reader, const char *
         return USD_FAIL(reader->prim, attribute, "%s needs %s; %s", reader->library_id, attribute,
                         cure);
     }
-    return definition_warn(reader, attribute, "is not connected, so the script does not get it; %s",
-                           cure);
+    return is_removed(reader, attribute)
+               ? HEDDLE_OK
+               : definition_warn(reader, attribute,
+                                 "is not connected, so the script does not get it; %s", cure);
 }
 
 static heddle_status read_attribute(definition_reader *reader, const char *attribute) {

@@ -79,7 +79,7 @@ field *journal_field(usd_editor *editor, spec *owner, const char *name);
 const usd_value *document_text(usd_editor *editor, const char *string);
 const usd_value *document_flag(bool flag);
 
-#define EDIT_PLACE ((usd_place){"<edit>", 0})
+#define EDIT_PLACE ((usd_place){USD_EDIT_FILE, 0})
 
 /* ---- define.c ---- */
 
