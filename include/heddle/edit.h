@@ -21,8 +21,8 @@ HEDDLE_API heddle_status heddle_set(heddle_runtime *runtime, const char *path,
 HEDDLE_API heddle_status heddle_set_per_env(heddle_runtime *runtime, const char *path,
                                             const heddle_source_desc *source);
 
-/* Takes up the nodes' kernels and scripts that have changed on disk. If one does not work, this
- * fails, once for each edit, and the last good one goes on. `changed` may be NULL. */
+/* Takes up the nodes' kernels, scripts and assets that have changed on disk. If one does not work,
+ * this fails, once for each edit, and the last good one goes on. `changed` may be NULL. */
 HEDDLE_API heddle_status heddle_reload(heddle_runtime *runtime, bool *changed);
 
 #ifdef __cplusplus

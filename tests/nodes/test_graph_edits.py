@@ -309,8 +309,8 @@ def test_a_failed_edit_that_asked_for_an_intermediates_history_changes_nothing(t
 def test_a_fused_chain_is_rewired(tmp_path, device):
     nodes = [Node("A", [(COLOR, "x, y")]), Node("B", [("A", "x, y")]), Node("C", [("B", "x, y")])]
     nodes[2].is_published = True
-    colors = random_colors(ENVS, 4, 8)
-    with heddle.Runtime(write_graph(tmp_path, nodes, (8, 4)), ENVS, device=device) as sim:
+    colors = random_colors(ENVS, 24, 40)
+    with heddle.Runtime(write_graph(tmp_path, nodes, (40, 24)), ENVS, device=device) as sim:
         sim.feed(COLOR, colors)
         for source in "AB":
             nodes[2].reads = [(source, "x, y")]
