@@ -2,7 +2,7 @@
  *
  * A tensor is dense, row-major and 256-byte aligned, with the environment as its first axis. Its
  * address is stable unless a launch script changes its shape, which raises its generation.
- * A `name` is a tensor's full name, or its last path element where that is unique. */
+ * A `name` is a tensor's full name, or a RenderVar's prim name or sourceName if that is unique. */
 #ifndef HEDDLE_TENSOR_H
 #define HEDDLE_TENSOR_H
 

@@ -435,3 +435,9 @@ def test_bad_names_and_connections_are_refused(start, children, message):
     others = named("Shared") + "".join(product(name, ["/Render/Shared"], "") for name in "AB")
     with pytest.raises(heddle.Error, match=message):
         start(others + product("P", ["Out"], IN + children), bodies.WORLD)
+
+
+def test_a_chain_has_a_limit(start):
+    chain = mix("N0") + "".join(mix(f"N{n + 1}", out(f"N{n}")) for n in range(256))
+    with pytest.raises(heddle.Error, match="a chain may have 256 nodes at most"):
+        start(product("P", ["Out"], chain + variable("Out", out("N256"))))

@@ -33,7 +33,7 @@ static heddle_status choose_sources(blueprint *plan, vertex *reader) {
         bool is_upstream = needs_open(replaced->shown->writer, ++plan->searches, 0);
         reader->is_open = false;
         TRY(is_upstream ? find_original(plan, replaced) : HEDDLE_OK);
-        replaced->is_read_replaced |= !is_upstream;
+        replaced->is_read_replaced = replaced->is_read_replaced || !is_upstream;
         input->source = is_upstream ? replaced->original : replaced->shown;
     }
     return HEDDLE_OK;

@@ -32,7 +32,7 @@ static layout guess_form(const blueprint *plan, const wire *live, const vertex *
     if (live->former && remaining-- == 0) {
         return live->former_desc.form;
     }
-    for (size_t index = 0; index < reader->input_count; index++) {
+    for (size_t index = 0; reader && index < reader->input_count; index++) {
         const wire *source = reader->inputs[index].source;
         if (!source->live && remaining-- == 0) {
             return source->data->desc.form;
