@@ -34,7 +34,9 @@ def check_values(sim, nodes, seed=0):
 
 
 def launches(sim):
-    return [each.name.replace("/Render/Test/", "") for each in sim.profile() if "Test/" in each.name]
+    return [
+        each.name.replace("/Render/Test/", "") for each in sim.profile() if "Test/" in each.name
+    ]
 
 
 def test_a_chain_is_one_launch_up_to_a_node_that_reads_its_neighbours(device, tmp_path):
@@ -60,7 +62,9 @@ def test_branches_that_meet_again_are_fused(device, tmp_path):
         Node("C", [(COLOR, "y, x")], "float"),
         Node("D", [("B", "x, y"), ("C", "x, y"), ("A", "x, y")], is_published=True),
     ]
-    with heddle.Runtime(write_graph(tmp_path, nodes, SIZE), ENVS, device=device, strict=True) as sim:
+    with heddle.Runtime(
+        write_graph(tmp_path, nodes, SIZE), ENVS, device=device, strict=True
+    ) as sim:
         check_values(sim, nodes)
         assert launches(sim) == ["A + B + C + D"]
 
@@ -113,7 +117,10 @@ end
 def write_pair(folder, first, second, last_width="width"):
     """Each node is (the text before its kernel, an expression of v), in a folder of its own."""
     children = variable(COLOR) + variable("Out", "B.outputs:Out")
-    for name, parts, source in (("A", first, f"{COLOR}.omni:rtx:aov"), ("B", second, "A.outputs:Out")):
+    for name, parts, source in (
+        ("A", first, f"{COLOR}.omni:rtx:aov"),
+        ("B", second, "A.outputs:Out"),
+    ):
         (folder / name).mkdir(exist_ok=True)
         (folder / name / "k.cu").write_text(KERNEL % parts)
         (folder / name / "k.cu.lua").write_text(SCRIPT % (last_width if name == "B" else "width"))
@@ -141,7 +148,8 @@ def test_macros_and_included_files_stay_with_their_node(device, tmp_path):
     includes = '#include "own.cuh"\n#include "../both.cuh"\n'
     first = (includes + "#define EXTRA 3", "v + own() + EXTRA")
     second = (
-        includes + "#ifndef EXTRA\n#define EXTRA 0\n#endif\n#ifndef SHARED\n#define SHARED 0\n#endif",
+        includes
+        + "#ifndef EXTRA\n#define EXTRA 0\n#endif\n#ifndef SHARED\n#define SHARED 0\n#endif",
         "v + own() + EXTRA + SHARED",
     )
     assert (run_pair(write_pair(tmp_path, first, second), device) == 1114).all()

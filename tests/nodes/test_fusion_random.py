@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import heddle
-from support.random_graphs import compute_graph, random_graph, write_graph
+from support.random_graphs import OWN_PIXEL, compute_graph, random_graph, write_graph
 from support.scenes import COLOR, random_colors
 
 SEEDS = range(*map(int, os.environ.get("HEDDLE_GRAPH_SEEDS", "0:12").split(":")))
+FUSING_SEEDS = (1, 3, 7, 8, 11)  # so that the test cannot pass by fusing nothing
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -27,3 +28,6 @@ def test_every_tier_gives_the_same_bits(device, tmp_path, monkeypatch, seed):
                     np.testing.assert_array_equal(
                         sim.tensor(name).numpy(), expected, f"{name}, {tier}", strict=True
                     )
+            is_fused = any(" + " in each.name for each in sim.profile())
+            assert is_fused <= (tier == "fused")
+    assert is_fused or seed not in FUSING_SEEDS

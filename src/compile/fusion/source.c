@@ -196,6 +196,8 @@ static const char *generate_calls(const fused_source *source) {
     const fused_plan *fused = source->fused;
     text code = {.memory = source->code.memory};
     const launch_shape *shape = &fused->plan.shape;
+    text_append(&code, "heddle::assume_extent(%uU, %uU);\n", shape->grid[0] * shape->block[0],
+                shape->grid[1] * shape->block[1]);
     const int64_t size[] = {fused->width, fused->height};
     for (int axis = 0; axis < 2; axis++) {
         if ((int64_t)shape->grid[axis] * shape->block[axis] > size[axis]) {
@@ -237,8 +239,8 @@ build_request fused_source_generate(arena *memory, const fused_plan *fused,
     }
     ARRAY_PUSH(memory, &source.carried, (embedded_file){0});
     /* The proof needs every helper inlined, and GCC has to be told. */
-    text_append(&source.code, "#ifdef HEDDLE_HOST\n#undef HEDDLE_INLINE\n"
-                              "#define HEDDLE_INLINE __attribute__((flatten)) inline\n#endif\n");
+    text_append(&source.code, "#ifdef HEDDLE_HOST\n#undef HEDDLE_EXPORT\n"
+                              "#define HEDDLE_EXPORT HEDDLE_FLAT_EXPORT\n#endif\n");
     entry_append(&source.code, entry, generate_calls(&source));
     text label = {.memory = memory};
     for (size_t index = 0; index < paths.count; index++) {

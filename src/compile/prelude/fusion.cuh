@@ -24,20 +24,25 @@ template <> struct unsigned_unit<4> {
     using type = unsigned;
 };
 
-// A GPU's entry states the range of the indices; on the host, a mask that changes nothing does.
-#ifdef HEDDLE_HOST
-constexpr unsigned index_mask = (1U << 24) - 1;
-#else
-constexpr unsigned index_mask = ~0U;
-#endif
-
 // The names blockIdx and gridDim may be macros here, which give the same x and y.
 HEDDLE_INLINE unsigned column() {
-    return (blockIdx.x * HEDDLE_BLOCK_WIDTH + threadIdx.x) & index_mask;
+    return blockIdx.x * HEDDLE_BLOCK_WIDTH + threadIdx.x;
 }
 
 HEDDLE_INLINE unsigned row() {
-    return (blockIdx.y * HEDDLE_BLOCK_HEIGHT + threadIdx.y) & index_mask;
+    return blockIdx.y * HEDDLE_BLOCK_HEIGHT + threadIdx.y;
+}
+
+// A GPU's entry has already said as much.
+HEDDLE_INLINE void assume_extent(unsigned columns, unsigned rows) {
+#ifdef HEDDLE_HOST
+    if (column() >= columns) {
+        __builtin_unreachable();
+    }
+    if (row() >= rows) {
+        __builtin_unreachable();
+    }
+#endif
 }
 
 // Hides where bits came from, as memory would, so that each node is optimised as it is alone.

@@ -3,6 +3,7 @@
 
 #define HEDDLE_HOST 1
 #define HEDDLE_EXPORT extern "C" __attribute__((visibility("default"), used))
+#define HEDDLE_FLAT_EXPORT extern "C" __attribute__((visibility("default"), used, flatten))
 
 // A built-in function. As a template it costs nothing until it is called, and yields to a user's
 // function of the same signature, as NVRTC's built-ins do.
