@@ -87,7 +87,8 @@ static bool are_supplied(const lone_input_list *inputs) {
 static void note_supplied(lone_input_list *inputs) {
     for (lone_input *input = inputs->items; input < inputs->items + inputs->count; input++) {
         input->is_supplied = needs_supplying(input);
-        input->is_overridden = input->now.value.scalar != HEDDLE_SCALAR_NONE;
+        input->is_overridden = input->now.is_in_scene =
+            input->now.value.scalar != HEDDLE_SCALAR_NONE;
     }
 }
 

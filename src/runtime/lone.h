@@ -10,6 +10,7 @@
 /* What one run gives an input of either kind. */
 typedef struct lone_argument {
     bool is_named;
+    bool is_in_scene; /* the runtime was built with this value */
     const DLTensor *data;
     layout form;        /* of an opaque input's data */
     heddle_value value; /* HEDDLE_SCALAR_NONE if it is not given */

@@ -179,7 +179,7 @@ static heddle_status feed(heddle_node *node, const char *name, const lone_argume
 
 static heddle_status set_value(heddle_node *node, lone_input *input) {
     bool is_given = input->now.data || input->now.value.scalar != HEDDLE_SCALAR_NONE;
-    if (!is_given && !input->is_overridden) {
+    if (input->now.is_in_scene || (!is_given && !input->is_overridden)) {
         return HEDDLE_OK;
     }
     input->is_overridden = true;

@@ -164,3 +164,87 @@ def test_warnings_and_strictness(tmp_path, device):
         node.run({"In": data})
     with pytest.raises(heddle.Error, match="mind the gap"):
         heddle.Node(path, device=device, strict=True).run({"In": data})
+
+
+def test_state_lasts_through_new_values_until_a_reset(tmp_path, device):
+    path = write_node(
+        tmp_path,
+        script=COPY_SCRIPT.replace(
+            "dtype)\n    return", "dtype)\n    self.stateful = true\n    return"
+        ),
+    )
+    (tmp_path / "kernel.cu").write_text(COPY.replace("out[i] =", "out[i] +="))
+    data = np.arange(5, dtype=np.uint8)
+    with heddle.Node(path, device, strict=True) as node:
+        np.testing.assert_array_equal(node.run({"In": data, "add": 3})["Out"], data + 3)
+        np.testing.assert_array_equal(node.run({"In": data})["Out"], 2 * data + 3)
+        np.testing.assert_array_equal(node.run({"In": data, "add": 1})["Out"], 3 * data + 4)
+        node.reset()
+        np.testing.assert_array_equal(node.run({"In": data})["Out"], data)
+
+
+def test_each_run_is_one_call_with_values_of_any_type(tmp_path, device, caplog):
+    caplog.set_level("INFO", "heddle")
+    ports = f"""{PORTS}
+        quatf inputs:turn = (1, 2, 3, 4)
+        float[] inputs:list = [5]
+        token inputs:mode = "near"
+        color3f inputs:tint = (1, 1, 1)"""
+    report = """info("given " .. table.concat({calls, inputs.mode.value,
+        table.concat(inputs.turn.value, ","), table.concat(inputs.list.value, ","),
+        inputs.tint.value[3]}, " "))
+    for _, extent"""
+    path = write_node(tmp_path, ports, COPY_SCRIPT.replace("for _, extent", report))
+    values = {"turn": (6, 7, 8, 9), "list": np.array([1.5, 2]), "mode": "far", "tint": [0, 0, 0.5]}
+    with heddle.Node(path, device, strict=True) as node:
+        for given in (values, {}, values):
+            node.run({"In": np.zeros(5, np.uint8), **given})
+    assert [line.split("given ")[1] for line in caplog.messages if "given " in line] == [
+        "1 far 6.0,7.0,8.0,9.0 1.5,2.0 0.5",
+        "2 near 2.0,3.0,4.0,1.0 5.0 1.0",
+        "3 far 6.0,7.0,8.0,9.0 1.5,2.0 0.5",
+    ]
+
+
+def test_a_value_with_no_default_must_be_given(tmp_path, device):
+    data = np.arange(5, dtype=np.uint8)
+    path = write_node(tmp_path, "opaque inputs:In\nint inputs:add")
+    with heddle.Node(path, device, strict=True) as node:
+        for add in (2, 5):
+            np.testing.assert_array_equal(node.run({"In": data, "add": add})["Out"], data + add)
+        with pytest.raises(heddle.Error, match="inputs:add has no value"):
+            node.run({"In": data})
+
+
+def test_each_environment_may_have_its_own_value(tmp_path, device):
+    script = COPY_SCRIPT.replace("assert(inputs.add.value < 100", "assert(true")
+    data = np.zeros((2, 5), np.uint8)
+    with heddle.Node(write_node(tmp_path, script=script), device, envs=2, strict=True) as node:
+        result = node.run({"In": data}, per_env={"add": np.array([3, 4], np.int32)})["Out"]
+        np.testing.assert_array_equal(result, [[3] * 5, [4] * 5])
+        np.testing.assert_array_equal(node.run({"In": data})["Out"], data)
+
+
+def test_an_input_may_stay_unconnected(tmp_path, device):
+    script = COPY_SCRIPT.replace("cuda.int(inputs.add)", "cuda.int(inputs.Mask and 1 or 2)")
+    data = np.arange(5, dtype=np.uint8)
+    with heddle.Node(write_node(tmp_path, f"{PORTS}\nopaque inputs:Mask", script), device) as node:
+        np.testing.assert_array_equal(node.run({"In": data, "Mask": None})["Out"], data + 2)
+        np.testing.assert_array_equal(node.run({"In": data, "Mask": data})["Out"], data + 1)
+
+
+def test_the_product_has_the_size_of_the_first_image(tmp_path, device):
+    script = COPY_SCRIPT.replace("cuda.int(inputs.add)", "cuda.int(rtx.product.resolution[1])")
+    with heddle.Node(write_node(tmp_path, script=script), device, strict=True) as node:
+        for width in (7, 9):
+            assert (node.run({"In": np.zeros((2, width), np.uint8)})["Out"] == width).all()
+
+
+def test_ids_name_built_in_and_library_nodes(device):
+    colors = random_colors(1, 4, 8)[0]
+    with heddle.Node("spg:rtx.spg.stdlib/Swizzle", device, strict=True) as node:
+        result = node.run({"Input": colors, "swizzle": "zyxw"})["Output"]
+    np.testing.assert_array_equal(result, colors[..., [2, 1, 0, 3]])
+    assert "sigma" in heddle.Node("heddle:Blur", device).values
+    with pytest.raises(heddle.Error, match="heddle:Blurr"):
+        heddle.Node("heddle:Blurr", device)
