@@ -141,7 +141,7 @@ MUST_CHECK heddle_status device_kernel_describe(device *target, device_kernel ke
 typedef struct device_image {
     void *array;
     unsigned long long surface, texture;
-    unsigned long long fractions; /* a texture that gives narrow integers as floats; or 0 */
+    unsigned long long fractions; /* a texture that gives 8-bit integers as floats; or 0 */
 } device_image;
 
 /* `form` is an image of 1, 2 or 4 lanes of up to 32 bits. */

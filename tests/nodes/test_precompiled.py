@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import heddle
+from support.packages import zipped
 from support.precompiled import architecture, build, compile_cuda, write_node
 from support.scenes import random_colors
 
@@ -62,7 +63,7 @@ end
 
 @pytest.fixture(params=FORMS)
 def form(request, device):
-    if device == "cpu":
+    if device == "cpu" and request.param != "ptx":
         pytest.skip("the CPU runs no machine code")
     return request.param
 
@@ -114,9 +115,9 @@ def test_textures_floor_clamp_and_widen(tmp_path, device, form, kernel, dtype, l
             assert not result[..., lanes:].any()
 
 
-def test_ptx_that_reads_bytes_as_floats_gets_fractions(tmp_path, gpu):
+def test_ptx_that_reads_bytes_as_floats_gets_fractions(tmp_path, device):
     images = random_colors(2, 5, 7)
-    with heddle.Node(image_node(tmp_path, "ptx", "float4"), gpu, envs=2) as node:
+    with heddle.Node(image_node(tmp_path, "ptx", "float4"), device, envs=2) as node:
         np.testing.assert_allclose(node.run({"In": images})["Out"], shifted(images) / 255, 1e-6)
 
 
@@ -128,6 +129,17 @@ def test_a_stateful_surface_lasts_in_each_environment(tmp_path, device, form):
             np.testing.assert_array_equal(node.run({"In": images})["Out"], count * images)
         node.reset()
         np.testing.assert_array_equal(node.run({"In": images})["Out"], images)
+
+
+def test_a_kernel_runs_from_a_package(tmp_path, device, form):
+    path, images = image_node(tmp_path, form, "uchar4"), random_colors(1, 5, 7)
+    members = [path, *tmp_path.glob("kernel.*")]
+    package = tmp_path / "node.usdz"
+    package.write_bytes(zipped({member.name: member.read_bytes() for member in members}))
+    for member in members:
+        member.unlink()
+    with heddle.Node(package, device, envs=1, strict=True) as node:
+        np.testing.assert_array_equal(node.run({"In": images})["Out"], shifted(images))
 
 
 def test_dynamic_shared_memory_and_launch_bounds(tmp_path, gpu):

@@ -11,7 +11,9 @@ typedef enum parameter_kind { PARAMETER_BITS, PARAMETER_INTEGER, PARAMETER_FLOAT
 /* Only PTX shows more than the size. */
 typedef struct binary_parameter {
     size_t bytes;
+    const char *name;
     parameter_kind kind;
+    bool is_array;
     bool is_pointer, is_surface, is_read_as_floats, is_read_as_integers;
 } binary_parameter;
 

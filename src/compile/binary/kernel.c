@@ -70,7 +70,7 @@ heddle_status binary_kernel_start(binary_kernel *kernel) {
     if (device_describe(kernel->desc->device)->kind == DEVICE_CPU) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s is code for a GPU, which the CPU cannot run; choose the device cuda, or "
-                    "set info:spg:sourceAsset to the kernel's .cu source",
+                    "set info:spg:sourceAsset to the kernel's .cu source or its .ptx",
                     kernel->file.path);
     }
     TRY(load_module(kernel));

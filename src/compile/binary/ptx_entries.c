@@ -12,9 +12,8 @@ typedef struct entry_scan {
 } entry_scan;
 
 /* Such as ".param .align 16 .b8 name[16]", up to `end`. Its size is 0 if it is no plain data. */
-static binary_parameter read_parameter(const ptx_token *token, const ptx_token *end,
-                                       const char **name) {
-    binary_parameter parameter = {0};
+static binary_parameter read_parameter(const ptx_token *token, const ptx_token *end) {
+    binary_parameter parameter = {.name = ""};
     for (; token < end; token++) {
         const char *word = token->text;
         if (word[0] == '.' && word[1] && strchr("busf", word[1]) && word[2] >= '1' &&
@@ -28,26 +27,24 @@ static binary_parameter read_parameter(const ptx_token *token, const ptx_token *
         } else if (token_is(token, "[")) {
             parameter.bytes *= strtoul(token[1].text, NULL, 0);
             parameter.kind = PARAMETER_BITS;
+            parameter.is_array = true;
             break;
         }
-        *name = word;
+        parameter.name = word;
     }
     return parameter;
 }
 
 /* Gives the token after the list. */
 static const ptx_token *read_parameters(entry_scan *scan, const ptx_token *token) {
-    string_list names = {0};
-    while (token_is(token, names.count ? "," : "(") && !token_is(token + 1, ")")) {
+    while (token_is(token, scan->parameters.count ? "," : "(") && !token_is(token + 1, ")")) {
         const ptx_token *end = token_find(token + 1, ",)");
-        const char *name = "";
-        ARRAY_PUSH(scan->scratch, &scan->parameters, read_parameter(token + 1, end, &name));
-        ARRAY_PUSH(scan->scratch, &names, name);
+        ARRAY_PUSH(scan->scratch, &scan->parameters, read_parameter(token + 1, end));
         token = end;
     }
-    for (size_t index = 0; index < names.count; index++) {
+    for (size_t index = 0; index < scan->parameters.count; index++) {
         if (scan->parameters.items[index].bytes == sizeof(uint64_t)) {
-            string_map_put(scan->scratch, &scan->by_name, names.items[index],
+            string_map_put(scan->scratch, &scan->by_name, scan->parameters.items[index].name,
                            &scan->parameters.items[index]);
         }
     }
@@ -97,7 +94,9 @@ static void read_entry(arena *memory, arena *scratch, const ptx_token *name, bin
         file->has_parameters = true;
         file->parameters.count = 0;
         for (size_t index = 0; index < scan.parameters.count; index++) {
-            ARRAY_PUSH(memory, &file->parameters, scan.parameters.items[index]);
+            binary_parameter kept = scan.parameters.items[index];
+            kept.name = string_copy(memory, kept.name);
+            ARRAY_PUSH(memory, &file->parameters, kept);
         }
     }
 }

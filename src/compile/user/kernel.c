@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compile/binary/kernel.h"
+#include "compile/binary/ptx_translate.h"
 #include "compile/user/bounds.h"
 #include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
@@ -11,7 +12,7 @@
 struct user_kernel {
     user_kernel_desc desc;
     arena memory;
-    binary_kernel *binary; /* if it is precompiled, and then the rest is unused */
+    binary_kernel *binary; /* if it is precompiled; then the rest is for the CPU's copy of PTX */
     user_source source;
     source_names names;
     kernel_probe probe;
@@ -24,6 +25,16 @@ struct user_kernel {
 static int architecture_of(const user_kernel *kernel) {
     const device_facts *facts = device_describe(kernel->desc.device);
     return facts->kind == DEVICE_CPU ? ARCHITECTURE_HOST : facts->architecture;
+}
+
+static bool runs_binary(const user_kernel *kernel) {
+    return kernel->binary && !kernel->source.text;
+}
+
+static heddle_status translate(user_kernel *kernel) {
+    TRY(ptx_translate(&kernel->memory, &kernel->binary->file, &kernel->source));
+    kernel->source.checks_bounds = kernel->desc.checks_bounds;
+    return device_allocate_flag(kernel->desc.device, &kernel->misuse);
 }
 
 static heddle_status load(user_kernel *kernel) {
@@ -180,6 +191,10 @@ static heddle_status warn_of_misaligned_casts(const user_kernel *kernel, const l
 
 static heddle_status choose_candidate(user_kernel *kernel, const launch_plan *plan,
                                       const plan_resource *resources, size_t resource_count) {
+    if (kernel->binary) { /* so that the CPU refuses what a GPU would */
+        TRY(blame_script(kernel, plan,
+                         binary_check_arguments(&kernel->binary->file, plan, resources)));
+    }
     TRY(blame_script(
         kernel, plan,
         signature_check(&kernel->probe.signature, plan, resources, kernel->desc.envs)));
@@ -225,7 +240,7 @@ user_kernel_facts user_kernel_describe(const user_kernel *kernel) {
 }
 
 const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const launch_plan *plan) {
-    if (kernel->binary || kernel->probe.tier == TIER_SERIAL) {
+    if (runs_binary(kernel) || kernel->probe.tier == TIER_SERIAL) {
         return string_format(memory, "launched once per environment, because %s",
                              kernel->binary ? find_obstacle(kernel) : kernel->probe.reason);
     }
@@ -257,7 +272,7 @@ bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
 
 heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
-    if (kernel->binary) {
+    if (runs_binary(kernel)) {
         return blame_script(kernel, plan,
                             binary_check_arguments(&kernel->binary->file, plan, resources));
     }
@@ -277,8 +292,12 @@ heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
 heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(user_kernel_check(kernel, plan, resources, resource_count));
-    if (kernel->binary) {
-        return binary_kernel_start(kernel->binary);
+    if (runs_binary(kernel)) {
+        if (architecture_of(kernel) != ARCHITECTURE_HOST || !kernel->binary->file.is_ptx) {
+            return binary_kernel_start(kernel->binary);
+        }
+        TRY(translate(kernel));
+        TRY(user_kernel_check(kernel, plan, resources, resource_count));
     }
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
@@ -287,7 +306,7 @@ heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
 
 heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
-    if (kernel->binary) {
+    if (runs_binary(kernel)) {
         return blame_script(kernel, plan, binary_kernel_prepare(kernel->binary, plan, resources));
     }
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
@@ -305,7 +324,7 @@ heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
 
 void user_kernel_emit(const user_kernel *kernel, const launch_plan *plan,
                       const plan_resource *resources, launch_sink sink, void *context) {
-    if (kernel->binary) {
+    if (runs_binary(kernel)) {
         binary_kernel_emit(kernel->binary, plan, resources, sink, context);
         return;
     }
@@ -321,7 +340,7 @@ void user_kernel_emit_first(const user_kernel *kernel, const launch_plan *plan,
 }
 
 heddle_status user_kernel_report_misuse(user_kernel *kernel) {
-    return kernel->binary ? HEDDLE_OK
-                          : misuse_report(kernel->misuse, kernel->desc.report, kernel->desc.name,
-                                          kernel->source.path);
+    return runs_binary(kernel) ? HEDDLE_OK
+                               : misuse_report(kernel->misuse, kernel->desc.report,
+                                               kernel->desc.name, kernel->source.path);
 }

@@ -24,7 +24,7 @@ static cuda_result create_image(const cuda_driver *driver, const layout *form,
     cuda_sampling sampling = {
         .address_modes = {DRIVER_ADDRESS_CLAMP, DRIVER_ADDRESS_CLAMP, DRIVER_ADDRESS_CLAMP},
         .filter = DRIVER_FILTER_POINT};
-    if (has_integers && form->element.bits <= 16) {
+    if (has_integers && form->element.bits == 8) {
         TRY_DRIVER(driver->texture_create(&image->fractions, &resource, &sampling, NULL));
     }
     sampling.flags = has_integers ? DRIVER_TEXTURE_GIVES_INTEGERS : 0;
