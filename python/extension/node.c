@@ -107,7 +107,10 @@ static PyObject *node_run(session *self, PyObject *entries) {
     }
     heddle_node_input *inputs = PyMem_Calloc((size_t)count + 1, sizeof *inputs);
     held_input *held = PyMem_Calloc((size_t)count + 1, sizeof *held);
-    bool is_ready = (inputs && held) || PyErr_NoMemory();
+    bool is_ready = inputs && held;
+    if (!is_ready) {
+        PyErr_NoMemory();
+    }
     for (Py_ssize_t index = 0; is_ready && index < count; index++) {
         is_ready = borrow_input(PyTuple_GetItem(entries, index), &inputs[index], &held[index]);
     }

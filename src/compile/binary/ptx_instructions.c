@@ -20,7 +20,7 @@ typedef struct instruction {
 
 static bool is_among(const char *word, const char *list) {
     size_t length = strlen(word);
-    for (const char *at = list; length && (at = strstr(at + 1, word));) {
+    for (const char *at = length ? strstr(list + 1, word) : NULL; at; at = strstr(at + 1, word)) {
         if (at[-1] == ' ' && at[length] == ' ') {
             return true;
         }

@@ -43,6 +43,12 @@ static void define(translation *self, const char *name, const char *expression) 
     string_map_put(self->memory, &self->expressions, name, (void *)expression);
 }
 
+static bool skip(const ptx_token **next, const char *mark) {
+    bool is_there = token_is(*next, mark);
+    *next += is_there;
+    return is_there;
+}
+
 /* An integer, or the bits of a float as in "0f3F800000". */
 static bool read_number(const ptx_token **next, uint64_t *number) {
     bool is_negative = token_is(*next, "-");
@@ -78,7 +84,7 @@ static heddle_status read_declaration(const translation *self, const ptx_token *
     found->name = ++token;
     if (token_is(++token, "[")) {
         token++;
-        if (!read_number(&token, &number) || !token_is(token++, "]") || number == 0 ||
+        if (!read_number(&token, &number) || !skip(&token, "]") || number == 0 ||
             number > MAX_VARIABLE_BYTES) {
             return translation_refuse(self, found->name);
         }
@@ -149,7 +155,7 @@ static heddle_status declare_registers(translation *self, const ptx_token *token
         bool is_range = !token_is_last(name) && token_is(token, "<");
         token += is_range;
         if (name->text[0] == '.' || token_is_last(name) ||
-            (is_range && (!read_number(&token, &count) || !token_is(token++, ">"))) ||
+            (is_range && (!read_number(&token, &count) || !skip(&token, ">"))) ||
             count > MAX_REGISTERS || !(token_is(token, ",") || token_is(token, ";"))) {
             return translation_refuse(self, name);
         }
