@@ -8,6 +8,7 @@
 int command_run(char **arguments);
 int command_demo(char **arguments);
 int command_new(char **arguments);
+int command_check(char **arguments);
 int command_inspect(char **arguments);
 int command_doctor(char **arguments);
 

@@ -9,7 +9,7 @@ static void escape(unsigned code) {
     printf(code == '"' || code == '\\' ? "\\%c" : "\\u%04x", code);
 }
 
-static void print_string(const char *before, const char *string) {
+void print_json_string(const char *before, const char *string) {
     printf("%s%s", before, string ? "\"" : "null");
     if (string) {
         print_escaped(string, escape);
@@ -20,7 +20,7 @@ static void print_string(const char *before, const char *string) {
 static void print_strings(const char *key, const char *const *strings, size_t count) {
     printf(", \"%s\": [", key);
     for (size_t index = 0; index < count; index++) {
-        print_string(index ? ", " : "", strings[index]);
+        print_json_string(index ? ", " : "", strings[index]);
     }
     putchar(']');
 }
@@ -35,7 +35,7 @@ static void print_flag(const char *key, bool flag) {
 }
 
 static void print_start(const options *chosen) {
-    print_string("{\"scene\": ", chosen->subject);
+    print_json_string("{\"scene\": ", chosen->subject);
     printf(", \"envs\": %" PRId64, chosen->envs);
 }
 
@@ -46,22 +46,22 @@ static void print_stage(const heddle_stage_info *info, size_t prim_count) {
     print_number("start_time", info->start_time);
     print_number("end_time", info->end_time);
     print_number("time_codes_per_second", info->time_codes_per_second);
-    print_string(", \"default_prim\": ", info->default_prim);
+    print_json_string(", \"default_prim\": ", info->default_prim);
     putchar('}');
     print_strings("layers", info->layers, info->layer_count);
     printf(",\n\"prims\": [%s", prim_count ? "" : "]");
 }
 
 static void print_prim(const char *path, const heddle_prim_info *info, size_t index, size_t count) {
-    print_string("\n{\"path\": ", path);
-    print_string(", \"type\": ", info->type);
+    print_json_string("\n{\"path\": ", path);
+    print_json_string(", \"type\": ", info->type);
     print_flag("is_instance", info->is_instance);
     print_strings("schemas", info->schemas, info->schema_count);
     fputs(", \"variant_sets\": [", stdout);
     for (size_t position = 0; position < info->variant_set_count; position++) {
         const heddle_variant_set *set = &info->variant_sets[position];
-        print_string(position ? ", {\"name\": " : "{\"name\": ", set->name);
-        print_string(", \"selection\": ", set->selection);
+        print_json_string(position ? ", {\"name\": " : "{\"name\": ", set->name);
+        print_json_string(", \"selection\": ", set->selection);
         print_strings("variants", set->variants, set->variant_count);
         putchar('}');
     }
@@ -72,7 +72,7 @@ static void print_uses(const heddle_outline *outline, const char *key, const siz
                        size_t count) {
     printf(", \"%s\": [", key);
     for (size_t index = 0; index < count; index++) {
-        print_string(index ? ", " : "", outline->tensors[indices[index]]->name);
+        print_json_string(index ? ", " : "", outline->tensors[indices[index]]->name);
     }
     putchar(']');
 }
@@ -82,7 +82,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
     fputs(",\n\"tensors\": [", stdout);
     for (size_t index = 0; index < outline->tensor_count; index++) {
         const heddle_outline_tensor *tensor = outline->tensors[index];
-        print_string(index ? ",\n{\"name\": " : "\n{\"name\": ", tensor->name);
+        print_json_string(index ? ",\n{\"name\": " : "\n{\"name\": ", tensor->name);
         fputs(", \"dtype\": \"", stdout);
         print_dtype(tensor->dtype);
         fputs("\", \"shape\": ", stdout);
@@ -95,9 +95,9 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
     fputs("],\n\"passes\": [", stdout);
     for (size_t index = 0; index < outline->pass_count; index++) {
         const heddle_outline_pass *pass = outline->passes[index];
-        print_string(index ? ",\n{\"name\": " : "\n{\"name\": ", pass->name);
-        print_string(", \"stage\": ", pass->stage);
-        print_string(", \"note\": ", pass->note);
+        print_json_string(index ? ",\n{\"name\": " : "\n{\"name\": ", pass->name);
+        print_json_string(", \"stage\": ", pass->stage);
+        print_json_string(", \"note\": ", pass->note);
         print_uses(outline, "reads", pass->reads, pass->read_count);
         print_uses(outline, "writes", pass->writes, pass->write_count);
         putchar('}');
@@ -106,7 +106,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
 }
 
 static void print_finish(const char *error) {
-    print_string(",\n\"error\": ", error);
+    print_json_string(",\n\"error\": ", error);
     puts("}");
 }
 

@@ -23,6 +23,8 @@ void print_shape(const heddle_outline_tensor *tensor);
 /* Prints `string` as valid UTF-8, with U+FFFD for each stray byte. Control characters, quotes and
  * the backslash go through `escape`. */
 void print_escaped(const char *string, void (*escape)(unsigned code));
+/* Prints `before` as it is, and then a JSON string, or null for NULL. */
+void print_json_string(const char *before, const char *string);
 /* A name in a stranger's scene must not steer the terminal. */
 void print_for_terminal(const char *name);
 

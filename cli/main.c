@@ -13,6 +13,8 @@ static const char help[] =
     "  heddle demo [NAME] [options]  Run an example (default: grayscale, 4 environments)\n"
     "  heddle new NAME               Write a working node, a scene and a test into the folder "
     "NAME\n"
+    "  heddle check SCENE [--strict] [--json]\n"
+    "                                Report every problem; needs no GPU, and runs no kernel\n"
     "  heddle inspect SCENE [--json | --dot] [options]\n"
     "                                Show prims, tensors, passes and memory; runs no kernel\n"
     "  heddle doctor                 Show what was found here, and how to get the rest\n"
@@ -54,11 +56,8 @@ static const char help[] =
 static const struct {
     const char *name;
     int (*run)(char **arguments);
-} commands[] = {{"run", command_run},
-                {"demo", command_demo},
-                {"new", command_new},
-                {"inspect", command_inspect},
-                {"doctor", command_doctor}};
+} commands[] = {{"run", command_run},     {"demo", command_demo},       {"new", command_new},
+                {"check", command_check}, {"inspect", command_inspect}, {"doctor", command_doctor}};
 
 static bool asks_for_help(char **arguments) {
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
@@ -88,6 +87,7 @@ int main(int count, char **arguments) {
             return commands[index].run(arguments + 2);
         }
     }
-    console_error("unknown command '%s'; use run, demo, doctor, new, inspect or --help", name);
+    console_error("unknown command '%s'; use run, demo, doctor, new, check, inspect or --help",
+                  name);
     return EXIT_USAGE;
 }

@@ -200,7 +200,7 @@ static bool read_flag(char ***cursor, options *parsed) {
             continue;
         }
         if (flag->is_for_stepping && parsed->is_inspecting) {
-            return FAIL("%s is for run and demo, since inspect takes no step; remove it",
+            return FAIL("%s is for run and demo, since inspect and check take no step; remove it",
                         flag->name);
         }
         const char *value = argument[length] ? argument + length + 1 : *++*cursor;

@@ -3,6 +3,7 @@
 #define HEDDLE_H
 
 #include <heddle/binding.h>
+#include <heddle/check.h>
 #include <heddle/dlpack.h>
 #include <heddle/edit.h>
 #include <heddle/episode.h>

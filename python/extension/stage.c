@@ -192,6 +192,7 @@ static PyMethodDef methods[] = {
     {"close", (PyCFunction)session_close, METH_NOARGS, NULL},
     STAGE_METHOD(diagnostics, METH_NOARGS),
     STAGE_METHOD(describe, METH_NOARGS),
+    STAGE_METHOD(check, METH_VARARGS),
     STAGE_METHOD(inspect, METH_VARARGS),
     STAGE_METHOD(prims, METH_NOARGS),
     STAGE_METHOD(describe_prim, METH_VARARGS),

@@ -16,6 +16,7 @@
 
 PyObject *stage_return(session *self, heddle_status status, PyObject *result);
 
+PyObject *stage_check(session *self, PyObject *arguments);
 PyObject *stage_inspect(session *self, PyObject *arguments);
 
 /* An "O&" converter from None or bytes to a `const char *`. */

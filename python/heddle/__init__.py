@@ -1,6 +1,7 @@
 """Heddle runs your own GPU code inside the simulation frame."""
 
 from heddle._binding import Binding, ContactBinding
+from heddle._check import Problem, check
 from heddle._core import VERSION
 from heddle._error import Error
 from heddle._http import HttpResolver
@@ -26,11 +27,13 @@ __all__ = [
     "OutlineTensor",
     "Pass",
     "PassTime",
+    "Problem",
     "Runtime",
     "Snapshot",
     "Stage",
     "Tensor",
     "VariantSet",
+    "check",
     "example",
     "inspect",
     "survey",

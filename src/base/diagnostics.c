@@ -19,7 +19,7 @@ void diagnostics_free(diagnostics *report) {
 }
 
 void diagnostics_log(diagnostics *report, heddle_log_level level, const char *format, ...) {
-    if (report->log) {
+    if (report->log && !(report->gathers_errors && level == HEDDLE_LOG_WARNING)) {
         char line[LINE_CAPACITY];
         FORMAT_LINE(line, format);
         report->log(report->user, level, line);
@@ -45,6 +45,18 @@ heddle_status diagnostics_warn(diagnostics *report, const char *format, ...) {
     if (!string_map_get(&report->seen, line)) {
         remember(report, line);
         diagnostics_log(report, HEDDLE_LOG_WARNING, "%s", line);
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status diagnostics_excuse(diagnostics *report, heddle_status status) {
+    if (!report->gathers_errors || status == HEDDLE_OK || status == HEDDLE_ERROR_CANCELLED) {
+        return status;
+    }
+    if (!string_map_get(&report->seen, error_message())) {
+        char *kept = string_copy(&report->memory, error_message());
+        string_map_put(&report->memory, &report->seen, kept, kept);
+        ARRAY_PUSH(&report->memory, &report->errors, (gathered_error){status, kept});
     }
     return HEDDLE_OK;
 }

@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+typedef struct gathered_error {
+    heddle_status status;
+    const char *message;
+} gathered_error;
+
 /* Zeroed is ready: silent, and only collecting warnings. */
 typedef struct diagnostics {
     heddle_log_callback log;
@@ -12,6 +17,8 @@ typedef struct diagnostics {
     bool strict;
     string_list warnings; /* distinct, oldest first */
     string_map seen;
+    bool gathers_errors; /* for a check of the scene; then warnings are kept, and not logged */
+    ARRAY(gathered_error) errors; /* distinct, oldest first */
     arena memory;
 } diagnostics;
 
@@ -23,6 +30,10 @@ void diagnostics_log(diagnostics *report, heddle_log_level level, const char *fo
 /* Records and logs a warning, once per distinct text. When strict, it fails instead. */
 MUST_CHECK heddle_status diagnostics_warn(diagnostics *report, const char *format, ...)
     PRINTF_LIKE(2);
+
+/* If errors are being gathered, keeps the latest failure and gives HEDDLE_OK, so that the work goes
+ * on. Otherwise, and when nothing can go on, it gives `status`. */
+MUST_CHECK heddle_status diagnostics_excuse(diagnostics *report, heddle_status status);
 
 /* Announces slow work. Fails if the host cancels. */
 MUST_CHECK heddle_status diagnostics_progress(diagnostics *report, const char *format, ...)

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/base.h"
+#include "device/cpu/worker_abi.h"
 #include "device/team.h"
 
 typedef struct device device;

@@ -6,7 +6,8 @@ heddle_status node_set_build(const node_set_desc *desc, node_set *set) {
     set->shared.owner = desc->owner;
     set->shared.model = desc->model;
     set->shared.launches = launcher_create(desc->owner);
-    return assemble(set, desc->stage);
+    return frame_describe(desc->owner)->report->gathers_errors ? assemble_what_works(set)
+                                                               : assemble(set, desc->stage);
 }
 
 heddle_status node_set_rewire(node_set *set, const usd_stage *stage) {

@@ -4,6 +4,7 @@
 #define NODES_NODES_H
 
 #include "frame/frame.h"
+#include "nodes/checks/audit.h"
 #include "nodes/definition.h"
 #include "nodes/launch/launcher.h"
 #include "nodes/pass/pass.h"
@@ -64,6 +65,10 @@ typedef struct node_set {
     node_set_desc desc;
     struct blueprint *in_force;
     string_map names; /* that tensors have had */
+    /* While errors are gathered: see wiring/salvage.c. */
+    string_map excluded;
+    const char *suspect;
+    bool has_lost_links;
     arena memory;
 } node_set;
 

@@ -116,8 +116,6 @@ static heddle_status compose_stage(heddle_runtime *runtime) {
 
 static heddle_status declare(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
-    runtime->report = (diagnostics){
-        .log = desc->log, .progress = desc->progress, .user = desc->user, .strict = desc->strict};
     TRY(diagnostics_progress(&runtime->report, "loading %s",
                              desc->path ? desc->path : "the stage"));
     TRY(compose_stage(runtime));
@@ -136,12 +134,26 @@ static heddle_status declare(heddle_runtime *runtime) {
     return add_products(runtime);
 }
 
-static heddle_status declare_fed(const heddle_runtime_desc *given, layout_source fed_layout,
-                                 heddle_runtime **runtime) {
+static heddle_status allocate(const heddle_runtime_desc *given, heddle_runtime **runtime) {
     heddle_runtime_desc desc;
     TRY(read_runtime_desc(given, &desc));
     *runtime = heap_allocate(sizeof **runtime);
     (*runtime)->desc = desc;
+    (*runtime)->report = (diagnostics){
+        .log = desc.log, .progress = desc.progress, .user = desc.user, .strict = desc.strict};
+    return HEDDLE_OK;
+}
+
+heddle_status runtime_declare_past_errors(const heddle_runtime_desc *given,
+                                          heddle_runtime **runtime) {
+    TRY(allocate(given, runtime));
+    (*runtime)->report.gathers_errors = true;
+    return declare(*runtime);
+}
+
+static heddle_status declare_fed(const heddle_runtime_desc *given, layout_source fed_layout,
+                                 heddle_runtime **runtime) {
+    TRY(allocate(given, runtime));
     (*runtime)->fed_layout = fed_layout;
     return declare(*runtime);
 }

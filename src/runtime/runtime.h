@@ -77,6 +77,9 @@ MUST_CHECK heddle_status write_descriptor(void *given, const void *known, size_t
  * leaves a runtime that failed half way in `*runtime`, for the caller to destroy. */
 MUST_CHECK heddle_status runtime_declare(const heddle_runtime_desc *given,
                                          heddle_runtime **runtime);
+/* The same, but it gathers errors in the report, and leaves out what has them. */
+MUST_CHECK heddle_status runtime_declare_past_errors(const heddle_runtime_desc *given,
+                                                     heddle_runtime **runtime);
 
 /* heddle_runtime_create, with a `fed_layout` or NULL. */
 MUST_CHECK heddle_status runtime_create_fed(const heddle_runtime_desc *desc,

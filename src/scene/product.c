@@ -125,6 +125,16 @@ static heddle_status conform_window(const scene *model, const scene_product *pro
     return HEDDLE_OK;
 }
 
+static heddle_status find_variable(const loader *load, const usd_prim *prim, const char *path,
+                                   const usd_prim **variable) {
+    TRY(find_target(load, prim, "orderedVars", path, variable));
+    if (!string_equal(usd_prim_type(*variable), "RenderVar")) {
+        return USD_FAIL(prim, "orderedVars", "orderedVars names %s, which is not a RenderVar",
+                        path);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status read_variables(loader *load, scene_product *product) {
     const usd_prim *prim = product->prim;
     const string_list *targets = usd_property_targets(usd_prim_property(prim, "orderedVars"));
@@ -136,12 +146,9 @@ static heddle_status read_variables(loader *load, scene_product *product) {
     for (size_t index = 0; index < targets->count; index++) {
         const char *path = targets->items[index];
         const usd_prim *variable;
-        TRY(find_target(load, prim, "orderedVars", path, &variable));
-        if (!string_equal(usd_prim_type(variable), "RenderVar")) {
-            return USD_FAIL(prim, "orderedVars", "orderedVars names %s, which is not a RenderVar",
-                            path);
-        }
-        if (!string_map_get(&seen, path)) {
+        heddle_status status = find_variable(load, prim, path, &variable);
+        TRY(diagnostics_excuse(load->report, status));
+        if (status == HEDDLE_OK && !string_map_get(&seen, path)) {
             string_map_put(&load->scratch, &seen, path, product);
             ARRAY_PUSH(&load->model->memory, &product->variables, variable);
         }

@@ -112,7 +112,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
                                     .transform = matrix4_identity(),
                                     .visibility = MOTION_NONE}));
     for (size_t index = 0; index < load->products.count; index++) {
-        TRY(read_product(load, load->products.items[index]));
+        TRY(diagnostics_excuse(report, read_product(load, load->products.items[index])));
     }
     convert_unit_lights(load->model);
     TRY(read_physics(load));

@@ -7,7 +7,7 @@ __device__ __noinline__ void put(float *target, long long at) {
 }
 
 extern "C" __global__ void kernel(float mode, long long at, uchar4 *color, float *out, int *counts,
-                                  float *weights, cudaSurfaceObject_t image) {
+                                  const float *weights, cudaSurfaceObject_t image) {
     __shared__ float tile[8];
     extern __shared__ float dynamic[];
     float local[3] = {1, 2, 3};
@@ -28,7 +28,7 @@ extern "C" __global__ void kernel(float mode, long long at, uchar4 *color, float
             color[at].z = 0; // input
             break;
         case 4:
-            weights[at] = 0; // array
+            const_cast<float *>(weights)[at] = 0; // array
             break;
         case 5:
             atomicAdd(counts + at, 1); // atomic

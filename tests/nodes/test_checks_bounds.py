@@ -63,7 +63,7 @@ MISTAKES = [
     (1, 2**32 - 1, "write", f"{OUT}: at index 4294967295 of 32"),
     (2, 2**20, "read", f"reads .* out of bounds through {IN}: at index 1048576 of 32"),
     (3, 5, "input", f"writes 1 byte at byte 22 of {IN}, but that is an input"),
-    (4, 1, "array", r"byte 4 of argument 6 \('float \*weights'.* shared by all environments"),
+    (4, 1, "array", r"byte 4 of argument 6 \('const float \*weights'.* shared by all environments"),
     (5, 2, "atomic", r"argument 5 \('int \*counts', which is Counts\): at index 2 of 2"),
     (6, 40, "helper", f"{OUT}: at index 40 of 32"),
     (7, 129, "memset", f"writes 129 bytes out of bounds through {OUT}: at index 32"),

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 #include "compile/user/bounds_state.h"
-#include "device/cpu/worker_abi.h"
 
 /* With 16-byte elements, an int reaches one lead back, and an unsigned int two leads on. */
 #define WIDEST_LEAD_BYTES (UINT64_C(1) << 35U)

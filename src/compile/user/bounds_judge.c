@@ -7,7 +7,6 @@
 
 #include "compile/host/lines.h"
 #include "compile/user/bounds_state.h"
-#include "device/cpu/worker_abi.h"
 
 enum { SMALLEST_PAGE_BYTES = 4096 };
 

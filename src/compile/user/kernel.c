@@ -24,7 +24,7 @@ struct user_kernel {
 
 static int architecture_of(const user_kernel *kernel) {
     const device_facts *facts = device_describe(kernel->desc.device);
-    return facts->kind == DEVICE_CPU ? ARCHITECTURE_HOST : facts->architecture;
+    return facts->kind == DEVICE_CPU ? kernel->desc.foreign_architecture : facts->architecture;
 }
 
 static bool runs_binary(const user_kernel *kernel) {
@@ -270,14 +270,19 @@ bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
            !probe->declared.is_only_read[parameter];
 }
 
+heddle_status user_kernel_examine(user_kernel *kernel) {
+    return kernel->binary ? HEDDLE_OK
+                          : probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
+                                         kernel->desc.compilers, &kernel->probe);
+}
+
 heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     if (runs_binary(kernel)) {
         return blame_script(kernel, plan,
                             binary_check_arguments(&kernel->binary->file, plan, resources));
     }
-    TRY(probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
-                     kernel->desc.compilers, &kernel->probe));
+    TRY(user_kernel_examine(kernel));
     forced_tier forced = forced_tier_read();
     batch_tier best = forced == FORCED_SERIAL    ? TIER_SERIAL
                       : forced == FORCED_BATCHED ? TIER_BATCHED
@@ -302,6 +307,24 @@ heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
     return build_ahead(kernel->desc.compilers, &request);
+}
+
+heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan,
+                                    const plan_resource *resources) {
+    if (kernel->binary) { /* which the CPU refuses */
+        return kernel->desc.foreign_architecture ? HEDDLE_OK : binary_kernel_start(kernel->binary);
+    }
+    entry_request entry = describe_candidate(kernel, plan, resources);
+    build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
+    build_output output;
+    TRY(build(&kernel->memory, kernel->desc.compilers, &request, &output));
+    TRY(announce(kernel,
+                 &(variant){.is_serial = kernel->probe.tier == TIER_SERIAL,
+                            .envs_per_thread = entry.envs_per_thread},
+                 kernel->probe.writes_globals || output.has_mutable_globals));
+    return blame_script(kernel, plan,
+                        device_kernel_reserve_shared(kernel->desc.device, (device_kernel){0},
+                                                     plan->shape.shared_bytes));
 }
 
 heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,

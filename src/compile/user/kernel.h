@@ -21,7 +21,8 @@ typedef struct user_kernel_desc {
     device_stream stream;
     diagnostics *report;
     builder *compilers;
-    bool checks_bounds; /* on the CPU only */
+    bool checks_bounds;       /* on the CPU only */
+    int foreign_architecture; /* if not zero, it is only checked, and for GPUs of this one */
 } user_kernel_desc;
 
 /* A kernel is opened, started, and then prepared for each frame. The first two leave a compiler
@@ -33,6 +34,11 @@ MUST_CHECK heddle_status user_kernel_check(user_kernel *kernel, const launch_pla
 /* The same, and starts compiling for that plan. */
 MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
                                            const plan_resource *resources, size_t resource_count);
+/* The first half of user_kernel_check, which needs no plan. */
+MUST_CHECK heddle_status user_kernel_examine(user_kernel *kernel);
+/* After user_kernel_check on the CPU device: compiles for that plan, and loads nothing. */
+MUST_CHECK heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan,
+                                               const plan_resource *resources);
 void user_kernel_close(user_kernel *kernel);
 
 /* Checks the plan against the kernel's signature, and compiles code for it if none fits. The

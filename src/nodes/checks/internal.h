@@ -82,6 +82,26 @@ bool grid_fits(const launch_outline *launch, int64_t columns, int64_t rows);
 /* Warns only of what is all but certain. With `is_rehearsed`, leaves out what that will find. */
 MUST_CHECK heddle_status grid_rule_apply(const node *planned, bool is_rehearsed);
 
+/* ---- dry_run.c ---- */
+
+typedef struct dry_run dry_run;
+
+/* A node that an audit checks. */
+typedef struct audit_subject {
+    const node_definition *definition;
+    node *wired;  /* NULL if it could not be, */
+    dry_run *dry; /* and then this runs its script */
+    user_kernel *kernel;
+    bool has_failed;
+} audit_subject;
+
+/* End it even if this fails. */
+MUST_CHECK heddle_status dry_run_start(arena *memory, const audit_desc *desc,
+                                       audit_subject *subject);
+/* For a subject whose kernel has been examined. */
+MUST_CHECK heddle_status dry_run_check_arguments(const audit_subject *subject);
+void dry_run_end(audit_subject *subject);
+
 /* ---- stores.c ---- */
 
 /* The most bytes that one thread stores through the argument, or 0 if the text does not show. */

@@ -67,11 +67,9 @@ static resource_role choose_role(const node *planned, size_t index) {
         return LEFT_IN_PLACE;
     }
     if (!resource->is_output) {
-        /* A lone environment may use an array of its script's as scratch. */
-        bool is_port = index < node_port_count(planned);
-        return is_port || frame_describe(planned->owner)->envs > 1 ? COMPARED : COPIED;
+        return COMPARED;
     }
-    if (index >= node_port_count(planned) || resource->keeps_state) {
+    if (index >= node_port_count(planned) || node_output_is_set(planned, index)) {
         return COPIED;
     }
     bool may_be_summed = has_pointer && user_kernel_accumulates(planned->kernel);

@@ -12,10 +12,12 @@ static heddle_status draw(blueprint *plan) {
     plan->state_keys = desc->engine.list_state(desc->engine.context, &plan->memory);
     index_products(plan);
     TRY(follow_connections(plan));
+    bool is_salvaged = blueprint_report(plan)->gathers_errors && !desc->no_nodes;
+    TRY(is_salvaged ? salvage(plan) : HEDDLE_OK);
     TRY(order_vertices(plan));
     TRY(publish_wires(plan));
     /* An edit that leaves a node idle is how one is switched off. */
-    TRY(plan->former || desc->no_nodes ? HEDDLE_OK : warn_of_unused_prims(plan));
+    TRY(plan->former || desc->no_nodes || is_salvaged ? HEDDLE_OK : warn_of_unused_prims(plan));
     return renew_vertices(plan);
 }
 

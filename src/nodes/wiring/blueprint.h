@@ -67,7 +67,9 @@ typedef struct vertex {
     edge *inputs;  /* [definition's inputs] */
     wire *outputs; /* [definition's outputs] */
     size_t input_count, output_count;
-    uint64_t search; /* the last that came here */
+    uint64_t search;          /* the last that came here */
+    bool is_broken;           /* while errors are gathered: it has one, or reads a node that has */
+    string_list loose_inputs; /* then, if its definition cannot be read: connected attributes */
     bool is_open, is_ordered, has_changed, is_started, is_replanned;
 } vertex;
 
@@ -122,6 +124,7 @@ typedef struct blueprint {
     string_map listers; /* of product_list, by a RenderVar's path */
     string_map products_by_path;
     uint64_t searches;
+    ARRAY(const usd_prim *) set_aside; /* the Shaders of broken vertices */
 } blueprint;
 
 static inline diagnostics *blueprint_report(const blueprint *plan) {
@@ -198,6 +201,19 @@ void watch_code(watched_node *self);
 
 /* Gives each wire its tensor, and starts the fresh nodes. */
 MUST_CHECK heddle_status start_blueprint(blueprint *plan);
+
+/* ---- salvage.c: all of it acts only while errors are gathered ---- */
+
+/* As diagnostics_excuse, for a connection that cannot be followed, and a definition that cannot be
+ * read. */
+MUST_CHECK heddle_status excuse_link(blueprint *plan, heddle_status status);
+MUST_CHECK heddle_status excuse_vertex(blueprint *plan, vertex *unread, heddle_status status);
+/* Names what to leave out if the work that follows fails: a vertex's key, or a RenderVar's path. */
+void suspect(blueprint *plan, const char *key);
+/* Once the connections are followed, takes out what is broken. */
+MUST_CHECK heddle_status salvage(blueprint *plan);
+/* Assembles the first blueprint again and again, each time without what failed. */
+MUST_CHECK heddle_status assemble_what_works(node_set *set);
 
 /* ---- assembly.c ---- */
 

@@ -14,7 +14,10 @@ static heddle_status find_vertex(blueprint *plan, const scene_product *product,
     *added = (vertex){.prim = prim, .product = product, .key = key};
     string_map_put(&plan->memory, &plan->vertices_by_key, key, added);
     ARRAY_PUSH(&plan->memory, &plan->vertices, added);
-    TRY(choose_runner(plan, added));
+    heddle_status status = choose_runner(plan, added);
+    if (status != HEDDLE_OK) {
+        return excuse_vertex(plan, added, status);
+    }
     added->input_count = added->runner->definition.inputs.count;
     added->output_count = added->runner->definition.outputs.count;
     added->inputs = ARENA_NEW(&plan->memory, edge, added->input_count);
@@ -74,14 +77,21 @@ heddle_status follow(blueprint *plan, const scene_product *product, const usd_pr
     }
     vertex *writer;
     TRY(find_vertex(plan, product, prim, &writer));
-    return find_output(plan, reader, writer, property + strlen(OUTPUT_PREFIX), found);
+    return writer->is_broken
+               ? HEDDLE_OK
+               : find_output(plan, reader, writer, property + strlen(OUTPUT_PREFIX), found);
 }
 
 static heddle_status follow_inputs(blueprint *plan, vertex *reader) {
     for (size_t index = 0; index < reader->input_count; index++) {
         const char *attribute = string_format(&plan->memory, INPUT_PREFIX "%s",
                                               reader->runner->definition.inputs.items[index]);
-        TRY(follow(plan, reader->product, reader->prim, attribute, &reader->inputs[index]));
+        TRY(excuse_link(
+            plan, follow(plan, reader->product, reader->prim, attribute, &reader->inputs[index])));
+    }
+    for (size_t index = 0; index < reader->loose_inputs.count; index++) {
+        TRY(excuse_link(plan, follow(plan, reader->product, reader->prim,
+                                     reader->loose_inputs.items[index], &(edge){0})));
     }
     return HEDDLE_OK;
 }
@@ -95,15 +105,19 @@ static heddle_status follow_product(blueprint *plan, const scene_product *produc
         const usd_prim *earlier =
             targets->count ? string_map_get(&publishers, targets->items[0]) : NULL;
         if (earlier) {
-            return USD_FAIL(variable, IMAGE_ATTRIBUTE,
-                            "<%s> already feeds %s; an output feeds one RenderVar, so remove one",
-                            targets->items[0], usd_prim_path(earlier));
+            TRY(diagnostics_excuse(
+                blueprint_report(plan),
+                USD_FAIL(variable, IMAGE_ATTRIBUTE,
+                         "<%s> already feeds %s; an output feeds one RenderVar, so remove one",
+                         targets->items[0], usd_prim_path(earlier))));
         }
         if (targets->count) {
             string_map_put(&plan->memory, &publishers, targets->items[0], (void *)variable);
         }
         outlet *listed;
-        TRY(find_outlet(plan, product, variable, &listed));
+        heddle_status status = find_outlet(plan, product, variable, &listed);
+        TRY(targets->count ? excuse_link(plan, status)
+                           : diagnostics_excuse(blueprint_report(plan), status));
     }
     return HEDDLE_OK;
 }

@@ -48,6 +48,7 @@ static heddle_status visit(blueprint *plan, vertex *reader, vertex_list *ordered
         if (!writer || writer->is_ordered || (live && needs_open(writer, ++plan->searches, 0))) {
             continue;
         }
+        suspect(plan, reader->key);
         if (writer->is_open) {
             return USD_FAIL(reader->prim, input->attribute,
                             "%s closes a loop through %s; a node cannot read what it helps to "

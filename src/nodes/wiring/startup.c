@@ -167,11 +167,13 @@ heddle_status start_blueprint(blueprint *plan) {
         TRY(next->writer || next->live ? HEDDLE_OK : provide(plan, next, NULL));
     }
     for (size_t index = 0; index < plan->vertices.count; index++) {
+        suspect(plan, plan->vertices.items[index]->key);
         TRY(start_vertex(plan, plan->vertices.items[index]));
     }
     for (size_t index = 0; index < plan->wires.count; index++) {
         wire *next = plan->wires.items[index];
         if (next->live) { /* it may be only listed, and its source may have been lent since */
+            suspect(plan, usd_prim_path(next->variable));
             TRY(provide(plan, next, NULL));
             tensor_stop_lending(next->live->data);
         }
