@@ -46,6 +46,7 @@ missing_packages() {
     if [[ $purpose != build ]]; then
         has_header cmocka.h || echo libcmocka-dev
         command -v pkg-config >/dev/null || echo pkg-config
+        command -v dot >/dev/null || echo graphviz
         command -v git >/dev/null || echo git
     fi
     if [[ $purpose == fuzz ]]; then

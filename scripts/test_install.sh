@@ -21,6 +21,8 @@ check_package() {
     "$name/bin/pip" install --quiet "$requirement"
     "$name/bin/heddle" demo --envs 1 --out "$name-pictures"
     test -s "$name-pictures/Demo/LdrGrayscale.0000.png"
+    "$name/bin/heddle" new "$name-node" >/dev/null
+    "$name/bin/heddle" run "$name-node/scene.usda" --format exr --out "$name-pictures" --strict --quiet
     "$name/bin/python" -c 'import heddle
 with heddle.Runtime(heddle.example(), strict=True) as sim:
     sim.step()
@@ -56,6 +58,8 @@ examples=$work/prefix/share/heddle/examples
 test -f "$work/prefix/share/heddle/lua/heddle.lua"
 prefix/bin/heddle demo --envs 1 --out pictures --quiet
 test -s pictures/Demo/LdrColor.0000.png
+prefix/bin/heddle new Gain >/dev/null
+prefix/bin/heddle run Gain/scene.usda --out pictures --strict --quiet
 VIRTUAL_ENV=$work/wheel HEDDLE_CACHE_DIR=$work/new-cache \
     prefix/bin/heddle inspect --strict "$concave" >/dev/null
 

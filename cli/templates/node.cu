@@ -1,6 +1,6 @@
 // Write it for one image. Heddle runs it on every environment's image in one launch.
-extern "C" __global__ void NODE_KERNEL(int width, int height, float gain, cudaTextureObject_t image,
-                                       cudaSurfaceObject_t result) {
+extern "C" __global__ void NODE_KERNEL( // the script passes these, in this order
+    int width, int height, float gain, cudaTextureObject_t image, cudaSurfaceObject_t result) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= width || y >= height) {

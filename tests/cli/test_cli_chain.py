@@ -30,6 +30,17 @@ def test_motion_is_coloured_from_the_table(command, tmp_path, device):
     np.testing.assert_array_equal(heat, wanted)
 
 
+def test_every_form_says_how_a_node_is_launched(command):
+    scene = heddle.example("chain")
+    notes = {item.name: item.note for item in heddle.inspect(scene, 4).passes}
+    assert notes[CHAIN] is None and notes[f"{CHAIN}/Motion"]
+    report = json.loads(command("inspect", scene, "--envs=4", "--json").stdout)
+    assert {item["name"]: item["note"] for item in report["passes"]} == notes
+    note = notes[f"{CHAIN}/Motion"]
+    assert f"launch {note}\n" in command("inspect", scene, "--envs=4").stdout
+    assert note in command("inspect", scene, "--envs=4", "--dot").stdout.replace("\\n", " ")
+
+
 @pytest.mark.skipif(not shutil.which("dot"), reason="no Graphviz")
 def test_graphviz_draws_the_chain_inside_its_product(command):
     source = command("inspect", heddle.example("chain"), "--dot").stdout
