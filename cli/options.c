@@ -111,13 +111,23 @@ static bool read_assignment(const char *text, assignment_list *list) {
         return false;
     }
     *equals = '\0';
-    list->items[list->count++] = (assignment){text, equals + 1};
+    list->items[list->count++] = (assignment){.name = text, .value = equals + 1};
     return true;
 }
 
 static bool read_setting(const char *text, options *parsed) {
-    return text[0] == '/' && strcspn(text, ".") < strcspn(text, "=") &&
-           read_assignment(text, &parsed->settings);
+    char *space = text[0] == '/' ? NULL : strchr(text, ' ');
+    const char *path = space ? space + 1 : text;
+    assignment_list *list = &parsed->settings;
+    if (path[0] != '/' || strcspn(path, ".") >= strcspn(path, "=") ||
+        !read_assignment(path, list)) {
+        return false;
+    }
+    if (space) {
+        *space = '\0';
+        list->items[list->count - 1].type = text;
+    }
+    return true;
 }
 
 static bool read_feed(const char *text, options *parsed) {

@@ -9,6 +9,7 @@ enum { REPEAT_LIMIT = 1024 }; /* of each option that may be repeated */
 /* The two sides of --set PATH=VALUE or --feed VAR=FILE. */
 typedef struct assignment {
     const char *name, *value;
+    const char *type; /* USD's, from --set "TYPE PATH=VALUE"; or NULL */
 } assignment;
 
 typedef struct assignment_list {

@@ -129,6 +129,11 @@ bool outputs_find(output_set *set) {
     if (set->count == 0 && !add_physics_outputs(set)) {
         return false;
     }
+    if (set->count == 0 && set->chosen->no_nodes) {
+        return FAIL("%s has nothing to write without its nodes; list a rendered RenderVar, such "
+                    "as LdrColor, in a product's orderedVars",
+                    set->chosen->subject);
+    }
     return set->count > 0 ||
            FAIL("%s has no RenderProduct that lists a RenderVar and no rigid body, so there is "
                 "nothing to write; "

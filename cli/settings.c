@@ -45,7 +45,7 @@ static bool write_literal(const edit *job, const char *path, const char *type) {
     if (is_parsed && type && starts_with(type, "quat")) {
         literal_put_real_part_first(&parsed);
     }
-    parsed.value.type = type && strcmp(type, "rel") != 0 ? type : NULL; /* or a connection */
+    parsed.value.type = strchr(job->name, '.') ? NULL : type; /* a connection has none */
     bool is_written = is_parsed && write_value(job, path, &parsed.value);
     literal_free(&parsed);
     return is_written;
@@ -135,8 +135,10 @@ static bool apply_schema_attribute(const edit *job, const char *complaint) {
     if (status != HEDDLE_OK) {
         return is_parsed && FAIL("--set %s", heddle_last_error());
     }
-    return describe_prim(job, &after) && (after.schema_count > before.schema_count ||
-                                          FAIL("--set %s: %s", job->setting->name, complaint));
+    return describe_prim(job, &after) &&
+           (after.schema_count > before.schema_count ||
+            FAIL("--set %s: %s. To add it, put its type first, as in --set 'float %s=1'",
+                 job->setting->name, complaint, job->setting->name));
 }
 
 static bool apply_known(const edit *job) {
@@ -221,7 +223,16 @@ static bool apply(const options *chosen, edited_stage *scene, const assignment *
                (find_type(&job, attribute.text) || fail_for_stage(&job)) &&
                write_literal(&job, path, "rel");
     }
-    return find_type(&job, job.name) ? apply_known(&job) : apply_new(&job);
+    if (!find_type(&job, job.name)) {
+        return setting->type
+                   ? check_not_outweighed(&job) && write_literal(&job, path, setting->type)
+                   : apply_new(&job);
+    }
+    if (setting->type && strcmp(setting->type, job.type) != 0) {
+        return FAIL("--set %s: its type is %s, not %s; leave the type out", path, job.type,
+                    setting->type);
+    }
+    return apply_known(&job);
 }
 
 /* The stage logs nothing, because the runtime finds the same warnings. */

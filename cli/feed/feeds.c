@@ -77,11 +77,14 @@ static bool check_shape(const fed_images *images, const heddle_tensor_info *imag
         return refuse_shape(images->file, image);
     }
     if (given[AXIS_ROW] != wanted[AXIS_ROW] || given[AXIS_COLUMN] != wanted[AXIS_COLUMN]) {
+        /* An image that no product lists is read by the nodes of the product that holds it. */
+        const char *product = image->product ? image->product : image->name;
+        int length =
+            (int)(image->product ? strlen(product) : (size_t)(last_name(product) - 1 - product));
         return FAIL("%s is %" PRId64 " x %" PRId64 " pixels, and %s is %" PRId64 " x %" PRId64
-                    "; resize it, or use --set %s.resolution=%" PRId64 ",%" PRId64,
+                    "; resize it, or use --set %.*s.resolution=%" PRId64 ",%" PRId64,
                     path, given[AXIS_COLUMN], given[AXIS_ROW], image->name, wanted[AXIS_COLUMN],
-                    wanted[AXIS_ROW], image->product ? image->product : "/Product",
-                    given[AXIS_COLUMN], given[AXIS_ROW]);
+                    wanted[AXIS_ROW], length, product, given[AXIS_COLUMN], given[AXIS_ROW]);
     }
     return given[AXIS_ENV] == 1 || given[AXIS_ENV] == wanted[AXIS_ENV] ||
            FAIL("%s holds %" PRId64 " images, and the run has %" PRId64

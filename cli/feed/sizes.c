@@ -23,23 +23,30 @@ static const array_file *find_picture(const feed_set *set, const char *variable)
     return NULL;
 }
 
-/* A picture of the size that all the product's rendered images are fed in; or NULL. */
-static const array_file *find_common_size(const feed_set *set, heddle_stage *stage,
-                                          const char *product) {
-    const array_file *common = NULL;
-    heddle_value listed;
-    /* Looking at each one ends the list's life, so it is fetched again. */
-    for (size_t index = 0; stage_value(stage, product, "orderedVars", &listed) &&
-                           listed.scalar == HEDDLE_SCALAR_TEXT && index < listed.count;
-         index++) {
-        file_path variable;
-        if (!path_format(&variable, "%s", ((const char *const *)listed.data)[index])) {
-            return NULL;
+/* Those that the product lists, and those beneath it, which its nodes may read. */
+static bool list_variables(heddle_stage *stage, const char *product, const text_list *all,
+                           text_list *own) {
+    const char *const *listed = NULL;
+    size_t count = stage_targets(stage, product, "orderedVars", &listed);
+    for (size_t index = 0; index < all->count + count; index++) {
+        const char *path = index < count ? listed[index] : all->items[index - count];
+        bool is_own = index < count || (starts_with(path, product) && path[strlen(product)] == '/');
+        if (is_own && !text_list_add(own, path)) {
+            return false;
         }
-        if (!is_rendered(stage, variable.text)) {
+    }
+    return true;
+}
+
+/* A picture of the size that all the rendered ones are fed in; or NULL. */
+static const array_file *find_common_size(const feed_set *set, heddle_stage *stage,
+                                          const text_list *variables) {
+    const array_file *common = NULL;
+    for (size_t index = 0; index < variables->count; index++) {
+        if (!is_rendered(stage, variables->items[index])) {
             continue;
         }
-        const array_file *picture = find_picture(set, variable.text);
+        const array_file *picture = find_picture(set, variables->items[index]);
         if (!picture ||
             (common && memcmp(picture->shape, common->shape, 2 * sizeof(int64_t)) != 0)) {
             return NULL;
@@ -58,9 +65,10 @@ static bool is_set(const options *chosen, const char *path) {
     return false;
 }
 
-static bool lend_size(const feed_set *set, heddle_stage *stage, const char *product) {
+static bool lend_size(const feed_set *set, heddle_stage *stage, const char *product,
+                      const text_list *variables) {
     const char *const *cameras;
-    const array_file *picture = find_common_size(set, stage, product);
+    const array_file *picture = find_common_size(set, stage, variables);
     file_path path;
     if (!path_format(&path, "%s.resolution", product)) {
         return false;
@@ -87,12 +95,17 @@ static bool lend_size(const feed_set *set, heddle_stage *stage, const char *prod
 }
 
 bool feeds_lend_sizes(const feed_set *set, heddle_stage *stage) {
-    text_list products = {0};
+    text_list products = {0}, variables = {0};
     bool is_done =
-        set->chosen->feeds.count == 0 || stage_find_prims(stage, "RenderProduct", &products);
+        set->chosen->feeds.count == 0 || (stage_find_prims(stage, "RenderProduct", &products) &&
+                                          stage_find_prims(stage, "RenderVar", &variables));
     for (size_t index = 0; is_done && index < products.count; index++) {
-        is_done = lend_size(set, stage, products.items[index]);
+        text_list own = {0};
+        is_done = list_variables(stage, products.items[index], &variables, &own) &&
+                  lend_size(set, stage, products.items[index], &own);
+        text_list_free(&own);
     }
     text_list_free(&products);
+    text_list_free(&variables);
     return is_done;
 }

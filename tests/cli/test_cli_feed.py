@@ -239,6 +239,9 @@ def test_a_product_that_renders_nothing_takes_the_pictures_size(command, tmp_pat
     cure = "--set /Render/Test.resolution=11,19"
     assert cure in command(*run, "LdrColor=a.npy", status=1).stderr
     assert "takes the size" not in command(*run, "LdrColor=a.npy", *cure.split()).stdout
+    unlisted = "--set=/Render/Test.orderedVars=Out"
+    assert cure in command(*run, "LdrColor=a.npy", unlisted, status=1).stderr
+    assert "takes the size" in command(*run, "LdrColor=a.png", unlisted).stdout
     fixed = "--set=/Render/Test.resolution=8,4"
     assert cure in command(*run, "LdrColor=a.png", fixed, status=1).stderr
     assert "only the renderer's images" in command(*run, "Out=a.png", status=1).stderr

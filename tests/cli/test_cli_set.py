@@ -187,6 +187,8 @@ def test_no_nodes_loads_none(command, tmp_path, device):
     command("run", scene, "--device", device, "--no-nodes")
     assert [path.name for path in tmp_path.glob("out/*/*")] == ["LdrColor.0000.png"]
     assert "(nodes)" not in command("inspect", scene, "--no-nodes").stdout
+    only_out = ("--no-nodes", "--set=/Render/Test.orderedVars=Out")
+    assert "nothing to write without its nodes" in command("run", scene, *only_out, status=1).stderr
 
 
 def test_the_newer_spelling_sets_an_older_input(command, scene, device):
@@ -229,3 +231,14 @@ def test_an_input_of_a_built_in_node(command, tmp_path, device):
     command("run", scene, "--device", device, "--format=npy", *flags(["inputs:scaleX=2"]))
     assert np.load(tmp_path / "out/Test/Out.0000.npy").shape == (1, 2, 16, 4)
     assert "uint8 [1, 2, 16, 4]" in command("inspect", scene, *flags(["inputs:scaleX=2"])).stdout
+
+
+def test_a_type_adds_an_attribute(command, scene, device):
+    run = ("run", scene, "--device", device, "--set")
+    assert "put its type first" in command(*run, f"{NODE}.inputs:new=1,2,3,4", status=1).stderr
+    said = values_said(command(*run, f"quatd {NODE}.inputs:new=1,2,3,4").stdout)
+    assert said["new"] == "1.0 2.0 3.0 4.0"
+    assert (
+        "its type is float, not int" in command(*run, f"int {NODE}.inputs:gain=1", status=1).stderr
+    )
+    assert "not a known type" in command(*run, f"real {NODE}.inputs:new=1", status=1).stderr
