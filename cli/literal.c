@@ -66,12 +66,14 @@ static bool split(const char *cursor, char *copy, word_list *words) {
             row_start = words->count;
         } else if (letter == ')' || letter == ']') {
             bool ends_row = row_start != SIZE_MAX;
-            if (!depth || closing[--depth] != letter ||
-                (ends_row && rows++ && words->count - row_start != words->row_length)) {
+            if (!depth || closing[depth - 1] != letter ||
+                (ends_row && rows && words->count - row_start != words->row_length)) {
                 return false;
             }
             words->row_length = ends_row ? words->count - row_start : words->row_length;
             row_start = SIZE_MAX;
+            rows += ends_row;
+            depth--;
         } else if (letter == ',' && !follows_item) {
             return false;
         } else if (letter != ',' && !isspace((unsigned char)letter)) {

@@ -146,9 +146,11 @@ static void stamp_folder(const char *path, survey *found) {
     if (!folder) {
         return;
     }
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    int descriptor = dirfd(folder);
+    for (const struct dirent *entry = readdir(folder); entry && descriptor >= 0;
+         entry = readdir(folder)) {
         if (looks_like_source(entry->d_name)) {
-            stamp_file(dirfd(folder), entry->d_name, found);
+            stamp_file(descriptor, entry->d_name, found);
         }
     }
     closedir(folder);
