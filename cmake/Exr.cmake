@@ -1,5 +1,5 @@
 # The target heddle_exr, if tinyexr's header is found. Distributions ship no archive of it, so the
-# header is compiled here, and its C++ runtime is linked statically.
+# header is compiled here, and its C++ runtime is linked statically where possible.
 find_path(HEDDLE_TINYEXR_INCLUDE_DIR tinyexr.h)
 if(NOT HEDDLE_TINYEXR_INCLUDE_DIR)
   message(WARNING "Without tinyexr.h, the heddle command will neither read nor write EXR. Set "
@@ -16,4 +16,8 @@ set_target_properties(heddle_exr PROPERTIES
 target_compile_definitions(heddle_exr PRIVATE TINYEXR_IMPLEMENTATION TINYEXR_USE_MINIZ=0)
 target_include_directories(heddle_exr SYSTEM PUBLIC "${HEDDLE_TINYEXR_INCLUDE_DIR}")
 target_link_libraries(heddle_exr PRIVATE heddle_zlib)
-target_link_options(heddle_exr INTERFACE -static-libstdc++ -static-libgcc "LINKER:--gc-sections")
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ HEDDLE_HAS_STATIC_CXX_RUNTIME)
+if(HEDDLE_HAS_STATIC_CXX_RUNTIME)
+  target_link_options(heddle_exr INTERFACE -static-libstdc++ -static-libgcc "LINKER:--gc-sections")
+endif()
