@@ -32,12 +32,8 @@ static void look_for_edits(watcher *state) {
         note_chore(state, CHORE_LOAD, start);
     } else if (state->current.runtime) {
         bool has_changed = false;
-        heddle_status status = heddle_reload(state->current.runtime, &has_changed);
-        if (!succeeded(status) || has_changed) {
+        if (!succeeded(heddle_reload(state->current.runtime, &has_changed)) || has_changed) {
             note_chore(state, has_changed ? CHORE_WRITE : CHORE_REPORT, start);
-        }
-        if (status == HEDDLE_ERROR_DEVICE) {
-            state->is_broken = true;
         }
     }
     state->polled_at = console_seconds();
@@ -59,9 +55,7 @@ static void close_current(watcher *state) {
 }
 
 /* Returns whether there is a new runtime. */
-static bool load(watcher *state) {
-    struct timespec start = {0};
-    clock_gettime(CLOCK_REALTIME, &start);
+static bool load(watcher *state, struct timespec start) {
     session next = {.chosen = state->current.chosen};
     bool is_open = session_open(&next);
     if (is_open) {
@@ -87,6 +81,23 @@ static run_outcome write_frames(watcher *state) {
     return succeeded(status) ? session_run(&state->current, goes_on, state) : RUN_FAILED;
 }
 
+static run_outcome do_chore(watcher *state, chore taken) {
+    struct timespec start = {0};
+    clock_gettime(CLOCK_REALTIME, &start);
+    bool can_write = taken == CHORE_WRITE || (taken == CHORE_LOAD && load(state, start));
+    run_outcome outcome = can_write ? write_frames(state) : RUN_FAILED;
+    state->is_broken = state->is_broken || (can_write && outcome == RUN_FAILED);
+    /* A kernel's fault is fatal to the runtime, which would report it at every poll. */
+    if (outcome == RUN_FAILED && state->current.runtime &&
+        heddle_sync(state->current.runtime) != HEDDLE_OK) {
+        watched_add(&state->files, state->current.chosen, NULL, console_last_error(), start);
+        close_current(state);
+        state->is_broken = true;
+    }
+    console_end_progress();
+    return outcome;
+}
+
 int watch_scene(const options *chosen) {
     watcher state = {.current = {.chosen = chosen}};
     run_outcome outcome = RUN_FINISHED;
@@ -100,10 +111,7 @@ int watch_scene(const options *chosen) {
             look_for_edits(&state);
             continue;
         }
-        bool can_write = taken == CHORE_WRITE || (taken == CHORE_LOAD && load(&state));
-        outcome = can_write ? write_frames(&state) : RUN_FAILED;
-        state.is_broken = state.is_broken || (can_write && outcome == RUN_FAILED);
-        console_end_progress();
+        outcome = do_chore(&state, taken);
         if (state.due > CHORE_REPORT || signals_stop_request()) {
             continue;
         }

@@ -105,6 +105,16 @@ def test_a_script_that_fails_in_a_later_frame(start, tmp_path):
     assert output(tmp_path, 4) == 1111
 
 
+def test_a_bad_access_is_reported_once_and_waits_for_a_fix(start, tmp_path):
+    running = start("--check-bounds", "--device=cpu")
+    running.wait_for("Waiting for an edit")
+    edit(tmp_path / FILES[0], "*out =", "out[1] =")
+    assert "out of bounds" in running.wait_for("Waiting for a fix")
+    (tmp_path / FILES[0]).write_text(SOURCE.replace("1000", "3000"))
+    assert "error" not in running.wait_for("Waiting for an edit")
+    assert output(tmp_path) == 3111
+
+
 def test_a_long_run_takes_edits_between_frames(start, tmp_path):
     script = tmp_path / FILES[2]
 
