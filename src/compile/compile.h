@@ -12,6 +12,7 @@
 #include "compile/user/bounds.h"
 #include "compile/user/entry.h"
 #include "compile/user/kernel.h"
+#include "compile/user/leeway.h"
 #include "compile/user/misuse.h"
 #include "compile/user/source.h"
 

@@ -29,13 +29,13 @@ GOOD = ["cuda.int(1)", f"cuda.TextureObject({COLOR})", f"cuda.array({OUT})", "cu
     ("index", "argument", "message"),
     [
         (0, "cuda.float(1)", r"args\[1\] is cuda.float, but the kernel takes 'int size'.*cuda.int"),
-        (0, "cuda.int64(1)", r"args\[1\] is cuda.int64"),
+        (0, "cuda.int64(1 << 40)", r"args\[1\] is cuda.int64"),
         (1, f"cuda.SurfaceObject({OUT})", r"args\[2\].*pass cuda.TextureObject"),
         (1, f"cuda.array({COLOR})", r"args\[2\] is cuda.array of LdrColor"),
         (1, "cuda.uint64(5)", r"args\[2\].*pass cuda.TextureObject"),
         (2, f"cuda.array({COLOR})", r"args\[3\].*\(uchar4\).*'float \*out'"),
         (2, f"cuda.TextureObject({COLOR})", r"args\[3\].*pass a cuda.array of float"),
-        (3, "cuda.float3(1, 2, 3)", r"args\[4\].*'float2 shift'"),
+        (3, "cuda.float(1)", r"args\[4\].*'float2 shift'"),
         (3, "", r"args has 3 entries, but the kernel takes 4 \(int size, "),
     ],
 )

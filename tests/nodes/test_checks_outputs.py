@@ -47,8 +47,10 @@ def start(device, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / "checked-outputs"
     folder.mkdir(exist_ok=True)
 
-    def open_runtime(launch, source=SOURCE, extra="", envs=3, **settings):
-        scene = node_scene(folder, source, launch, size=(WIDTH, HEIGHT), extra=extra)
+    def open_runtime(launch, source=SOURCE, extra="", envs=3, outputs=("Out",), **settings):
+        scene = node_scene(
+            folder, source, launch, outputs=outputs, size=(WIDTH, HEIGHT), extra=extra
+        )
         return heddle.Runtime(scene, envs, device=device, **settings)
 
     return open_runtime
@@ -206,3 +208,51 @@ def test_compaction_with_a_count_is_quiet(start):
         sim.step()
         counts = (colors.reshape(3, -1, 4)[:, :64, 0] > 127).sum(axis=1)
         np.testing.assert_array_equal(sim.tensor("Out").numpy()[:, 0], counts)
+
+
+def test_state_is_neither_warned_of_nor_advanced_by_the_rehearsal(start):
+    source = """extern "C" __global__ void kernel(int *calls, float *trail, float *out) {
+        const int frame = *calls;
+        if (threadIdx.x == 0) trail[frame] += 1;
+        out[threadIdx.x] = frame;
+        __syncthreads();
+        *calls = frame + 1;
+    }"""
+    launch = """function kernel(inputs, outputs)
+        self.memory.calls = cuda.empty({1}, cuda.int)
+        outputs.Trail = cuda.image(4, 4, cuda.float, cuda.stateful)
+        outputs.Out = cuda.image(4, 1, cuda.float)
+        return cuda.kernel{block = {4}, grid = {1}, args = {
+            cuda.array(self.memory.calls), cuda.array(outputs.Trail), cuda.array(outputs.Out)}}
+    end"""
+    with start(launch, source, outputs=["Trail", "Out"], strict=True) as sim:
+        for _ in range(3):
+            sim.step()
+        assert sim.tensor("Out").numpy().reshape(3, 4).tolist() == [[2] * 4] * 3
+        assert sim.tensor("Trail").numpy().reshape(3, 16).tolist() == [[1] * 3 + [0] * 13] * 3
+
+
+def test_a_device_variable_is_written_once(start):
+    source = """__device__ float total;
+    extern "C" __global__ void kernel(float *out) { *out = total += 1; }"""
+    launch = """function kernel(inputs, outputs)
+        outputs.Out = cuda.empty({1}, cuda.float)
+        return cuda.kernel{block = {1}, args = {cuda.array(outputs.Out)}}
+    end"""
+    with start(launch, source, envs=1, strict=True) as sim:
+        sim.step()
+        assert sim.tensor("Out").numpy().tolist() == [[1]]
+
+
+def test_a_captured_first_frame_is_not_rehearsed(gpu, tmp_path):
+    torch = pytest.importorskip("torch")
+    scene = node_scene(tmp_path, SOURCE, script(5), size=(WIDTH, HEIGHT))
+    with heddle.Runtime(scene, 3, device=gpu) as sim:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            sim.step(stream=torch.cuda.current_stream())
+        graph.replay()
+        torch.cuda.synchronize()
+        sim.sync()
+        assert sim.diagnostics() == [] and sim.tensor("Out").numpy().sum() == 3 * 7
+        assert "has 953 left unwritten" in warnings_of(sim)[0]

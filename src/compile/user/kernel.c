@@ -6,6 +6,7 @@
 #include "compile/binary/kernel.h"
 #include "compile/binary/ptx_translate.h"
 #include "compile/user/bounds.h"
+#include "compile/user/leeway.h"
 #include "compile/user/misuse.h"
 #include "compile/user/specialise.h"
 
@@ -270,19 +271,25 @@ bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
            !probe->declared.is_only_read[parameter];
 }
 
+static heddle_status allow_leeway(const user_kernel *kernel, launch_plan *plan) {
+    const user_kernel_desc *desc = &kernel->desc;
+    return leeway_apply(&kernel->probe, plan, desc->report, desc->name, desc->script);
+}
+
 heddle_status user_kernel_examine(user_kernel *kernel) {
     return kernel->binary ? HEDDLE_OK
                           : probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
                                          kernel->desc.compilers, &kernel->probe);
 }
 
-heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
+heddle_status user_kernel_check(user_kernel *kernel, launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     if (runs_binary(kernel)) {
         return blame_script(kernel, plan,
                             binary_check_arguments(&kernel->binary->file, plan, resources));
     }
     TRY(user_kernel_examine(kernel));
+    TRY(allow_leeway(kernel, plan));
     forced_tier forced = forced_tier_read();
     batch_tier best = forced == FORCED_SERIAL    ? TIER_SERIAL
                       : forced == FORCED_BATCHED ? TIER_BATCHED
@@ -294,7 +301,7 @@ heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
     return choose_candidate(kernel, plan, resources, resource_count);
 }
 
-heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+heddle_status user_kernel_start(user_kernel *kernel, launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
     TRY(user_kernel_check(kernel, plan, resources, resource_count));
     if (runs_binary(kernel)) {
@@ -327,11 +334,12 @@ heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan
                                                      plan->shape.shared_bytes));
 }
 
-heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
+heddle_status user_kernel_prepare(user_kernel *kernel, launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
     if (runs_binary(kernel)) {
         return blame_script(kernel, plan, binary_kernel_prepare(kernel->binary, plan, resources));
     }
+    TRY(allow_leeway(kernel, plan));
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
         TRY(choose_candidate(kernel, plan, resources, resource_count));
         arena scratch = {0};

@@ -26,13 +26,14 @@ typedef struct user_kernel_desc {
 } user_kernel_desc;
 
 /* A kernel is opened, started, and then prepared for each frame. The first two leave a compiler
- * running, so take every kernel through one step before the next. */
+ * running, so take every kernel through one step before the next. Those that take a plan to change
+ * give it the leeway of compile/user/leeway.h. */
 MUST_CHECK heddle_status user_kernel_open(const user_kernel_desc *desc, user_kernel **opened);
 /* Checks that the source compiles, and that the first frame's plan fits it. It loads no code. */
-MUST_CHECK heddle_status user_kernel_check(user_kernel *kernel, const launch_plan *plan,
+MUST_CHECK heddle_status user_kernel_check(user_kernel *kernel, launch_plan *plan,
                                            const plan_resource *resources, size_t resource_count);
 /* The same, and starts compiling for that plan. */
-MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, const launch_plan *plan,
+MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, launch_plan *plan,
                                            const plan_resource *resources, size_t resource_count);
 /* The first half of user_kernel_check, which needs no plan. */
 MUST_CHECK heddle_status user_kernel_examine(user_kernel *kernel);
@@ -43,7 +44,7 @@ void user_kernel_close(user_kernel *kernel);
 
 /* Checks the plan against the kernel's signature, and compiles code for it if none fits. The
  * resources' addresses are not used. */
-MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, const launch_plan *plan,
+MUST_CHECK heddle_status user_kernel_prepare(user_kernel *kernel, launch_plan *plan,
                                              const plan_resource *resources, size_t resource_count);
 
 /* What is known of a started kernel's source; NULL if it has none. */

@@ -85,7 +85,9 @@ static bool takes_random(const char *declared) {
 static bool argument_fits(const plan_argument *argument, const kernel_parameter *parameter,
                           const char *declared) {
     argument_kind handle = declared_kind(declared);
-    if (handle != ARGUMENT_VALUE && handle != argument->kind) {
+    /* Zero stands for an image that the kernel will not use. */
+    bool is_null = argument->kind == ARGUMENT_VALUE && argument->value[0] == 0;
+    if (handle != ARGUMENT_VALUE && handle != argument->kind && !is_null) {
         return false;
     }
     switch (argument->kind) {

@@ -89,11 +89,11 @@ static heddle_status open_kernel(audit *self, audit_subject *subject, int archit
 }
 
 static heddle_status start_kernel(audit *self, audit_subject *subject, int architecture) {
-    (void)self, (void)architecture;
+    (void)architecture;
     node *wired = subject->wired;
     if (!wired) {
         TRY(user_kernel_examine(subject->kernel));
-        return dry_run_check_arguments(subject);
+        return dry_run_check_arguments(subject, self->desc->report);
     }
     node_find_ports(wired);
     return user_kernel_check(subject->kernel, &wired->result.plan, wired->resources,

@@ -91,13 +91,15 @@ heddle_status dry_run_start(arena *memory, const audit_desc *desc, audit_subject
     return HEDDLE_OK;
 }
 
-heddle_status dry_run_check_arguments(const audit_subject *subject) {
+heddle_status dry_run_check_arguments(const audit_subject *subject, diagnostics *report) {
     const dry_run *self = subject->dry;
     const kernel_probe *probe = user_kernel_probe(subject->kernel);
     if (!self->has_plan || !probe) {
         return HEDDLE_OK;
     }
     launch_plan plan = self->result.plan;
+    const node_definition *definition = subject->definition;
+    TRY(leeway_apply(probe, &plan, report, usd_prim_path(definition->prim), definition->script));
     for (int index = 0; index < plan.argument_count && index < probe->signature.count; index++) {
         plan_argument *argument = &plan.arguments[index];
         if (argument->kind == ARGUMENT_ARRAY && element_equal(argument->type, self->guess)) {
@@ -107,7 +109,7 @@ heddle_status dry_run_check_arguments(const audit_subject *subject) {
     heddle_status status = signature_check(&probe->signature, &plan, self->resources, 1);
     return status == HEDDLE_OK
                ? status
-               : FAIL(status, "%s:%d: %s", subject->definition->script, plan.line, error_message());
+               : FAIL(status, "%s:%d: %s", definition->script, plan.line, error_message());
 }
 
 void dry_run_end(audit_subject *subject) {

@@ -99,7 +99,7 @@ typedef struct audit_subject {
 MUST_CHECK heddle_status dry_run_start(arena *memory, const audit_desc *desc,
                                        audit_subject *subject);
 /* For a subject whose kernel has been examined. */
-MUST_CHECK heddle_status dry_run_check_arguments(const audit_subject *subject);
+MUST_CHECK heddle_status dry_run_check_arguments(const audit_subject *subject, diagnostics *report);
 void dry_run_end(audit_subject *subject);
 
 /* ---- stores.c ---- */
