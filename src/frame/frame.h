@@ -282,6 +282,7 @@ typedef struct pass_times {
 
 /* Until it is given NULL, each step waits for the device and adds to `times`. */
 void frame_time_steps(frame *owner, pass_times *times);
+bool frame_is_timed(const frame *owner);
 
 /* The names of the passes in the latest step, for reporting a fault. */
 const char *frame_latest_passes(const frame *owner, arena *memory);

@@ -5,6 +5,10 @@ void frame_time_steps(frame *owner, pass_times *times) {
     owner->times = times;
 }
 
+bool frame_is_timed(const frame *owner) {
+    return owner->times != NULL;
+}
+
 static pass_time *find_time(pass_times *times, const char *name) {
     for (size_t index = 0; index < times->passes.count; index++) {
         if (string_equal(times->passes.items[index].name, name)) {

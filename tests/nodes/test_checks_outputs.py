@@ -256,3 +256,8 @@ def test_a_captured_first_frame_is_not_rehearsed(gpu, tmp_path):
         sim.sync()
         assert sim.diagnostics() == [] and sim.tensor("Out").numpy().sum() == 3 * 7
         assert "has 953 left unwritten" in warnings_of(sim)[0]
+
+
+def test_a_profile_does_not_count_a_rehearsal(start):
+    with start(script(0)) as sim:
+        assert [time.launches for time in sim.profile() if time.name.endswith("Node")] == [1]

@@ -120,10 +120,15 @@ heddle_status checks_judge_grid(node *planned) {
     return judge(planned, hash_launch(planned), false);
 }
 
+/* A caller's graph would replay a rehearsal, and a profile would count it. */
+static bool is_observed(const node *planned) {
+    return frame_is_timed(planned->owner) || frame_is_captured(planned->owner);
+}
+
 bool checks_will_rehearse(const node *planned) {
     return is_due(&planned->checks->rehearsed, hash_launch(planned)) &&
            !planned->checks->is_pending && !frame_sensor_mask(planned->owner) &&
-           !frame_is_captured(planned->owner);
+           !is_observed(planned);
 }
 
 heddle_status checks_rehearse(node *planned) {
@@ -133,7 +138,7 @@ heddle_status checks_rehearse(node *planned) {
         frame_sensor_mask(planned->owner)) {
         return HEDDLE_OK;
     }
-    if (frame_is_captured(planned->owner)) {
+    if (is_observed(planned)) {
         return judge(planned, hash, false);
     }
     if (rehearsal_is_harmless(planned)) {
