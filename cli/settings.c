@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "files.h"
@@ -176,6 +177,9 @@ static bool apply_hidden_input(const edit *job) {
                       literal_parse(job->setting, NULL, &parsed);
     if (parsed.value.scalar == HEDDLE_SCALAR_TEXT) {
         parsed.value.type = job->setting->value[0] == '@' ? "asset" : "token";
+    } else if (parsed.value.scalar == HEDDLE_SCALAR_INT64 &&
+               isalpha((unsigned char)job->setting->value[0])) {
+        parsed.value.type = "bool";
     }
     is_written = is_written && write_value(job, job->setting->name, &parsed.value);
     literal_free(&parsed);

@@ -200,6 +200,7 @@ SCHEMA = """#usda 1.0
 class "TestAPI" (customData = {token apiSchemaType = "singleApply"}) {
     float inputs:amount = 1
     quatf inputs:spin = (1, 0, 0, 0)
+    bool inputs:on = true
     token inputs:code = "a"
 }"""
 
@@ -211,8 +212,9 @@ def test_inputs_that_come_from_a_schema(command, scene, tmp_path, device):
     settings = flags(["inputs:amount=2.5", "inputs:spin=1,2,3,4", "inputs:code=01"])
     said = values_said(command("run", *given, "--device", device, *settings).stdout)
     assert (said["amount"], said["spin"], said["code"]) == ("2.5", "1.0 2.0 3.0 4.0", "01")
-    said = values_said(command("inspect", *given, "--verbose", settings[0]).stderr)
-    assert said["amount"] == "2.5"
+    settings = flags(["inputs:amount=2.5", "inputs:on=false"])
+    said = values_said(command("inspect", *given, "--verbose", *settings).stderr)
+    assert (said["amount"], said["on"]) == ("2.5", "false")
     for name in ("run", "inspect"):
         error = command(name, *given, *flags(["inputs:amuont=2"]), status=1).stderr
         assert "no such value-input" in error and "inputs:amount" in error
