@@ -1,4 +1,4 @@
-/* Bindings: one kind of physics data for a set of prims, copied to and from your own arrays.
+/* Bindings: one kind of physics data, or a value-input, of a set of prims, as your own arrays.
  *
  * Rows are environment-major, and then in the order of the matches. Arrays are C-contiguous, have
  * exactly the binding's shape and type, and lie on the host or on the runtime's device. With device
@@ -27,6 +27,8 @@ typedef struct heddle_binding_desc {
     const char *const *filters;
     size_t filter_count;
     int64_t capacity; /* the most contacts to list, over all environments */
+    /* In place of `type`: a node's numeric value-input, such as "inputs:radius". */
+    const char *attribute;
 } heddle_binding_desc;
 
 /* Finds the prims, and compiles the kernels that the type needs. */
@@ -40,7 +42,7 @@ HEDDLE_API void heddle_binding_destroy(heddle_binding *binding);
 /* Pointers stay valid as long as the binding. */
 typedef struct heddle_binding_info {
     size_t struct_size;
-    const char *type; /* in lower case */
+    const char *type; /* in lower case; or the attribute */
     int64_t count;    /* rows */
     bool readable, writable;
     /* The shape, type and device of each array, without data. Only lists of contacts have several.

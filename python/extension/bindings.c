@@ -78,8 +78,8 @@ PyObject *session_bind(session *self, PyObject *arguments) {
     PyObject *filters;
     int allow_empty;
     long long capacity;
-    if (!PyArg_ParseTuple(arguments, "szOpOL", &desc.type, &desc.pattern, &paths, &allow_empty,
-                          &filters, &capacity)) {
+    if (!PyArg_ParseTuple(arguments, "zzzOpOL", &desc.type, &desc.attribute, &desc.pattern, &paths,
+                          &allow_empty, &filters, &capacity)) {
         return NULL;
     }
     desc.allow_empty = allow_empty;

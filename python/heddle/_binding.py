@@ -42,13 +42,18 @@ class _Link:
         allow_empty: bool = False,
         filters: tuple[str, ...] = (),
         capacity: int = 0,
+        is_attribute: bool = False,
     ) -> None:
         if not isinstance(kind, str) or "\0" in kind:
-            raise Error(f"the type is {kind!r}; give a name such as 'rigid_body_pose'")
+            what, example = (
+                ("attribute", "inputs:radius") if is_attribute else ("type", "rigid_body_pose")
+            )
+            raise Error(f"the {what} is {kind!r}; give a name such as '{example}'")
         paths = _strings("prims", prims)
         pattern = prims if isinstance(prims, str) else None
+        names = (None, kind) if is_attribute else (kind, None)
         self._handle, self.facts = session.bind(
-            kind, pattern, paths, allow_empty, filters, capacity
+            *names, pattern, paths, allow_empty, filters, capacity
         )
         self._session = session
         self._own_stream = own_stream
@@ -84,7 +89,7 @@ class _Link:
 
 
 class Binding:
-    """One type of physics data for a set of prims; `Runtime.bind` makes it.
+    """One type of physics data, or one value-input, for a set of prims; `Runtime.bind` makes it.
 
     Rows are environment-major, and then in the order of the matches. With arrays on the GPU,
     `read` and `write` neither wait nor allocate.
@@ -304,12 +309,27 @@ class BindingMethods:
     _session: _core.Session
     _stream: object
 
-    def bind(self, prims: str | Iterable[str], type: str, *, allow_empty: bool = False) -> Binding:
+    def bind(
+        self,
+        prims: str | Iterable[str],
+        type: str | None = None,
+        *,
+        attribute: str | None = None,
+        allow_empty: bool = False,
+    ) -> Binding:
         """Pairs a type, such as "rigid_body_pose", with the prims of a pattern or a list of paths.
 
+        In place of a type, `attribute` names a node's value-input, such as "inputs:radius".
         A pattern that matches nothing is an error, unless `allow_empty` is set.
         """
-        return Binding(_Link(self._session, self._stream, prims, type, allow_empty))
+        if type is not None and attribute is None:
+            return Binding(_Link(self._session, self._stream, prims, type, allow_empty))
+        if type is not None or attribute is None:
+            raise Error(
+                "a binding takes a type, such as 'rigid_body_pose', or an attribute; give one"
+            )
+        link = _Link(self._session, self._stream, prims, attribute, allow_empty, is_attribute=True)
+        return Binding(link)
 
     def bind_contacts(
         self,

@@ -52,16 +52,24 @@ typedef struct tensor_desc {
     struct tensor *reset_state;
 } tensor_desc;
 
+/* Whether a writable tensor may change behind the runtime's back. */
+typedef enum tensor_exposure {
+    EXPOSURE_NONE,
+    EXPOSURE_ADDRESS, /* the user has been told where it is */
+    EXPOSURE_WRITES   /* the user has written it, or has taken a view */
+} tensor_exposure;
+
 typedef struct tensor {
     tensor_desc desc;
     device_buffer *buffer; /* [envs] of desc.form, or one if shared; NULL until frame_allocate */
     uint64_t generation;
     uint64_t serial;         /* no other tensor of the frame has had it, or will */
     uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
-    bool fed;                /* holds the user's data, which passes must leave alone */
-    bool is_lent;            /* only nodes use it, and it has memory only while they do */
-    bool needed;             /* the step being planned uses it */
-    int rank;                /* as users see it: [envs, ...shape, lanes] */
+    tensor_exposure exposure;
+    bool fed;     /* holds the user's data, which passes must leave alone */
+    bool is_lent; /* only nodes use it, and it has memory only while they do */
+    bool needed;  /* the step being planned uses it */
+    int rank;     /* as users see it: [envs, ...shape, lanes] */
     int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
 } tensor;
 
@@ -137,6 +145,11 @@ MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t co
 MUST_CHECK heddle_status upload_motion(frame *owner, const motion_keys *keys,
                                        motion_tables *tables);
 
+/* What a snapshot keeps beside tensors: the host's counts of rendered frames and of edits. */
+typedef struct host_stamp {
+    uint64_t frames, edits;
+} host_stamp;
+
 /* ---- Exchange with other frameworks ---- */
 
 DLTensor tensor_view(tensor *source);
@@ -160,7 +173,13 @@ static inline const char *input_start(const DLTensor *source) {
 }
 
 /* Inputs that one launch reads together need a slot each. */
-typedef enum input_slot { INPUT_VALUES, INPUT_INDICES, INPUT_MASK, INPUT_SLOT_COUNT } input_slot;
+typedef enum input_slot {
+    INPUT_VALUES,
+    INPUT_INDICES,
+    INPUT_MASK,
+    INPUT_SPARE,
+    INPUT_SLOT_COUNT
+} input_slot;
 
 /* Checks `source` likewise, and gives the device address of its data, dense and aligned to one
  * element, for work queued next on `stream`. That is the source's own address where it can be, and
@@ -250,6 +269,9 @@ bool frame_is_planning(const frame *owner);
 void frame_choose_passes(frame *owner, const tensor_list *wanted);
 /* Emits the chosen passes of one stage. */
 MUST_CHECK heddle_status frame_plan_stage(frame *owner, frame_stage stage);
+/* From STAGE_SENSORS on: queues at once what the earlier stages have emitted, so that the host can
+ * wait for their results. That part then stands, even if the rest of the step fails. */
+MUST_CHECK heddle_status frame_queue_simulation(frame *owner);
 /* Queues the step if `planned` is HEDDLE_OK. Otherwise it queues nothing, and returns that. */
 MUST_CHECK heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream);
 /* A step of each stage in turn. */

@@ -2,6 +2,7 @@
 #include "frame/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void note_writes(const pass_desc *desc) {
     for (size_t index = 0; index < desc->write_count; index++) {
@@ -159,6 +160,7 @@ void frame_begin(frame *owner, const char *name) {
     launch_list_clear(&owner->planned);
     owner->planning_pass = name;
     owner->sensor_mask = NULL;
+    owner->simulation_launches = 0;
     owner->step_stream = owner->desc.stream;
     owner->is_planning = true;
 }
@@ -169,6 +171,9 @@ bool frame_is_planning(const frame *owner) {
 
 heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
     const char *step_name = owner->planning_pass;
+    if (stage == STAGE_SENSORS) {
+        owner->simulation_launches = owner->planned.launches.count;
+    }
     for (size_t index = 0; index < owner->passes.count; index++) {
         frame_pass *next = owner->passes.items[index];
         if (next->desc.stage == stage && next->is_chosen) {
@@ -190,14 +195,32 @@ bool frame_has_passes(const frame *owner, frame_stage stage) {
     return false;
 }
 
-static void settle_passes(frame *owner, bool is_queued) {
+static void settle_passes(frame *owner, frame_stage last, bool is_queued) {
     for (size_t index = 0; index < owner->passes.count; index++) {
         frame_pass *next = owner->passes.items[index];
+        if (next->desc.stage > last) {
+            return;
+        }
         if (next->is_unsettled && next->desc.settle) {
             next->desc.settle(next->desc.state, is_queued);
         }
         next->is_unsettled = false;
     }
+}
+
+heddle_status frame_queue_simulation(frame *owner) {
+    launch_list early = owner->planned;
+    size_t count = early.launches.count = owner->simulation_launches;
+    if (!owner->is_planning || count == 0) {
+        return HEDDLE_OK;
+    }
+    TRY(recordings_play(&owner->recorded, owner->desc.device, &early, owner->step_stream));
+    owner->simulation_launches = 0;
+    owner->planned.launches.count -= count;
+    memmove(early.launches.items, early.launches.items + count,
+            owner->planned.launches.count * sizeof(device_launch));
+    settle_passes(owner, STAGE_AFTER_PHYSICS, true);
+    return HEDDLE_OK;
 }
 
 heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream) {
@@ -210,7 +233,7 @@ heddle_status frame_end(frame *owner, heddle_status planned, device_stream strea
     }
     /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
     frame_settle_tensors(owner, status == HEDDLE_OK);
-    settle_passes(owner, status == HEDDLE_OK);
+    settle_passes(owner, STAGE_AFTER_SENSORS, status == HEDDLE_OK);
     return status;
 }
 
@@ -238,6 +261,9 @@ void frame_watch_writes(frame *owner, write_watcher watcher, void *state) {
 
 heddle_status tell_watcher(frame *owner, tensor *const *written, size_t count,
                            device_stream stream) {
+    for (size_t index = 0; index < count; index++) {
+        written[index]->exposure = EXPOSURE_WRITES;
+    }
     return owner->watcher ? owner->watcher(owner->watcher_state, written, count, stream)
                           : HEDDLE_OK;
 }

@@ -61,6 +61,7 @@ struct frame {
     const uint8_t *sensor_mask;
     device_stream step_stream;
     launch_list planned;
+    size_t simulation_launches; /* the first of those, which come before STAGE_SENSORS */
     recordings recorded;
     pass_times *times; /* NULL unless steps are timed */
     write_watcher watcher;

@@ -34,6 +34,7 @@ void node_find_ports(node *self) {
         self->resources[index].is_shared = port->desc.is_shared;
         self->resources[index].address = port->buffer ? tensor_address(port) : NULL;
     }
+    node_values_place(self->values, &self->result, self->resources + node_port_count(self));
 }
 
 /* Nodes draw different numbers from one seed. */

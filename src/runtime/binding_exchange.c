@@ -122,7 +122,8 @@ static heddle_status queue_read(exchange *call, const heddle_read_desc *desc) {
     for (size_t index = 0; index < bound->facts->array_count; index++) {
         TRY(find_room(call, index, desc->outputs ? &desc->outputs[index] : NULL, &rooms[index]));
     }
-    TRY(binding_read(bound->engine, rooms, call->stream));
+    TRY(bound->values ? value_binding_read(bound, rooms[0], call->stream)
+                      : binding_read(bound->engine, rooms, call->stream));
     for (size_t index = 0; desc->outputs && index < desc->output_count; index++) {
         const DLTensor *output = &desc->outputs[index];
         if (rooms[index] != input_start(output)) {
@@ -239,7 +240,9 @@ static heddle_status queue_write(exchange *call, const heddle_write_desc *desc) 
     TRY(borrow(call, desc->values, INPUT_VALUES, &input.values));
     TRY(borrow(call, desc->indices, INPUT_INDICES, &input.indices));
     TRY(borrow(call, desc->mask, INPUT_MASK, (const void **)&input.mask));
-    return binding_write(call->bound->engine, &input, call->stream);
+    return call->bound->values
+               ? value_binding_write(call->bound, &input, !call->uses_gpu_arrays, call->stream)
+               : binding_write(call->bound->engine, &input, call->stream);
 }
 
 static heddle_status write_arrays(exchange *call, const heddle_write_desc *desc) {

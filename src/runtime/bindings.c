@@ -13,10 +13,16 @@ static heddle_status check_strings(const char *const *strings, size_t count, con
     return HEDDLE_OK;
 }
 
-static heddle_status read_request(const heddle_binding_desc *given, binding_request *request) {
+static heddle_status read_request(const heddle_binding_desc *given, binding_request *request,
+                                  const char **attribute) {
     heddle_binding_desc desc;
     TRY(read_descriptor(given, &desc, sizeof desc, "heddle_binding_desc"));
-    TRY(check_pointer(desc.type, "the binding's type"));
+    *attribute = desc.attribute;
+    TRY(desc.attribute ? HEDDLE_OK : check_pointer(desc.type, "the binding's type"));
+    if (desc.attribute && (desc.type || desc.filter_count || desc.capacity)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "a binding of an attribute takes no type, filters or capacity; leave them out");
+    }
     if (desc.pattern ? desc.paths || desc.path_count : !desc.paths && !desc.allow_empty) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "a binding takes a pattern or paths; give one of them");
     }
@@ -54,16 +60,23 @@ static heddle_status create(heddle_runtime *runtime, const heddle_binding_desc *
     *created = NULL;
     TRY(check_runtime(runtime));
     binding_request request;
-    TRY(read_request(given, &request));
+    const char *attribute;
+    TRY(read_request(given, &request, &attribute));
     if (!runtime->bindings) {
         runtime->bindings = ARENA_NEW(&runtime->memory, binding_set, 1);
         runtime->bindings->shared = binder_create(runtime->frame, runtime->stage, runtime->physics);
     }
     binding_set *set = runtime->bindings;
-    binding *engine;
-    TRY(binding_create(set->shared, &request, &engine));
+    heddle_binding made = {.runtime = runtime, .older = set->newest};
+    heddle_status status = attribute ? value_binding_create(&made, &request, attribute)
+                                     : binding_create(set->shared, &request, &made.engine);
+    if (status != HEDDLE_OK) {
+        arena_free(&made.memory);
+        return status;
+    }
+    made.facts = attribute ? made.facts : binding_describe(made.engine);
     heddle_binding *bound = heap_allocate(sizeof *bound);
-    *bound = (heddle_binding){runtime, set->newest, engine, .facts = binding_describe(engine)};
+    *bound = made;
     set->newest = bound;
     describe_arrays(bound, set->created++);
     *created = bound;

@@ -7,7 +7,8 @@
 struct heddle_binding {
     heddle_runtime *runtime;
     heddle_binding *older;
-    binding *engine;
+    binding *engine;              /* of physics data, or else NULL */
+    struct value_binding *values; /* of a value-input, likewise */
     const binding_facts *facts;
     arena memory;
     DLTensor arrays[BINDING_MAX_ARRAYS];
@@ -28,7 +29,19 @@ tensor *find_binding_tensor(const heddle_runtime *runtime, const char *name);
 /* Call it before the frame is destroyed. */
 void destroy_bindings(heddle_runtime *runtime);
 
+/* ---- value_bindings.c ---- */
+
+/* Sets the binding's `values` and `facts`. */
+MUST_CHECK heddle_status value_binding_create(heddle_binding *bound, const binding_request *request,
+                                              const char *attribute);
+MUST_CHECK heddle_status value_binding_read(const heddle_binding *bound, void *array,
+                                            device_stream stream);
+MUST_CHECK heddle_status value_binding_write(const heddle_binding *bound,
+                                             const binding_input *input, bool is_from_host,
+                                             device_stream stream);
+
 static inline heddle_status report_bindings(const heddle_runtime *runtime) {
+    TRY(live_scene_report(runtime->nodes.shared.live));
     return binder_report(runtime->bindings ? runtime->bindings->shared : NULL);
 }
 

@@ -17,6 +17,7 @@ static heddle_status reset(heddle_runtime *runtime, const void *unused, const DL
     (void)unused;
     const uint8_t *mask;
     TRY(borrow_mask(runtime, data, stream, &mask));
+    live_scene_note_jump(runtime->nodes.shared.live, stream);
     return episodes_reset(runtime->episodes, mask, stream);
 }
 
@@ -56,6 +57,7 @@ static heddle_status take_snapshot(heddle_runtime *runtime, heddle_stream reques
     device_stream stream;
     TRY(stream_enter(runtime, requested, &stream));
     TRY(snapshot_take(runtime->episodes, stream, taken));
+    snapshot_set_stamp(*taken, live_scene_stamp(runtime->nodes.shared.live));
     heddle_status status = stream_leave(runtime, stream);
     if (status != HEDDLE_OK) {
         snapshot_destroy(*taken);
@@ -74,7 +76,11 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     TRY(check_pointer(saved, "snapshot"));
     const uint8_t *mask;
     TRY(borrow_mask(runtime, data, stream, &mask));
-    return snapshot_restore(runtime->episodes, saved, mask, stream);
+    TRY(snapshot_check(runtime->episodes, saved));
+    live_snapshot held = {snapshot_stamp(saved), saved, snapshot_holds};
+    TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
+    TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
+    return move_again(runtime, held.stamp.edits, stream);
 }
 
 heddle_status heddle_snapshot_restore(heddle_runtime *runtime, const heddle_snapshot *snapshot,

@@ -79,6 +79,7 @@ static heddle_status open_device(heddle_runtime *runtime) {
 static heddle_status add_physics(heddle_runtime *runtime) {
     physics_settings settings = {.max_contacts = (uint32_t)runtime->desc.max_contacts,
                                  .solver_iterations = (uint32_t)runtime->desc.solver_iterations};
+    runtime->model->needs_clock = !runtime->desc.no_nodes && nodes_need_clock(runtime->stage);
     TRY(physics_create(runtime->frame, runtime->model, &settings, &runtime->physics));
     return episodes_create(runtime->frame, runtime->physics, &runtime->episodes);
 }

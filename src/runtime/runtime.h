@@ -36,6 +36,7 @@ struct heddle_runtime {
     struct usd_editor *rewiring;  /* a copy of the scene that takes structural edits, or NULL */
     ARRAY(usd_stage *) revisions; /* of that, for as long as nodes use them; the newest is last */
     struct binding_set *bindings; /* NULL until the first is created */
+    struct mover *mover;          /* NULL until a transform is set */
     pass_set passes;
 
     tensor_list wanted; /* by the step being planned */
@@ -96,6 +97,14 @@ bool is_structural(const heddle_runtime *runtime, const usd_prim *prim, const ch
                    const heddle_value *value);
 MUST_CHECK heddle_status set_structure(heddle_runtime *runtime, const char *path,
                                        const heddle_value *value);
+
+/* ---- transforms.c ---- */
+
+/* `name` is omni:xform or an op. A prim that cannot move changes nothing. */
+MUST_CHECK heddle_status set_transform(heddle_runtime *runtime, const char *prim_path,
+                                       const char *name, const heddle_value *value);
+/* After a snapshot has put back the transform tensors as they were after that many edits. */
+MUST_CHECK heddle_status move_again(heddle_runtime *runtime, uint64_t edits, device_stream stream);
 
 /* ---- rebuilding.c ---- */
 

@@ -161,7 +161,11 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     frame_begin(runtime->frame, "physics");
     frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
-    TRY(frame_end(runtime->frame, plan_step(runtime, part, &span, stream), stream));
+    live_scene *live = runtime->nodes.shared.live;
+    live_scene_begin_step(live, stream, span.step_seconds, false);
+    heddle_status status =
+        frame_end(runtime->frame, plan_step(runtime, part, &span, stream), stream);
+    TRY(live_scene_end_step(live, status, part != PART_PHYSICS));
     episodes_finish_step(runtime->episodes, part != PART_SENSORS);
     return stream_leave(runtime, stream);
 }
@@ -186,7 +190,9 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
     emit_physics(runtime, &(physics_span){0});
-    return frame_end(runtime->frame, plan_images(runtime, true, stream), stream);
+    live_scene_begin_step(runtime->nodes.shared.live, stream, 0, true);
+    heddle_status status = frame_end(runtime->frame, plan_images(runtime, true, stream), stream);
+    return live_scene_end_step(runtime->nodes.shared.live, status, false);
 }
 
 static heddle_status synchronise(heddle_runtime *runtime) {

@@ -25,6 +25,7 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
     TRY(find_entry(runtime, name, &entry));
     tensor *found = entry.shown;
     const tensor_desc *desc = &found->desc;
+    found->exposure = found->exposure == EXPOSURE_NONE ? EXPOSURE_ADDRESS : found->exposure;
     heddle_tensor_info known = {.name = entry.name,
                                 .product = entry.product,
                                 .view = tensor_view(found),
@@ -48,6 +49,9 @@ heddle_status heddle_tensor_view(heddle_runtime *runtime, const char *name, DLTe
     heddle_tensor_info info = {.struct_size = sizeof info};
     TRY(heddle_tensor_describe(runtime, name, &info));
     *view = info.view;
+    tensor *found;
+    TRY(find(runtime, name, &found));
+    found->exposure = EXPOSURE_WRITES;
     return HEDDLE_OK;
 }
 
@@ -60,6 +64,7 @@ static heddle_status share(heddle_runtime *runtime, const char *name, heddle_str
         device_stream stream;
         TRY(stream_enter(runtime, consumer, &stream));
     }
+    found->exposure = EXPOSURE_WRITES;
     *exported = tensor_export(found);
     return HEDDLE_OK;
 }

@@ -34,7 +34,9 @@ static heddle_status set(heddle_runtime *runtime, const char *path, const heddle
     if (is_structural(runtime, prim, name, &value)) {
         return set_structure(runtime, path, &value);
     }
-    TRY_AT(path, live_scene_set(runtime->nodes.shared.live, prim, name, &value));
+    TRY_AT(path, is_transform_name(name)
+                     ? set_transform(runtime, usd_prim_path(prim), name, &value)
+                     : live_scene_set(runtime->nodes.shared.live, prim, name, &value));
     return HEDDLE_OK;
 }
 
@@ -44,9 +46,15 @@ heddle_status heddle_set(heddle_runtime *runtime, const char *path, const heddle
 
 static heddle_status set_per_env(heddle_runtime *runtime, const void *path, const DLTensor *data,
                                  device_stream stream) {
-    (void)runtime, (void)data, (void)stream;
-    return FAIL(HEDDLE_ERROR_BINDING, "%s takes one value for all environments",
-                (const char *)path);
+    const usd_prim *prim;
+    const char *name;
+    TRY(find_attribute(runtime, path, &prim, &name));
+    TRY(check_pointer(data, "the source's data"));
+    live_scene *live = runtime->nodes.shared.live;
+    setting *value;
+    TRY_AT((const char *)path, per_env_find(live, prim, name, &value));
+    TRY_AT((const char *)path, per_env_set(live, value, data, stream));
+    return HEDDLE_OK;
 }
 
 heddle_status heddle_set_per_env(heddle_runtime *runtime, const char *path,

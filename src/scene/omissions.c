@@ -59,6 +59,32 @@ void omit_if_animated(loader *load, const usd_prim *prim, const usd_property *pr
     }
 }
 
+static bool is_in_material(const usd_prim *prim) {
+    while (prim && !string_equal(usd_prim_type(prim), "Material")) {
+        prim = usd_prim_parent(prim);
+    }
+    return prim != NULL;
+}
+
+bool scene_may_read(const usd_prim *prim, const char *name, arena *scratch) {
+    static const char *const prefixes[] = {
+        "primvars:", "physics:", "physx", "mjc:", "newton:", "omni:rtx:", "heddle:", "exposure:"};
+    const char *type = usd_prim_type(prim);
+    if (string_equal(type, "Shader") || is_in_material(prim)) {
+        return is_in_material(prim);
+    }
+    for (size_t index = 0; index < COUNT_OF(prefixes); index++) {
+        if (string_starts_with(name, prefixes[index])) {
+            return true;
+        }
+    }
+    usd_definition definition;
+    return usd_schema_property(prim, name, scratch, &definition) ||
+           (strstr(type, "Light") && /* older lights' inputs have no prefix */
+            usd_schema_property(prim, string_format(scratch, "inputs:%s", name), scratch,
+                                &definition));
+}
+
 /* False for what plays, and for what nothing reads: bounds, users' data and most primvars. */
 static bool is_read_once(const char *name) {
     static const char *const others[] = {"visibility", "extent", "extentsHint", NULL};
@@ -119,7 +145,8 @@ void omit_unread(loader *load, const visit *at) {
             continue;
         }
         if (usd_property_is_animated(property) &&
-            (is_read || string_starts_with(name, "primvars:")) && is_read_once(name)) {
+            (is_read || string_starts_with(name, "primvars:")) && is_read_once(name) &&
+            scene_may_read(at->prim, name, &load->scratch)) {
             omit_if_animated(load, at->prim, property);
         }
     }

@@ -137,3 +137,17 @@ void scene_destroy(scene *model) {
         free(model);
     }
 }
+
+scene_item scene_item_at(const scene *model, scene_list list, size_t row) {
+    if (list == SCENE_INSTANCES) {
+        scene_instance *instance = &model->instances.items[row];
+        return (scene_item){instance->prim, instance->holder, &instance->transform,
+                            &instance->mount};
+    }
+    if (list == SCENE_CAMERAS) {
+        scene_camera *camera = &model->cameras.items[row];
+        return (scene_item){camera->prim, camera->prim, &camera->transform, &camera->mount};
+    }
+    scene_light *light = &model->lights.items[row];
+    return (scene_item){light->prim, light->prim, &light->transform, &light->mount};
+}

@@ -130,8 +130,28 @@ typedef struct scene {
     ARRAY(scene_product) products;
     scene_physics physics;
     motion_keys animation;
+    bool needs_clock; /* even without those: set for nodes, which may read any animation */
     arena memory;
 } scene;
+
+typedef enum scene_list { SCENE_INSTANCES, SCENE_CAMERAS, SCENE_LIGHTS } scene_list;
+
+/* What the entries of those lists have in common. */
+typedef struct scene_item {
+    const usd_prim *prim, *holder;
+    matrix4 *transform;
+    const scene_mount *mount;
+} scene_item;
+
+scene_item scene_item_at(const scene *model, scene_list list, size_t row);
+
+/* Whether loading may read the attribute, unlike a node's and the user's own. */
+bool scene_may_read(const usd_prim *prim, const char *name, arena *scratch);
+
+/* A transform without its scale, as a body's is read. */
+pose pose_of_transform(const matrix4 *transform);
+/* Whether one is the other, turned and shifted. */
+bool transforms_are_congruent(const matrix4 *first, const matrix4 *second);
 
 /* The scene borrows from the stage, which must outlive it. */
 MUST_CHECK heddle_status scene_load(const usd_stage *stage, diagnostics *report, scene **loaded);

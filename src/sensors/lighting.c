@@ -36,7 +36,7 @@ static heddle_status upload_dome_axes(const sensors *shared, arena *scratch, lig
     return HEDDLE_OK;
 }
 
-static heddle_status upload_lights(const sensors *shared, arena *scratch, lighting *lights) {
+static heddle_status upload_lights(sensors *shared, arena *scratch, lighting *lights) {
     const scene *model = shared->model;
     distant_light *distant = ARENA_NEW(scratch, distant_light, model->lights.count);
     if (!model->lights.count) {
@@ -56,9 +56,12 @@ static heddle_status upload_lights(const sensors *shared, arena *scratch, lighti
             lights->shadowed_dome = add_scaled(lights->shadowed_dome, color, light->casts_shadows);
         }
     }
-    const void *address;
-    TRY(upload_array(shared->owner, distant, lights->distant_count, sizeof *distant, &address));
-    lights->distant = address;
+    if (!shared->distant_lights) {
+        const void *address;
+        TRY(upload_array(shared->owner, distant, lights->distant_count, sizeof *distant, &address));
+        shared->distant_lights = address;
+    }
+    lights->distant = shared->distant_lights;
     if (largest(lights->shadowed_dome) == 0) {
         lights->dome_rays = 0;
     }
@@ -96,8 +99,7 @@ static heddle_status warn_of_darkness(const sensors *shared, const scene_product
     return HEDDLE_OK;
 }
 
-heddle_status upload_lighting(const sensors *shared, const scene_product *product,
-                              lighting *lights) {
+heddle_status upload_lighting(sensors *shared, const scene_product *product, lighting *lights) {
     TRY(warn_of_darkness(shared, product));
     *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays,
                          .dome_sets = product->dithers_dome ? DITHER_SETS : 1,

@@ -1,4 +1,6 @@
 /* The pass that moves instances, cameras and lights with their bodies and their animation. */
+#include <stdlib.h>
+
 #include "sensors/riders.kernel.h"
 #include "sensors/world.h"
 
@@ -9,7 +11,16 @@ typedef struct rider_pass {
     tensor *transforms[RIDER_KIND_COUNT]; /* NULL where nothing rides */
     rider_parameters constants;           /* all but the tensors' addresses */
     device_kernel kernel;
+    const struct rider_key *keys; /* [rider_count], in order of kind and row */
 } rider_pass;
+
+typedef struct rider_key {
+    uint32_t kind, row, track;
+} rider_key;
+
+_Static_assert((int)RIDER_INSTANCE == SCENE_INSTANCES && (int)RIDER_CAMERA == SCENE_CAMERAS &&
+                   (int)RIDER_LIGHT == SCENE_LIGHTS,
+               "a rider's kind is the scene's list");
 
 static void *address_of(const tensor *source) {
     return source ? tensor_address(source) : NULL;
@@ -105,11 +116,21 @@ static heddle_status upload_riders(frame *owner, const rider_list *list,
     return tracks ? upload_motion(owner, &model->animation, &constants->motion) : HEDDLE_OK;
 }
 
-static heddle_status add_pass(const sensors *shared, const rider_list *list) {
+static const rider_key *list_keys(arena *memory, const rider_list *list) {
+    rider_key *keys = ARENA_NEW(memory, rider_key, list->riders.count);
+    for (size_t index = 0; index < list->riders.count; index++) {
+        const rider *next = &list->riders.items[index];
+        keys[index] = (rider_key){next->kind, next->row, next->track};
+    }
+    return keys;
+}
+
+static heddle_status add_pass(sensors *shared, const rider_list *list) {
     static const char *const names[INPUT_COUNT] = {"rigid.positions", "rigid.orientations",
                                                    "rigid.mass_frames", CLOCK_TENSOR};
     frame *owner = shared->owner;
-    rider_pass *pass = ARENA_NEW(frame_memory(owner), rider_pass, 1);
+    rider_pass *pass = shared->riders = ARENA_NEW(frame_memory(owner), rider_pass, 1);
+    pass->keys = list_keys(frame_memory(owner), list);
     TRY(upload_riders(owner, list, &pass->constants));
     tensor_list reads = {0};
     for (int index = 0; index < INPUT_COUNT; index++) {
@@ -144,10 +165,32 @@ static heddle_status add_pass(const sensors *shared, const rider_list *list) {
     return frame_request_kernel(owner, &kernel, &pass->kernel);
 }
 
-heddle_status add_riders(const sensors *shared) {
+heddle_status add_riders(sensors *shared) {
     rider_list list = {.model = shared->model};
     list_riders(&list);
     heddle_status status = list.riders.count ? add_pass(shared, &list) : HEDDLE_OK;
     arena_free(&list.scratch);
+    return status;
+}
+
+static int compare_keys(const void *first, const void *second) {
+    const rider_key *left = first, *right = second;
+    return left->kind != right->kind ? (int)left->kind - (int)right->kind
+                                     : (left->row > right->row) - (left->row < right->row);
+}
+
+heddle_status reseat_rider(sensors *shared, scene_list list, size_t row, device_stream stream) {
+    const rider_pass *pass = shared->riders;
+    const rider_key *key = bsearch(&(rider_key){list, (uint32_t)row, 0}, pass->keys,
+                                   pass->constants.rider_count, sizeof *key, compare_keys);
+    scene_item item = scene_item_at(shared->model, list, row);
+    rider_list one = {.model = shared->model};
+    add_rider(&one, item.mount, item.transform, list, row);
+    heddle_status status =
+        item.mount->motion ? write_constant(shared, &pass->constants.tracks[key->track].offset,
+                                            &one.tracks.items->offset, sizeof(stance), stream)
+                           : write_constant(shared, &pass->constants.riders[key - pass->keys].seat,
+                                            &one.riders.items->seat, sizeof(stance), stream);
+    arena_free(&one.scratch);
     return status;
 }

@@ -31,6 +31,11 @@ typedef struct camera_image {
 MUST_CHECK heddle_status sensors_set_camera(sensors *shared, const scene_product *product,
                                             const camera_image *images, size_t image_count);
 
+/* Queues, for every environment, a change that has been made to the transform of an entry of the
+ * model, or to the offset of its motion. */
+MUST_CHECK heddle_status sensors_follow_model(sensors *shared, scene_list list, size_t row,
+                                              device_stream stream);
+
 extern const embedded_file sensors_embedded_files[];
 
 #endif

@@ -31,13 +31,18 @@ static transform_list transforms_reserve(frame *owner, size_t capacity) {
                             .labels = ARENA_NEW(frame_memory(owner), const char *, capacity)};
 }
 
-static void transforms_append(transform_list *list, const char *path, const matrix4 *matrix) {
-    affine *added = &list->transforms[list->count];
+affine affine_from_matrix(const matrix4 *matrix) {
+    affine made;
     for (int row = 0; row < 3; row++) {
-        added->rows[row].linear =
+        made.rows[row].linear =
             vector((float)matrix->at[0][row], (float)matrix->at[1][row], (float)matrix->at[2][row]);
-        added->rows[row].translation = (float)matrix->at[3][row];
+        made.rows[row].translation = (float)matrix->at[3][row];
     }
+    return made;
+}
+
+static void transforms_append(transform_list *list, const char *path, const matrix4 *matrix) {
+    list->transforms[list->count] = affine_from_matrix(matrix);
     list->labels[list->count++] = path;
 }
 

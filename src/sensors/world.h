@@ -16,6 +16,9 @@ struct sensors {
     const prototype *prototypes;                          /* on the device */
     const char *definitions; /* specialise world.kernel.h and surface.kernel.h to the scene */
     device_kernel refit;
+    device_kernel move;                  /* loaded when a transform is first set */
+    const distant_light *distant_lights; /* on the device; NULL until a camera shades */
+    struct rider_pass *riders;           /* NULL if there are none */
     ARRAY(struct camera_pass *) cameras;
 };
 
@@ -39,10 +42,17 @@ MUST_CHECK heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_tab
 
 /* Adds the pass that moves instances, cameras and lights with their bodies and animation, if any
  * has either. */
-MUST_CHECK heddle_status add_riders(const sensors *shared);
+MUST_CHECK heddle_status add_riders(sensors *shared);
+/* sensors_follow_model, for one of those. */
+MUST_CHECK heddle_status reseat_rider(sensors *shared, scene_list list, size_t row,
+                                      device_stream stream);
+/* Queues a write of at most 12 floats to an uploaded constant. */
+MUST_CHECK heddle_status write_constant(sensors *shared, const void *address, const void *floats,
+                                        size_t bytes, device_stream stream);
+affine affine_from_matrix(const matrix4 *matrix);
 
 /* The scene's lights, as one product's camera samples them. */
-MUST_CHECK heddle_status upload_lighting(const sensors *shared, const scene_product *product,
+MUST_CHECK heddle_status upload_lighting(sensors *shared, const scene_product *product,
                                          lighting *lights);
 
 #endif

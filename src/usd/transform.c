@@ -106,12 +106,19 @@ static const char *attribute_of(const char *entry) {
     return string_starts_with(entry, invert_prefix) ? entry + strlen(invert_prefix) : entry;
 }
 
-/* A NULL `time` means the stage's start. */
-static heddle_status read_op(const usd_prim *prim, const usd_property *attribute, int components,
-                             const double *time, double *numbers, bool *has_value) {
+static const usd_value *replacement(const usd_op_source *source, const char *name) {
+    return source->replace ? source->replace(source->context, name) : NULL;
+}
+
+static heddle_status read_op(const usd_prim *prim, const char *name, int components,
+                             const usd_op_source *source, double *numbers, bool *has_value) {
     arena memory = {0};
-    const usd_value *value =
-        time ? usd_property_value_at(attribute, *time, &memory) : usd_property_value(attribute);
+    const usd_property *attribute = usd_prim_property(prim, name);
+    const usd_value *value = replacement(source, name);
+    if (!value) {
+        value = source->time ? usd_property_value_at(attribute, *source->time, &memory)
+                             : usd_property_value(attribute);
+    }
     *has_value = value != NULL;
     bool fits = !value || (usd_value_is_numeric(value) && !value->is_array &&
                            value->components == components);
@@ -121,7 +128,6 @@ static heddle_status read_op(const usd_prim *prim, const usd_property *attribute
         is_finite = is_finite && isfinite(numbers[index]);
     }
     arena_free(&memory);
-    const char *name = usd_property_name(attribute);
     if (!fits) {
         return USD_FAIL(prim, name, "%s is declared as %s; declare it with a type that holds %d %s",
                         name, usd_property_type(attribute), components,
@@ -132,8 +138,8 @@ static heddle_status read_op(const usd_prim *prim, const usd_property *attribute
 }
 
 /* `entry` is an element of xformOpOrder. An op with no attribute or no value does nothing. */
-static heddle_status evaluate_op(const usd_prim *prim, const char *entry, const double *time,
-                                 matrix4 *result) {
+static heddle_status evaluate_op(const usd_prim *prim, const char *entry,
+                                 const usd_op_source *source, matrix4 *result) {
     const char *name = attribute_of(entry);
     const op_type *type = find_op_type(name);
     if (!type) {
@@ -142,14 +148,10 @@ static heddle_status evaluate_op(const usd_prim *prim, const char *entry, const 
                         "as xformOp:translate, xformOp:rotateXYZ or xformOp:scale",
                         entry);
     }
-    const usd_property *attribute = usd_prim_property(prim, name);
     *result = matrix4_identity();
-    if (!attribute) {
-        return HEDDLE_OK;
-    }
     double numbers[16] = {0};
     bool has_value;
-    TRY(read_op(prim, attribute, type->components, time, numbers, &has_value));
+    TRY(read_op(prim, name, type->components, source, numbers, &has_value));
     if (!has_value) {
         return HEDDLE_OK;
     }
@@ -176,11 +178,12 @@ static bool is_token_array(const usd_value *value) {
     return value->scalar == USD_SCALAR_TEXT && value->is_array;
 }
 
-static heddle_status multiply_ops(const usd_prim *prim, const double *time, matrix4 *transform,
-                                  bool *resets) {
+heddle_status usd_local_transform_from(const usd_prim *prim, const usd_op_source *source,
+                                       matrix4 *transform, bool *resets) {
     *transform = matrix4_identity();
     *resets = false;
-    const usd_value *order = order_of(prim);
+    const usd_value *order = replacement(source, order_name);
+    order = order ? order : order_of(prim);
     if (!order) {
         return HEDDLE_OK;
     }
@@ -197,7 +200,7 @@ static heddle_status multiply_ops(const usd_prim *prim, const double *time, matr
             index--;
         } else {
             matrix4 step;
-            TRY(evaluate_op(prim, entries[index], time, &step));
+            TRY(evaluate_op(prim, entries[index], source, &step));
             *transform = matrix4_multiply(transform, &step);
         }
     }
@@ -205,12 +208,12 @@ static heddle_status multiply_ops(const usd_prim *prim, const double *time, matr
 }
 
 heddle_status usd_local_transform(const usd_prim *prim, matrix4 *transform, bool *resets) {
-    return multiply_ops(prim, NULL, transform, resets);
+    return usd_local_transform_from(prim, &(usd_op_source){0}, transform, resets);
 }
 
 heddle_status usd_local_transform_at(const usd_prim *prim, double time, matrix4 *transform,
                                      bool *resets) {
-    return multiply_ops(prim, &time, transform, resets);
+    return usd_local_transform_from(prim, &(usd_op_source){.time = &time}, transform, resets);
 }
 
 bool usd_transform_is_animated(const usd_prim *prim) {

@@ -223,6 +223,19 @@ MUST_CHECK heddle_status usd_local_transform(const usd_prim *prim, matrix4 *tran
 /* The same at any time. It allocates nothing that outlives the call. */
 MUST_CHECK heddle_status usd_local_transform_at(const usd_prim *prim, double time,
                                                 matrix4 *transform, bool *resets);
+typedef struct usd_op_source {
+    const double *time; /* NULL for the stage's start */
+    /* Optional: a value that stands for that of an op or of xformOpOrder; or else NULL. */
+    const usd_value *(*replace)(const void *context, const char *name);
+    const void *context;
+} usd_op_source;
+
+MUST_CHECK heddle_status usd_local_transform_from(const usd_prim *prim, const usd_op_source *source,
+                                                  matrix4 *transform, bool *resets);
+/* The usual type of an op such as "xformOp:rotateXYZ:tilt"; NULL if the name is no op's. */
+const char *transform_op_type(const char *name);
+/* An xformOpOrder, which may be NULL, with the op in its place; empty if it is there already. */
+string_list transform_order_with(arena *memory, const usd_value *value, const char *name);
 /* Whether an op that xformOpOrder lists is animated. */
 bool usd_transform_is_animated(const usd_prim *prim);
 /* From the prim's coordinates to the stage's. Only prims of Xformable types add their ops. */

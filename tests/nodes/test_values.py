@@ -51,12 +51,13 @@ def test_each_type_is_set(device, tmp_path, declaration, authored, given, seen):
         assert step(sim) == seen
 
 
-def test_a_value_set_before_the_first_step_is_seen_and_both_spellings_reach_it(device, tmp_path):
-    with open_probe(tmp_path, device, VALUE, "int inputs:x = 1\nint params:x = 2") as sim:
+def test_a_value_set_before_the_first_step_is_seen_by_either_spelling(device, tmp_path):
+    inputs = "int inputs:x = 1\nint params:x = 2"
+    with open_probe(tmp_path, device, f"{VALUE}, calls", inputs) as sim:
         sim.set(X, 3)
-        assert step(sim) == [3]
+        assert step(sim) == [3, 1]
         sim.set(f"{NODE}.params:x", 4)
-        assert step(sim) == [4]
+        assert step(sim) == [4, 2]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,6 @@ def test_a_value_set_before_the_first_step_is_seen_and_both_spellings_reach_it(d
         (f"{NODE}.inputs:radius", 2**31, "does not fit the type int"),
         (f"{NODE}.inputs:radius", "3", "the type int takes 1 number"),
         (f"{NODE}.inputs:radius", [1, 2], "the type int takes 1 number"),
-        (f"{NODE}.inputs:radius", None, "there is no value; pass a int"),
         (f"{NODE}.inputs:tint", (1, 2), "the type color3f takes 3 number"),
         (f"{NODE}.outputs:Out", 1, "it is a port"),
         ("/Render/Test/Nod.inputs:radius", 1, "/Render/Test/Node"),

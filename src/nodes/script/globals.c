@@ -27,24 +27,6 @@ static void open_cuda(lua_State *lua) {
     lua_setglobal(lua, "cuda");
 }
 
-/* Upvalues: the table's name, and the cure. */
-static int get_unsupported(lua_State *lua) {
-    const char *table = lua_tostring(lua, lua_upvalueindex(1));
-    fail_unsupported(lua, lua_pushfstring(lua, "%s.%s", table, luaL_tolstring(lua, 2, NULL)),
-                     lua_tostring(lua, lua_upvalueindex(2)));
-}
-
-static void open_unsupported(lua_State *lua, const char *name, const char *cure) {
-    lua_newtable(lua);
-    lua_newtable(lua);
-    lua_pushstring(lua, name);
-    lua_pushstring(lua, cure);
-    lua_pushcclosure(lua, get_unsupported, 2);
-    lua_setfield(lua, -2, "__index");
-    lua_setmetatable(lua, -2);
-    lua_setglobal(lua, name);
-}
-
 /* Upvalue: the member's name. */
 static int refuse_slang(lua_State *lua) {
     fail_unsupported(lua, lua_pushfstring(lua, "slang.%s", lua_tostring(lua, lua_upvalueindex(1))),
@@ -77,7 +59,7 @@ void globals_open(lua_State *lua) {
     static const char *const transform_names[] = {"LOCAL_MATRIX", "WORLD_MATRIX"};
     open_cuda(lua);
     open_slang(lua);
-    open_unsupported(lua, "rtx", "give the node what it needs as value-inputs");
+    rtx_open(lua);
     for (size_t index = 0; index < COUNT_OF(transform_names); index++) {
         lua_pushstring(lua, transform_names[index]);
         lua_setglobal(lua, transform_names[index]);

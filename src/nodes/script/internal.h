@@ -80,6 +80,8 @@ typedef struct script_port {
 struct script {
     sandbox box; /* first, so that script_of is a cast */
     script_desc desc;
+    blob source;
+    diagnostics silence; /* takes what a copy must not log */
     arena memory;
     script_port *ports; /* [inputs, then outputs] */
     int input_count, port_count;
@@ -90,6 +92,7 @@ struct script {
     /* References into Lua's registry. */
     int metatables[OBJECT_KIND_COUNT];
     int dtypes, inputs_metatable, outputs, function;
+    int prim_tables, prims_of_tables, prim_metatable;
     int self, memory_metatable, memory_names, static_results;
 
     int function_line;
@@ -267,6 +270,18 @@ void geometry_to_plan(lua_State *lua, int index, launch_plan *plan);
 void launch_open(lua_State *lua);
 /* Turns what the function returned, at `index`, into a plan. */
 void launch_to_plan(lua_State *lua, int index, script_result *result);
+
+/* ---- rtx.c and rtx_prim.c ---- */
+
+void rtx_open(lua_State *lua);
+void rtx_prim_open(lua_State *lua);
+/* A prim always gives the same table. */
+void rtx_push_prim(lua_State *lua, const usd_prim *prim);
+/* Pushes the value of an attribute or a transform; or pushes nothing, and returns false. A type
+ * that scripts cannot read counts as no value if `is_optional`, and else fails. */
+bool rtx_push_attribute(lua_State *lua, const usd_prim *prim, const char *name, bool is_optional);
+/* Pushes the list of a prim's attribute names. */
+void rtx_push_names(lua_State *lua, const usd_prim *prim);
 
 /* ---- globals.c ---- */
 

@@ -1,5 +1,6 @@
 /* Loading a launch script, and calling it. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "nodes/script/internal.h"
 
@@ -71,24 +72,51 @@ static int run_top_level(lua_State *lua) {
 }
 
 static heddle_status load(script *program) {
-    blob source;
-    TRY(usd_asset_read_text(program->desc.document, &program->memory, program->desc.path, &source));
+    const script_desc *desc = &program->desc;
+    if (!program->source.data) {
+        TRY(usd_asset_read_text(desc->document, &program->memory, desc->path, &program->source));
+    }
     ports_create(program);
     TRY(sandbox_open(&program->box));
-    return sandbox_run(&program->box, run_top_level, &source);
+    return sandbox_run(&program->box, run_top_level, &program->source);
 }
 
-heddle_status script_load(const script_desc *desc, script **loaded) {
-    script *program = heap_allocate(sizeof *program);
-    program->desc = *desc;
-    program->box = (sandbox){.path = desc->path, .node = desc->node, .report = desc->report};
+/* Destroys the script if that fails. */
+static heddle_status start(script *program, diagnostics *report, script **loaded) {
+    program->box =
+        (sandbox){.path = program->desc.path, .node = program->desc.node, .report = report};
     heddle_status status = load(program);
     if (status != HEDDLE_OK) {
         script_destroy(program);
         return status;
     }
+    program->box.report = program->desc.report;
     *loaded = program;
     return HEDDLE_OK;
+}
+
+heddle_status script_load(const script_desc *desc, script **loaded) {
+    script *program = heap_allocate(sizeof *program);
+    program->desc = *desc;
+    return start(program, desc->report, loaded);
+}
+
+heddle_status script_load_copy(const script *original, const script_value_input *values,
+                               script_host host, bool is_silent, script **loaded) {
+    script *program = heap_allocate(sizeof *program);
+    program->desc = original->desc;
+    program->desc.values = values;
+    program->desc.host = host;
+    program->desc.report = is_silent ? &program->silence : original->desc.report;
+    program->last_serial = original->last_serial;
+    program->source =
+        (blob){string_copy_length(&program->memory, original->source.data, original->source.size),
+               original->source.size};
+    return start(program, &program->silence, loaded);
+}
+
+bool script_mentions_rtx(const script *program) {
+    return strstr(program->source.data, "rtx") != NULL;
 }
 
 void script_destroy(script *program) {
@@ -97,6 +125,7 @@ void script_destroy(script *program) {
         for (size_t index = 0; program->packed && index < program->desc.value_count; index++) {
             free(program->packed[index].copy);
         }
+        diagnostics_free(&program->silence);
         arena_free(&program->memory);
         free(program);
     }

@@ -26,7 +26,7 @@ typedef struct script_host {
     void *context;
     /* Makes `value` of a per-environment input that of the environment being planned, or fails. */
     heddle_status (*read_value)(void *context, size_t index);
-    struct live_scene *scene; /* behind the rtx table */
+    struct node_values *scene; /* behind the rtx table; may be NULL too */
 } script_host;
 
 /* Everything is borrowed, and must outlive the script. */
@@ -85,6 +85,12 @@ typedef struct script_result {
 
 /* Reads the file, runs its top level and finds the function. */
 MUST_CHECK heddle_status script_load(const script_desc *desc, script **loaded);
+/* Loads the same text again, logging nothing, with other values and another host. With `is_silent`
+ * its calls log nothing either. Its uploads' serials follow the original's. */
+MUST_CHECK heddle_status script_load_copy(const script *original, const script_value_input *values,
+                                          script_host host, bool is_silent, script **loaded);
+/* False if it cannot be reading the scene. */
+bool script_mentions_rtx(const script *program);
 void script_destroy(script *program);
 
 /* Calls the function for one frame. It describes every output and gives a plan within the

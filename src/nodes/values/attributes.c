@@ -6,9 +6,32 @@
 
 enum { MAX_VALUE_CHAIN = 256, KEY_CAPACITY = 256 };
 
+static bool is_animated(const usd_prim *prim) {
+    for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
+        if (usd_property_is_animated(usd_prim_property_at(prim, index))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_any(const usd_prim *prim, bool (*is_sought)(const usd_prim *prim)) {
+    bool is_found = usd_prim_parent(prim) && is_sought(prim);
+    for (size_t index = 0; !is_found && index < usd_prim_child_count(prim); index++) {
+        is_found = has_any(usd_prim_child(prim, index), is_sought);
+    }
+    return is_found;
+}
+
+bool nodes_need_clock(const usd_stage *stage) {
+    return has_any(usd_stage_root(stage), prim_is_node) &&
+           has_any(usd_stage_root(stage), is_animated);
+}
+
 live_scene *live_scene_create(frame *owner, const scene *model) {
     live_scene *live = heap_allocate(sizeof *live);
-    *live = (live_scene){.owner = owner, .model = model};
+    *live = (live_scene){.owner = owner, .model = model, .moment = 1};
+    live->clock = model->needs_clock ? watched(live, WATCHED_CLOCK) : NULL;
     return live;
 }
 
@@ -17,7 +40,12 @@ void live_scene_destroy(live_scene *live) {
         return;
     }
     for (size_t index = 0; index < live->all_settings.count; index++) {
-        arena_free(&live->all_settings.items[index]->memory);
+        setting *next = live->all_settings.items[index];
+        arena_free(&next->held.memory);
+        free(next->per_env ? next->per_env->copy.bytes : NULL);
+    }
+    for (int which = 0; which < WATCHED_COUNT; which++) {
+        free(live->copies[which].bytes);
     }
     arena_free(&live->memory);
     free(live);
@@ -164,7 +192,7 @@ heddle_status chain_follow(live_scene *live, arena *memory, attribute_chain *cha
 const attribute *chain_source(const attribute_chain *chain) {
     for (size_t remaining = chain->count; remaining > 0; remaining--) {
         const attribute *next = &chain->items[remaining - 1];
-        if (next->authored || (next->set && next->set->value)) {
+        if (next->authored || setting_has_value(next->set)) {
             return next;
         }
     }
@@ -177,8 +205,12 @@ const attribute *chain_source(const attribute_chain *chain) {
 }
 
 const usd_value *attribute_value(const attribute *source) {
-    if (source->set && source->set->value) {
-        return source->set->value;
+    if (source->set && source->set->held.value) {
+        return source->set->held.value;
     }
     return source->authored ? source->authored : source->fallback;
+}
+
+bool attribute_is_animated(const attribute *source) {
+    return !setting_has_value(source->set) && usd_property_is_animated(source->property);
 }

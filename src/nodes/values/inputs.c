@@ -1,5 +1,6 @@
 /* Keeping a node's value-inputs equal to their sources. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "nodes/values/internal.h"
 
@@ -16,8 +17,8 @@ heddle_status value_as_type(const usd_prim *prim, arena *memory, const char *typ
                           .components = (size_t)given->components,
                           .is_array = given->is_array,
                           .count = given->count};
-    return usd_value_from_host(usd_stage_document(usd_prim_stage(prim)), memory, type, &plain,
-                               value);
+    return usd_value_from_host(prim ? usd_stage_document(usd_prim_stage(prim)) : NULL, memory, type,
+                               &plain, value);
 }
 
 /* A new node reads the file again, as it may have been made to take up a change of it. */
@@ -28,8 +29,8 @@ static heddle_status load_asset(const attribute *source, bool is_new, arena *mem
         return HEDDLE_OK;
     }
     const char *path = *(const char *const *)input->value->data;
-    if ((input->value == source->set->value && !is_new) || !path[0]) {
-        input->contents = source->set->contents;
+    if ((input->value == source->set->held.value && !is_new) || !path[0]) {
+        input->contents = source->set->held.contents;
         return HEDDLE_OK;
     }
     heddle_status status = usd_asset_read(usd_stage_document(usd_prim_stage(source->prim)), memory,
@@ -52,21 +53,96 @@ static heddle_status fit(const input_link *link, const attribute *source, arena 
     return load_asset(source, !link->source, memory, input);
 }
 
-/* A failure leaves the input as it was. */
-static heddle_status take_source(node_values *self, size_t index) {
+/* Makes `value`, which may lie in `memory`, the input's. A failure leaves the input as it was. */
+static heddle_status adopt(node_values *self, size_t index, const attribute *source,
+                           const usd_value *value, arena *memory) {
     input_link *link = &self->links[index];
-    const attribute *source = chain_source(&link->chain);
     script_value_input next = self->inputs[index];
-    next.value = attribute_value(source);
-    next.version = ++self->live->edits;
-    arena memory = {0};
-    heddle_status status = fit(link, source, &memory, &next);
-    arena_free(status == HEDDLE_OK ? &link->memory : &memory);
-    TRY(status);
-    link->memory = memory;
+    next.value = value;
+    next.version = ++self->live->versions;
+    next.is_per_env = setting_is_per_env(source->set);
+    next.per_env_form = next.is_per_env ? per_env_form(source->set) : (layout){0};
+    TRY(fit(link, source, memory, &next));
+    arena older = link->memory;
+    link->memory = *memory;
+    *memory = older;
     link->source = source;
     self->inputs[index] = next;
     return HEDDLE_OK;
+}
+
+/* Until a call needs them, the time and the environment are left out. */
+static heddle_status take_source(node_values *self, size_t index) {
+    const attribute *source = chain_source(&self->links[index].chain);
+    const usd_value *value = attribute_value(source);
+    arena memory = {0};
+    if (setting_is_per_env(source->set)) {
+        TRY_AT(source->set->path, check_follower(source->set, &self->inputs[index]));
+        layout form = per_env_form(source->set);
+        value = value_from_row(&memory, source->type, &form, NULL);
+    }
+    heddle_status status = adopt(self, index, source, value, &memory);
+    arena_free(&memory);
+    return status;
+}
+
+static bool are_equal(const usd_value *left, const usd_value *right) {
+    if (left->scalar != right->scalar || left->count != right->count ||
+        left->components != right->components) {
+        return false;
+    }
+    if (!usd_value_is_numeric(left)) {
+        return !left->is_array &&
+               string_equal(*(const char *const *)left->data, *(const char *const *)right->data);
+    }
+    return !left->count || memcmp(left->data, right->data, usd_value_bytes(left)) == 0;
+}
+
+static heddle_status take_present(node_values *self, size_t index) {
+    const attribute *source = self->links[index].source;
+    const usd_value *value = NULL;
+    arena memory = {0};
+    heddle_status status = read_attribute_now(self, source, &memory, &value);
+    if (status == HEDDLE_OK && !value) {
+        status = USD_FAIL(source->prim, source->name,
+                          "a sample blocks %s at this time; give it a value there", source->name);
+    }
+    if (status == HEDDLE_OK && !are_equal(value, self->inputs[index].value)) {
+        status = adopt(self, index, source, value, &memory);
+    }
+    arena_free(&memory);
+    return status;
+}
+
+heddle_status inputs_follow_time(node_values *self) {
+    for (size_t index = 0; self->live->clock && index < self->count; index++) {
+        TRY(attribute_is_animated(self->links[index].source) ? take_present(self, index)
+                                                             : HEDDLE_OK);
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status read_value(void *context, size_t index) {
+    node_values *self = context;
+    if (self->links[index].read_in != self->calls) {
+        TRY(take_present(self, index));
+        self->links[index].read_in = self->calls;
+    }
+    return HEDDLE_OK;
+}
+
+script_host inputs_host(node_values *self) {
+    return (script_host){.context = self, .read_value = read_value, .scene = self};
+}
+
+const node_values *inputs_find_node(const live_scene *live, const usd_prim *prim) {
+    for (size_t remaining = live->nodes.count; remaining > 0; remaining--) {
+        const node_values *next = live->nodes.items[remaining - 1];
+        if (string_equal(usd_prim_path(next->prim), usd_prim_path(prim))) {
+            return next;
+        }
+    }
+    return NULL;
 }
 
 heddle_status inputs_follow(live_scene *live, const setting *changed) {
@@ -115,17 +191,19 @@ static heddle_status link_input(node_values *self, size_t index) {
 heddle_status node_values_open(live_scene *live, const usd_prim *prim, const scene_product *product,
                                script_desc *desc, node_values **opened) {
     node_values *self = *opened = heap_allocate(sizeof *self);
-    *self = (node_values){.live = live, .prim = prim, .product = product};
+    *self = (node_values){.live = live, .prim = prim, .product = product, .calls = 1};
     self->inputs =
         arena_copy(&self->memory, desc->values, desc->value_count * sizeof *desc->values);
     self->links = ARENA_NEW(&self->memory, input_link, desc->value_count);
     self->count = desc->value_count;
+    self->input_count = desc->input_count;
+    self->output_count = desc->output_count;
     for (size_t index = 0; index < self->count; index++) {
         TRY(link_input(self, index));
     }
     ARRAY_PUSH(&live->memory, &live->nodes, self);
     desc->values = self->inputs;
-    desc->host = (script_host){.context = self, .scene = live};
+    desc->host = inputs_host(self);
     return HEDDLE_OK;
 }
 
@@ -147,6 +225,8 @@ void node_values_close(node_values *self) {
     for (size_t index = 0; index < self->count; index++) {
         arena_free(&self->links[index].memory);
     }
+    arena_free(&self->reading);
+    arena_free(&self->merging);
     arena_free(&self->memory);
     free(self);
 }

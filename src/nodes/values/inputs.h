@@ -22,5 +22,28 @@ const script_value_input *node_values_inputs(const node_values *self);
  * used, which stays unless something that the script can see has changed. */
 MUST_CHECK heddle_status node_values_plan(node_values *self, script **program, const layout *inputs,
                                           bool has_plan, script_result *result);
+/* Describes the result's per-environment values in `extras`, which has a resource for each extra.
+ */
+void node_values_place(const node_values *self, const script_result *result, plan_resource *extras);
+
+/* ---- What the script sees through rtx, in the environment that is being planned ---- */
+
+/* Its pointers last until the next reading. */
+typedef struct scene_reading {
+    const char *type;           /* NULL if there is no such attribute */
+    const usd_value *value;     /* NULL if it has none */
+    const string_list *targets; /* of a relationship */
+} scene_reading;
+
+const usd_stage *node_values_stage(const node_values *self);
+const scene *node_values_model(const node_values *self);
+const scene_product *node_values_product(const node_values *self);
+MUST_CHECK heddle_status node_values_frame_id(node_values *self, uint64_t *id);
+MUST_CHECK heddle_status node_values_read(node_values *self, const usd_prim *prim, const char *name,
+                                          scene_reading *reading);
+MUST_CHECK heddle_status node_values_transform(node_values *self, const usd_prim *prim,
+                                               bool is_world, scene_reading *reading);
+/* It counts as a reading. */
+string_list node_values_names(node_values *self, const usd_prim *prim);
 
 #endif

@@ -20,10 +20,19 @@ static bool find_followed(const live_scene *live, const setting *wanted, attribu
     return false;
 }
 
-static const node_values *find_node(const live_scene *live, const usd_prim *prim) {
-    for (size_t index = 0; index < live->nodes.count; index++) {
-        if (string_equal(usd_prim_path(live->nodes.items[index]->prim), usd_prim_path(prim))) {
-            return live->nodes.items[index];
+const script_value_input *next_follower(const live_scene *live, const setting *followed,
+                                        size_t *position) {
+    size_t passed = 0;
+    for (size_t number = 0; number < live->nodes.count; number++) {
+        const node_values *next = live->nodes.items[number];
+        for (size_t index = 0; index < next->count; index++) {
+            const attribute_chain *chain = &next->links[index].chain;
+            for (size_t link = 0; link < chain->count; link++) {
+                if (chain->items[link].set == followed && passed++ == *position) {
+                    ++*position;
+                    return &next->inputs[index];
+                }
+            }
         }
     }
     return NULL;
@@ -31,7 +40,7 @@ static const node_values *find_node(const live_scene *live, const usd_prim *prim
 
 static heddle_status refuse_unknown(const live_scene *live, arena *scratch, const usd_prim *prim,
                                     const char *name) {
-    const node_values *running = find_node(live, prim);
+    const node_values *running = inputs_find_node(live, prim);
     string_list names = {0};
     for (size_t index = 0; running && index < running->count; index++) {
         ARRAY_PUSH(scratch, &names,
@@ -60,20 +69,25 @@ static heddle_status check_unfollowed(const live_scene *live, const attribute *t
                     target->type[0] == 'o' ? "feed its RenderVar, or set its .connect"
                                            : "set it on a Stage, and make a new runtime");
     }
-    if (prim_is_node(target->prim) && input_name_of(target->name)) {
+    bool is_running = inputs_find_node(live, target->prim) != NULL;
+    if (prim_is_node(target->prim) && input_name_of(target->name) &&
+        (is_running || !live->may_be_read)) {
         return diagnostics_warn(frame_describe(live->owner)->report, "%s: %s has no effect yet; %s",
                                 usd_prim_path(target->prim), target->name,
-                                find_node(live, target->prim)
+                                is_running
                                     ? "give it a value in the scene, so that the script gets it"
                                     : "the node does not run until an output leads to orderedVars");
     }
-    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                "a runtime does not follow this attribute, and no node reads it; set it on a "
-                "Stage, and make a new runtime from that");
+    if (!live->may_be_read) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "a runtime does not follow this attribute, and no node reads it; set it on a "
+                    "Stage, and make a new runtime from that");
+    }
+    return HEDDLE_OK;
 }
 
-static heddle_status find_target(live_scene *live, arena *scratch, const usd_prim *prim,
-                                 const char *name, attribute *target) {
+heddle_status find_target(live_scene *live, arena *scratch, const usd_prim *prim, const char *name,
+                          attribute *target) {
     attribute_chain chain = {0};
     if (!find_followed(live, setting_find(live, prim, name), &chain)) {
         if (!attribute_find(scratch, prim, name, target)) {
@@ -87,10 +101,16 @@ static heddle_status find_target(live_scene *live, arena *scratch, const usd_pri
     }
     *target = chain.items[0];
     const attribute *source = chain_source(&chain);
-    if (source && source != chain.items && (source->authored || source->set->value)) {
+    if (source && source != chain.items && (source->authored || setting_has_value(source->set))) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "it is connected, so a value of its own would have no effect; set %s instead",
                     source->set->path);
+    }
+    if (scene_may_read(prim, name, scratch)) {
+        return diagnostics_warn(frame_describe(live->owner)->report,
+                                "%s: nodes see the value that is set, but rendering and physics do "
+                                "not follow this attribute; to change those, set it on a Stage",
+                                target->set->path);
     }
     return HEDDLE_OK;
 }
@@ -108,7 +128,7 @@ static void turn_quaternions(const usd_value *value) {
 }
 
 /* A relative path is sought in the working folder, and then beside the attribute's layer. */
-static heddle_status read_asset(const attribute *target, const char *given, setting *next) {
+static heddle_status read_asset(const attribute *target, const char *given, held_value *next) {
     usd_document *document = usd_stage_document(usd_prim_stage(target->prim));
     const char **path = (const char **)next->value->data;
     if (!given[0]) {
@@ -127,57 +147,63 @@ static heddle_status read_asset(const attribute *target, const char *given, sett
                : FAIL(status, "%s", problem);
 }
 
-static heddle_status convert(const attribute *target, const heddle_value *given, setting *next) {
+heddle_status hold_value(const attribute *target, const heddle_value *given, held_value *made) {
     heddle_value value;
     TRY(usd_host_value_check(given, &value));
     if (value.scalar == HEDDLE_SCALAR_NONE) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "there is no value; pass a %s", target->type);
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "there is no value; pass one of type %s", target->type);
     }
     if (value.type && !string_equal(value.type, target->type)) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "its type is %s, not %s; leave the type out",
                     target->type, value.type);
     }
-    TRY(usd_value_from_host(usd_stage_document(usd_prim_stage(target->prim)), &next->memory,
-                            target->type, &value, &next->value));
+    TRY(usd_value_from_host(usd_stage_document(usd_prim_stage(target->prim)), &made->memory,
+                            target->type, &value, &made->value));
     if (string_starts_with(target->type, "quat")) {
-        turn_quaternions(next->value);
+        turn_quaternions(made->value);
     }
-    bool is_asset = next->value->scalar == USD_SCALAR_ASSET && !next->value->is_array;
-    return is_asset ? read_asset(target, *(const char *const *)value.data, next) : HEDDLE_OK;
+    bool is_asset = made->value->scalar == USD_SCALAR_ASSET && !made->value->is_array;
+    return is_asset ? read_asset(target, *(const char *const *)value.data, made) : HEDDLE_OK;
 }
 
-static void exchange(setting *left, setting *right) {
-    setting held = *left;
+void exchange_values(held_value *left, held_value *right) {
+    held_value held = *left;
     *left = *right;
     *right = held;
 }
 
 /* Leaves in `next` whichever value has lost. An input of another type may refuse the new one. */
-static heddle_status replace(live_scene *live, setting *kept, setting *next) {
-    exchange(kept, next);
-    live->edits++;
+static heddle_status replace(live_scene *live, setting *kept, held_value *next) {
+    per_env_values none = {0};
+    per_env_values *per_env = kept->per_env ? kept->per_env : &none;
+    const per_env_values before = *per_env;
+    exchange_values(&kept->held, next);
+    per_env->state = ROWS_STALE;
     heddle_status status = inputs_follow(live, kept);
     if (status != HEDDLE_OK) {
-        const char *problem = string_copy(&kept->memory, error_message());
-        exchange(kept, next);
+        const char *problem = string_copy(&kept->held.memory, error_message());
+        exchange_values(&kept->held, next);
+        *per_env = before;
         TRY(inputs_follow(live, kept));
-        error_set("%s", problem);
+        return FAIL(status, "%s", problem);
     }
-    return status;
+    if (per_env->rows) {
+        per_env->rows->desc.is_saved = false;
+    }
+    return HEDDLE_OK;
 }
 
 static heddle_status assign(live_scene *live, const usd_prim *prim, const char *name,
-                            const heddle_value *value, setting *next) {
+                            const heddle_value *value, held_value *next) {
     attribute target;
     TRY(find_target(live, &next->memory, prim, name, &target));
-    next->path = target.set->path;
-    TRY(convert(&target, value, next));
+    TRY(hold_value(&target, value, next));
     return replace(live, target.set, next);
 }
 
 heddle_status live_scene_set(live_scene *live, const usd_prim *prim, const char *name,
                              const heddle_value *value) {
-    setting next = {0};
+    held_value next = {0};
     heddle_status status = assign(live, prim, name, value, &next);
     arena_free(&next.memory);
     return status;
@@ -185,7 +211,7 @@ heddle_status live_scene_set(live_scene *live, const usd_prim *prim, const char 
 
 heddle_status live_scene_unset(live_scene *live, const usd_prim *prim, const char *name) {
     setting *kept = setting_find(live, prim, name);
-    setting empty = {.path = kept ? kept->path : NULL};
+    held_value empty = {0};
     heddle_status status = kept ? replace(live, kept, &empty) : HEDDLE_OK;
     arena_free(&empty.memory);
     return status;

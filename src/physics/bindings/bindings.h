@@ -3,6 +3,7 @@
 #define PHYSICS_BINDINGS_BINDINGS_H
 
 #include "frame/frame.h"
+#include "physics/bindings/pattern.h"
 #include "scene/scene.h"
 
 enum { BINDING_MAX_ARRAYS = 6 };

@@ -35,6 +35,12 @@ typedef struct heddle_snapshot heddle_snapshot;
 
 MUST_CHECK heddle_status snapshot_take(episodes *self, device_stream stream,
                                        heddle_snapshot **taken);
+/* What the host knew when it was taken. */
+void snapshot_set_stamp(heddle_snapshot *saved, host_stamp stamp);
+host_stamp snapshot_stamp(const heddle_snapshot *saved);
+bool snapshot_holds(const heddle_snapshot *saved, const tensor *original);
+/* That it is this runtime's, which snapshot_restore needs. */
+MUST_CHECK heddle_status snapshot_check(const episodes *self, const heddle_snapshot *saved);
 /* With a mask, tensors without an environment axis stay as they are. */
 MUST_CHECK heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved,
                                           const uint8_t *mask, device_stream stream);

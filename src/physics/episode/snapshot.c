@@ -14,6 +14,7 @@ typedef struct snapshot_part {
 struct heddle_snapshot {
     device_buffer *buffer; /* keeps its device alive, which therefore identifies the runtime */
     bool may_have_requests;
+    host_stamp stamp;
     size_t part_count;
     snapshot_part parts[];
 };
@@ -126,12 +127,29 @@ static heddle_status emit_restoring(episodes *self, const heddle_snapshot *saved
     return emit_copies(&batch, saved, true, stream);
 }
 
-heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved, const uint8_t *mask,
-                               device_stream stream) {
+void snapshot_set_stamp(heddle_snapshot *saved, host_stamp stamp) {
+    saved->stamp = stamp;
+}
+
+host_stamp snapshot_stamp(const heddle_snapshot *saved) {
+    return saved->stamp;
+}
+
+bool snapshot_holds(const heddle_snapshot *saved, const tensor *original) {
+    return find_part(saved, original) != NULL;
+}
+
+heddle_status snapshot_check(const episodes *self, const heddle_snapshot *saved) {
     if (saved->buffer->owner != frame_describe(self->owner)->device) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "the snapshot is of another runtime; restore it in the one that took it");
     }
+    return HEDDLE_OK;
+}
+
+heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved, const uint8_t *mask,
+                               device_stream stream) {
+    TRY(snapshot_check(self, saved));
     self->may_have_requests = self->may_have_requests || saved->may_have_requests;
     frame_begin(self->owner, "restoring the snapshot");
     return frame_end(self->owner, emit_restoring(self, saved, mask, stream), stream);

@@ -72,7 +72,7 @@ static tensor *add_clock(frame *owner) {
 }
 
 heddle_status add_playback(frame *owner, const scene *model, const physics *world) {
-    if (!model->animation.steps.count) {
+    if (!model->animation.steps.count && !model->needs_clock) {
         return HEDDLE_OK;
     }
     playback *self = ARENA_NEW(frame_memory(owner), playback, 1);

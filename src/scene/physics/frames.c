@@ -89,3 +89,20 @@ pose pose_of_frame(const matrix4 *frame) {
     return pose_of(vector_from_doubles(at[3]),
                    quaternion_of(vector_from_doubles(imaginary.at), (float)(parts[3] * factor)));
 }
+
+pose pose_of_transform(const matrix4 *transform) {
+    const matrix4 frame = frame_of_transform(transform);
+    return pose_of_frame(&frame);
+}
+
+bool transforms_are_congruent(const matrix4 *first, const matrix4 *second) {
+    const double tolerance = 1e-3; /* a caller's rotation may be rounded to floats, or by hand */
+    bool are_alike = transform_determinant(first) * transform_determinant(second) > 0;
+    for (int index = 0; index < 9; index++) {
+        vector3d left = transform_row(first, index / 3), right = transform_row(first, index % 3);
+        double other = dot3d(transform_row(second, index / 3), transform_row(second, index % 3));
+        are_alike &= fabs(dot3d(left, right) - other) <=
+                     tolerance * sqrt(dot3d(left, left) * dot3d(right, right));
+    }
+    return are_alike;
+}

@@ -103,13 +103,6 @@ MUST_CHECK heddle_status convert_value(usd_editor *editor, const char *type_name
 MUST_CHECK heddle_status convert_targets(usd_editor *editor, const char *prim_path,
                                          const heddle_value *value, list_edit **targets);
 
-/* ---- transform_ops.c ---- */
-
-/* The usual type of an op such as "xformOp:rotateXYZ:tilt"; NULL if the name is no op's. */
-const char *transform_op_type(const char *name);
-/* The prim's xformOpOrder with the op in its place; empty if the op is there already. */
-string_list transform_order_with(arena *memory, const usd_prim *prim, const char *name);
-
 /* ---- variants.c ---- */
 
 MUST_CHECK heddle_status write_selection(usd_editor *editor, const heddle_variant *variant);

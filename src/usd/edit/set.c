@@ -138,7 +138,9 @@ static heddle_status plan_op_order(usd_editor *editor, const usd_prim *prim, ass
         job->value.scalar == HEDDLE_SCALAR_NONE) {
         return HEDDLE_OK;
     }
-    job->op_order = transform_order_with(&editor->scratch, prim, job->name);
+    const usd_value *order = usd_property_value_at(usd_prim_property(prim, "xformOpOrder"),
+                                                   USD_DEFAULT_TIME, &editor->scratch);
+    job->op_order = transform_order_with(&editor->scratch, order, job->name);
     const char *type = usd_prim_type(prim);
     if (usd_type_is_a(type, "Xformable") || (type[0] && !usd_type_is_a(type, "Typed"))) {
         return HEDDLE_OK;

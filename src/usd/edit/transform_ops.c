@@ -51,9 +51,7 @@ static op_rank rank_of(const char *entry) {
                                                    : RANK_RESET;
 }
 
-string_list transform_order_with(arena *memory, const usd_prim *prim, const char *name) {
-    const usd_value *value =
-        usd_property_value_at(usd_prim_property(prim, "xformOpOrder"), USD_DEFAULT_TIME, memory);
+string_list transform_order_with(arena *memory, const usd_value *value, const char *name) {
     size_t count = value && value->scalar == USD_SCALAR_TEXT ? value->count : 0;
     string_list order = {0};
     const char *waiting = name;
