@@ -214,6 +214,14 @@ heddle_status build(arena *memory, builder *compilers, const build_request *requ
     return status;
 }
 
+bool build_is_cached(const build_request *request) {
+    build_job *job = heap_allocate(sizeof *job);
+    bool is_cached = identify_job(job, request) == HEDDLE_OK && request->included &&
+                     load_output(&job->memory, job->key, &job->output);
+    free_job(job);
+    return is_cached;
+}
+
 heddle_status build_ahead(builder *compilers, const build_request *request) {
     build_job *fresh = heap_allocate(sizeof *fresh);
     build_job *job;

@@ -41,6 +41,9 @@ typedef struct builder {
 MUST_CHECK heddle_status build(arena *memory, builder *compilers, const build_request *request,
                                build_output *output);
 
+/* Whether `build` would need no compiler. */
+bool build_is_cached(const build_request *request);
+
 /* Starts on a request, so that modules compile side by side. `build` then waits for the result,
  * and reports any compile error. */
 MUST_CHECK heddle_status build_ahead(builder *compilers, const build_request *request);

@@ -4,7 +4,13 @@
 #include "compile/compile.h"
 #include "support/support.h"
 
-enum { HOPPER = 90, WIDTH = 60, HEIGHT = 50 };
+enum { HOPPER = 90 };
+
+typedef struct image_size {
+    int64_t width, height;
+} image_size;
+
+static const image_size usual_size = {60, 50};
 
 static const char kernel_format[] =
     "%s\nextern \"C\" __global__ void kernel(int width, int height, cudaTextureObject_t in,\n"
@@ -24,8 +30,8 @@ typedef struct test_kernel {
 
 static const test_kernel plain = {.body = INSIDE READ("x, y") WRITE};
 
-static const char *add_kernel(fused_plan *fused, const test_kernel *wanted, int architecture,
-                              builder *compilers) {
+static const char *add_kernel(fused_plan *fused, const test_kernel *wanted, image_size size,
+                              int architecture, builder *compilers) {
     static const int identities[FUSION_MAX_CALLS + 1];
     arena *memory = test_memory();
     user_source *source = ARENA_NEW(memory, user_source, 1);
@@ -40,17 +46,19 @@ static const char *add_kernel(fused_plan *fused, const test_kernel *wanted, int 
     }
     kernel_probe *probe = ARENA_NEW(memory, kernel_probe, 1);
     assert_ok(probe_kernel(memory, source, architecture, compilers, probe));
-    const layout image = {{kDLUInt, 8, 4}, true, 2, {HEIGHT, WIDTH}};
+    const layout image = {{kDLUInt, 8, 4}, true, 2, {size.height, size.width}};
     const plan_resource resources[] = {
         {"In", image, .identity = &identities[fused->call_count]},
         {"Out", image, .identity = &identities[fused->call_count + 1], .is_output = true}};
     uint32_t width = wanted->block[0] ? wanted->block[0] : 16;
     uint32_t height = wanted->block[1] ? wanted->block[1] : 16;
     const launch_plan plan = {
-        .shape = {{divide_up(WIDTH, width), divide_up(HEIGHT, height), 1}, {width, height, 1}, 0},
+        .shape = {{divide_up(size.width, width), divide_up(size.height, height), 1},
+                  {width, height, 1},
+                  0},
         .argument_count = 4,
-        .arguments = {{.type = {kDLInt, 32, 1}, .value = {WIDTH}},
-                      {.type = {kDLInt, 32, 1}, .value = {HEIGHT}},
+        .arguments = {{.type = {kDLInt, 32, 1}, .value = {size.width}},
+                      {.type = {kDLInt, 32, 1}, .value = {size.height}},
                       {.kind = ARGUMENT_TEXTURE, .type = image.element, .resource = 0},
                       {.kind = ARGUMENT_SURFACE, .type = image.element, .resource = 1}}};
     specialisation *made_for = ARENA_NEW(memory, specialisation, 2);
@@ -62,12 +70,13 @@ static const char *add_kernel(fused_plan *fused, const test_kernel *wanted, int 
 }
 
 /* "fused", or the reason. */
-static const char *try_pair(const test_kernel *first, const test_kernel *second, int architecture) {
+static const char *try_pair(const test_kernel *first, const test_kernel *second, image_size size,
+                            int architecture) {
     diagnostics report = {0};
     builder compilers = {.report = &report};
     fused_plan *fused = ARENA_NEW(test_memory(), fused_plan, 1);
-    const char *reason = add_kernel(fused, first, architecture, &compilers);
-    reason = reason ? reason : add_kernel(fused, second, architecture, &compilers);
+    const char *reason = add_kernel(fused, first, size, architecture, &compilers);
+    reason = reason ? reason : add_kernel(fused, second, size, architecture, &compilers);
     if (!reason) {
         fusion_proof proof;
         assert_ok(fusion_prove(test_memory(), &compilers, fused, architecture, &proof));
@@ -77,14 +86,33 @@ static const char *try_pair(const test_kernel *first, const test_kernel *second,
     return reason;
 }
 
-static void check_pair(test_kernel first, test_kernel second, const char *expected) {
+static void check_sized_pair(test_kernel first, test_kernel second, image_size size,
+                             const char *expected) {
     static const int architectures[] = {ARCHITECTURE_HOST, HOPPER};
     for (size_t index = 0; index < COUNT_OF(architectures); index++) {
-        const char *reason = try_pair(&first, &second, architectures[index]);
+        const char *reason = try_pair(&first, &second, size, architectures[index]);
         if (!strstr(reason, expected)) {
-            fail_msg("for architecture %d, '%s' and '%s' give '%s', not '%s'", architectures[index],
-                     first.body, second.body, reason, expected);
+            fail_msg("for architecture %d and width %d, '%s' and '%s' give '%s', not '%s'",
+                     architectures[index], (int)size.width, first.body, second.body, reason,
+                     expected);
         }
+    }
+}
+
+static void check_pair(test_kernel first, test_kernel second, const char *expected) {
+    check_sized_pair(first, second, usual_size, expected);
+}
+
+static void any_size_fuses_with_any_blocks(void **state) {
+    (void)state;
+    static const image_size sizes[] = {{64, 64}, {40, 24},  {8, 4},  {1920, 1080},
+                                       {5, 2},   {1000, 1}, {32, 7}, {640, 480}};
+    static const uint32_t blocks[][2] = {{16, 16}, {8, 4}, {32, 32}, {256, 1}, {7, 3}};
+    for (size_t index = 0; index < COUNT_OF(sizes); index++) {
+        test_kernel first = plain, second = plain;
+        memcpy(first.block, blocks[index % COUNT_OF(blocks)], sizeof first.block);
+        memcpy(second.block, blocks[index * index % COUNT_OF(blocks)], sizeof second.block);
+        check_sized_pair(first, second, sizes[index], "fused");
     }
 }
 
@@ -152,6 +180,7 @@ int main(void) {
         return EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_size_fuses_with_any_blocks),
         cmocka_unit_test(the_usual_ways_to_address_a_pixel_fuse),
         cmocka_unit_test(any_other_access_between_two_nodes_does_not),
         cmocka_unit_test(a_source_that_could_change_its_meaning_does_not),

@@ -109,7 +109,8 @@ extern "C" __global__ void kernel(int width, int height, cudaTextureObject_t in,
 SCRIPT = """function kernel(inputs, outputs)
     local height, width = table.unpack(inputs.In.shape)
     outputs.Out = cuda.image(width, height, cuda.float)
-    return cuda.kernel{block = {8, 4}, args = {cuda.int(%s), cuda.int(height), inputs.In, outputs.Out}}
+    local args = {cuda.int(%s), cuda.int(height), inputs.In, outputs.Out}
+    return cuda.kernel{block = {8, 4}, args = args}
 end
 """
 
@@ -170,6 +171,18 @@ def test_a_fused_node_that_leaves_pixels_unwritten_is_still_found(device, tmp_pa
         sim.sync()
         (warning,) = sim.diagnostics()
     assert "/Render/Test/B" in warning and "Out" in warning
+
+
+def test_a_reload_compiles_no_new_fusion(device, tmp_path):
+    nodes = chain("x, y", "x, y", "x + 1, y", "x, y")
+    path = write_graph(tmp_path, nodes, SIZE)
+    with heddle.Runtime(path, ENVS, device=device, strict=True) as sim:
+        assert launches(sim) == ["A + B", "C + D"]
+        nodes[3].reads = [("C", "(float)x, (float)y")]
+        (tmp_path / "D.cu").write_text(nodes[3].source())
+        assert sim.reload()
+        check_values(sim, nodes)
+        assert launches(sim) == ["A + B", "C", "D"]
 
 
 def test_an_unknown_tier_is_refused(device, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import heddle
-from support.random_graphs import OWN_PIXEL, compute_graph, random_graph, write_graph
+from support.random_graphs import compute_graph, random_graph, write_graph
 from support.scenes import COLOR, random_colors
 
 SEEDS = range(*map(int, os.environ.get("HEDDLE_GRAPH_SEEDS", "0:12").split(":")))

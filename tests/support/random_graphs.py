@@ -48,12 +48,15 @@ ROUNDINGS = {
 INDICES = """int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = threadIdx.y + blockDim.y * blockIdx.y;"""
 WRITE = "surf2Dwrite(pack(v), out, x * sizeof(texel), y);"
+INSIDE = f"{INDICES}\nif (x < width && y < height)"
+RETURN = f"{INDICES}\nif (x >= width || y >= height) return;\n"
+STRIDE = f"{INDICES}\nif (y < height) for (; x < width; x += blockDim.x)"
 BODIES = {
-    "returns": f"{INDICES}\nif (x >= width || y >= height) return;\nCOMPUTE\n{WRITE}",
-    "tests": f"{INDICES}\nif (x < width && y < height) {{ COMPUTE\n{WRITE} }}",
-    "strides": f"{INDICES}\nif (y < height) for (; x < width; x += blockDim.x) {{\nCOMPUTE\n{WRITE} }}",
-    "flips": f"{INDICES}\nif (x >= width || y >= height) return;\nCOMPUTE\ny = height - 1 - y;\n{WRITE}",
-    "points": f"{INDICES}\nif (x < width && y < height) {{ COMPUTE\nout[y * width + x] = pack(v); }}",
+    "returns": f"{RETURN}COMPUTE\n{WRITE}",
+    "tests": f"{INSIDE} {{ COMPUTE\n{WRITE} }}",
+    "strides": f"{STRIDE} {{ COMPUTE\n{WRITE} }}",
+    "flips": f"{RETURN}COMPUTE\ny = height - 1 - y;\n{WRITE}",
+    "points": f"{INSIDE} {{ COMPUTE\nout[y * width + x] = pack(v); }}",
     "shares": f"""{INDICES}
 __shared__ float4 tile[1024];
 int own = threadIdx.y * blockDim.x + threadIdx.x, last = blockDim.x * blockDim.y - 1;

@@ -38,6 +38,10 @@ void fuser_forget(fuser *self) {
     *self = (fuser){.desc = self->desc, .architecture = self->architecture};
 }
 
+void fuser_stop_compiling(fuser *self) {
+    self->desc.only_cached = true;
+}
+
 void fuser_destroy(fuser *self) {
     if (self) {
         fuser_forget(self);
@@ -58,13 +62,18 @@ static int find_first_cut(blob code, int call_count) {
     return first;
 }
 
-heddle_status fusion_prove(arena *memory, builder *compilers, const fused_plan *fused,
-                           int architecture, fusion_proof *proof) {
+static build_request request_proof(arena *memory, const fused_plan *fused, int architecture) {
     fused_entry entry;
     fused_entry_describe(fused, architecture, 1, &entry);
     build_request request = fused_source_generate(memory, fused, &entry.request);
     /* A GPU's marks are comments in its PTX. The host's code is the very code that will run. */
     request.is_probe = architecture != ARCHITECTURE_HOST;
+    return request;
+}
+
+heddle_status fusion_prove(arena *memory, builder *compilers, const fused_plan *fused,
+                           int architecture, fusion_proof *proof) {
+    build_request request = request_proof(memory, fused, architecture);
     build_output output;
     heddle_status status = build(memory, compilers, &request, &output);
     if (status == HEDDLE_ERROR_COMPILE) {
@@ -84,24 +93,21 @@ heddle_status fusion_prove(arena *memory, builder *compilers, const fused_plan *
     return HEDDLE_OK;
 }
 
-static uint64_t identify(arena *memory, const fuser *self, const fused_plan *fused) {
-    fused_entry entry;
-    fused_entry_describe(fused, self->architecture, 1, &entry);
-    build_request request = fused_source_generate(memory, fused, &entry.request);
-    const char *whole = string_format(memory, "%s%s", request.source, request.included);
-    return hash_bytes(whole, strlen(whole));
-}
-
 static heddle_status find_attempt(arena *memory, fuser *self, const fused_plan *fused,
                                   size_t *index) {
-    uint64_t hash = identify(memory, self, fused);
+    build_request request = request_proof(memory, fused, self->architecture);
+    const char *whole = string_format(memory, "%s%s", request.source, request.included);
+    uint64_t hash = hash_bytes(whole, strlen(whole));
     for (*index = 0; *index < self->attempts.count; ++*index) {
         if (self->attempts.items[*index].source_hash == hash) {
             return HEDDLE_OK;
         }
     }
-    fusion_proof proof;
-    TRY(fusion_prove(memory, self->desc.compilers, fused, self->architecture, &proof));
+    fusion_proof proof = {.cut = fused->call_count - 1,
+                          .reason = "a reload does not wait for new fusions to compile"};
+    if (!self->desc.only_cached || build_is_cached(&request)) {
+        TRY(fusion_prove(memory, self->desc.compilers, fused, self->architecture, &proof));
+    }
     kernel_probe whole = {.tier = self->architecture == ARCHITECTURE_HOST ? TIER_BATCHED
                                                                           : TIER_COARSENED,
                           .instructions = proof.instructions};

@@ -61,10 +61,13 @@ typedef struct fuser_desc {
     device_stream stream;
     diagnostics *report;
     builder *compilers;
+    bool only_cached; /* refuses a fusion that it would have to compile */
 } fuser_desc;
 
 fuser *fuser_create(const fuser_desc *desc);
 void fuser_destroy(fuser *self);
+/* Sets `only_cached`. */
+void fuser_stop_compiling(fuser *self);
 /* Unloads all its code. */
 void fuser_forget(fuser *self);
 

@@ -33,7 +33,6 @@ HEDDLE_INLINE unsigned row() {
     return blockIdx.y * HEDDLE_BLOCK_HEIGHT + threadIdx.y;
 }
 
-// A GPU's entry has already said as much.
 HEDDLE_INLINE void assume_extent(unsigned columns, unsigned rows) {
 #ifdef HEDDLE_HOST
     if (column() >= columns) {
@@ -42,6 +41,9 @@ HEDDLE_INLINE void assume_extent(unsigned columns, unsigned rows) {
     if (row() >= rows) {
         __builtin_unreachable();
     }
+#else
+    __builtin_assume(column() < columns);
+    __builtin_assume(row() < rows);
 #endif
 }
 

@@ -36,6 +36,10 @@ void launcher_forget(launcher *self) {
     self->signature = 0;
 }
 
+void launcher_hurry(launcher *self) {
+    fuser_stop_compiling(self->fusions);
+}
+
 void launcher_begin(launcher *self) {
     self->planned.count = 0;
 }

@@ -18,6 +18,8 @@ MUST_CHECK heddle_status launcher_prepare(launcher *self, struct node *const *no
 /* Unloads the fused kernels, once nodes have gone and the recordings with them. The next step
  * finds those that it still needs in the cache. */
 void launcher_forget(launcher *self);
+/* From now on it fuses only what is in the cache, so that edits take effect sooner. */
+void launcher_hurry(launcher *self);
 /* What the intermediates take, as last arranged. */
 uint64_t launcher_memory_bytes(const launcher *self);
 

@@ -137,5 +137,8 @@ heddle_status node_set_reload(node_set *set, bool *changed) {
     *changed = false;
     heddle_status status = reload(&scratch, set, changed);
     arena_free(&scratch);
+    if (*changed) {
+        launcher_hurry(set->shared.launches);
+    }
     return status;
 }
