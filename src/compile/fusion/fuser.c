@@ -96,8 +96,8 @@ heddle_status fusion_prove(arena *memory, builder *compilers, const fused_plan *
 static heddle_status find_attempt(arena *memory, fuser *self, const fused_plan *fused,
                                   size_t *index) {
     build_request request = request_proof(memory, fused, self->architecture);
-    const char *whole = string_format(memory, "%s%s", request.source, request.included);
-    uint64_t hash = hash_bytes(whole, strlen(whole));
+    const char *key = string_format(memory, "%s%s", request.source, request.included);
+    uint64_t hash = hash_bytes(key, strlen(key));
     for (*index = 0; *index < self->attempts.count; ++*index) {
         if (self->attempts.items[*index].source_hash == hash) {
             return HEDDLE_OK;
