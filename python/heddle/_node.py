@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from heddle import _core, _exchange, _source, _values
 from heddle._error import Error
 from heddle._runtime import _whole_number
+from heddle._settings import _as_array
 from heddle._tensor import _KINDS
 
 
@@ -88,18 +89,20 @@ class Node:
             raise Error(f"buffers names '{min(strays)}', which is not among the inputs; add it")
         entries = [self._entry(name, given[name], lanes.get(name)) for name in given]
         for name, data in _by_name("per_env", per_env).items():
-            array = data if hasattr(data, "__dlpack__") else np.asarray(data)
-            entries.append((name, self._borrow(name, array), 0, None))
+            array = _as_array(data)
+            entries.append((name, self._borrow(name, data if array is None else array), 0, None))
         results = self._core.run(tuple(entries))
         return {
             name: np.frombuffer(data, f"{_KINDS[code]}{bits // 8}").reshape(shape)
             for name, ((code, bits), shape, data) in zip(self._outputs, results, strict=True)
         }
 
-    def _entry(self, name: str, given: object, lanes: int | None) -> _core.NodeInput:
+    def _entry(self, name: str, given: Any, lanes: int | None) -> _core.NodeInput:
         count = 0 if lanes is None else _whole_number(f"buffers['{name}']", lanes, 1, 4)
         if given is not None and name in self._inputs:
             return name, self._borrow(name, given), count, None
+        if hasattr(given, "GetImaginary"):
+            given = (*given.GetImaginary(), given.GetReal())
         is_value = given is not None and name in self._values
         return name, None, count, _values.pack(given, None) if is_value else None
 

@@ -60,6 +60,8 @@ const char *lone_output_tensor(arena *memory, size_t index);
 /* Checks a run's inputs, and puts each in its `now`. */
 MUST_CHECK heddle_status lone_read_inputs(heddle_node *node, const heddle_node_input *given,
                                           size_t count);
+/* The width and height of the first image, for scripts that ask their product. */
+void lone_measure_product(const heddle_node *node, int size[2]);
 /* Copies the arrays in, and sets the values. */
 MUST_CHECK heddle_status lone_supply_inputs(heddle_node *node);
 /* A stage has a quaternion's real part first, and a runtime has it last. */

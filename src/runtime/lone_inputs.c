@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_LANES = 4 };
+enum { MAX_LANES = 4, SIZE_WITHOUT_IMAGES = 64 };
 
 static bool is_known_scalar(DLDataType type) {
     bool is_wide = type.bits == 16 || type.bits == 32 || type.bits == 64;
@@ -194,7 +194,28 @@ static heddle_status set_value(heddle_node *node, lone_input *input) {
     return HEDDLE_OK;
 }
 
+void lone_measure_product(const heddle_node *node, int size[2]) {
+    size[0] = size[1] = SIZE_WITHOUT_IMAGES;
+    for (size_t remaining = node->ports.count; remaining > 0; remaining--) {
+        const layout *form = &node->ports.items[remaining - 1].now.form;
+        for (int axis = 0; form->is_image && axis < 2; axis++) {
+            int extent = (int)form->shape[1 - axis];
+            size[axis] = extent < SCENE_MAX_RESOLUTION ? extent : SCENE_MAX_RESOLUTION;
+        }
+    }
+}
+
+/* No camera renders it, so only scripts see the change. */
+static void resize_product(heddle_node *node) {
+    scene_product *product = &node->runtime->model->products.items[0];
+    int size[2];
+    lone_measure_product(node, size);
+    product->width = product->tile_width = size[0];
+    product->height = product->tile_height = size[1];
+}
+
 heddle_status lone_supply_inputs(heddle_node *node) {
+    resize_product(node);
     for (size_t index = 0; index < node->values.count; index++) {
         TRY(set_value(node, &node->values.items[index]));
     }

@@ -293,18 +293,11 @@ static heddle_status add_values(heddle_node *node, heddle_stage *stage) {
     return HEDDLE_OK;
 }
 
-/* That of the first image, for scripts that ask their product. */
 static heddle_status add_resolution(const heddle_node *node, heddle_stage *stage) {
-    int64_t size[2] = {64, 64};
-    for (size_t remaining = node->ports.count; remaining > 0; remaining--) {
-        const lone_argument *given = &node->ports.items[remaining - 1].now;
-        for (int axis = 0; given->data && given->form.is_image && axis < 2; axis++) {
-            int64_t extent = given->form.shape[1 - axis];
-            size[axis] = extent < SCENE_MAX_RESOLUTION ? extent : SCENE_MAX_RESOLUTION;
-        }
-    }
+    int size[2];
+    lone_measure_product(node, size);
     return set(stage, LONE_PRODUCT ".resolution", "int2",
-               (heddle_value){.scalar = HEDDLE_SCALAR_INT64, .data = size, .components = 2});
+               (heddle_value){.scalar = HEDDLE_SCALAR_INT32, .data = size, .components = 2});
 }
 
 static heddle_status add_product(heddle_node *node, heddle_stage *stage) {
