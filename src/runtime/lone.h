@@ -45,10 +45,21 @@ struct heddle_node {
     DLTensor *results; /* [outputs]; NULL unless the latest run succeeded */
 };
 
-/* ---- lone_scene.c ---- */
+/* ---- lone_shader.c ---- */
 
 /* Finds the Shader, and fills in `shader`, `scene` and the lists. */
 MUST_CHECK heddle_status lone_read_shader(heddle_node *node);
+
+/* ---- lone_scene.c ---- */
+
+/* The public calls on a stage, in short. */
+MUST_CHECK heddle_status lone_open_stage(heddle_node *node, const char *path,
+                                         const char *scene_text, heddle_stage **stage);
+MUST_CHECK heddle_status lone_define(heddle_stage *stage, const char *path, const char *type);
+MUST_CHECK heddle_status lone_set(heddle_stage *stage, const char *path, const char *type,
+                                  heddle_value value);
+heddle_value lone_text(const char *const *string);
+
 /* Replaces the runtime with one for the present arguments, or without `has_node` an empty one. */
 MUST_CHECK heddle_status lone_build(heddle_node *node, bool has_node);
 /* The tensors' names. */
