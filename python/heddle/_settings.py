@@ -10,6 +10,11 @@ from heddle import _core, _exchange, _values
 from heddle._error import Error
 
 
+def _is_on_gpu(value: object) -> bool:
+    kinds = (_exchange.CUDA, _exchange.CUDA_MANAGED)
+    return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] in kinds
+
+
 def _as_array(value: Any) -> Any:
     """Something to share through DLPack, or None unless the value is a regular array of numbers."""
     if isinstance(value, list | tuple | range):
@@ -45,28 +50,32 @@ class SettingMethods:
             raise Error(f"the path is {path!r}; give one such as '/Render/Demo/Blur.inputs:radius'")
         if hasattr(value, "GetImaginary"):
             value = (*value.GetImaginary(), value.GetReal())  # type: ignore[attr-defined]
-        if type is not None or not self._set_per_env(path, value, stream):
+        refusal = None
+        try:
+            if type is None and self._set_per_env(path, value, stream):
+                return
+        except Error as error:
+            if error.status != "binding" or _is_on_gpu(value):
+                raise
+            refusal = str(error).removeprefix(f"{path}: ")
+        try:
             self._session.set(path, _values.pack(value, type))
+        except Error as error:
+            if refusal is None or error.status != "argument":
+                raise
+            message = f"{error}. Nor is it a value for each environment: {refusal}"
+            raise Error(message, error.status) from None
 
     def _set_per_env(self, path: str, value: object, stream: object) -> bool:
-        """False if the value is one for all environments."""
+        """False if the value cannot be an array with a row for each environment."""
         shape = (len(value),) if isinstance(value, list | tuple | range) else ()
-        is_on_gpu = (
-            hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _exchange.CUDA
-        )
-        if not is_on_gpu and tuple(getattr(value, "shape", shape))[:1] != (self._envs,):
+        if tuple(getattr(value, "shape", shape))[:1] != (self._envs,) and not _is_on_gpu(value):
             return False
         array = _as_array(value)
         if array is None:
             return False
         handle = _exchange.stream_handle(stream)
         consumer = handle or _exchange.stream_handle(self._stream)
-        try:
-            self._session.set_per_env(
-                path, _exchange.borrow(array, self._dlpack_device, consumer), handle
-            )
-        except Error as error:
-            if is_on_gpu or error.status != "binding":
-                raise
-            return False
+        capsule = _exchange.borrow(array, self._dlpack_device, consumer)
+        self._session.set_per_env(path, capsule, handle)
         return True

@@ -142,8 +142,7 @@ heddle_status node_start(node *wired) {
                         .values = definition->values.items,
                         .value_count = definition->values.count,
                         .report = frame_describe(wired->owner)->report};
-    TRY(node_values_open(wired->shared->live, definition->prim, wired->product, &desc,
-                         &wired->values));
+    TRY(node_values_open(wired->shared->live, definition->prim, &desc, &wired->values));
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;

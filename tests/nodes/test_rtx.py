@@ -131,6 +131,19 @@ def test_tiling(device, tmp_path, cameras, wanted):
         assert step(sim) == [*wanted, cameras]
 
 
+def test_a_node_outside_every_product_has_none(device, tmp_path):
+    scene = probe_scene(tmp_path, showing("rtx.product == nil"))
+    stage = heddle.Stage(scene)
+    stage.define("/Outside", "Shader")
+    for name, kind in (("", "asset"), (":subIdentifier", "token")):
+        attribute = f"info:spg:sourceAsset{name}"
+        stage.set(f"/Outside.{attribute}", stage.get(f"{NODE}.{attribute}"), type=kind)
+    stage.set("/Outside.outputs:Out", None, type="opaque")
+    stage.set("/Render/Test/Out.omni:rtx:aov.connect", "/Outside.outputs:Out")
+    with heddle.Runtime(stage, device=device) as sim:
+        assert step(sim) == [1]
+
+
 def test_queries(evaluate):
     before = """
     local some = rtx.stage.query_attributes({"/Rig", "/Absent"}, {"small", "absent", WORLD_MATRIX})

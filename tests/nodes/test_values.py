@@ -188,6 +188,16 @@ def test_assets_come_from_files_packages_and_the_resolver(device, tmp_path):
         assert step(sim) == [6]
 
 
+def test_an_asset_is_raw_bytes_of_any_size(device, tmp_path):
+    shows = "#cuda.array(inputs.x, cuda.uint)"
+    (tmp_path / "bytes.bin").write_bytes(bytes(8))
+    with open_probe(tmp_path, device, shows, "asset inputs:x = @bytes.bin@") as sim:
+        assert step(sim) == [2]
+        (tmp_path / "bytes.bin").write_bytes(b"\xef\xbb\xbf\0" * 5)  # a byte-order mark
+        sim.set(X, "bytes.bin")
+        assert step(sim) == [5]
+
+
 def test_an_unloadable_asset_is_an_error_with_its_place(device, tmp_path):
     scene = probe_scene(tmp_path, showing(""), "asset inputs:x = @absent.bin@")
     message = rf"scene\.usda:\d+: {NODE}: cannot load the asset of inputs:x: .*absent\.bin"

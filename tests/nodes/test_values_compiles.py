@@ -13,10 +13,11 @@ WIDTH = 12
 
 SOURCE = """
 extern "C" __global__ void kernel(int radius, int reach, int phase, int far, int width, int count,
-                                  const double *table, double *out) {
-    const double all[] = {7, (double)radius, (double)reach, (double)phase, (double)far,
-                          (double)gridDim.x, table[count - 1], (double)width};
-    for (int i = 0; i < width && blockIdx.x == 0; i++) out[i] = i < 8 ? all[i] : 0;
+                                  int mode, int rare, const double *table, double *out) {
+    const double all[] = {8, (double)radius, (double)reach, (double)phase, (double)far,
+                          (double)gridDim.x, table[count - 1], (double)width,
+                          (double)(mode + rare)};
+    for (int i = 0; i < width && blockIdx.x == 0; i++) out[i] = i < 9 ? all[i] : 0;
 }
 """
 SCRIPT = f"""
@@ -28,7 +29,8 @@ function kernel(inputs, outputs)
         args = {{
             inputs.radius, cuda.int(math.min(radius, width)), cuda.int(width + rtx.frameId),
             cuda.int(rtx.stage.prim("/World/Camera").world_matrix[15] + 2), cuda.int(width),
-            cuda.int(#list), cuda.array(list, cuda.double), outputs.Out,
+            cuda.int(#list), cuda.int(inputs.mode.value == "far" and 1 or width),
+            cuda.int(radius == 40 and 1 or width), cuda.array(list, cuda.double), outputs.Out,
         }},
         block = {{1}}, grid = {{radius}},
     }}
@@ -43,7 +45,8 @@ def cached():
 @pytest.fixture
 def sim(device, tmp_path, monkeypatch):
     monkeypatch.setenv("HEDDLE_CACHE_DIR", str(tmp_path / "cache"))
-    scene = probe_scene(tmp_path, SCRIPT, f"int inputs:radius = {WIDTH}", source=SOURCE)
+    inputs = f'int inputs:radius = {WIDTH}\ntoken inputs:mode = "near"'
+    scene = probe_scene(tmp_path, SCRIPT, inputs, source=SOURCE)
     with heddle.Runtime(scene, 2, device=device, strict=True) as runtime:
         yield runtime
 
@@ -54,9 +57,10 @@ def test_values_that_start_as_the_width_compile_nothing(sim):
     for frame, radius in enumerate([WIDTH, 3, 40, WIDTH, 1, 700]):
         sim.set(f"{NODE}.inputs:radius", radius)
         sim.set("/World/Camera.xformOp:translate", (0, 0, 10 + frame))
+        sim.set(f"{NODE}.inputs:mode", "far" if radius == 40 else "near")
         sim.step()
         wanted = [radius, min(radius, WIDTH), WIDTH + frame, WIDTH + frame, radius, radius, WIDTH]
-        assert shown(sim) == [wanted] * 2
+        assert shown(sim) == [[*wanted, 2 if radius == 40 else 2 * WIDTH]] * 2
     assert cached() == before
 
 

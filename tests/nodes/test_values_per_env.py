@@ -78,7 +78,11 @@ def test_values_come_from_the_device(unread, device):
         (f"{NODE}.inputs:tint", np.ones((3, 2)), "not a color3f for each of 3 environments"),
         (f"{NODE}.inputs:mode", [1, 2, 3], "the type token takes 1 string"),
         (f"{NODE}.inputs:y", [1, 2, 3], "no such value-input; the nearest are: inputs:x"),
-        ("/World/Ball.omni:xform", np.ones((3, 4, 4)), "the type matrix4d takes 16"),
+        (
+            "/World/Ball.omni:xform",
+            np.ones((3, 4, 4)),
+            "matrix4d takes 16.*write instance.transform",
+        ),
     ],
 )
 def test_bad_values_are_refused(unread, path, given, message):
@@ -104,6 +108,20 @@ def test_snapshots_hold_them(unread):
     assert counts(unread) == [2, 2, 9]
     unread.restore(own)
     assert counts(unread) == [7, 8, 9]
+
+
+def test_values_outlast_a_reload_and_a_rebuild(unread, tmp_path):
+    radius = unread.bind(NODE, attribute="inputs:x")
+    unread.set(X, [7, 8, 9])
+    unread.set(f"{NODE}.inputs:tint", (0, 1, 2))
+    unread.set(f"{NODE}.inputs:extra", 1.0, type="float")
+    assert counts(unread) == [7, 8, 9]
+    (script,) = (p for p in tmp_path.parent.glob("*.lua") if p.read_text() == UNREAD_SCRIPT)
+    script.write_text(UNREAD_SCRIPT.replace("{inputs.x,", "{cuda.int(-inputs.x.value),"))
+    assert unread.reload()
+    radius.write(np.array([4, 5, 6], np.int32), indices=[0])
+    unread.step()
+    assert shown(unread) == [[count, 0, 1, 2, 5, 6] for count in (-4, -8, -9)]
 
 
 def test_a_binding_reads_and_writes_rows(unread):
@@ -168,6 +186,7 @@ def test_other_attributes_cannot_be_bound(unread, prims, attribute, message):
         ("half2 inputs:x = (0, 0)", np.arange(6, dtype=np.float16).reshape(3, 2) / 4),
         ("quatf inputs:x = (1, 0, 0, 0)", np.arange(12).reshape(3, 4)),
         ("matrix2d inputs:x = ((1, 0), (0, 1))", np.arange(12.0).reshape(3, 2, 2)),
+        ("float[] inputs:x = [1]", np.empty((3, 0))),
         ("int2[] inputs:x = []", np.arange(-6, 6, dtype=np.int16).reshape(3, 2, 2)),
     ],
 )
@@ -176,7 +195,7 @@ def test_a_script_that_reads_one_runs_for_each_environment(device, tmp_path, dec
         for values in (given, given[::-1], given[[1, 1, 1]]):
             sim.set(X, values)
             sim.step()
-            assert shown(sim) == values.reshape(ENVS, -1).tolist()
+            assert shown(sim) == [row.ravel().tolist() for row in values]
 
 
 WEIGHTS = """

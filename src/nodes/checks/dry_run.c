@@ -77,8 +77,7 @@ heddle_status dry_run_start(arena *memory, const audit_desc *desc, audit_subject
                           .value_count = definition->values.count,
                           .report = &self->unheard};
     if (desc->wired) {
-        TRY(node_values_open(desc->wired->shared.live, definition->prim, NULL, &wanted,
-                             &self->values));
+        TRY(node_values_open(desc->wired->shared.live, definition->prim, &wanted, &self->values));
     }
     TRY_AT(wanted.node, script_load(&wanted, &self->program));
     find_plan(self, definition);

@@ -275,6 +275,8 @@ void launch_to_plan(lua_State *lua, int index, script_result *result);
 
 void rtx_open(lua_State *lua);
 void rtx_prim_open(lua_State *lua);
+/* NULL unless the prim is a product that is rendered. */
+const struct scene_product *rtx_find_product(lua_State *lua, const usd_prim *prim);
 /* A prim always gives the same table. */
 void rtx_push_prim(lua_State *lua, const usd_prim *prim);
 /* Pushes the value of an attribute or a transform; or pushes nothing, and returns false. A type

@@ -64,7 +64,7 @@ static heddle_status walk(void *context, size_t unused) {
 
 /* The path may hold "." and "..". */
 static const usd_prim *find_prim(lua_State *lua, const char *path) {
-    search sought = {node_values_stage(check_scene(lua)), path, NULL};
+    search sought = {usd_prim_stage(node_values_prim(check_scene(lua))), path, NULL};
     sandbox_check_time(lua);
     sandbox_call_host(lua, walk, &sought, 0);
     return sought.found;
@@ -195,12 +195,15 @@ static int get_member(lua_State *lua) {
     if (!string_equal(key, "product")) {
         return sandbox_missing(lua, 2, "is not in the rtx table; use frameId, product or stage");
     }
-    const scene_product *product = node_values_product(check_scene(lua));
-    const usd_prim *prim = product ? find_prim(lua, usd_prim_path(product->prim)) : NULL;
-    if (prim) {
-        rtx_push_prim(lua, prim);
+    const usd_prim *prim = node_values_prim(check_scene(lua));
+    while (prim && !rtx_find_product(lua, prim)) {
+        prim = usd_prim_parent(prim);
     }
-    return prim != NULL;
+    if (!prim) {
+        return sandbox_missing(lua, 2, "is nil outside a RenderProduct; move the Shader into one");
+    }
+    rtx_push_prim(lua, prim);
+    return 1;
 }
 
 static int get_unknown_in_stage(lua_State *lua) {

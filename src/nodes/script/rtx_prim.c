@@ -99,12 +99,8 @@ void rtx_push_names(lua_State *lua, const usd_prim *prim) {
 
 /* ---- Products ---- */
 
-static const scene_product *find_product(lua_State *lua, const usd_prim *prim) {
+const scene_product *rtx_find_product(lua_State *lua, const usd_prim *prim) {
     const scene *model = node_values_model(scene_of(lua));
-    const scene_product *own = node_values_product(scene_of(lua));
-    if (own && string_equal(usd_prim_path(own->prim), usd_prim_path(prim))) {
-        return own;
-    }
     for (size_t index = 0; index < model->products.count; index++) {
         if (string_equal(usd_prim_path(model->products.items[index].prim), usd_prim_path(prim))) {
             return &model->products.items[index];
@@ -142,8 +138,7 @@ static void push_tiling(lua_State *lua, const scene_product *product) {
 }
 
 static bool push_product_field(lua_State *lua, const usd_prim *prim, const char *name) {
-    const scene_product *product =
-        string_equal(usd_prim_type(prim), "RenderProduct") ? find_product(lua, prim) : NULL;
+    const scene_product *product = rtx_find_product(lua, prim);
     if (product && is_either(name, "cameras", "render_vars")) {
         push_targets(lua, prim, string_equal(name, "cameras") ? "camera" : "orderedVars");
     } else if (product && string_equal(name, "resolution")) {

@@ -1,6 +1,5 @@
 /* Loading a launch script, and calling it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "nodes/script/internal.h"
 
@@ -115,8 +114,8 @@ heddle_status script_load_copy(const script *original, const script_value_input 
     return start(program, &program->silence, loaded);
 }
 
-bool script_mentions_rtx(const script *program) {
-    return strstr(program->source.data, "rtx") != NULL;
+const char *script_text(const script *program) {
+    return program->source.data;
 }
 
 void script_destroy(script *program) {

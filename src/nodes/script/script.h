@@ -89,8 +89,7 @@ MUST_CHECK heddle_status script_load(const script_desc *desc, script **loaded);
  * its calls log nothing either. Its uploads' serials follow the original's. */
 MUST_CHECK heddle_status script_load_copy(const script *original, const script_value_input *values,
                                           script_host host, bool is_silent, script **loaded);
-/* False if it cannot be reading the scene. */
-bool script_mentions_rtx(const script *program);
+const char *script_text(const script *program);
 void script_destroy(script *program);
 
 /* Calls the function for one frame. It describes every output and gives a plan within the

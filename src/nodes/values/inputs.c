@@ -188,10 +188,10 @@ static heddle_status link_input(node_values *self, size_t index) {
     return take_source(self, index);
 }
 
-heddle_status node_values_open(live_scene *live, const usd_prim *prim, const scene_product *product,
-                               script_desc *desc, node_values **opened) {
+heddle_status node_values_open(live_scene *live, const usd_prim *prim, script_desc *desc,
+                               node_values **opened) {
     node_values *self = *opened = heap_allocate(sizeof *self);
-    *self = (node_values){.live = live, .prim = prim, .product = product, .calls = 1};
+    *self = (node_values){.live = live, .prim = prim, .calls = 1};
     self->inputs =
         arena_copy(&self->memory, desc->values, desc->value_count * sizeof *desc->values);
     self->links = ARENA_NEW(&self->memory, input_link, desc->value_count);

@@ -9,8 +9,7 @@ typedef struct node_values node_values;
 
 /* Follows the connections of `desc->values` and loads their assets. It then points those, and
  * `desc->host`, at copies that it keeps up to date. Close `*opened` even if this fails. */
-MUST_CHECK heddle_status node_values_open(live_scene *live, const usd_prim *prim,
-                                          const scene_product *product, script_desc *desc,
+MUST_CHECK heddle_status node_values_open(live_scene *live, const usd_prim *prim, script_desc *desc,
                                           node_values **opened);
 /* Accepts NULL. */
 void node_values_close(node_values *self);
@@ -35,9 +34,8 @@ typedef struct scene_reading {
     const string_list *targets; /* of a relationship */
 } scene_reading;
 
-const usd_stage *node_values_stage(const node_values *self);
+const usd_prim *node_values_prim(const node_values *self);
 const scene *node_values_model(const node_values *self);
-const scene_product *node_values_product(const node_values *self);
 MUST_CHECK heddle_status node_values_frame_id(node_values *self, uint64_t *id);
 MUST_CHECK heddle_status node_values_read(node_values *self, const usd_prim *prim, const char *name,
                                           scene_reading *reading);

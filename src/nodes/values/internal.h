@@ -126,7 +126,6 @@ typedef struct merged_argument {
 struct node_values {
     live_scene *live;
     const usd_prim *prim;
-    const scene_product *product;
     script_value_input *inputs; /* [count], like the links */
     input_link *links;
     size_t count;

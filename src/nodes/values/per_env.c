@@ -23,12 +23,18 @@ static heddle_status find(live_scene *live, arena *scratch, const usd_prim *prim
                           setting **found) {
     attribute target = {.set = setting_find(live, prim, name)};
     bool is_followed = !is_transform_name(name) && next_follower(live, target.set, &(size_t){0});
-    if (!is_followed && (!input_name_of(name) || !prim_is_node(prim))) {
+    bool is_input = input_name_of(name) && prim_is_node(prim);
+    if (!is_followed && !is_input) {
         return FAIL(HEDDLE_ERROR_BINDING,
                     "only a node's value-input can differ between environments; %s",
                     is_transform_name(name) ? "bind rigid_body_pose, or write instance.transform "
                                               "or camera.transform"
                                             : "other attributes are the same in all");
+    }
+    if (!is_followed && attribute_find(scratch, prim, name, &target)) {
+        return FAIL(HEDDLE_ERROR_BINDING,
+                    "no script gets it as a value, so it cannot differ between environments; give "
+                    "it one value first, on a node whose output leads to orderedVars");
     }
     TRY(find_target(live, scratch, prim, name, &target));
     layout form;
@@ -197,7 +203,7 @@ void node_values_place(const node_values *self, const script_result *result,
                        plan_resource *extras) {
     for (size_t index = 0; index < result->extra_count; index++) {
         const script_extra *extra = &result->extras[index];
-        if (extra->kind == EXTRA_VALUE) {
+        if (extra->kind == EXTRA_VALUE && self->inputs[extra->value_index].is_per_env) {
             const tensor *rows = self->links[extra->value_index].source->set->per_env->rows;
             extras[index] = (plan_resource){.name = extra->name,
                                             .form = extra->form,

@@ -1,4 +1,6 @@
 /* Calling a node's script for a frame. */
+#include <string.h>
+
 #include "nodes/values/internal.h"
 
 heddle_status call_for_env(node_values *self, script *program, const layout *inputs, int64_t env,
@@ -30,7 +32,8 @@ static heddle_status start_again(node_values *self, script **program) {
 static void mark_steady_numbers(const node_values *self, launch_plan *plan) {
     plan->grid_may_change &= !self->grid_is_steady;
     for (int index = 0; index < plan->argument_count; index++) {
-        plan->arguments[index].may_change &= !self->is_steady[index];
+        plan_argument *argument = &plan->arguments[index];
+        argument->may_change &= !self->is_steady[index] || argument->type.code > kDLUInt;
     }
 }
 
@@ -45,7 +48,7 @@ heddle_status node_values_plan(node_values *self, script **program, const layout
     self->has_good_plan = self->may_vary = false;
     self->varying = NULL;
     self->env = 0;
-    self->live->may_be_read |= is_first && script_mentions_rtx(*program);
+    self->live->may_be_read |= is_first && strstr(script_text(*program), "rtx");
     TRY(has_plan && !has_stepped ? start_again(self, program) : HEDDLE_OK);
     TRY(call_for_env(self, *program, inputs, 0, result));
     if (is_first) {

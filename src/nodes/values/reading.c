@@ -1,16 +1,12 @@
 /* Attributes, as a script sees them in one environment of this frame. */
 #include "nodes/values/internal.h"
 
-const usd_stage *node_values_stage(const node_values *self) {
-    return usd_prim_stage(self->prim);
+const usd_prim *node_values_prim(const node_values *self) {
+    return self->prim;
 }
 
 const scene *node_values_model(const node_values *self) {
     return self->live->model;
-}
-
-const scene_product *node_values_product(const node_values *self) {
-    return self->product;
 }
 
 arena *start_reading(node_values *self, scene_reading *reading) {

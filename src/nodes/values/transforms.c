@@ -108,10 +108,13 @@ static heddle_status hold_op(transform_edit *edit, const heddle_value *value) {
     return HEDDLE_OK;
 }
 
-static heddle_status hold_matrix(transform_edit *edit, const heddle_value *value) {
-    attribute target = {.prim = edit->prim, .name = matrix_name, .type = "matrix4d"};
-    TRY(hold_value(&target, value, &edit->matrix));
-    const matrix4 *local = edit->matrix.value->data;
+static heddle_status check_matrix(const matrix4 *local) {
+    for (int index = 0; index < 16; index++) {
+        if (!(fabs(local->at[index / 4][index % 4]) <= SCENE_MAX_MAGNITUDE)) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT,
+                        "a transform must be finite and at most 1e15 in size; pass one that is");
+        }
+    }
     for (int row = 0; row < 4; row++) {
         if ((float)(1 + local->at[row][3]) != (row == 3 ? 2.0F : 1.0F)) {
             return FAIL(HEDDLE_ERROR_ARGUMENT,
@@ -140,14 +143,10 @@ static heddle_status check_movable(const usd_prim *prim) {
 
 static heddle_status hold_transform(transform_edit *edit, const heddle_value *value) {
     TRY(check_movable(edit->prim));
-    TRY(string_equal(edit->name, matrix_name) ? hold_matrix(edit, value) : hold_op(edit, value));
-    for (size_t index = 0; index < 16; index++) {
-        if (!(fabs(usd_value_number(edit->matrix.value, index)) <= SCENE_MAX_MAGNITUDE)) {
-            return FAIL(HEDDLE_ERROR_ARGUMENT,
-                        "a transform must be finite and at most 1e15 in size; pass one that is");
-        }
-    }
-    return HEDDLE_OK;
+    attribute whole = {.prim = edit->prim, .name = matrix_name, .type = "matrix4d"};
+    TRY(string_equal(edit->name, matrix_name) ? hold_value(&whole, value, &edit->matrix)
+                                              : hold_op(edit, value));
+    return check_matrix(edit->matrix.value->data);
 }
 
 /* Calling it twice undoes it. */

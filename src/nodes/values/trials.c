@@ -7,7 +7,7 @@
 
 #include "nodes/values/internal.h"
 
-enum { TRIAL_COUNT = 8, MOST_PERTURBED_NUMBERS = 4096, ASSET_STEP_BYTES = 96 };
+enum { TRIAL_COUNT = 8, MOST_PERTURBED_NUMBERS = 4096, ASSET_STEP_BYTES = 96, MOST_LITERALS = 16 };
 
 /* Near and far on both sides, so that a clamp or a threshold shows. */
 static double perturb_number(double number, int trial) {
@@ -64,6 +64,7 @@ typedef struct trials {
     const layout *inputs;
     const launch_plan *plan;
     script_result result;
+    string_list words, integers; /* what the script compares things with */
 } trials;
 
 /* False if the script refuses these values. */
@@ -83,10 +84,59 @@ static bool try_call(trials *state) {
     return true;
 }
 
+/* The strings and whole numbers that follow == or ~=. */
+static void find_literals(arena *memory, const char *source, trials *state) {
+    for (const char *at = strchr(source, '='); at; at = strchr(at + 1, '=')) {
+        if (at == source || (at[-1] != '=' && at[-1] != '~')) {
+            continue;
+        }
+        const char *start = at + 1 + strspn(at + 1, " ");
+        bool is_word = *start == '"' || *start == '\'';
+        size_t length = is_word ? strcspn(start + 1, "\"'\n") : strspn(start, "-0123456789");
+        string_list *found = is_word ? &state->words : &state->integers;
+        if (length && found->count < MOST_LITERALS) {
+            const char *literal = string_copy_length(memory, start + is_word, length);
+            if (!string_list_contains(found, literal)) {
+                ARRAY_PUSH(memory, found, literal);
+            }
+        }
+    }
+}
+
+/* A mode's other values are likely among them. False if the script accepts none. */
+static bool try_literals(trials *state, script_value_input *input, const usd_value *real) {
+    bool is_text = real->scalar == USD_SCALAR_TEXT, has_run = false;
+    if (real->is_array || real->components > 1 || real->scalar == USD_SCALAR_ASSET ||
+        real->scalar == USD_SCALAR_BOOL) {
+        return false;
+    }
+    const string_list *literals = is_text ? &state->words : &state->integers;
+    for (size_t index = 0; index < literals->count; index++) {
+        union {
+            const char *word;
+            int32_t narrow;
+            int64_t wide;
+            float single;
+            double number;
+        } stored = {.word = literals->items[index]};
+        if (!is_text) {
+            store(real, &stored, 0, (double)strtoll(literals->items[index], NULL, 10));
+        }
+        usd_value value = {.scalar = real->scalar, .components = 1, .count = 1, .data = &stored};
+        bool is_other = is_text ? !string_equal(stored.word, *(const char *const *)real->data)
+                                : usd_value_number(&value, 0) != usd_value_number(real, 0);
+        input->value = &value;
+        input->version = ++state->real->live->versions;
+        has_run |= is_other && try_call(state);
+        input->value = real;
+    }
+    return has_run;
+}
+
 /* False if the script accepts no other value, so that nothing is known. */
 static bool try_input(trials *state, script_value_input *input) {
     const script_value_input real = *input;
-    bool has_run = false;
+    bool has_run = try_literals(state, input, real.value);
     for (int trial = 1; trial <= TRIAL_COUNT; trial++) {
         arena memory = {0};
         input->value = perturb(&memory, real.value, trial);
@@ -144,12 +194,12 @@ void find_steady_numbers(node_values *self, const script *program, const layout 
     state->copy = (node_values){
         .live = self->live,
         .prim = self->prim,
-        .product = self->product,
         .inputs = arena_copy(&memory, self->inputs, self->count * sizeof *self->inputs),
         .count = self->count};
     for (size_t index = 0; index < self->count; index++) {
         state->copy.inputs[index].is_per_env = false;
     }
+    find_literals(&memory, script_text(program), state);
     set_all(self, true);
     script_host host = {.scene = &state->copy};
     if (script_load_copy(program, state->copy.inputs, host, true, &state->program) != HEDDLE_OK ||
