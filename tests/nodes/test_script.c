@@ -181,7 +181,7 @@ static void objects_have_their_fields(void **state) {
         "collectgarbage() == 0 and select('#', warn('x')) == 0 and #string.pack('f', 1) == 4",
         "assert(5) == true and type(self) == 'table' and type(WORLD_MATRIX) == 'string'",
         "size(cuda) == 39 + 11 and size(inputs) == 12 and size(outputs) == 2",
-        "size(inputs.gain) == 3 and size(cuda.kernel{args = {}}) == 3",
+        "size(inputs.gain) == 4 and size(cuda.kernel{args = {}}) == 3",
         "('ab'):rep(2, '-') == 'ab-ab' and (''):rep(math.maxinteger) == ''",
         "table.concat(sorted{3, 1, 2}) == '123' and table.move({1, 2}, 1, 2, 2)[3] == 2"};
     for (size_t index = 0; index < COUNT_OF(truths); index++) {
