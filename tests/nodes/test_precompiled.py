@@ -71,7 +71,7 @@ def form(request, device):
 def image_node(folder, form, kernel, dtype=None):
     function = f"as_{kernel}"
     script = IMAGES_SCRIPT.format(function=function, dtype=dtype or f"cuda.{kernel}")
-    name, code = build(folder, IMAGES, form)
+    name, code = build(IMAGES, form)
     return write_node(folder, name, code, script, "opaque inputs:In", function=function)
 
 
@@ -86,7 +86,7 @@ def shifted(images):
 
 def test_values_and_arrays_reach_each_environment(tmp_path, device, form):
     ports = "opaque inputs:In\ndouble inputs:wide = 0.1"
-    path = write_node(tmp_path, *build(tmp_path, VALUES, form), VALUES_SCRIPT, ports)
+    path = write_node(tmp_path, *build(VALUES, form), VALUES_SCRIPT, ports)
     data = np.arange(9, dtype=np.int32).reshape(3, 3)
     with heddle.Node(path, device, envs=3, strict=True) as node:
         for wide in (0.1, 0.1, -2.5):
@@ -155,7 +155,7 @@ def test_dynamic_shared_memory_and_launch_bounds(tmp_path, gpu):
         return cuda.kernel{block = inputs.In.shape, sharedMemSize = 61000,
                            args = {cuda.array(inputs.In), cuda.array(outputs.Out)}}
     end"""
-    path = write_node(tmp_path, *build(tmp_path, source, "cubin"), script, "opaque inputs:In")
+    path = write_node(tmp_path, *build(source, "cubin"), script, "opaque inputs:In")
     data = np.arange(64, dtype=np.int32)
     with heddle.Node(path, gpu, strict=True) as node:
         np.testing.assert_array_equal(node.run({"In": data})["Out"], data[::-1])
@@ -163,22 +163,38 @@ def test_dynamic_shared_memory_and_launch_bounds(tmp_path, gpu):
             node.run({"In": np.zeros(65, np.int32)})
 
 
-def test_what_only_the_driver_finds_leaves_the_gpu_working(tmp_path, gpu):
-    ports, data = "opaque inputs:In\ndouble inputs:wide = 0", {"In": np.zeros(3, np.int32)}
+def run_values(folder, device, name, code, script=VALUES_SCRIPT, function="kernel"):
+    ports = "opaque inputs:In\ndouble inputs:wide = 0"
+    with heddle.Node(
+        write_node(folder, name, code, script, ports, function=function), device
+    ) as node:
+        return node.run({"In": np.zeros(3, np.int32)})["Out"]
+
+
+def test_a_file_that_the_driver_refuses_leaves_the_gpu_working(tmp_path, gpu):
     other = 75 if architecture() >= 80 else 90
     ptx = compile_cuda(VALUES, "compute_75")
-    packed = build(tmp_path, VALUES, "packed")
-    for name, code, script, message in [
-        ("a.cubin", compile_cuda(VALUES, f"sm_{other}"), VALUES_SCRIPT, f"has code for sm_{other}"),
-        ("b.ptx", ptx.replace(b"ret;", b"retire;"), VALUES_SCRIPT, "b.ptx: .*retire"),
-        (*packed, VALUES_SCRIPT.replace("cuda.bool(true),", ""), "the kernel takes 9"),
-        (*packed, VALUES_SCRIPT.replace("cuda.bool", "cuda.int"), r"args\[1\] is cuda.int"),
+    for name, code, message in [
+        ("a.cubin", compile_cuda(VALUES, f"sm_{other}"), f"a.cubin: .* has code for sm_{other}"),
+        ("b.ptx", ptx.replace(b"ret;", b"retire;"), "(?s)b.ptx: .*retire"),
     ]:
         with pytest.raises(heddle.Error, match=message) as raised:
-            heddle.Node(write_node(tmp_path, name, code, script, ports), gpu).run(data)
-        assert raised.value.status != "device"
-    script = VALUES_SCRIPT.replace("function kernel", "function lost")
-    with pytest.raises(heddle.Error, match="has no kernel 'lost'"):
-        heddle.Node(write_node(tmp_path, *packed, script, ports, function="lost"), gpu).run(data)
-    node = heddle.Node(write_node(tmp_path, *packed, VALUES_SCRIPT, ports), gpu)
-    assert node.run(data)["Out"][1] == 4
+            run_values(tmp_path, gpu, name, code)
+        assert raised.value.status == "compile"
+    assert run_values(tmp_path, gpu, "c.ptx", ptx)[1] == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("cuda.bool(true),", "", "args has 8 entries, but the kernel takes 9"),
+        ("cuda.bool", "cuda.int", r"args\[1\] is cuda.int"),
+        ("function kernel", "function lost", "has no kernel 'lost'"),
+    ],
+)
+def test_the_driver_describes_a_compressed_kernel(tmp_path, gpu, old, new, message):
+    function = "lost" if "lost" in new else "kernel"
+    with pytest.raises(heddle.Error, match=message):
+        run_values(
+            tmp_path, gpu, *build(VALUES, "packed"), VALUES_SCRIPT.replace(old, new), function
+        )

@@ -58,7 +58,7 @@ def replaced(index, argument):
 
 @pytest.mark.parametrize("form", [*FORMS, "packed"])
 def test_a_sound_file_is_accepted_in_any_case_and_in_a_package(tmp_path, form):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     path = scene(tmp_path, name.upper(), code)
     assert "/Render/Test/Node" in passes(path)
     members = [path.name, name.upper(), f"{name.upper()}.lua"]
@@ -81,7 +81,7 @@ def test_a_sound_file_is_accepted_in_any_case_and_in_a_package(tmp_path, form):
     ],
 )
 def test_arguments_are_checked(tmp_path, form, arguments, message):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     with pytest.raises(heddle.Error, match=f"/Render/Test/Node: .*{name}.lua:3: {message}"):
         passes(scene(tmp_path, name, code, arguments=arguments))
 
@@ -99,12 +99,12 @@ def test_arguments_are_checked(tmp_path, form, arguments, message):
 )
 def test_ptx_shows_kinds_too(tmp_path, changes, message):
     with pytest.raises(heddle.Error, match=message):
-        passes(scene(tmp_path, *build(tmp_path, SOURCE, "ptx"), **changes))
+        passes(scene(tmp_path, *build(SOURCE, "ptx"), **changes))
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_missing_or_mangled_kernel(tmp_path, form):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     with pytest.raises(heddle.Error, match=f"{name} has no kernel 'lost'; set .* one of: .*other"):
         passes(scene(tmp_path, name, code, "lost"))
     with pytest.raises(heddle.Error, match=r'the C\+\+ name _Z6hiddenPi; declare it extern "C"'):
@@ -113,7 +113,7 @@ def test_a_missing_or_mangled_kernel(tmp_path, form):
 
 @pytest.mark.parametrize("form", [*FORMS, "packed"])
 def test_a_file_that_is_cut_short(tmp_path, form):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     for size in (0, 3, 12, 40, 70, len(code) // 3, len(code) - 9):
         with pytest.raises(heddle.Error, match=f"{name} cannot be used: .*; make it again"):
             passes(scene(tmp_path, name, code[:size]))
@@ -131,7 +131,7 @@ def test_files_of_other_kinds(tmp_path, build_folder):
 
 
 def test_sizes_in_headers_are_not_trusted(tmp_path):
-    name, code = build(tmp_path, SOURCE, "cubin")
+    name, code = build(SOURCE, "cubin")
     (table,) = struct.unpack_from("<Q", code, 40)
     for section in (1, 2, 3, 4):
         for field in (24, 32):  # its offset, and its size
@@ -139,14 +139,14 @@ def test_sizes_in_headers_are_not_trusted(tmp_path):
             struct.pack_into("<Q", damaged, table + 64 * section + field, 2**63 + 8)
             with pytest.raises(heddle.Error, match=r"its section \d+ is damaged"):
                 passes(scene(tmp_path, name, damaged))
-    name, code = build(tmp_path, SOURCE, "fatbin")
+    name, code = build(SOURCE, "fatbin")
     with pytest.raises(heddle.Error, match="one of its parts does not fit in it"):
         passes(scene(tmp_path, name, code[:24] + struct.pack("<Q", 2**64 - 8) + code[32:]))
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_random_damage_is_refused_by_name_or_goes_unseen(tmp_path, form):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     random, refusals = np.random.default_rng(0), []
     for _ in range(100):
         damaged = np.frombuffer(code, np.uint8).copy()
@@ -161,7 +161,7 @@ def test_random_damage_is_refused_by_name_or_goes_unseen(tmp_path, form):
 
 @pytest.mark.parametrize("form", ["cubin", "fatbin"])
 def test_the_cpu_refuses_machine_code(tmp_path, form):
-    name, code = build(tmp_path, SOURCE, form)
+    name, code = build(SOURCE, form)
     message = f"/Render/Test/Node: .*{name} is code for a GPU.*choose the device cuda"
     with pytest.raises(heddle.Error, match=message):
         heddle.Runtime(scene(tmp_path, name, code), device="cpu")

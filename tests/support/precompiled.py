@@ -1,10 +1,12 @@
-"""Precompiled kernels, made with NVRTC and the toolkit's fatbinary."""
+"""Precompiled kernels, made with NVRTC and nvcc."""
 
 import ctypes
 import functools
+import os
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -46,22 +48,23 @@ def compile_cuda(source, target, *options):
     return code
 
 
-def make_fatbin(folder, source, compress):
-    toolkit = Path(component("CUDA headers").detail).parent / "bin"
-    tool = shutil.which("fatbinary", path=toolkit) or pytest.skip("no fatbinary")
-    (folder / "part.cubin").write_bytes(compile_cuda(source, f"sm_{architecture()}"))
-    (folder / "part.ptx").write_bytes(compile_cuda(source, "compute_75").rstrip(b"\0"))
-    images = [f"kind=elf,sm={architecture()},file=part.cubin", "kind=ptx,sm=75,file=part.ptx"]
-    options = ["--compress-all"] if compress else []
-    command = [tool, "--create=whole", "-64", *options, *(f"--image3={part}" for part in images)]
-    subprocess.run(command, cwd=folder, check=True)
-    return (folder / "whole").read_bytes()
+@functools.cache
+def make_fatbin(source, is_packed):
+    """A cubin and compressed PTX; or if it is packed, both compressed."""
+    homes = [os.environ.get("CUDA_HOME", ""), os.environ.get("CUDA_PATH", ""), "/usr/local/cuda"]
+    folders = [os.environ["PATH"], *(f"{home}/bin" for home in homes if home)]
+    nvcc = shutil.which("nvcc", path=os.pathsep.join(folders)) or pytest.skip("no nvcc")
+    options = [f"-arch=sm_{architecture()}", *(["-Xfatbin=-compress-all"] if is_packed else [])]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernel.cu").write_text(source)
+        subprocess.run([nvcc, "--fatbin", *options, "kernel.cu"], cwd=folder, check=True)
+        return Path(folder, "kernel.fatbin").read_bytes()
 
 
-def build(folder, source, form):
+def build(source, form):
     """The file name and contents for "cu", "ptx", "cubin", "fatbin" or "packed", a fatbin."""
     if form in ("fatbin", "packed"):
-        return "kernel.fatbin", make_fatbin(folder, source, form == "packed")
+        return "kernel.fatbin", make_fatbin(source, form == "packed")
     if form == "cu":
         return "kernel.cu", source.encode()
     target = "compute_75" if form == "ptx" else f"sm_{architecture()}"
