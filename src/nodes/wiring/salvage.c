@@ -3,7 +3,7 @@
 #include "nodes/wiring/blueprint.h"
 
 heddle_status excuse_link(blueprint *plan, heddle_status status) {
-    plan->set->has_lost_links |= status != HEDDLE_OK;
+    plan->set->has_lost_links = plan->set->has_lost_links || status != HEDDLE_OK;
     return diagnostics_excuse(blueprint_report(plan), status);
 }
 
