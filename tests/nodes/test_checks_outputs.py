@@ -261,3 +261,10 @@ def test_a_captured_first_frame_is_not_rehearsed(gpu, tmp_path):
 def test_a_profile_does_not_count_a_rehearsal(start):
     with start(script(0)) as sim:
         assert [time.launches for time in sim.profile() if time.name.endswith("Node")] == [1]
+
+
+def test_a_table_that_is_only_read_does_not_prevent_a_rehearsal(start):
+    source = "__constant__ float table[2] = {1, 2};\n" + SOURCE.replace(
+        "out[index] = 1;", "{ const float x_new = table[index % 2]; out[index] = x_new; }"
+    )
+    assert "has 953 left unwritten" in warnings_of(start(script(5), source))[0]

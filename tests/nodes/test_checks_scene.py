@@ -169,10 +169,11 @@ def test_a_grid_is_judged_without_running(scene, kernel, launch, message):
     [
         (KERNEL, SCRIPT, []),
         (KERNEL, SCRIPT.replace("local", "assert(inputs.In.rank == 3) local"), []),
+        (KERNEL, "local first = rtx.frameId, rtx.product, rtx.stage.prim('/Blur')\n" + SCRIPT, []),
         (KERNEL, BAD_ARGUMENTS, [r"/Blur: .*Blur.cu.lua:4: args\[1\] is cuda.float"]),
         (BAD_KERNEL, "function other() end", ["does not compile", "Blur.cu.lua.*kernel"]),
     ],
-    ids=["sound", "choosy", "arguments", "both-files"],
+    ids=["sound", "choosy", "reads-the-scene", "arguments", "both-files"],
 )
 def test_a_nodes_own_file_is_checked(tmp_path, kernel, script, errors):
     (tmp_path / "Blur.cu").write_text(kernel)

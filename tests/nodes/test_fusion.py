@@ -168,6 +168,7 @@ def test_a_fused_node_that_leaves_pixels_unwritten_is_still_found(device, tmp_pa
     path = write_pair(tmp_path, ("", "v"), ("", "v"), last_width="height")
     with heddle.Runtime(path, ENVS, device=device) as sim:
         assert launches(sim) == ["A + B"]
+        sim.step()
         sim.sync()
         (warning,) = sim.diagnostics()
     assert "/Render/Test/B" in warning and "Out" in warning

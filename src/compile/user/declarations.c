@@ -191,6 +191,15 @@ static size_t find_cast_alignment(arena *memory, const char *code) {
     return widest;
 }
 
+static bool names_new(const char *code) {
+    for (const char *mark = strstr(code, "new "); mark; mark = strstr(mark + 1, "new ")) {
+        if (mark == code || (!isalnum((unsigned char)mark[-1]) && mark[-1] != '_')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 declarations scan_declarations(arena *memory, const user_source *source) {
     declarations found = {0};
     char *code = string_format(memory, "%s%s", source->includes.summary, source->text);
@@ -210,7 +219,7 @@ declarations scan_declarations(arena *memory, const user_source *source) {
     }
     find_constants(memory, code, &found);
     found.names_atomics = strstr(code, "atomic") != NULL;
-    found.names_effects = strstr(code, "printf") || strstr(code, "malloc") || strstr(code, "new ");
+    found.names_effects = strstr(code, "printf") || strstr(code, "malloc") || names_new(code);
     found.names_grid_extent = strstr(code, "gridDim") || strstr(code, "this_grid");
     found.cast_alignment = find_cast_alignment(memory, code);
     return found;

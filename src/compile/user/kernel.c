@@ -255,6 +255,12 @@ const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const 
                              : "the batch is too small or the kernel too long to coarsen");
 }
 
+/* On the host, only optimised code shows which variables are never written. */
+bool user_kernel_writes_variables(const user_kernel *kernel) {
+    return kernel->probe.may_keep_state &&
+           (kernel->desc.checks_bounds || kernel->variants.items[kernel->current].is_serial);
+}
+
 bool user_kernel_accumulates(const user_kernel *kernel) {
     return kernel->binary || kernel->probe.declared.names_atomics;
 }

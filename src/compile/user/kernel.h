@@ -64,6 +64,8 @@ user_kernel_facts user_kernel_describe(const user_kernel *kernel);
 /* How the plan is launched when it is not fused, and why no faster. */
 const char *user_kernel_explain(arena *memory, const user_kernel *kernel, const launch_plan *plan);
 
+/* Whether a prepared kernel with a source may write a __device__ variable. */
+bool user_kernel_writes_variables(const user_kernel *kernel);
 /* Whether a started kernel may add to its outputs with atomics, and so expects zeros there. */
 bool user_kernel_accumulates(const user_kernel *kernel);
 /* Whether it may write through this parameter; false until it has been checked. */

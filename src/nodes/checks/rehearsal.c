@@ -48,7 +48,8 @@ static bool may_carry_address(const node *planned, const plan_argument *argument
 bool rehearsal_is_harmless(const node *planned) {
     const kernel_probe *probe = user_kernel_probe(planned->kernel);
     const launch_plan *plan = &planned->result.plan;
-    bool is_harmless = probe && !probe->may_keep_state && !probe->declared.names_effects;
+    bool is_harmless =
+        probe && !user_kernel_writes_variables(planned->kernel) && !probe->declared.names_effects;
     for (int index = 0; is_harmless && index < plan->argument_count; index++) {
         const plan_argument *argument = &plan->arguments[index];
         bool is_address = argument->kind == ARGUMENT_VALUE && argument->value[0] != 0 &&
