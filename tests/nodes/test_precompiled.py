@@ -171,6 +171,13 @@ def run_values(folder, device, name, code, script=VALUES_SCRIPT, function="kerne
         return node.run({"In": np.zeros(3, np.int32)})["Out"]
 
 
+def test_what_a_plain_launch_gets_right_is_accepted(tmp_path, device, form, caplog):
+    script = VALUES_SCRIPT.replace("cuda.bool(true)", "cuda.int(1)")
+    script = script.replace("cuda.array(outputs.Out)", "cuda.array(outputs.Out), cuda.int(0)")
+    assert list(run_values(tmp_path, device, *build(VALUES, form), script)[:2]) == [1, 4]
+    assert "args has 10 entries, but the kernel takes 9, so the rest are ignored" in caplog.text
+
+
 def test_a_file_that_the_driver_refuses_leaves_the_gpu_working(tmp_path, gpu):
     other = 75 if architecture() >= 80 else 90
     ptx = compile_cuda(VALUES, "compute_75")
@@ -188,7 +195,7 @@ def test_a_file_that_the_driver_refuses_leaves_the_gpu_working(tmp_path, gpu):
     ("old", "new", "message"),
     [
         ("cuda.bool(true),", "", "args has 8 entries, but the kernel takes 9"),
-        ("cuda.bool", "cuda.int", r"args\[1\] is cuda.int"),
+        ("cuda.bool", "cuda.double", r"args\[1\] is cuda.double"),
         ("function kernel", "function lost", "has no kernel 'lost'"),
     ],
 )

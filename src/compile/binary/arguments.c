@@ -1,6 +1,23 @@
 /* The check of launch arguments against what a precompiled file shows of its kernel. */
 #include "compile/binary/file.h"
-#include "compile/user/signature.h"
+
+bool binary_signature(const binary_file *file, kernel_parameter parameters[PLAN_MAX_ARGUMENTS],
+                      kernel_signature *signature) {
+    size_t count = file->parameters.count;
+    if (!file->has_parameters || count > PLAN_MAX_ARGUMENTS) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        const binary_parameter *shown = &file->parameters.items[index];
+        bool is_narrow = shown->bytes == 1 || shown->bytes == 2 || shown->bytes == 4;
+        bool is_integer = is_narrow && shown->kind != PARAMETER_FLOAT && !shown->is_array;
+        parameters[index] = (kernel_parameter){.code = is_integer ? kDLUInt : TYPE_CODE_OTHER,
+                                               .bits = (uint8_t)(8 * shown->bytes),
+                                               .lanes = 1};
+    }
+    *signature = (kernel_signature){.count = (int)count, .parameters = parameters};
+    return true;
+}
 
 static bool is_number(const plan_argument *argument) {
     return argument->kind == ARGUMENT_VALUE || argument->kind == ARGUMENT_ENV;

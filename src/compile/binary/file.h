@@ -3,7 +3,7 @@
 #ifndef COMPILE_BINARY_FILE_H
 #define COMPILE_BINARY_FILE_H
 
-#include "compile/plan.h"
+#include "compile/user/signature.h"
 #include "usd/usd.h"
 
 typedef enum parameter_kind { PARAMETER_BITS, PARAMETER_INTEGER, PARAMETER_FLOAT } parameter_kind;
@@ -38,6 +38,9 @@ MUST_CHECK heddle_status binary_file_read(arena *memory, usd_document *document,
 /* The error for a function that is not there. */
 MUST_CHECK heddle_status binary_refuse_function(arena *memory, const binary_file *file);
 
+/* As much as it shows, in which only the narrow integers have a type. False if that is nothing. */
+bool binary_signature(const binary_file *file, kernel_parameter parameters[PLAN_MAX_ARGUMENTS],
+                      kernel_signature *signature);
 /* Fails with HEDDLE_ERROR_BINDING, naming the argument and the cure. */
 MUST_CHECK heddle_status binary_check_arguments(const binary_file *file, const launch_plan *plan,
                                                 const plan_resource *resources);

@@ -279,23 +279,30 @@ bool user_kernel_may_write(const user_kernel *kernel, int parameter) {
 
 static heddle_status allow_leeway(const user_kernel *kernel, launch_plan *plan) {
     const user_kernel_desc *desc = &kernel->desc;
-    return leeway_apply(&kernel->probe, plan, desc->report, desc->name, desc->script);
+    kernel_parameter parameters[PLAN_MAX_ARGUMENTS];
+    kernel_probe shown = {0};
+    if (kernel->binary && !binary_signature(&kernel->binary->file, parameters, &shown.signature)) {
+        return HEDDLE_OK;
+    }
+    return leeway_apply(kernel->binary ? &shown : &kernel->probe, plan, desc->report, desc->name,
+                        desc->script);
 }
 
 heddle_status user_kernel_examine(user_kernel *kernel) {
-    return kernel->binary ? HEDDLE_OK
-                          : probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
-                                         kernel->desc.compilers, &kernel->probe);
+    return runs_binary(kernel)
+               ? HEDDLE_OK
+               : probe_kernel(&kernel->memory, &kernel->source, architecture_of(kernel),
+                              kernel->desc.compilers, &kernel->probe);
 }
 
 heddle_status user_kernel_check(user_kernel *kernel, launch_plan *plan,
                                 const plan_resource *resources, size_t resource_count) {
+    TRY(user_kernel_examine(kernel));
+    TRY(allow_leeway(kernel, plan));
     if (runs_binary(kernel)) {
         return blame_script(kernel, plan,
                             binary_check_arguments(&kernel->binary->file, plan, resources));
     }
-    TRY(user_kernel_examine(kernel));
-    TRY(allow_leeway(kernel, plan));
     forced_tier forced = forced_tier_read();
     batch_tier best = forced == FORCED_SERIAL    ? TIER_SERIAL
                       : forced == FORCED_BATCHED ? TIER_BATCHED
@@ -324,8 +331,12 @@ heddle_status user_kernel_start(user_kernel *kernel, launch_plan *plan,
 
 heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan,
                                     const plan_resource *resources) {
-    if (kernel->binary) { /* which the CPU refuses */
-        return kernel->desc.foreign_architecture ? HEDDLE_OK : binary_kernel_start(kernel->binary);
+    if (kernel->binary && kernel->desc.foreign_architecture) {
+        return HEDDLE_OK;
+    }
+    if (kernel->binary) { /* the CPU refuses all but PTX */
+        return kernel->binary->file.is_ptx ? translate(kernel)
+                                           : binary_kernel_start(kernel->binary);
     }
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);
@@ -342,10 +353,10 @@ heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan
 
 heddle_status user_kernel_prepare(user_kernel *kernel, launch_plan *plan,
                                   const plan_resource *resources, size_t resource_count) {
+    TRY(allow_leeway(kernel, plan));
     if (runs_binary(kernel)) {
         return blame_script(kernel, plan, binary_kernel_prepare(kernel->binary, plan, resources));
     }
-    TRY(allow_leeway(kernel, plan));
     if (!specialisation_fits(&kernel->made_for, plan, resources)) {
         TRY(choose_candidate(kernel, plan, resources, resource_count));
         arena scratch = {0};
