@@ -329,10 +329,14 @@ heddle_status user_kernel_start(user_kernel *kernel, launch_plan *plan,
     return build_ahead(kernel->desc.compilers, &request);
 }
 
-heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan,
-                                    const plan_resource *resources) {
-    if (kernel->binary && kernel->desc.foreign_architecture) {
-        return HEDDLE_OK;
+heddle_status user_kernel_try_entry(user_kernel *kernel, launch_plan *plan,
+                                    const plan_resource *resources, size_t resource_count) {
+    if (runs_binary(kernel)) {
+        if (kernel->desc.foreign_architecture) {
+            return HEDDLE_OK;
+        }
+        TRY(user_kernel_start(kernel, plan, resources,
+                              resource_count)); /* translates, or refuses */
     }
     if (kernel->binary) { /* the CPU refuses all but PTX */
         return kernel->binary->file.is_ptx ? translate(kernel)

@@ -38,8 +38,9 @@ MUST_CHECK heddle_status user_kernel_start(user_kernel *kernel, launch_plan *pla
 /* The first half of user_kernel_check, which needs no plan. */
 MUST_CHECK heddle_status user_kernel_examine(user_kernel *kernel);
 /* After user_kernel_check on the CPU device: compiles for that plan, and loads nothing. */
-MUST_CHECK heddle_status user_kernel_try_entry(user_kernel *kernel, const launch_plan *plan,
-                                               const plan_resource *resources);
+MUST_CHECK heddle_status user_kernel_try_entry(user_kernel *kernel, launch_plan *plan,
+                                               const plan_resource *resources,
+                                               size_t resource_count);
 void user_kernel_close(user_kernel *kernel);
 
 /* Checks the plan against the kernel's signature, and compiles code for it if none fits. The

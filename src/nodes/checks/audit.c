@@ -108,7 +108,8 @@ static heddle_status finish_kernel(audit *self, audit_subject *subject, int arch
     /* The CPU's entry adds nothing that its probe could not find, and is slow to compile. */
     if (architecture != ARCHITECTURE_HOST || !self->desc->for_gpu ||
         !user_kernel_probe(subject->kernel)) {
-        TRY(user_kernel_try_entry(subject->kernel, &wired->result.plan, wired->resources));
+        TRY(user_kernel_try_entry(subject->kernel, &wired->result.plan, wired->resources,
+                                  node_resource_count(wired)));
     }
     wired->kernel = subject->kernel;
     heddle_status status = checks_judge_grid(wired);
