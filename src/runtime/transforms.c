@@ -32,7 +32,8 @@ static heddle_status is_displaced(const move *work, const usd_prim *prim, const 
     *differs = false;
     for (int index = 0; index < 16; index++) {
         double before = authored.at[index / 4][index % 4];
-        *differs |= fabs(now.at[index / 4][index % 4] - before) > 1e-6 * fmax(1, fabs(before));
+        *differs =
+            *differs || fabs(now.at[index / 4][index % 4] - before) > 1e-6 * fmax(1, fabs(before));
     }
     return HEDDLE_OK;
 }
@@ -62,7 +63,7 @@ static heddle_status check_colliders(const move *work) {
 static bool has_moving_axis(const scene_joint *joint) {
     bool moves = false;
     for (int axis = 0; axis < JOINT_AXIS_COUNT; axis++) {
-        moves |= joint->axes[axis].moves;
+        moves = moves || joint->axes[axis].moves;
     }
     return moves;
 }

@@ -88,8 +88,8 @@ static heddle_status choose_form(const live_scene *live, const setting *value, c
     form->shape[0] = is_array ? data->shape[1] : form->shape[0];
     bool fits = data->shape[0] == frame_describe(live->owner)->envs && form->shape[0] >= 0;
     for (int axis = 1; !is_flat && axis < rank; axis++) {
-        fits &=
-            data->shape[axis] == (axis <= form->rank ? form->shape[axis - 1] : form->element.lanes);
+        fits = fits && data->shape[axis] ==
+                           (axis <= form->rank ? form->shape[axis - 1] : form->element.lanes);
     }
     if (!fits) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,

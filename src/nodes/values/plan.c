@@ -30,17 +30,19 @@ static heddle_status start_again(node_values *self, script **program) {
 }
 
 static void mark_steady_numbers(const node_values *self, launch_plan *plan) {
-    plan->grid_may_change &= !self->grid_is_steady;
+    plan->grid_may_change = plan->grid_may_change && !self->grid_is_steady;
     for (int index = 0; index < plan->argument_count; index++) {
         plan_argument *argument = &plan->arguments[index];
-        argument->may_change &= !self->is_steady[index] || argument->type.code > kDLUInt;
+        argument->may_change =
+            argument->may_change && (!self->is_steady[index] || argument->type.code > kDLUInt);
     }
 }
 
 heddle_status node_values_plan(node_values *self, script **program, const layout *inputs,
                                bool has_plan, script_result *result) {
     bool has_stepped = self->has_stepped;
-    self->has_stepped |= self->live->step.is_open && !self->live->step.is_refresh;
+    self->has_stepped =
+        self->has_stepped || (self->live->step.is_open && !self->live->step.is_refresh);
     if (has_plan && is_plan_current(self)) {
         return HEDDLE_OK;
     }
@@ -48,7 +50,8 @@ heddle_status node_values_plan(node_values *self, script **program, const layout
     self->has_good_plan = self->may_vary = false;
     self->varying = NULL;
     self->env = 0;
-    self->live->may_be_read |= is_first && strstr(script_text(*program), "rtx");
+    self->live->may_be_read =
+        self->live->may_be_read || (is_first && strstr(script_text(*program), "rtx"));
     TRY(has_plan && !has_stepped ? start_again(self, program) : HEDDLE_OK);
     TRY(call_for_env(self, *program, inputs, 0, result));
     if (is_first) {

@@ -120,9 +120,9 @@ static heddle_status read_row(node_values *self, const usd_prim *prim, matrix4 *
         string_equal(usd_prim_type(prim), "Camera") ? WATCHED_CAMERAS : WATCHED_INSTANCES;
     const tensor *rows = watched(self->live, which);
     *is_written = false;
-    bool may_be_written =
-        rows && rows->buffer &&
-        (rows->exposure == EXPOSURE_WRITES || (rows->writing_stages & ~(1U << STAGE_SENSORS)));
+    bool may_be_written = rows && rows->buffer &&
+                          (rows->exposure == EXPOSURE_WRITES ||
+                           (rows->writing_stages & ~(1U << (uint32_t)STAGE_SENSORS)));
     const size_t *row = may_be_written ? find_row(self->live, prim) : NULL;
     if (!row) {
         return HEDDLE_OK;
@@ -141,7 +141,7 @@ static heddle_status read_row(node_values *self, const usd_prim *prim, matrix4 *
     for (int index = 0; index < ROW_FLOATS; index++) {
         float number = first[(size_t)self->env * stride + (size_t)index];
         written.at[index % 4][index / 4] = number;
-        *is_written |= number != (float)world->at[index % 4][index / 4];
+        *is_written = *is_written || number != (float)world->at[index % 4][index / 4];
     }
     *world = *is_written ? written : *world;
     return HEDDLE_OK;

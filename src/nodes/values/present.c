@@ -4,7 +4,7 @@
 
 #include "nodes/values/internal.h"
 
-static const uint32_t simulation_stages = (1U << STAGE_SENSORS) - 1;
+static const uint32_t simulation_stages = (1U << (uint32_t)STAGE_SENSORS) - 1;
 
 static tensor *find_published(const frame *owner, const char *name) {
     tensor *next = frame_published_tensor(owner, 0);
@@ -80,7 +80,7 @@ heddle_status read_watched(live_scene *live, watched_tensor which, const char *w
 /* Whether users' passes can write the clock, or ask for a reset, in the course of a step. */
 static bool may_jump_in_step(const live_scene *live) {
     const tensor *requests = find_published(live->owner, "reset.requested");
-    return (live->clock->writing_stages & ~(1U << STAGE_PHYSICS)) ||
+    return (live->clock->writing_stages & ~(1U << (uint32_t)STAGE_PHYSICS)) ||
            (requests && (requests->writing_stages || requests->exposure == EXPOSURE_WRITES));
 }
 
@@ -95,7 +95,7 @@ static heddle_status learn_seconds(live_scene *live, const char *what) {
     live->knows_seconds = live->step.is_open;
     live->clocks_differ = false;
     for (int64_t env = 1; env < frame_describe(live->owner)->envs; env++) {
-        live->clocks_differ |= live->seconds[env] != live->seconds[0];
+        live->clocks_differ = live->clocks_differ || live->seconds[env] != live->seconds[0];
     }
     return HEDDLE_OK;
 }

@@ -111,7 +111,8 @@ heddle_status rows_adopt(live_scene *live, setting *value, bool is_whole, bool i
                          device_stream stream) {
     per_env_values *own = value->per_env;
     own->is_on_host = is_from_host && (is_whole || own->is_on_host || own->state != ROWS_OWN);
-    own->is_captured |= device_is_capturing(frame_describe(live->owner)->device, stream);
+    own->is_captured =
+        own->is_captured || device_is_capturing(frame_describe(live->owner)->device, stream);
     own->copy_is_current = false;
     own->state = ROWS_OWN;
     own->rows->desc.is_saved = true;

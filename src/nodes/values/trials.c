@@ -73,11 +73,13 @@ static bool try_call(trials *state) {
         return false;
     }
     const launch_plan *first = state->plan, *other = &state->result.plan;
-    state->real->grid_is_steady &=
+    state->real->grid_is_steady =
+        state->real->grid_is_steady &&
         memcmp(first->shape.grid, other->shape.grid, sizeof first->shape.grid) == 0;
     for (int index = 0; index < first->argument_count; index++) {
-        state->real->is_steady[index] &=
-            index < other->argument_count && other->arguments[index].kind == ARGUMENT_VALUE &&
+        state->real->is_steady[index] =
+            state->real->is_steady[index] && index < other->argument_count &&
+            other->arguments[index].kind == ARGUMENT_VALUE &&
             memcmp(first->arguments[index].value, other->arguments[index].value,
                    sizeof first->arguments[index].value) == 0;
     }
@@ -127,7 +129,7 @@ static bool try_literals(trials *state, script_value_input *input, const usd_val
                                 : usd_value_number(&value, 0) != usd_value_number(real, 0);
         input->value = &value;
         input->version = ++state->real->live->versions;
-        has_run |= is_other && try_call(state);
+        has_run = (is_other && try_call(state)) || has_run;
         input->value = real;
     }
     return has_run;
@@ -160,7 +162,7 @@ static bool try_all(trials *state) {
     bool has_run = !state->real->has_read_scene;
     for (int trial = 1; is_known && state->real->has_read_scene && trial <= TRIAL_COUNT; trial++) {
         state->copy.trial = trial;
-        has_run |= try_call(state);
+        has_run = try_call(state) || has_run;
     }
     return is_known && has_run;
 }
@@ -169,7 +171,8 @@ static bool has_doubtful_number(const launch_plan *plan) {
     bool is_found = plan->grid_may_change;
     for (int index = 0; index < plan->argument_count; index++) {
         const plan_argument *next = &plan->arguments[index];
-        is_found |= next->kind == ARGUMENT_VALUE && next->may_change && next->type.code <= kDLUInt;
+        is_found = is_found ||
+                   (next->kind == ARGUMENT_VALUE && next->may_change && next->type.code <= kDLUInt);
     }
     return is_found;
 }

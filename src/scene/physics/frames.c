@@ -101,8 +101,8 @@ bool transforms_are_congruent(const matrix4 *first, const matrix4 *second) {
     for (int index = 0; index < 9; index++) {
         vector3d left = transform_row(first, index / 3), right = transform_row(first, index % 3);
         double other = dot3d(transform_row(second, index / 3), transform_row(second, index % 3));
-        are_alike &= fabs(dot3d(left, right) - other) <=
-                     tolerance * sqrt(dot3d(left, left) * dot3d(right, right));
+        are_alike = are_alike && fabs(dot3d(left, right) - other) <=
+                                     tolerance * sqrt(dot3d(left, left) * dot3d(right, right));
     }
     return are_alike;
 }
