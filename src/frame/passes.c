@@ -208,13 +208,18 @@ static void settle_passes(frame *owner, frame_stage last, bool is_queued) {
     }
 }
 
+static heddle_status play(frame *owner, const launch_list *list, device_stream stream) {
+    return owner->times ? play_timed(owner, list, stream)
+                        : recordings_play(&owner->recorded, owner->desc.device, list, stream);
+}
+
 heddle_status frame_queue_simulation(frame *owner) {
     launch_list early = owner->planned;
     size_t count = early.launches.count = owner->simulation_launches;
     if (!owner->is_planning || count == 0) {
         return HEDDLE_OK;
     }
-    TRY(recordings_play(&owner->recorded, owner->desc.device, &early, owner->step_stream));
+    TRY(play(owner, &early, owner->step_stream));
     owner->simulation_launches = 0;
     owner->planned.launches.count -= count;
     memmove(early.launches.items, early.launches.items + count,
@@ -227,9 +232,7 @@ heddle_status frame_end(frame *owner, heddle_status planned, device_stream strea
     owner->is_planning = false;
     heddle_status status = planned;
     if (status == HEDDLE_OK) {
-        status = owner->times ? play_timed(owner, stream)
-                              : recordings_play(&owner->recorded, owner->desc.device,
-                                                &owner->planned, stream);
+        status = play(owner, &owner->planned, stream);
     }
     /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
     frame_settle_tensors(owner, status == HEDDLE_OK);

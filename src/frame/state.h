@@ -70,8 +70,8 @@ struct frame {
 
 /* Also derives the shape and strides that users see. */
 void tensor_set_layout(tensor *changed, int64_t envs, const layout *form);
-/* Runs the planned launches, and adds to the frame's `times`. */
-MUST_CHECK heddle_status play_timed(frame *owner, device_stream stream);
+/* Runs the launches, and adds to the frame's `times`. */
+MUST_CHECK heddle_status play_timed(frame *owner, const launch_list *list, device_stream stream);
 void tensors_release(frame *owner);
 void passes_release(frame *owner);
 void modules_release(frame *owner);

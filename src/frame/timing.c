@@ -20,14 +20,14 @@ static pass_time *find_time(pass_times *times, const char *name) {
     return &times->passes.items[times->passes.count - 1];
 }
 
-heddle_status play_timed(frame *owner, device_stream stream) {
+heddle_status play_timed(frame *owner, const launch_list *list, device_stream stream) {
     if (device_is_capturing(owner->desc.device, stream)) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "a profile waits for the GPU, so it cannot be captured; take it beforehand");
     }
     pass_times *times = owner->times;
-    const device_launch *launches = owner->planned.launches.items;
-    size_t count = owner->planned.launches.count;
+    const device_launch *launches = list->launches.items;
+    size_t count = list->launches.count;
     timed_span *spans = ARENA_NEW(&times->memory, timed_span, count);
     size_t span_count = 0;
     for (size_t index = 0; index < count; index++) {

@@ -258,6 +258,17 @@ def test_a_simulated_transform_is_that_of_the_same_frame(device, tmp_path, envs)
         assert seen[0, 16 + 13] < 1.9
 
 
+def test_physics_stands_if_a_script_fails_after_reading_it(device, tmp_path):
+    before = 'local y = rtx.stage.prim("/Body").world_matrix[14]\nassert(y > 1.5, "fallen")'
+    with open_probe(tmp_path, device, "y", "", 1, before, world=WORLD + BODY) as sim:
+        assert "physics" in [entry.name for entry in sim.profile()]
+        seen = shown(sim)
+        with pytest.raises(heddle.Error, match="fallen"):
+            sim.step(1)
+        assert shown(sim) == seen
+        assert sim.bind("/Body", "rigid_body_pose").read().numpy()[0, 1] < 0
+
+
 def test_a_row_that_the_user_writes_is_seen(device, tmp_path):
     shows = "camera.world_matrix[13], camera.local_matrix[15]"
     before = "local camera = rtx.product.cameras[1]"

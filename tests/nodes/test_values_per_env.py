@@ -259,6 +259,23 @@ def test_a_connected_input_follows_the_rows_of_its_source(device, tmp_path):
             sim.set(f"{NODE}.inputs:z", [4, 5, 6])
 
 
+def test_a_captured_write_and_step_follow_their_array(gpu, tmp_path):
+    torch = pytest.importorskip("torch")
+    scene = probe_scene(tmp_path, UNREAD_SCRIPT, INPUTS, source=UNREAD)
+    with heddle.Runtime(scene, ENVS, device=gpu, strict=True) as sim:
+        values = torch.zeros(ENVS, dtype=torch.int32, device=gpu)
+        bound = sim.bind(NODE, attribute="inputs:x")
+        bound.write(values)
+        sim.step()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            bound.write(values, stream=torch.cuda.current_stream())
+            sim.step(stream=torch.cuda.current_stream())
+        values += torch.arange(4, 7, dtype=torch.int32, device=gpu)
+        graph.replay()
+        assert [row[0] for row in shown(sim)] == [4, 5, 6]
+
+
 @pytest.mark.parametrize("envs", [1, ENVS])
 def test_values_on_a_gpu_are_read_only_for_one_environment(gpu, tmp_path, envs):
     torch = pytest.importorskip("torch")
