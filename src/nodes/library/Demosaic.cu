@@ -16,8 +16,8 @@ extern "C" __global__ void demosaic(cudaTextureObject_t input, int pattern, bool
     }
     const auto format = heddle_format(input);
     const auto at = [&](int right, int down) {
-        return read_pixel(input, mirror(x + right, format.width),
-                          mirror(y + down, format.height))[0];
+        return float(tex2D<unsigned short>(input, mirror(x + right, format.width),
+                                           mirror(y + down, format.height)));
     };
     // Each is the mean of some neighbours.
     const float own = at(0, 0);

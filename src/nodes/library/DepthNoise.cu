@@ -2,9 +2,9 @@
 #include "Noise.cuh"
 
 template <class Texture> DEVICE bool is_at_edge(Texture input, float threshold, int x, int y) {
-    const float depth = read_pixel(input, x, y)[0];
+    const float depth = tex2D<float>(input, x, y);
     const auto differs = [&](int right, int down) {
-        return !(fabsf(read_pixel(input, x + right, y + down)[0] - depth) <= threshold * depth);
+        return !(fabsf(tex2D<float>(input, x + right, y + down) - depth) <= threshold * depth);
     };
     return differs(-1, 0) | differs(1, 0) | differs(0, -1) | differs(0, 1);
 }
@@ -23,7 +23,7 @@ extern "C" __global__ void depth_noise(cudaTextureObject_t input, float constant
         return;
     }
     heddle_random stream = pixel_stream(random, input, x, y);
-    const float depth = read_pixel(input, x, y)[0];
+    const float depth = tex2D<float>(input, x, y);
     const float deviation = constant + (linear + quadratic * depth) * depth;
     float measured = depth + deviation * draw_normals(&stream).x;
     if (inverse_step > 0) {

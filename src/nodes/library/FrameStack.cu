@@ -6,12 +6,13 @@ __device__ __forceinline__ void push(const void *input, unsigned long long piece
                                      void *output) {
     const Piece newest = static_cast<const Piece *>(input)[piece];
     Piece *slot = static_cast<Piece *>(output) + piece;
+#pragma unroll 1
     for (int frame = 1; frame < frames; frame++, slot += pieces) {
-        Piece next = newest;
         if (has_started) {
-            next = slot[pieces];
+            *slot = slot[pieces];
+        } else {
+            *slot = newest;
         }
-        *slot = next;
     }
     *slot = newest;
 }

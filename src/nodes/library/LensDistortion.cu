@@ -65,8 +65,8 @@ DEVICE bool undistort(const Lens &lens, float2 wanted, float2 &point) {
 // From a sensor that is tilted about x and then y, to one that is not.
 DEVICE float2 untilt(float2 point, float tau_x, float tau_y) {
     float sx, cx, sy, cy;
-    sincosf(tau_x, &sx, &cx);
-    sincosf(tau_y, &sy, &cy);
+    __sincosf(tau_x, &sx, &cx);
+    __sincosf(tau_y, &sy, &cy);
     const float x = point.x - sy * cx, y = point.y + sx, z = cy * cx;
     const float depth = -sy * cx * x + sx * y + cy * cx * z;
     return {(cy * x + sy * z) / depth, (sy * sx * x + cx * y - cy * sx * z) / depth};
@@ -83,6 +83,18 @@ template <class Texture> DEVICE Pixel interpolate(Texture input, float u, float 
         mixed[lane] = upper + down * (c[lane] + right * (d[lane] - c[lane]) - upper);
     }
     return mixed;
+}
+
+template <class Texture> DEVICE Bits sample(Texture input, bool is_linear, float u, float v) {
+    Bits bits = read_bits(input, __float2int_rd(u + 0.5f), __float2int_rd(v + 0.5f));
+    if (is_linear) {
+        const Pixel mixed = interpolate(input, u, v);
+        const bool is_usable = !holds_floats(input) || is_finite(mixed);
+        EACH_LANE(lane) {
+            bits[lane] = is_usable ? lane_bits(mixed[lane], input) : bits[lane];
+        }
+    }
+    return bits;
 }
 
 // Intrinsics of all zeros stand for the same view at the output's size.
@@ -115,21 +127,18 @@ extern "C" __global__ void lens_distortion(cudaTextureObject_t input, float4 pin
     const float angle = sqrtf(ray.x * ray.x + ray.y * ray.y);
     if (is_fisheye && angle > 0) {
         is_seen = is_seen && angle < 1.5707f;
-        const float stretch = tanf(fminf(angle, 1.5707f)) / angle;
+        float sine, cosine;
+        sincospif(angle * 0.31830989f, &sine, &cosine);
+        const float stretch = sine / (cosine * angle);
         ray = {ray.x * stretch, ray.y * stretch};
     }
     const float u = pinhole.x * ray.x + pinhole.z, v = pinhole.y * ray.y + pinhole.w;
-    if (!(is_seen && u >= -0.5f && v >= -0.5f && u <= from.width - 0.5f &&
-          v <= from.height - 0.5f)) {
-        write_pixel({{fill.x, fill.y, fill.z, fill.w}}, output, x, y);
-        return;
+    is_seen =
+        is_seen && u >= -0.5f && v >= -0.5f && u <= from.width - 0.5f && v <= from.height - 0.5f;
+    Bits bits = sample(input, is_linear, is_seen ? u : 0, is_seen ? v : 0);
+    const Bits filled = pixel_bits({{fill.x, fill.y, fill.z, fill.w}}, output);
+    EACH_LANE(lane) {
+        bits[lane] = is_seen ? bits[lane] : filled[lane];
     }
-    if (is_linear) {
-        const Pixel mixed = interpolate(input, u, v);
-        if (is_finite(mixed)) {
-            write_pixel(mixed, output, x, y);
-            return;
-        }
-    }
-    write_bits(read_bits(input, __float2int_rd(u + 0.5f), __float2int_rd(v + 0.5f)), output, x, y);
+    write_bits(bits, output, x, y);
 }

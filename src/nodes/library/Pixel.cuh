@@ -85,12 +85,10 @@ template <class Surface> DEVICE void write_bits(Bits bits, Surface image, int x,
 DEVICE unsigned half_bits(float value) {
     const unsigned sign = __float_as_uint(value) >> 16 & 0x8000;
     const unsigned size = __float_as_uint(fabsf(value));
-    if (size >= 0x47800000) {
-        return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
-    }
     const unsigned subnormal = __float_as_uint(fabsf(value) + 0.5f) - 0x3f000000;
     const unsigned normal = (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
-    return sign | (size < 0x38800000 ? subnormal : normal);
+    const unsigned number = size < 0x38800000 ? subnormal : min(normal, 0x7c00u);
+    return sign | (size > 0x7f800000 ? 0x7e00 : number);
 }
 
 // An integer lane gets the nearest that it can hold.
@@ -112,14 +110,17 @@ template <class Texture> DEVICE Pixel read_pixel(Texture image, int x, int y) {
         const float4 value = tex2D<float4>(image, x, y);
         return {{value.x, value.y, value.z, value.w}};
     }
-    const Bits bits = read_bits(image, x, y);
-    return {{float(bits[0]), float(bits[1]), float(bits[2]), float(bits[3])}};
+    const uint4 value = tex2D<uint4>(image, x, y);
+    return {{float(value.x), float(value.y), float(value.z), float(value.w)}};
+}
+
+template <class Image> DEVICE Bits pixel_bits(Pixel pixel, Image image) {
+    return {{lane_bits(pixel[0], image), lane_bits(pixel[1], image), lane_bits(pixel[2], image),
+             lane_bits(pixel[3], image)}};
 }
 
 template <class Surface> DEVICE void write_pixel(Pixel pixel, Surface image, int x, int y) {
-    write_bits({{lane_bits(pixel[0], image), lane_bits(pixel[1], image), lane_bits(pixel[2], image),
-                 lane_bits(pixel[3], image)}},
-               image, x, y);
+    write_bits(pixel_bits(pixel, image), image, x, y);
 }
 
 DEVICE bool is_finite(Pixel pixel) {
