@@ -139,9 +139,9 @@ static void check_fused(element_type type, const char *const *names) {
 
 static void per_pixel_nodes_fuse(void **state) {
     (void)state;
-    check_fused(light,
-                (const char *[]){"LensDistortion", "Swizzle", "Mosaic", "SensorNoise", NULL});
-    check_fused(raw, (const char *[]){"Demosaic", "SensorNoise", "EventCamera", "Normalize", NULL});
+    check_fused(light, (const char *[]){"Swizzle", "Mosaic", "SensorNoise", NULL});
+    check_fused(color, (const char *[]){"SensorNoise", "EventCamera", "Normalize", NULL});
+    check_fused(raw, (const char *[]){"Demosaic", "Normalize", NULL});
     check_fused(depth, (const char *[]){"DepthNoise", "NoOp", "Normalize", NULL});
 }
 
