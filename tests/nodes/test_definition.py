@@ -250,3 +250,10 @@ def test_errors(folder, device, body, message):
 def test_a_bad_schema_file_is_an_error(folder, device, name, message):
     with pytest.raises(heddle.Error, match=message):
         run(scene(folder, own()), device, schemas=[folder / name])
+
+
+def test_a_lone_node_has_what_its_schemas_declare(folder, device):
+    path = scene(folder, "", ["EchoAPI"])
+    with heddle.Node(path, device, schemas=folder / "plugin", strict=True) as node:
+        gains = [node.run(inputs)["Out"].item() for inputs in ({}, {"gain": 5}, {})]
+    assert gains == [3, 5, 3]

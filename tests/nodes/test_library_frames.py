@@ -155,3 +155,16 @@ def test_a_policy_gets_only_finite_numbers(device):
         assert run(low=1, high=4, fill=2, std=(4, 4, 4)) == [[[1, 0.25, 0.5, 0.25, 0.75, 1]]]
         with pytest.raises(heddle.Error, match="std is 0; give at least"):
             run(std=(0, 1, 1))
+
+
+def test_the_example_runs_without_a_warning(device):
+    with heddle.Runtime(heddle.example("sensors"), device=device, strict=True) as sim:
+        sim.step()
+        sim.step()
+        images = {name: sim.tensor(name).numpy()[0] for name in ("Color", "Observation", "Events")}
+    colors = images["Color"][1::2, 1::2, :3] / 255
+    planes = np.moveaxis((colors - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225], -1, 0)
+    np.testing.assert_allclose(images["Observation"][-1], planes, atol=2e-3)
+    light = models.from_srgb(images["Color"][..., :3])
+    assert models.luminance(light).mean() == pytest.approx(0.25, abs=0.01)
+    assert 0.005 < (images["Events"] != 0).mean() < 0.1

@@ -148,3 +148,17 @@ def test_refusals(noise, depth_noise):
         depth_noise(np.float32([1]), minRange=11)
     with pytest.raises(heddle.Error, match="connect a distance image"):
         depth_noise(np.float32([1, 1]))
+
+
+def test_fusing_changes_no_bit(tmp_path, device, monkeypatch):
+    path = models.chain_scene(tmp_path, COLOR, {"Mosaic": "", "SensorNoise": "", "Normalize": ""})
+    results = []
+    for tier in ("fused", "batched"):
+        monkeypatch.setenv("HEDDLE_NODE_TIER", tier)
+        with heddle.Runtime(path, 3, device=device, strict=True) as sim:
+            sim.feed(COLOR, random_colors(3, 4, 8))
+            sim.step()
+            results.append(sim.tensor("Out").numpy())
+            names = [each.name for each in sim.profile()]
+            assert any(name.count(" + ") == 2 for name in names) == (tier == "fused")
+    np.testing.assert_array_equal(*results)
