@@ -120,7 +120,8 @@ extern "C" __global__ void lens_distortion(cudaTextureObject_t input, float4 pin
     }
     // A fisheye's polynomial acts on the angle from the axis, where a pinhole's acts on its
     // tangent.
-    const Lens lens = is_fisheye ? Lens{{k1, k2, k3, k4}}
+    // The zeros are written out, because NVRTC 13.0 leaves them undefined in a conditional.
+    const Lens lens = is_fisheye ? Lens{{k1, k2, k3, k4}, {0, 0, 0}, 0, 0, 0, 0, 0, 0}
                                  : Lens{{k1, k2, k3, 0}, {k4, k5, k6}, p1, p2, s1, s2, s3, s4};
     float2 ray;
     bool is_seen = undistort(lens, seen, ray);
