@@ -49,17 +49,21 @@ void fuser_destroy(fuser *self) {
     }
 }
 
-/* A writer that strays makes its readers stray too, so only the first mark is sure to be needed. */
-static int find_first_cut(blob code, int call_count) {
+/* A writer that strays makes its readers stray too, so only the first mark is sure to be needed.
+ * But code that was not inlined keeps every mark, and then the calls are shed one at a time. */
+static int find_cut(blob code, int call_count) {
     static const char mark[] = "heddle_unproved ";
-    int first = call_count;
+    unsigned marked = 0; /* a bit for each cut */
     const char *end = code.data + code.size;
     for (const char *next = memmem(code.data, code.size, mark, strlen(mark)); next;
          next = memmem(next + 1, (size_t)(end - next - 1), mark, strlen(mark))) {
         long cut = strtol(next + strlen(mark), NULL, 10);
-        first = cut >= 1 && cut < first ? (int)cut : first;
+        marked |= cut >= 1 && cut < call_count ? 1U << (unsigned)cut : 0;
     }
-    return first;
+    if (__builtin_popcount(marked) == call_count - 1) {
+        return call_count - 1;
+    }
+    return marked ? __builtin_ctz(marked) : call_count;
 }
 
 static build_request request_proof(arena *memory, const fused_plan *fused, int architecture) {
@@ -85,7 +89,7 @@ heddle_status fusion_prove(arena *memory, builder *compilers, const fused_plan *
     }
     TRY(status);
     *proof = (fusion_proof){
-        .cut = find_first_cut(output.code, fused->call_count),
+        .cut = find_cut(output.code, fused->call_count),
         .reason = "a thread may read or write more than its own pixel of an image between them"};
     if (request.is_probe) {
         proof->instructions = ptx_examine(memory, output.code.data, &(string_list){0}).instructions;
