@@ -151,12 +151,13 @@ def test_refusals(noise, depth_noise):
 
 
 def test_fusing_changes_no_bit(tmp_path, device, monkeypatch):
-    path = models.chain_scene(tmp_path, COLOR, {"Mosaic": "", "SensorNoise": "", "Normalize": ""})
+    nodes = {"Mosaic": "", "SensorNoise": "", "Normalize": ""}
+    path = models.chain_scene(tmp_path, COLOR, nodes, (64, 64))
     results = []
     for tier in ("fused", "batched"):
         monkeypatch.setenv("HEDDLE_NODE_TIER", tier)
         with heddle.Runtime(path, 3, device=device, strict=True) as sim:
-            sim.feed(COLOR, random_colors(3, 4, 8))
+            sim.feed(COLOR, random_colors(3, 64, 64))
             sim.step()
             results.append(sim.tensor("Out").numpy())
             names = [each.name for each in sim.profile()]
