@@ -159,6 +159,20 @@ static void a_source_that_could_change_its_meaning_does_not(void **state) {
         {"#define TEXT __device__ int helper() { return 1; }\nTEXT", "macro TEXT"},
         {"__device__ int one() { return 1; } __device__ int two() { return ::one(); }",
          "global one"},
+        {"__device__ bool less(int a) { return 2 > ::abs(a); }", "global abs"},
+        {"#define HEAD float powf(float a, int)\n#define OWN __device__ HEAD\nOWN { return a; }",
+         "macro HEAD"},
+        {"__device__ float (powf)(float a, int) { return a; }", "around the name powf"},
+        {"__device__ float po\\\nwf(float a, int) { return a; }", "within the name po"},
+        {"template <class T> __device__ int size(T) { return 1; }\n"
+         "template <class T> __device__ int twice(T t) { return 2 * size(t); }\n"
+         "__device__ int size(float2) { return 2; }",
+         "overload of size"},
+        {"template <class T> __device__ T operator*(T a, T) { return a; }\n"
+         "__device__ float2 operator*(float2, float2 b) { return b; }",
+         "overload of operator"},
+        {"#if 0\n#include <math.h>\n#endif\n#ifndef M_PI\n#define M_PI 3.14f\n#endif",
+         "compile together"},
         {"#pragma pack(1)", "#pragma pack"},
         {"#include <cooperative_groups.h>", "includes cooperative_groups.h"},
         {"#define __CUDA_NO_HALF_OPERATORS__", "defines __CUDA_NO_HALF"},

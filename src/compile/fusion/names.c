@@ -19,14 +19,26 @@ static const char plain_headers[] =
     "vector_functions.h assert.h cassert float.h cfloat limits.h climits math.h cmath stddef.h "
     "cstddef stdint.h cstdint stdio.h cstdio ";
 
+enum { MOST_NESTING = 200 }; /* as in compilers */
+
+typedef struct macro_use {
+    const char *macro, *name; /* which is in its body */
+} macro_use;
+
 typedef struct name_scan {
     arena *memory;
     source_names found;
-    string_list code_macros; /* whose bodies have statements, and so may declare something */
+    const embedded_file *copies; /* of the user's included files */
+    string_list files_read;
+    int nesting;
+    ARRAY(macro_use) uses;
+    string_list code_macros; /* whose bodies have statements or parameters, and so may declare */
+    string_list template_calls;
     string_list outer_names; /* every name outside functions, types and initialisers */
     int depth;               /* in brackets of any kind, but for those of namespaces */
     int namespaces;
-    bool opens_namespace, is_in_initialiser, is_in_using;
+    bool opens_namespace, is_in_initialiser, is_in_using, is_in_template;
+    bool is_past_top; /* where headers are sure to be read, and before any macro */
 } name_scan;
 
 static const char *copy_of(name_scan *scan, token name) {
@@ -49,16 +61,38 @@ static void refuse(name_scan *scan, const char *verb, token name) {
 }
 
 static void screen(name_scan *scan, token previous, token next) {
+    const char *end = next.start + next.length;
+    bool ends_template = token_is(previous, ">") && previous.start + 1 == next.start;
     bool is_global =
-        token_is(next, "::") && !token_is(previous, ">") &&
+        token_is(next, "::") && !ends_template &&
         (previous.kind != TOKEN_NAME || token_is_among(previous, " return else using "));
     if (next.kind == TOKEN_NAME && token_is_among(next, unfusable_names)) {
         refuse(scan, "uses", next);
     } else if (is_global) {
         refuse(scan, "names the global", token_after(next));
-    } else if (next.kind == TOKEN_NAME && next.start[next.length] == '"' &&
-               next.start[next.length - 1] == 'R') {
+    } else if (next.kind == TOKEN_NAME && end[0] == '"' && end[-1] == 'R') {
         refuse(scan, "has a raw string after", previous);
+    } else if (next.kind == TOKEN_NAME && string_starts_with(end, "\\\n") &&
+               token_after(next).start == end + 2 && token_after(next).kind != TOKEN_SYMBOL) {
+        refuse(scan, "breaks a line within the name", next);
+    }
+}
+
+static void read_file(name_scan *scan, const char *source);
+
+/* Once, and where it is first included, since the order of declarations counts. */
+static void read_copy(name_scan *scan, token alias) {
+    const embedded_file *file = scan->copies;
+    while (file->name && !token_is(alias, file->name)) {
+        file++;
+    }
+    if (scan->nesting == MOST_NESTING) {
+        refuse(scan, "nests too many files in", alias);
+    } else if (file->name && !string_list_contains(&scan->files_read, file->name)) {
+        ARRAY_PUSH(scan->memory, &scan->files_read, file->name);
+        scan->nesting++;
+        read_file(scan, file->text);
+        scan->nesting--;
     }
 }
 
@@ -67,8 +101,22 @@ static void read_include(name_scan *scan, token first) {
                   *first.start ? strcspn(first.start + 1, "\">\n") : 0};
     if (token_is_among(name, plain_headers)) {
         note(scan, &scan->found.headers, name);
-    } else if (!token_is_among(name, " " INCLUDED_ALIAS "* ")) {
+        scan->found.has_late_header |= scan->is_past_top;
+    } else if (token_is_among(name, " " INCLUDED_ALIAS "* ")) {
+        read_copy(scan, name);
+    } else {
         refuse(scan, "includes", name);
+    }
+}
+
+static void read_macro_token(name_scan *scan, token macro, token previous, token next) {
+    bool has_parameters =
+        token_is(next, "(") && !token_is(previous, "(") && !token_is_among(previous, not_functions);
+    if (has_parameters || token_is_among(next, " { } ; ")) {
+        note(scan, &scan->code_macros, macro);
+    } else if (next.kind == TOKEN_NAME && next.start != macro.start) {
+        ARRAY_PUSH(scan->memory, &scan->uses,
+                   (macro_use){copy_of(scan, macro), copy_of(scan, next)});
     }
 }
 
@@ -79,6 +127,7 @@ static token read_directive(name_scan *scan, token directive) {
         return directive;
     }
     bool defines = token_is_among(directive, " define undef ") && first.kind == TOKEN_NAME;
+    scan->is_past_top |= defines || token_is_among(directive, " if* ");
     if (defines) {
         note(scan, &scan->found.macros, first);
     }
@@ -98,11 +147,28 @@ static token read_directive(name_scan *scan, token directive) {
             !token_is(next, "defined")) {
             note(scan, &scan->found.tested, next);
         }
-        if (defines && token_is_among(next, " { } ; ")) {
-            note(scan, &scan->code_macros, first);
+        if (defines) {
+            read_macro_token(scan, first, previous, next);
         }
     }
     return next;
+}
+
+/* A template finds a later function through the namespace of its arguments' types. That is the
+ * global one for CUDA's vectors, and the function is no longer there. */
+static void follow_templates(name_scan *scan, token previous, token next) {
+    bool is_operator = token_is(next, "operator");
+    if (is_operator || (token_is(next, "(") && previous.kind == TOKEN_NAME)) {
+        token name = is_operator ? next : previous;
+        if (scan->is_in_template && (scan->depth > 0 || is_operator)) {
+            note(scan, &scan->template_calls, name);
+        } else if (scan->depth == 0 && !token_is_among(name, " void decltype sizeof __* ") &&
+                   string_list_contains(&scan->template_calls, copy_of(scan, name))) {
+            refuse(scan, "has a template before another overload of", name);
+        }
+    }
+    bool ends = scan->depth == 0 ? token_is(next, ";") : scan->depth == 1 && token_is(next, "}");
+    scan->is_in_template = token_is(next, "template") || (scan->is_in_template && !ends);
 }
 
 static void read_outer_token(name_scan *scan, token earlier, token previous, token next) {
@@ -116,6 +182,9 @@ static void read_outer_token(name_scan *scan, token earlier, token previous, tok
     if ((declares || imports) && previous.kind == TOKEN_NAME && !scan->is_in_initialiser &&
         !token_is_among(previous, not_functions)) {
         note(scan, &scan->found.functions, previous);
+    }
+    if (declares && token_is(previous, ")") && earlier.kind == TOKEN_NAME) {
+        refuse(scan, "has brackets around the name", earlier);
     }
     if (token_is(next, "=") && previous.kind != TOKEN_SYMBOL) {
         scan->is_in_initialiser = !token_is(previous, "operator");
@@ -144,6 +213,7 @@ static void read_file(name_scan *scan, const char *source) {
     token earlier = {.start = source};
     token previous = earlier;
     bool starts_line = true;
+    int depth = scan->depth, namespaces = scan->namespaces;
     for (token next = token_after(previous); next.kind != TOKEN_END; next = token_after(next)) {
         if (starts_line && token_is(next, "#")) {
             next = read_directive(scan, token_after(next));
@@ -153,6 +223,7 @@ static void read_file(name_scan *scan, const char *source) {
             continue;
         }
         screen(scan, previous, next);
+        follow_templates(scan, previous, next);
         if (scan->depth == 0) {
             read_outer_token(scan, earlier, previous, next);
         }
@@ -160,7 +231,7 @@ static void read_file(name_scan *scan, const char *source) {
         earlier = previous;
         previous = next;
     }
-    if (scan->depth || scan->namespaces) {
+    if (scan->depth != depth || scan->namespaces != namespaces) {
         refuse(scan, "has an unmatched bracket before", previous);
     }
 }
@@ -174,12 +245,22 @@ static const char *find_common(const string_list *left, const string_list *right
     return NULL;
 }
 
-source_names source_names_find(arena *memory, const user_source *source) {
-    name_scan scan = {.memory = memory};
-    read_file(&scan, source->includes.aliased_text);
-    for (const embedded_file *file = source->includes.copies; file->name; file++) {
-        read_file(&scan, file->text);
+/* What a macro names stands wherever the macro does. */
+static void expand_outer_names(name_scan *scan) {
+    for (size_t index = 0; index < scan->outer_names.count; index++) {
+        for (size_t number = 0; number < scan->uses.count; number++) {
+            const macro_use *use = &scan->uses.items[number];
+            if (string_equal(use->macro, scan->outer_names.items[index])) {
+                note(scan, &scan->outer_names, (token){TOKEN_NAME, use->name, strlen(use->name)});
+            }
+        }
     }
+}
+
+source_names source_names_find(arena *memory, const user_source *source) {
+    name_scan scan = {.memory = memory, .copies = source->includes.copies};
+    read_file(&scan, source->includes.aliased_text);
+    expand_outer_names(&scan);
     const char *hiding = find_common(&scan.found.functions, &scan.found.macros);
     hiding = hiding ? hiding : find_common(&scan.code_macros, &scan.outer_names);
     if (hiding) {

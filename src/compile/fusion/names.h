@@ -11,6 +11,7 @@ typedef struct source_names {
     string_list tested;   /* by its #if lines */
     string_list functions;
     string_list headers;
+    bool has_late_header; /* one follows an #if or a #define, so it may not count from the start */
 } source_names;
 
 source_names source_names_find(arena *memory, const user_source *source);

@@ -56,7 +56,7 @@ static void add_distinct(arena *memory, string_list *all, const string_list *mor
 }
 
 /* Headers cannot stand in a namespace, so every source gets all of them. One that would then take
- * another branch of an #if stops the compiler. */
+ * another branch of an #if, or keep a macro that a header replaces, stops the compiler. */
 static void append_headers(fused_source *source) {
     text *code = &source->code;
     string_list headers = {0}, tested = {0};
@@ -65,8 +65,11 @@ static void append_headers(fused_source *source) {
     }
     for (int call = 0; call < source->fused->call_count; call++) {
         const source_names *names = facts_of(source, call).names;
-        if (names->headers.count < headers.count) {
+        if (names->headers.count < headers.count || names->has_late_header) {
             add_distinct(code->memory, &tested, &names->tested);
+        }
+        if (names->has_late_header) {
+            add_distinct(code->memory, &tested, &names->macros);
         }
     }
     append_each(code, &tested, "#ifdef %1$s\n#define HEDDLE_HAD_%1$s\n#endif\n");
