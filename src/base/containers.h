@@ -55,4 +55,11 @@ string_list string_map_keys(arena *memory, const string_map *map);
 /* 64-bit FNV-1a: for tables and checksums, not for security. */
 uint64_t hash_bytes(const void *data, size_t bytes);
 
+/* Adds a word to a hash, quickly enough for every frame. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    hash = (hash ^ word) * golden_ratio;
+    return hash ^ hash >> 32U;
+}
+
 #endif

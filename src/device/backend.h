@@ -53,6 +53,7 @@ struct device {
     device_facts facts;
     atomic_int references;
     atomic_size_t allocated_bytes;
+    bool is_call_captured;
 };
 
 heddle_status cpu_device_open(device **opened);

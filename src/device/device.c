@@ -91,6 +91,8 @@ void device_release_staging(device *target, void *address, size_t bytes) {
 
 heddle_status device_copy(device *target, void *destination, const void *source, size_t bytes,
                           copy_direction direction, device_stream stream) {
+    TRY(bytes && direction != COPY_ON_DEVICE ? device_refuse_capture(target, "a copy with the host")
+                                             : HEDDLE_OK);
     return bytes ? target->backend->copy(target, destination, source, bytes, direction, stream)
                  : HEDDLE_OK;
 }
@@ -173,6 +175,7 @@ void device_graph_destroy(device *target, device_graph *graph) {
 }
 
 heddle_status device_wait(device *target, device_stream stream) {
+    TRY(device_refuse_capture(target, "the GPU to finish"));
     return target->backend->wait ? target->backend->wait(target, stream) : HEDDLE_OK;
 }
 
@@ -185,6 +188,24 @@ heddle_status device_order(device *target, device_stream earlier, device_stream 
 
 bool device_is_capturing(device *target, device_stream stream) {
     return target->backend->is_capturing && target->backend->is_capturing(target, stream);
+}
+
+void device_set_call_captured(device *target, bool is_captured) {
+    target->is_call_captured = is_captured;
+}
+
+bool device_call_is_captured(const device *target) {
+    return target->is_call_captured;
+}
+
+heddle_status device_refuse_capture(const device *target, const char *need) {
+    if (!target->is_call_captured) {
+        return HEDDLE_OK;
+    }
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                "this needs %s, and a CUDA graph that is being captured cannot wait for that; make "
+                "the same call once before capturing, with the same values and products",
+                need);
 }
 
 heddle_status device_event_record(device *target, device_stream stream, device_event **event) {

@@ -170,6 +170,12 @@ MUST_CHECK heddle_status device_wait(device *target, device_stream stream);
 MUST_CHECK heddle_status device_order(device *target, device_stream earlier, device_stream waiting);
 /* Whether the caller is recording the stream into a CUDA graph of their own. */
 bool device_is_capturing(device *target, device_stream stream);
+/* Says that of the stream of the public call under way, until it is unsaid. */
+void device_set_call_captured(device *target, bool is_captured);
+bool device_call_is_captured(const device *target);
+/* Fails in such a call, since a wait on any stream would spoil the capture. `need` is like "a new
+ * kernel". Waits and copies with the host check it too, but by then work may be half done. */
+MUST_CHECK heddle_status device_refuse_capture(const device *target, const char *need);
 
 /* Marks the present end of a stream. The event is NULL on the CPU, and NULL counts as done. */
 MUST_CHECK heddle_status device_event_record(device *target, device_stream stream,

@@ -66,10 +66,11 @@ typedef struct tensor {
     uint64_t serial;         /* no other tensor of the frame has had it, or will */
     uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
     tensor_exposure exposure;
-    bool fed;     /* holds the user's data, which passes must leave alone */
-    bool is_lent; /* only nodes use it, and it has memory only while they do */
-    bool needed;  /* the step being planned uses it */
-    int rank;     /* as users see it: [envs, ...shape, lanes] */
+    bool fed;         /* holds the user's data, which passes must leave alone */
+    bool is_lent;     /* only nodes use it, and it has memory only while they do */
+    bool has_history; /* which follows its layout, so a snapshot holds that of a node's output */
+    bool needed;      /* the step being planned uses it */
+    int rank;         /* as users see it: [envs, ...shape, lanes] */
     int64_t shape[TENSOR_MAX_RANK], strides[TENSOR_MAX_RANK];
 } tensor;
 
@@ -251,6 +252,8 @@ void frame_watch_writes(frame *owner, write_watcher watcher, void *state);
 /* Appends a launch to the step being planned; the parameters are copied. Launches are compared
  * byte for byte with the recording, so leave no padding in a parameter struct. */
 void frame_emit(frame *owner, const device_launch *launch);
+/* frame_emit as a launch_sink, whose context is the frame. */
+void frame_sink(void *owner, const device_launch *launch);
 /* Labels the launches that follow, and gives the label that it replaces. */
 const char *frame_name_launches(frame *owner, const char *name);
 /* The same as frame_emit for an engine kernel over `item_count` items. */
@@ -284,7 +287,8 @@ const uint8_t *frame_sensor_mask(const frame *owner);
 
 /* Where the step being planned will be queued, if not on the frame's own stream. */
 void frame_set_stream(frame *owner, device_stream stream);
-/* Whether the caller is recording that step into a graph of their own. It asks the driver. */
+device_stream frame_stream(const frame *owner);
+/* Whether the caller is recording the call under way into a graph of their own. */
 bool frame_is_captured(const frame *owner);
 
 /* By how much the step being planned advances time, for the passes of STAGE_PHYSICS. */

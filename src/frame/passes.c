@@ -94,6 +94,10 @@ void frame_emit(frame *owner, const device_launch *launch) {
     launch_list_append(&owner->planned, &labelled);
 }
 
+void frame_sink(void *owner, const device_launch *launch) {
+    frame_emit(owner, launch);
+}
+
 const char *frame_name_launches(frame *owner, const char *name) {
     const char *before = owner->planning_pass;
     owner->planning_pass = name;
@@ -283,8 +287,12 @@ void frame_set_stream(frame *owner, device_stream stream) {
     owner->step_stream = stream;
 }
 
+device_stream frame_stream(const frame *owner) {
+    return owner->step_stream;
+}
+
 bool frame_is_captured(const frame *owner) {
-    return device_is_capturing(owner->desc.device, owner->step_stream);
+    return device_call_is_captured(owner->desc.device);
 }
 
 void frame_set_seconds(frame *owner, double seconds) {

@@ -82,6 +82,7 @@ heddle_status frame_allocate(frame *owner) {
     if (!request.largest) {
         return HEDDLE_OK;
     }
+    TRY_AT(request.largest->desc.name, device_refuse_capture(owner->desc.device, "new memory"));
     if (total_bytes(owner, &request) > (double)device_available_bytes(owner->desc.device)) {
         return refuse_batch(owner, &request);
     }
@@ -97,6 +98,7 @@ heddle_status frame_allocate(frame *owner) {
 heddle_status frame_allocate_loan(frame *owner, tensor *lent, device_buffer **buffer) {
     const frame_desc *desc = &owner->desc;
     memory_request request = {.env_bytes = (double)layout_bytes(&lent->desc.form), .largest = lent};
+    TRY_AT(lent->desc.name, device_refuse_capture(desc->device, "new memory"));
     if (total_bytes(owner, &request) > (double)device_available_bytes(desc->device)) {
         return refuse_batch(owner, &request);
     }

@@ -90,10 +90,11 @@ static void lend_intermediates(node *self) {
 /* A script may make an output stateful in any frame. */
 static heddle_status keep_stateful_outputs(node *self) {
     for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
-        if (self->ports[index]->is_lent && self->resources[index].keeps_state) {
-            tensor_stop_lending(self->ports[index]);
-            TRY(frame_allocate(self->owner));
+        tensor *output = self->ports[index];
+        if (self->resources[index].keeps_state) {
+            tensor_stop_lending(output);
         }
+        TRY(output->buffer || output->is_lent ? HEDDLE_OK : frame_allocate(self->owner));
     }
     return HEDDLE_OK;
 }

@@ -36,7 +36,7 @@ static heddle_status enter(exchange *call) {
     TRY(report_misuse(runtime));
     release_sources(runtime, false);
     TRY(stream_enter(runtime, call->lease.stream, &call->stream));
-    call->is_capturing = device_is_capturing(runtime->device, call->stream);
+    call->is_capturing = device_call_is_captured(runtime->device);
     call->bound->is_captured |= call->is_capturing;
     return HEDDLE_OK;
 }

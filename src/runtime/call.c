@@ -31,6 +31,9 @@ heddle_status call_finish(heddle_runtime *runtime, jmp_buf *outer_guard, heddle_
     if (status == HEDDLE_ERROR_DEVICE && runtime && runtime->fatal_status == HEDDLE_OK) {
         note_device_fault(runtime);
     }
+    if (runtime && runtime->device) {
+        device_set_call_captured(runtime->device, false);
+    }
     memory_guard_exchange(outer_guard);
     return status;
 }
@@ -40,8 +43,7 @@ heddle_status call_abandon(heddle_runtime *runtime, jmp_buf *outer_guard) {
         runtime->fatal_status = HEDDLE_ERROR_OUT_OF_MEMORY;
         runtime->fatal_message = "the host ran out of memory";
     }
-    memory_guard_exchange(outer_guard);
-    return HEDDLE_ERROR_OUT_OF_MEMORY;
+    return call_finish(runtime, outer_guard, HEDDLE_ERROR_OUT_OF_MEMORY);
 }
 
 heddle_status check_pointer(const void *pointer, const char *name) {

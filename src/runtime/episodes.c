@@ -17,7 +17,7 @@ static heddle_status reset(heddle_runtime *runtime, const void *unused, const DL
     (void)unused;
     const uint8_t *mask;
     TRY(borrow_mask(runtime, data, stream, &mask));
-    live_scene_note_jump(runtime->nodes.shared.live, stream);
+    live_scene_note_jump(runtime->nodes.shared.live);
     return episodes_reset(runtime->episodes, mask, stream);
 }
 

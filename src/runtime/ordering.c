@@ -4,7 +4,7 @@
 /* A capturing stream may not wait on work outside the capture; replays are the caller's to order.
  */
 static bool needs_ordering(heddle_runtime *runtime, device_stream stream) {
-    return stream != runtime->desc.stream && !device_is_capturing(runtime->device, stream);
+    return stream != runtime->desc.stream && !device_call_is_captured(runtime->device);
 }
 
 heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
@@ -13,6 +13,7 @@ heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
         return FAIL(HEDDLE_ERROR_ARGUMENT, "-1 is not a stream; pass a CUDA stream, or none");
     }
     *stream = requested ? requested : runtime->desc.stream;
+    device_set_call_captured(runtime->device, device_is_capturing(runtime->device, *stream));
     return needs_ordering(runtime, *stream)
                ? device_order(runtime->device, runtime->desc.stream, *stream)
                : HEDDLE_OK;
@@ -28,7 +29,7 @@ heddle_status hold_source(heddle_runtime *runtime, const heddle_source_desc *sou
                           device_stream stream) {
     held_source held = {.release = source->release,
                         .owner = source->owner,
-                        .is_captured = device_is_capturing(runtime->device, stream)};
+                        .is_captured = device_call_is_captured(runtime->device)};
     heddle_status status =
         held.is_captured ? HEDDLE_OK : device_event_record(runtime->device, stream, &held.copied);
     ARRAY_PUSH(&runtime->memory, &runtime->held, held);

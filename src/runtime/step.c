@@ -120,24 +120,23 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
     return episodes_follow_stage(runtime->episodes, STAGE_AFTER_PHYSICS);
 }
 
-static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh, device_stream stream) {
+static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh) {
     TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
-    TRY(node_frame_begin(runtime->frame, is_refresh, stream));
+    TRY(node_frame_begin(runtime->frame, is_refresh));
     launcher_begin(runtime->nodes.shared.launches);
     TRY(frame_plan_stage(runtime->frame, STAGE_NODES));
     TRY(launcher_emit(runtime->nodes.shared.launches));
     return node_frame_end(runtime->frame);
 }
 
-static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span,
-                               device_stream stream) {
+static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {
     if (part != PART_SENSORS) {
         TRY(plan_physics(runtime, *span));
     } else {
         emit_physics(runtime, &(physics_span){0});
     }
     if (part != PART_PHYSICS) {
-        TRY(plan_images(runtime, false, stream));
+        TRY(plan_images(runtime, false));
         TRY(frame_plan_stage(runtime->frame, STAGE_AFTER_SENSORS));
         TRY(episodes_follow_stage(runtime->episodes, STAGE_AFTER_SENSORS));
     }
@@ -162,12 +161,14 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
     live_scene *live = runtime->nodes.shared.live;
-    live_scene_begin_step(live, stream, span.step_seconds, false);
-    heddle_status status =
-        frame_end(runtime->frame, plan_step(runtime, part, &span, stream), stream);
-    TRY(live_scene_end_step(live, status, part != PART_PHYSICS));
-    episodes_finish_step(runtime->episodes, part != PART_SENSORS);
-    return stream_leave(runtime, stream);
+    live_scene_begin_step(live, span.step_seconds, false);
+    heddle_status status = frame_end(runtime->frame, plan_step(runtime, part, &span), stream);
+    status = live_scene_end_step(live, status, part != PART_PHYSICS);
+    if (status == HEDDLE_OK) {
+        episodes_finish_step(runtime->episodes, part != PART_SENSORS);
+    }
+    TRY(stream_leave(runtime, stream)); /* a step that fails may have queued its physics */
+    return status;
 }
 
 heddle_status heddle_step(heddle_runtime *runtime, const heddle_step_desc *desc) {
@@ -190,8 +191,8 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
     emit_physics(runtime, &(physics_span){0});
-    live_scene_begin_step(runtime->nodes.shared.live, stream, 0, true);
-    heddle_status status = frame_end(runtime->frame, plan_images(runtime, true, stream), stream);
+    live_scene_begin_step(runtime->nodes.shared.live, 0, true);
+    heddle_status status = frame_end(runtime->frame, plan_images(runtime, true), stream);
     return live_scene_end_step(runtime->nodes.shared.live, status, false);
 }
 

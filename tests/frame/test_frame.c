@@ -173,6 +173,20 @@ static void imports_honour_strides_and_offset(void **state) {
                  "cuda:99");
 }
 
+static void a_captured_step_cannot_allocate(void **state) {
+    fixture *test = *state;
+    const tensor_list wanted = {&test->tensors[2], 1, 1};
+    const device_buffer *before = test->tensors[1]->buffer;
+    device_set_call_captured(test->target, true);
+    assert_ok(frame_step(test->owner, &wanted, NULL));
+    test->copiers[0].length = LENGTH - 1;
+    assert_fails(frame_step(test->owner, &wanted, NULL), HEDDLE_ERROR_UNSUPPORTED,
+                 "/a/twin: this needs new memory");
+    assert_ptr_equal(test->tensors[1]->buffer, before);
+    assert_fails(device_wait(test->target, NULL), HEDDLE_ERROR_UNSUPPORTED, "before capturing");
+    device_set_call_captured(test->target, false);
+}
+
 static void a_pass_runs_always_or_at_once_until_it_is_removed(void **state) {
     fixture *test = *state;
     tensor *late = frame_add_tensor(
@@ -264,6 +278,7 @@ int main(void) {
         FRAME_TEST(a_replay_follows_changed_parameters),
         FRAME_TEST(a_failed_step_leaves_the_last_frame_whole),
         FRAME_TEST(a_tensor_too_large_is_refused_with_its_size),
+        FRAME_TEST(a_captured_step_cannot_allocate),
         FRAME_TEST(a_short_name_must_be_unique),
         FRAME_TEST(imports_honour_strides_and_offset),
         FRAME_TEST(a_pass_runs_always_or_at_once_until_it_is_removed),

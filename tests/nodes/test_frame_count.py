@@ -44,6 +44,18 @@ def test_only_rendered_frames_advance_a_random_stream(tmp_path, device):
         assert draw(sim, 3) == wanted[2:]
 
 
+def test_a_stream_that_a_reload_brings_has_the_numbers_of_its_frame(tmp_path, device):
+    scene = node_scene(tmp_path, RANDOM, SCRIPT % "heddle.random", inputs=[])
+    with heddle.Runtime(scene, ENVS, device=device) as sim:
+        wanted = draw(sim, 4)
+    constant = 'extern "C" __global__ void kernel(int value, unsigned *out) { *out = value; }'
+    node_scene(tmp_path, constant, SCRIPT % "cuda.int(7)", inputs=[])
+    with heddle.Runtime(scene, ENVS, device=device) as sim:
+        draw(sim, 2)
+        node_scene(tmp_path, RANDOM, SCRIPT % "heddle.random", inputs=[])
+        assert sim.reload() and draw(sim, 2) == wanted[2:]
+
+
 def test_a_reset_inside_the_frame_clears_memory_and_history(tmp_path, device):
     (tmp_path / "kernel.cu").write_text(
         'extern "C" __global__ void kernel(unsigned *count, unsigned *out) { *out = ++*count; }'

@@ -165,6 +165,18 @@ def test_a_node_may_read_its_own_earlier_output(folder, device):
             assert shows(sim, "Out", wanted)
 
 
+def test_a_snapshot_holds_a_loop_whose_shape_has_changed_since(folder, device):
+    count = "frame == 2 and 7 or 15"
+    scene = with_node(folder, DISTANCE, "Last", ["Out"], earlier("Last", "Out", 1), count)
+    with start(folder, device, scene) as sim:
+        run(sim, 0)
+        with sim.snapshot() as saved:
+            run(sim, 1)
+            sim.restore(saved)
+        run(sim, 2)
+        assert (sim.tensor("Out").numpy() == (FRAMES[2] + 2 * FRAMES[0]).reshape(ENVS, 15)).all()
+
+
 def test_an_output_that_is_not_listed_has_a_past(folder, device):
     products = with_node(folder, DISTANCE, DISTANCE, ["Before"], earlier("Before", "Out", 1))
     with start(folder, device, products) as sim:

@@ -21,6 +21,7 @@ local frame = 0
 local function width(at) return 4 end
 local function dtype(at) return cuda.float end
 local function key(at) return "total" end
+local function depth(at) return 1 end
 local function make(at) return cuda.empty({{1, width(at)}}, dtype(at)) end
 %s
 function kernel(inputs, outputs)
@@ -31,7 +32,7 @@ function kernel(inputs, outputs)
     return cuda.kernel{{
         args = {{cuda.array(inputs.{DISTANCE}), cuda.array(self.memory[key(frame)]),
                  cuda.array(outputs.Kept), cuda.array(outputs.Out)}},
-        block = {{4}}, grid = {{1}}}}
+        block = {{4}}, grid = {{1, 1, depth(frame)}}}}
 end
 """
 FRAMES = np.random.default_rng(0).integers(1, 100, (8, ENVS, 4)).astype(np.float32)
@@ -271,6 +272,29 @@ def test_inspecting_counts_the_memory(folder, device):
         return heddle.inspect(scene, 1000, device=device).memory_bytes
 
     assert measure(2**30 + 4) - measure(4) == 1000 * 4 * 2**30
+
+
+@pytest.mark.parametrize(
+    ("change", "need"),
+    [
+        ("width = function(at) return at == 2 and 8 or 4 end", "new memory"),
+        ("key = function(at) return at == 2 and 'other' or 'total' end", "new memory"),
+        ("depth = function(at) return at == 2 and 2 or 1 end", "its kernel compiled"),
+    ],
+    ids=["shape", "memory", "grid"],
+)
+def test_a_captured_step_that_would_wait_fails_and_spoils_nothing(gpu, folder, change, need):
+    torch = pytest.importorskip("torch")
+    with summing(folder, gpu, change) as sim:
+        run(sim, 0)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            stream = torch.cuda.current_stream()
+            with pytest.raises(heddle.Error, match=f"{need}.*once before capturing"):
+                sim.step(stream=stream)
+            sim.step(stream=stream)
+        graph.replay()
+        assert (run(sim, 1) == 2 * FRAMES[0] + FRAMES[1]).all()
 
 
 def test_a_captured_episode_replays(gpu, folder):

@@ -138,6 +138,22 @@ def test_new_bytes_replace_what_the_kernel_wrote(folder, device):
         assert [sums(sim)[2] for _ in wanted] == wanted
 
 
+def test_bytes_of_a_frame_that_is_undone_replace_nothing(folder, device):
+    source = SOURCE % ("unsigned *values", "values[0]++")
+    script = SCRIPT.replace("block = {1}", "block = {1}, sharedMemSize = frame == 2 and 2^30 or 0")
+    array = "ramp(frame == 4 and 3 or 2, frame % 2 == 0 and 7 or 0)"
+    scene = node_scene(folder, source, script % array, inputs=[])
+    with heddle.Runtime(scene, ENVS, device=device) as sim:
+        assert sums(sim) == [ramp_sum(2, 0)] * ENVS
+        with pytest.raises(heddle.Error, match="shared"):
+            sim.step()
+        assert sums(sim) == [ramp_sum(2, 0) + 1] * ENVS
+        with sim.snapshot() as saved:
+            assert sums(sim) == [ramp_sum(3, 7)] * ENVS
+            sim.restore(saved)
+        assert sums(sim) == [ramp_sum(2, 0) + 2] * ENVS
+
+
 def test_an_array_that_is_only_read_is_shared_without_const(folder, device):
     source = SOURCE % ("unsigned *values", "")
     with start(folder, device, "cuda.ones({2^18}, cuda.uint), 3", source) as sim:

@@ -79,6 +79,7 @@ heddle_status images_prepare(image_set *set, const user_kernel_desc *desc, const
         held_image added = {.form = resource->form};
         layout texels = resource->form;
         texels.element = texel_type(texels.element);
+        TRY_AT(resource->name, device_refuse_capture(desc->device, "a new texture"));
         TRY(load_exchange(set, desc));
         drop_unclaimed(set, desc->device);
         TRY_AT(resource->name, device_image_create(desc->device, &texels, &added.image));

@@ -133,6 +133,7 @@ heddle_status fuser_prove(fuser *self, const fused_plan *fused, fusion_proof *pr
 }
 
 static heddle_status load(arena *memory, fuser *self, const fused_plan *fused, attempt *proved) {
+    TRY_AT(proved->name, device_refuse_capture(self->desc.device, "their kernels fused"));
     fused_entry entry;
     fused_entry_describe(fused, self->architecture, proved->code.envs_per_thread, &entry);
     build_request request = fused_source_generate(memory, fused, &entry.request);

@@ -108,6 +108,7 @@ static heddle_status announce(const user_kernel *kernel, const variant *loaded,
 
 static heddle_status add_variant(arena *scratch, user_kernel *kernel, const build_request *request,
                                  variant added) {
+    TRY(device_refuse_capture(kernel->desc.device, "its kernel compiled for another launch"));
     build_output output;
     TRY(build(scratch, kernel->desc.compilers, request, &output));
     added.is_serial = kernel->probe.tier == TIER_SERIAL || output.has_mutable_globals;

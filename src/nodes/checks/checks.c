@@ -78,18 +78,16 @@ int count_arguments(const launch_plan *plan, size_t resource, argument_kind kind
 /* Quick enough for every frame. */
 static uint64_t hash_launch(const node *planned) {
     const launch_shape *shape = &planned->result.plan.shape;
-    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++) {
-        hash = ((hash + shape->grid[axis]) * multiplier + shape->block[axis]) * multiplier;
+        hash = hash_mix(hash_mix(hash, shape->grid[axis]), shape->block[axis]);
     }
     for (size_t port = 0; port < node_port_count(planned); port++) {
         const layout *form = &planned->resources[port].form;
         for (int axis = 0; axis < form->rank; axis++) {
-            hash = (hash + (uint64_t)form->shape[axis]) * multiplier;
+            hash = hash_mix(hash, (uint64_t)form->shape[axis]);
         }
-        hash =
-            (hash + element_bytes(form->element) * 2 + planned->ports[port]->needed) * multiplier;
+        hash = hash_mix(hash, element_bytes(form->element) * 2 + planned->ports[port]->needed);
     }
     return hash;
 }

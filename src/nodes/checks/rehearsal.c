@@ -121,10 +121,6 @@ static heddle_status emit_preparation(const rehearsal *self, size_t index, int r
                                                .lane_bytes = resource->form.element.bits / 8U});
 }
 
-static void emit_launch(void *owner, const device_launch *launch) {
-    frame_emit(owner, launch);
-}
-
 static heddle_status emit_run(const rehearsal *self, int run) {
     const node *planned = self->planned;
     plan_resource copies[PLAN_MAX_RESOURCES];
@@ -135,7 +131,7 @@ static heddle_status emit_run(const rehearsal *self, int run) {
             copies[index].address = copy_of(self, index, run);
         }
     }
-    user_kernel_emit_first(planned->kernel, &planned->result.plan, copies, emit_launch,
+    user_kernel_emit_first(planned->kernel, &planned->result.plan, copies, frame_sink,
                            planned->owner);
     return HEDDLE_OK;
 }

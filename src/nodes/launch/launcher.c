@@ -48,31 +48,25 @@ void launcher_add(launcher *self, node *planned) {
     ARRAY_PUSH(&self->memory, &self->planned, planned);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
-    hash = (hash ^ word) * multiplier;
-    return hash ^ hash >> 32U;
-}
-
 static uint64_t sign_node(uint64_t hash, const node *planned) {
     const launch_plan *plan = &planned->result.plan;
     user_kernel_facts facts = user_kernel_describe(planned->kernel);
-    hash = mix(mix(hash, (uintptr_t)planned->note), facts.code_hash);
+    hash = hash_mix(hash_mix(hash, (uintptr_t)planned->note), facts.code_hash);
     bool has_fixed_grid = !facts.obstacle && facts.made_for->grid_is_baked;
     for (int axis = 0; has_fixed_grid && axis < 3; axis++) {
-        hash = mix(mix(hash, plan->shape.grid[axis]), plan->shape.block[axis]);
+        hash = hash_mix(hash_mix(hash, plan->shape.grid[axis]), plan->shape.block[axis]);
     }
     for (int index = 0; index < plan->argument_count; index++) {
-        hash = mix(hash, (uint64_t)plan->arguments[index].resource);
+        hash = hash_mix(hash, (uint64_t)plan->arguments[index].resource);
     }
     for (size_t output = 0; output < planned->definition.outputs.count; output++) {
-        hash = mix(hash, planned->result.fills[output].pattern_bytes);
+        hash = hash_mix(hash, planned->result.fills[output].pattern_bytes);
     }
     for (size_t port = 0; port < node_port_count(planned); port++) {
         const tensor *used = planned->ports[port];
-        hash = mix(mix(hash, used->serial), layout_bytes(&used->desc.form));
-        hash = mix(hash, (uintptr_t)used->buffer);
-        hash = mix(hash, 2U * used->is_lent + planned->resources[port].keeps_state);
+        hash = hash_mix(hash_mix(hash, used->serial), layout_bytes(&used->desc.form));
+        hash = hash_mix(hash, (uintptr_t)used->buffer);
+        hash = hash_mix(hash, 2U * used->is_lent + planned->resources[port].keeps_state);
     }
     return hash;
 }
@@ -103,13 +97,9 @@ heddle_status launcher_prepare(launcher *self, node *const *nodes, size_t count,
     return arrange(self, loads);
 }
 
-static void emit_launch(void *owner, const device_launch *launch) {
-    frame_emit(owner, launch);
-}
-
 static heddle_status emit_alone(launcher *self, node *planned) {
     TRY(node_emit_before(planned));
-    user_kernel_emit(planned->kernel, &planned->result.plan, planned->resources, emit_launch,
+    user_kernel_emit(planned->kernel, &planned->result.plan, planned->resources, frame_sink,
                      self->owner);
     return node_emit_after(planned);
 }
@@ -156,12 +146,12 @@ static heddle_status emit_fused(launcher *self, const launch_group *group) {
         node *next = members[index];
         TRY_AT(node_path(next), node_emit_before(next));
         if (is_checked) {
-            user_kernel_emit_first(next->kernel, &next->result.plan, next->resources, emit_launch,
+            user_kernel_emit_first(next->kernel, &next->result.plan, next->resources, frame_sink,
                                    self->owner);
         }
     }
     group_gather(self, group);
-    fuser_emit(self->fusions, &self->fused, group->code, is_checked, emit_launch, self->owner);
+    fuser_emit(self->fusions, &self->fused, group->code, is_checked, frame_sink, self->owner);
     for (size_t index = 0; index < group->count; index++) {
         TRY_AT(node_path(members[index]), node_emit_after(members[index]));
     }

@@ -59,10 +59,6 @@ heddle_status bindings_follow(user_pass *self) {
     return HEDDLE_OK;
 }
 
-static void emit_launch(void *owner, const device_launch *launch) {
-    frame_emit(owner, launch);
-}
-
 void bindings_emit(user_pass *self, frame *owner) {
     if (!self->checker) {
         frame_emit(owner, &self->launch);
@@ -82,7 +78,7 @@ void bindings_emit(user_pass *self, frame *owner) {
             snprintf(regions[index].name, BOUNDS_NAME_CAPACITY, "%s", bound->source->desc.name);
         }
     }
-    bounds_emit(self->checker, &self->launch, 1, regions, self->parameters.count, emit_launch,
+    bounds_emit(self->checker, &self->launch, 1, regions, self->parameters.count, frame_sink,
                 owner);
     arena_free(&scratch);
 }

@@ -33,35 +33,37 @@ heddle_status array_declare(node *self, size_t ordinal, size_t extra_index) {
     if (!is_written) {
         return HEDDLE_OK;
     }
-    declare_has_run(self);
     if (!array->copies) {
         const char *name = string_format(&state->pool.memory, "%s.written_array:%zu",
                                          node_path(self), ordinal + 1);
         array->copies = declare_state(self->owner, name, &extra->form);
-        array->are_copies_stale = frame_is_planning(self->owner);
+        array->origins =
+            declare_state(self->owner, string_format(&state->pool.memory, "%s.origins", name),
+                          &(layout){.element = {kDLUInt, 64, 1}});
         diagnostics_log(frame_describe(self->owner)->report, HEDDLE_LOG_INFO,
                         "%s: the kernel may write %s, so each environment has a copy; if it does "
                         "not, make the parameter const",
                         node_path(self), extra->name);
     }
-    if (!layout_equal(&array->copies->desc.form, &extra->form)) {
-        array->are_copies_stale = true;
-    }
+    array->is_reshaped |= !layout_equal(&array->copies->desc.form, &extra->form);
     return frame_reshape(self->owner, array->copies, &extra->form);
 }
 
 heddle_status array_allocate(node *self, node_array *array, size_t extra_index) {
     plan_resource *resource = &self->resources[node_port_count(self) + extra_index];
     upload *sent = &array->sent;
-    uint64_t version = sent->version;
     TRY(upload_follow(&self->state->pool, sent, node_path(self),
                       &self->result.extras[extra_index]));
-    if (version > 0 && sent->version != version) {
-        array->are_copies_stale = true;
+    if (resource->keeps_state && array->digested_version != sent->version) {
+        array->digest = hash_mix(hash_bytes(sent->pattern, sent->pattern_bytes), sent->bytes) | 1U;
+        array->digested_version = sent->version;
     }
     resource->address = sent->bytes ? sent->memory.buffer->address : NULL;
-    return resource->keeps_state ? find_address(self->owner, array->copies, &resource->address)
-                                 : HEDDLE_OK;
+    if (!resource->keeps_state) {
+        return HEDDLE_OK;
+    }
+    TRY(array->origins->buffer ? HEDDLE_OK : frame_allocate(self->owner));
+    return find_address(self->owner, array->copies, &resource->address);
 }
 
 heddle_status array_emit(node *self, node_array *array, size_t extra_index) {
@@ -72,27 +74,34 @@ heddle_status array_emit(node *self, node_array *array, size_t extra_index) {
         return HEDDLE_OK;
     }
     share_place copies = shares_of(array->copies);
-    array->is_renewed = !state->pool.shared->is_refresh;
-    return timeline_emit_move(
-        state->pool.shared,
-        (move_parameters){.destination = copies,
-                          .source = {.address = array->sent.memory.buffer->address,
-                                     .env_bytes = extra->is_per_env ? copies.env_bytes : 0},
-                          .bytes = copies.env_bytes,
-                          .has_run = tensor_address(state->has_run),
-                          .choice = array->are_copies_stale ? MOVE_ALL : MOVE_NEW});
+    timeline *shared = state->pool.shared;
+    TRY(timeline_emit_move(
+        shared, (move_parameters){.destination = copies,
+                                  .source = {.address = array->sent.memory.buffer->address,
+                                             .env_bytes = extra->is_per_env ? copies.env_bytes : 0},
+                                  .bytes = copies.env_bytes,
+                                  .origins = tensor_address(array->origins),
+                                  .origin = array->digest,
+                                  .choice = array->is_reshaped ? MOVE_ALL : MOVE_OUTDATED}));
+    if (shared->is_refresh && !array->is_reshaped) {
+        return HEDDLE_OK;
+    }
+    /* A refresh puts the copies back, and reshaped ones are then zeros. */
+    script_fill origin = {sizeof array->digest, {shared->is_refresh ? 0 : array->digest}};
+    return upload_emit_fill(shared, tensor_address(array->origins), array->origins->buffer->bytes,
+                            &origin);
 }
 
 void array_settle(node_array *array, bool is_queued) {
     upload_settle(&array->sent, is_queued);
-    array->are_copies_stale = array->are_copies_stale && !(array->is_renewed && is_queued);
-    array->is_renewed = false;
+    array->is_reshaped = false;
 }
 
 void array_release(node *self, node_array *array) {
     upload_release(&self->state->pool, &array->sent);
     if (array->copies) {
         frame_drop_tensor(self->owner, array->copies);
+        frame_drop_tensor(self->owner, array->origins);
     }
 }
 

@@ -56,8 +56,8 @@ static heddle_status take_block(buffer_pool *pool, size_t size, staging_block **
     }
     bool is_full = false;
     *taken = find_idle(pool, bytes, &is_full);
-    if (is_full && !timeline_is_capturing(pool->shared)) {
-        TRY(device_wait(device_of(pool), pool->shared->stream));
+    if (is_full && !frame_is_captured(pool->shared->owner)) {
+        TRY(device_wait(device_of(pool), frame_stream(pool->shared->owner)));
         *taken = find_idle(pool, bytes, &is_full);
     }
     if (!*taken) {
@@ -75,7 +75,7 @@ heddle_status pool_stage(buffer_pool *pool, const void *bytes, size_t size, cons
     device_event_destroy(device_of(pool), block->read);
     block->read = NULL;
     block->is_taken = true;
-    block->is_captured = timeline_is_capturing(pool->shared);
+    block->is_captured = frame_is_captured(pool->shared->owner);
     *staged = memcpy(block->address, bytes, size);
     return HEDDLE_OK;
 }
@@ -87,8 +87,9 @@ void pool_settle(buffer_pool *pool, bool is_queued) {
             block->is_captured = false;
         } else if (block->is_taken && !block->is_captured) {
             /* Without an event it can never be known to be idle. */
-            block->is_captured = device_event_record(device_of(pool), pool->shared->stream,
-                                                     &block->read) != HEDDLE_OK;
+            block->is_captured =
+                device_event_record(device_of(pool), frame_stream(pool->shared->owner),
+                                    &block->read) != HEDDLE_OK;
         }
         block->is_taken = false;
     }

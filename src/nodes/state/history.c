@@ -113,6 +113,7 @@ static history *find_history(timeline *shared, tensor *source, int64_t depth) {
     }
     history *kept = heap_allocate(sizeof *kept);
     *kept = (history){.shared = shared, .source = source, .depth = depth};
+    source->has_history = true;
     const char *name = source->desc.name;
     kept->slots = declare_state(owner, string_format(&kept->memory, "%s.history", name), &count);
     kept->slots->desc.is_cleared_by_reset = false;

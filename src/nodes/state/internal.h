@@ -20,19 +20,16 @@ typedef struct timeline {
     frame *owner;
     device_kernel kernels[STATE_KERNEL_COUNT];
     tensor *count; /* of rendered frames; NULL until a script asks for it */
+    uint64_t first_count;
     /* The same for histories, which need one for each environment, since a snapshot may be restored
      * to some alone. NULL while there is no history. */
     tensor *frames;
     ARRAY(struct history *) histories;
-
-    /* Of the step being planned. */
-    device_stream stream;
-    bool is_refresh;
+    bool is_refresh; /* the step being planned */
 } timeline;
 
 /* The first call makes it, and starts compiling its kernels. */
 MUST_CHECK heddle_status timeline_find(frame *owner, timeline **found);
-bool timeline_is_capturing(const timeline *shared);
 MUST_CHECK heddle_status timeline_emit(timeline *shared, state_kernel kernel, uint64_t item_count,
                                        const void *parameters, size_t parameter_bytes);
 /* Fills in the number of items and lanes. */
@@ -105,9 +102,12 @@ MUST_CHECK heddle_status upload_emit_fill(timeline *shared, void *address, size_
 
 typedef struct node_array {
     upload sent;
-    tensor *copies; /* for a kernel that may write it; or NULL */
-    bool are_copies_stale;
-    bool is_renewed; /* by the step being planned */
+    tensor *copies; /* for a kernel that may write it; or NULL, like the next */
+    /* uint64 [envs]: the `digest` that each copy started from, or 0. It is on the device, so that
+     * resets, snapshots, replays and failed steps keep it true. */
+    tensor *origins;
+    uint64_t digest, digested_version; /* of `sent` */
+    bool is_reshaped;                  /* by the step being planned */
 } node_array;
 
 /* `ordinal` counts the extras that are uploads, and `extra_index` all of them. */
@@ -132,12 +132,11 @@ typedef struct node_state {
     size_t settled_memories;  /* the others are new in the step being planned */
     ARRAY(node_array) arrays; /* in the order of the launch's arguments */
     /* uint8 [envs]: whether a step has run the node since the environment's reset. NULL unless the
-     * node has a stateful output, or writes an array. */
+     * node has a stateful output. */
     tensor *has_run;
     growing_buffer backup; /* what a refresh puts back */
 } node_state;
 
-void declare_has_run(node *self);
 /* Allocates the tensor if it is new. */
 MUST_CHECK heddle_status find_address(frame *owner, const tensor *held, void **address);
 

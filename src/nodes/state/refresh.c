@@ -55,7 +55,7 @@ heddle_status refresh_emit_saving(node *planned) {
         return HEDDLE_OK;
     }
     TRY_AT("the copy that a refresh keeps", pool_reserve(&state->pool, &state->backup, bytes));
-    state->backup.is_captured |= timeline_is_capturing(state->pool.shared);
+    state->backup.is_captured |= frame_is_captured(planned->owner);
     return emit_copies(planned, false);
 }
 

@@ -36,18 +36,22 @@ static heddle_status declare_memory(node *self, const script_extra *extra) {
     return HEDDLE_OK;
 }
 
-static void declare_count(timeline *shared) {
+/* An edit may bring its first reader, so it starts where it would have stood. */
+static void declare_count(const node *self) {
+    timeline *shared = self->state->pool.shared;
     if (!shared->count) {
+        shared->first_count = live_scene_stamp(self->shared->live).frames;
         shared->count =
             frame_add_tensor(shared->owner, &(tensor_desc){.name = "the count of rendered frames",
                                                            .form = {.element = {kDLUInt, 64, 1}},
+                                                           .initial = &shared->first_count,
                                                            .is_shared = true,
                                                            .is_saved = true,
                                                            .starts_as_zeros = true});
     }
 }
 
-void declare_has_run(node *self) {
+static void declare_has_run(node *self) {
     node_state *state = self->state;
     if (!state->has_run) {
         const char *name = string_format(&state->pool.memory, "%s.has_run", node_path(self));
@@ -66,7 +70,7 @@ static heddle_status declare_extra(node *self, size_t index, size_t *arrays) {
     case EXTRA_UPLOAD:
         return array_declare(self, (*arrays)++, index);
     case EXTRA_FRAME_COUNT:
-        declare_count(self->state->pool.shared);
+        declare_count(self);
         *resource = (plan_resource){extra->name, self->state->pool.shared->count->desc.form,
                                     .is_shared = true};
         return HEDDLE_OK;

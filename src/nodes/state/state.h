@@ -9,7 +9,7 @@
 
 /* These enclose STAGE_NODES. In a refresh nothing that nodes remember may change, and nor may the
  * published outputs of environments outside frame_sensor_mask. */
-MUST_CHECK heddle_status node_frame_begin(frame *owner, bool is_refresh, device_stream stream);
+MUST_CHECK heddle_status node_frame_begin(frame *owner, bool is_refresh);
 MUST_CHECK heddle_status node_frame_end(frame *owner);
 /* Of the step being planned. */
 bool node_frame_is_refresh(frame *owner);

@@ -27,6 +27,8 @@ KERNEL_FUNCTION bool is_chosen(const move_parameters *parameters, uint64_t env) 
         return !parameters->has_run[env];
     case MOVE_UNMASKED_OR_OLD:
         return is_unmasked || parameters->has_run[env];
+    case MOVE_OUTDATED:
+        return parameters->origins[env] != parameters->origin;
     default:
         return true;
     }

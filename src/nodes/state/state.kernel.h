@@ -34,7 +34,8 @@ typedef enum move_choice {
     MOVE_ALL,
     MOVE_UNMASKED, /* those outside the mask */
     MOVE_NEW,      /* those whose `has_run` is zero */
-    MOVE_UNMASKED_OR_OLD
+    MOVE_UNMASKED_OR_OLD,
+    MOVE_OUTDATED /* those whose `origins` is not `origin` */
 } move_choice;
 
 /* Copies shares. An item is one lane of one environment, and the lanes take turns along it. */
@@ -42,8 +43,10 @@ typedef struct move_parameters {
     uint64_t item_count; /* envs << lane_bits */
     share_place destination, source;
     uint64_t bytes;
-    const uint8_t *mask;    /* [env], or NULL for all */
-    const uint8_t *has_run; /* [env] */
+    const uint8_t *mask;     /* [env], or NULL for all */
+    const uint8_t *has_run;  /* [env] */
+    const uint64_t *origins; /* [env] */
+    uint64_t origin;
     const uint64_t *frames; /* [env] the present frame, from 1; for rings */
     uint64_t frames_ago;    /* chooses the rings' slot */
     uint32_t lane_bits, choice;

@@ -23,16 +23,12 @@ heddle_status timeline_find(frame *owner, timeline **found) {
         return HEDDLE_OK;
     }
     *found = *frame_node_timeline(owner) = ARENA_NEW(frame_memory(owner), timeline, 1);
-    **found = (timeline){.owner = owner, .stream = frame_describe(owner)->stream};
+    **found = (timeline){.owner = owner};
     for (state_kernel kernel = 0; kernel < STATE_KERNEL_COUNT; kernel++) {
         engine_kernel wanted = describe_kernel(kernel);
         TRY(frame_request_kernel(owner, &wanted, &(*found)->kernels[kernel]));
     }
     return HEDDLE_OK;
-}
-
-bool timeline_is_capturing(const timeline *shared) {
-    return device_is_capturing(frame_describe(shared->owner)->device, shared->stream);
 }
 
 heddle_status timeline_emit(timeline *shared, state_kernel kernel, uint64_t item_count,
@@ -72,13 +68,12 @@ static void *address_or_null(const tensor *optional) {
     return optional && optional->buffer ? tensor_address(optional) : NULL;
 }
 
-heddle_status node_frame_begin(frame *owner, bool is_refresh, device_stream stream) {
+heddle_status node_frame_begin(frame *owner, bool is_refresh) {
     timeline *shared = *frame_node_timeline(owner);
     if (!shared) {
         return HEDDLE_OK;
     }
     shared->is_refresh = is_refresh;
-    shared->stream = stream;
     advance_parameters parameters = {.count = address_or_null(shared->count),
                                      .frames = address_or_null(shared->frames)};
     if (is_refresh || (!parameters.count && !parameters.frames)) {

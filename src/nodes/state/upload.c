@@ -77,7 +77,7 @@ heddle_status upload_follow(buffer_pool *pool, upload *array, const char *node_n
 
 heddle_status upload_emit(buffer_pool *pool, upload *array, const char *node_name,
                           const script_extra *wanted) {
-    bool is_capturing = timeline_is_capturing(pool->shared);
+    bool is_capturing = frame_is_captured(pool->shared->owner);
     array->memory.is_captured = array->memory.is_captured || (is_capturing && array->bytes > 0);
     bool copies = !array->is_on_device && array->bytes > 0;
     /* An array that changes keeps its launch when it rests, so that one recording serves. */

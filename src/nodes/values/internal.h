@@ -67,7 +67,6 @@ typedef enum watched_tensor {
 /* The step that is being planned; zeroed between steps. */
 typedef struct live_step {
     bool is_open, is_refresh;
-    device_stream stream;
     double seconds;
 } live_step;
 

@@ -155,7 +155,7 @@ static heddle_status prepare_restoring(live_scene *live, setting *value, const l
 
 heddle_status live_scene_prepare_restore(live_scene *live, const live_snapshot *held,
                                          const uint8_t *mask, device_stream stream) {
-    live_scene_note_jump(live, stream);
+    live_scene_note_jump(live);
     live->frames = mask ? live->frames : held->stamp.frames;
     for (size_t index = 0; index < live->all_settings.count; index++) {
         setting *next = live->all_settings.items[index];

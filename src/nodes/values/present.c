@@ -21,13 +21,8 @@ tensor *watched(const live_scene *live, watched_tensor which) {
     return find_published(live->owner, names[which]);
 }
 
-static bool is_capturing(const live_scene *live) {
-    return live->step.is_open &&
-           device_is_capturing(frame_describe(live->owner)->device, live->step.stream);
-}
-
 static heddle_status refuse_capture(const live_scene *live, const char *what) {
-    if (!is_capturing(live)) {
+    if (!frame_is_captured(live->owner)) {
         return HEDDLE_OK;
     }
     return FAIL(HEDDLE_ERROR_UNSUPPORTED,
@@ -48,7 +43,7 @@ heddle_status copy_to_host(live_scene *live, const tensor *source, const char *w
     }
     const frame_desc *settings = frame_describe(live->owner);
     TRY(device_copy(settings->device, copy->bytes, tensor_address(source), bytes, COPY_TO_HOST,
-                    live->step.is_open ? live->step.stream : settings->stream));
+                    live->step.is_open ? frame_stream(live->owner) : settings->stream));
     copy->moment = live->moment;
     return HEDDLE_OK;
 }
@@ -124,22 +119,21 @@ heddle_status read_time(node_values *reader, const char *what, double *time) {
     return HEDDLE_OK;
 }
 
-void live_scene_note_jump(live_scene *live, device_stream stream) {
+void live_scene_note_jump(live_scene *live) {
     live->knows_seconds = false;
-    if (live->clock && device_is_capturing(frame_describe(live->owner)->device, stream)) {
+    if (live->clock && frame_is_captured(live->owner)) {
         live->clock->exposure = EXPOSURE_WRITES; /* by replays that the runtime does not see */
     }
 }
 
 /* ---- Steps ---- */
 
-void live_scene_begin_step(live_scene *live, device_stream stream, double seconds,
-                           bool is_refresh) {
-    live->step = (live_step){true, is_refresh, stream, seconds};
+void live_scene_begin_step(live_scene *live, double seconds, bool is_refresh) {
+    live->step = (live_step){true, is_refresh, seconds};
     live->moment++;
-    if (live->clock &&
-        (live->clock->exposure != EXPOSURE_NONE || is_capturing(live) || may_jump_in_step(live))) {
-        live_scene_note_jump(live, stream);
+    if (live->clock && (live->clock->exposure != EXPOSURE_NONE || frame_is_captured(live->owner) ||
+                        may_jump_in_step(live))) {
+        live_scene_note_jump(live);
     }
 }
 
@@ -164,7 +158,7 @@ heddle_status node_values_frame_id(node_values *self, uint64_t *id) {
     *id = live->frames - (live->step.is_refresh && live->frames > 0);
     *id += (uint64_t)self->trial * (uint64_t)self->trial * (uint64_t)self->trial;
     self->has_read_scene = true;
-    if (!is_capturing(live)) {
+    if (!frame_is_captured(live->owner)) {
         return HEDDLE_OK;
     }
     return diagnostics_warn(frame_describe(live->owner)->report,

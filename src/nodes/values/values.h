@@ -19,11 +19,11 @@ void live_scene_destroy(live_scene *live);
 /* ---- Steps ---- */
 
 /* `seconds` is by how much the step advances time. */
-void live_scene_begin_step(live_scene *live, device_stream stream, double seconds, bool is_refresh);
+void live_scene_begin_step(live_scene *live, double seconds, bool is_refresh);
 /* Returns `queued`. */
 heddle_status live_scene_end_step(live_scene *live, heddle_status queued, bool is_new_frame);
 /* Work that may move the clock is being queued, outside a step. */
-void live_scene_note_jump(live_scene *live, device_stream stream);
+void live_scene_note_jump(live_scene *live);
 
 struct heddle_snapshot;
 

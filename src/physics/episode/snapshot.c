@@ -9,6 +9,7 @@ typedef struct snapshot_part {
     uint64_t serial; /* of its tensor, which may be gone */
     layout form;     /* which a node may have changed since */
     size_t offset;
+    bool has_bytes;
 } snapshot_part;
 
 struct heddle_snapshot {
@@ -47,6 +48,11 @@ static bool is_saved(const tensor *candidate) {
     return candidate->desc.is_saved && candidate->buffer;
 }
 
+static bool is_layout_saved(const tensor *candidate) {
+    return is_saved(candidate) ||
+           (candidate->has_history && tensor_is_written_in(candidate, STAGE_NODES));
+}
+
 static heddle_status emit_copies(copier *batch, const heddle_snapshot *saved, bool restores,
                                  device_stream stream) {
     const frame *owner = batch->shared->owner;
@@ -57,7 +63,7 @@ static heddle_status emit_copies(copier *batch, const heddle_snapshot *saved, bo
         }
         const snapshot_part *part = find_part(saved, next);
         char *live = tensor_address(next);
-        if (part && layout_equal(&part->form, &next->desc.form)) {
+        if (part && part->has_bytes && layout_equal(&part->form, &next->desc.form)) {
             char *kept = (char *)saved->buffer->address + part->offset;
             TRY(copy_tensor(batch, restores ? live : kept, restores ? kept : live, next, stream));
         } else if (next->desc.starts_as_zeros) {
@@ -71,10 +77,10 @@ static heddle_status fill(episodes *self, heddle_snapshot *saved, device_stream 
     size_t bytes = 0;
     for (size_t index = 0; index < frame_tensor_count(self->owner); index++) {
         const tensor *next = frame_tensor_at(self->owner, index);
-        if (is_saved(next)) {
+        if (is_layout_saved(next)) {
             saved->parts[saved->part_count++] =
-                (snapshot_part){next->serial, next->desc.form, bytes};
-            bytes += round_up(next->buffer->bytes, PART_ALIGNMENT);
+                (snapshot_part){next->serial, next->desc.form, bytes, is_saved(next)};
+            bytes += is_saved(next) ? round_up(next->buffer->bytes, PART_ALIGNMENT) : 0;
         }
     }
     heddle_status status =
@@ -108,7 +114,7 @@ heddle_status snapshot_take(episodes *self, device_stream stream, heddle_snapsho
 static heddle_status restore_layouts(frame *owner, const heddle_snapshot *saved) {
     for (size_t index = 0; index < frame_tensor_count(owner); index++) {
         tensor *next = frame_tensor_at(owner, index);
-        const snapshot_part *part = is_saved(next) ? find_part(saved, next) : NULL;
+        const snapshot_part *part = is_layout_saved(next) ? find_part(saved, next) : NULL;
         TRY(part ? frame_reshape(owner, next, &part->form) : HEDDLE_OK);
     }
     return HEDDLE_OK;
