@@ -18,6 +18,8 @@ def write_scene(folder, arguments, variables):
     """The given scene at 64x64, listing only `variables`."""
     path = folder / f"{len(variables)}-{variables[0]}.usda"
     listed = ", ".join(f"<{name}>" for name in variables)
+    idle = () if "LdrGrayscale" in variables else ("LdrGrayscale", "Luma")
+    overs = "".join(f'over "{name}" (active = false) {{}}\n' for name in idle)
     path.write_text(f"""#usda 1.0
 (
     metersPerUnit = 1
@@ -28,6 +30,7 @@ over "Render" {{
     over "{arguments.product}" {{
         uniform int2 resolution = ({SIDE}, {SIDE})
         rel orderedVars = [{listed}]
+        {overs}
     }}
 }}
 """)
