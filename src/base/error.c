@@ -25,3 +25,10 @@ void error_set(const char *format, ...) {
 const char *error_message(void) {
     return message;
 }
+
+void error_locate(const char *place) {
+    size_t length = strlen(place);
+    if (strncmp(message, place, length) != 0 || strncmp(message + length, ": ", 2) != 0) {
+        error_set("%s: %s", place, message);
+    }
+}

@@ -10,6 +10,8 @@
 /* The arguments may include error_message(). */
 void error_set(const char *format, ...) PRINTF_LIKE(1);
 const char *error_message(void);
+/* Puts "`place`: " before the message, unless it starts so already. */
+void error_locate(const char *place);
 
 /* Sets the message and evaluates to `status`: `return FAIL(HEDDLE_ERROR_IO, "...", ...)`. */
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
@@ -23,12 +25,13 @@ const char *error_message(void);
         }                                                                                          \
     } while (0)
 
-/* Like TRY, and puts "`place`: " before the message. */
+/* Like TRY, and locates the message at `place`. */
 #define TRY_AT(place, call)                                                                        \
     do {                                                                                           \
         heddle_status tried_status = (call);                                                       \
         if (tried_status != HEDDLE_OK) {                                                           \
-            return FAIL(tried_status, "%s: %s", (place), error_message());                         \
+            error_locate(place);                                                                   \
+            return tried_status;                                                                   \
         }                                                                                          \
     } while (0)
 

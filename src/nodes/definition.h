@@ -16,6 +16,7 @@ typedef struct node_definition {
     string_list inputs;     /* the connected ports, without their prefix */
     string_list outputs;
     ARRAY(script_value_input) values; /* one that has only a default has no property */
+    ARRAY(script_absent_input) absent;
 } node_definition;
 
 MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_stage *stage,
@@ -25,5 +26,8 @@ MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_stage *st
 MUST_CHECK heddle_status node_declarations_read(arena *memory, const usd_stage *stage,
                                                 const usd_prim *prim, diagnostics *report,
                                                 usd_declarations *declared);
+/* Warns of an input that the script never names, if it looks like a slip for one that it does. */
+MUST_CHECK heddle_status definition_check_spelling(const node_definition *definition,
+                                                   const char *lua_text, diagnostics *report);
 
 #endif

@@ -67,8 +67,7 @@ heddle_status node_emit_before(node *planned) {
     size_t inputs = planned->definition.inputs.count;
     for (size_t index = inputs; index < node_port_count(planned); index++) {
         if (planned->ports[index]->buffer && !node_output_is_set(planned, index) &&
-            (user_kernel_accumulates(planned->kernel) ||
-             checks_is_sparse(planned, index - inputs))) {
+            (user_kernel_accumulates(planned->kernel) || checks_wants_zeros(planned, index))) {
             TRY(frame_emit_clear(planned->owner, planned->ports[index]));
         }
     }
@@ -142,9 +141,13 @@ heddle_status node_start(node *wired) {
                         .output_count = definition->outputs.count,
                         .values = definition->values.items,
                         .value_count = definition->values.count,
+                        .absent = definition->absent.items,
+                        .absent_count = definition->absent.count,
+                        .unread_outputs = &wired->unread_outputs,
                         .report = frame_describe(wired->owner)->report};
     TRY(node_values_open(wired->shared->live, definition->prim, &desc, &wired->values));
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
+    TRY(definition_check_spelling(definition, script_text(wired->script), desc.report));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
     node_state_settle(wired, true);

@@ -14,7 +14,8 @@ typedef struct node {
     /* Edits replace nodes, so a node's allocations go here, and node_release frees the rest. */
     arena memory;
     frame_pass *pass;
-    tensor **ports; /* the inputs, then the outputs; NULL until the node is wired */
+    tensor **ports;          /* the inputs, then the outputs; NULL until the node is wired */
+    uint64_t unread_outputs; /* a bit for each that is connected to nothing */
 
     struct node_values *values;
     script *script;

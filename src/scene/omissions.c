@@ -122,7 +122,7 @@ static void omit_schemas(loader *load, const usd_prim *prim) {
         const char *applied = schemas->items[index];
         const char *name = string_copy_length(&load->scratch, applied, strcspn(applied, ":"));
         if (string_starts_with(name, "OmniRtx")) {
-            omit(load, prim, EDITOR_REASON);
+            omit_minor(load, prim, "the render settings of OmniRtx schemas are ignored");
         } else if (string_equal(name, "SkelBindingAPI")) {
             omit(load, prim, SKINNING_REASON);
         } else if (!is_listed(name, harmless) && !is_physics_schema(name)) {

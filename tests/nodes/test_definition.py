@@ -207,11 +207,9 @@ def test_plugins_give_the_defaults_that_openusd_gives(folder, device, monkeypatc
     [
         ("", ["GainAPY"], -1, "apiSchemas has GainAPY, which is no registered"),
         ("", ["ManyAPI:one"], -1, "has ManyAPI:one, which is no registered single-apply"),
-        ("", ["BareAPI"], -1, "inputs:gain has no value"),
         ("string[] inputs:gain = ['a']", [], -1, "inputs:gain is declared string[]"),
         ("asset[] params:gain = [@a@]", [], -1, "params:gain is declared asset[]"),
         ("rel inputs:gain = </World>", [], -1, "inputs:gain is declared rel"),
-        ("opaque inputs:Image.connect = None", [], -1, "inputs:Image is not connected"),
         ("float inputs:gain.connect = </No.such>", ["GainAPI"], 3, "</No.such>, which is not"),
         ("float inputs:gain.connect = <../Out.omni:rtx:aov>", [], -1, "declare it opaque"),
     ],
@@ -221,6 +219,13 @@ def test_warnings(folder, device, inputs, applied, gain, warning):
     result, warnings = run(path, device, strict=False, schemas=[folder / "plugin"])
     assert result == gain
     assert warning in warnings and "/Render/Test/Node" in warnings
+
+
+@pytest.mark.parametrize(
+    ("inputs", "applied"), [("", ["BareAPI"]), ("opaque inputs:gain.connect = None", [])]
+)
+def test_an_input_that_is_left_empty_is_nil(folder, device, inputs, applied):
+    assert run(scene(folder, own() + inputs, applied), device, schemas=[folder / "plugin"]) == -1
 
 
 @pytest.mark.parametrize(

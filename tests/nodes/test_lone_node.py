@@ -228,7 +228,8 @@ def test_each_environment_may_have_its_own_value(tmp_path, device):
 def test_an_input_may_stay_unconnected(tmp_path, device):
     script = COPY_SCRIPT.replace("cuda.int(inputs.add)", "cuda.int(inputs.Mask and 1 or 2)")
     data = np.arange(5, dtype=np.uint8)
-    with heddle.Node(write_node(tmp_path, f"{PORTS}\nopaque inputs:Mask", script), device) as node:
+    path = write_node(tmp_path, f"{PORTS}\nopaque inputs:Mask", script)
+    with heddle.Node(path, device, strict=True) as node:
         np.testing.assert_array_equal(node.run({"In": data, "Mask": None})["Out"], data + 2)
         np.testing.assert_array_equal(node.run({"In": data, "Mask": data})["Out"], data + 1)
 

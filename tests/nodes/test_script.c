@@ -17,12 +17,12 @@ static void an_image_node_gives_its_plan(void **state) {
                          "      cuda.array(inputs.Points, cuda.float3), inputs.Color}}\r\n"
                          "end\r\n"));
     static const plan_argument expected[] = {
-        {ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {70}, false},
-        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false},
-        {ARGUMENT_SURFACE, {kDLUInt, 8, 4}, RESULT, {0}, false},
-        {ARGUMENT_ARRAY, {kDLFloat, 16, 3}, EXTRA, {0}, false},
-        {ARGUMENT_ARRAY, {kDLFloat, 32, 3}, POINTS, {0}, false},
-        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false}};
+        {ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {70}, false, false},
+        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false, false},
+        {ARGUMENT_SURFACE, {kDLUInt, 8, 4}, RESULT, {0}, false, false},
+        {ARGUMENT_ARRAY, {kDLFloat, 16, 3}, EXTRA, {0}, false, false},
+        {ARGUMENT_ARRAY, {kDLFloat, 32, 3}, POINTS, {0}, false, false},
+        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false, false}};
     memset(&self->result.plan, 0xFF, sizeof self->result.plan);
     assert_ok(call(self));
     assert_true(layout_equal(&self->result.outputs[0], &self->inputs[COLOR]));
@@ -224,6 +224,7 @@ static void harmless_slips_are_warned_of(void **state) {
         {"cuda.kernel{args = {}}.blocks = {8}", "no key 'blocks'"},
         {"return cuda.kernel{args = {}, label = 'blur', maxThreadsPerBlock = 64}", NULL},
         {"inputs.gain.values = 2", "'values' of a value-input has no effect"},
+        {"outputs.Reslut = inputs.Color", "not an output of this node; use one of: Result, Extra"},
         {"assert(cuda.flaot == nil)", "cuda.flaot does not exist"},
         {"return cuda.kernel{args = {}, grid = {70 / 16, 4}}", "x was rounded down to 4"},
         {"return cuda.kernel{args = {}, grid = {(70 + 15) / 16, (50 + 15) / 16}}", NULL},
@@ -343,7 +344,7 @@ static void mistakes_are_named(void **state) {
         {"local x = inputs.Colour.shape",
          "'Colour' is not an input of this node; use one of: Color"},
         {"cuda.TextureObject(inputs.Colour)", "use one of: Color, Points, gain"},
-        {"outputs.Reslut = inputs.Color", "not an output of this node; use one of: Result, Extra"},
+        {"cuda.array(outputs.Reslut)", "not an output of this node; use one of: Result, Extra"},
         {"outputs.Result = 5", "output 'Result' was given 5"},
         {"local x = inputs.Color.width + 1", "'width' is not a field of a descriptor"},
         {"inputs.Color.shape = {1}", "'shape' of a descriptor cannot be set"},
@@ -370,7 +371,7 @@ static void mistakes_are_named(void **state) {
         {"cuda.empty({1, 1, 1, 1, 1, 1, 1, 1, 1}, cuda.int)", "at most 8"},
         {"cuda.empty({1 << 30, 1 << 30, 1 << 30}, cuda.int)", "larger than any memory"},
         {"cuda.TextureObject(inputs.Points)", "'Points' is a buffer"},
-        {"cuda.SurfaceObject(outputs.Extra)", "'Extra' is a buffer"},
+        {"outputs.Extra = inputs.Points cuda.SurfaceObject(outputs.Extra)", "'Extra' is a buffer"},
         {"cuda.SurfaceObject(inputs.Color)", "'Color' is an input"},
         {"cuda.array(inputs.Points, cuda.float2)", "not a whole number of float2"}};
     check_refusals(*state, cases, COUNT_OF(cases));

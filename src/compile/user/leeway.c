@@ -56,8 +56,9 @@ static leeway judge(const kernel_probe *probe, const plan_argument *argument,
     if (argument->kind == ARGUMENT_VALUE && !parameter->is_pointer) {
         return judge_value(argument, wanted);
     }
+    bool is_raw = argument->is_file && element_bytes(argument->type) == 1;
     return argument->kind == ARGUMENT_ARRAY && parameter->is_pointer &&
-                   is_usual_view(probe, argument->type, wanted)
+                   (is_raw || is_usual_view(probe, argument->type, wanted))
                ? SAME_BITS
                : NO_LEEWAY;
 }

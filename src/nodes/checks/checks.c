@@ -34,10 +34,14 @@ heddle_status checks_prepare(node *started) {
     /* The frame fills it in later, when a failed edit may have freed the node. */
     started->checks->helper = ARENA_NEW(frame_memory(started->owner), device_kernel, 1);
     TRY(frame_request_kernel(started->owner, &wanted, started->checks->helper));
-    return started->checks->sparse_outputs ? frame_prepare_clearing(started->owner) : HEDDLE_OK;
+    bool may_clear = started->checks->sparse_outputs;
+    for (size_t port = started->definition.inputs.count; port < node_port_count(started); port++) {
+        may_clear = may_clear || started->ports[port]->is_lent;
+    }
+    return may_clear ? frame_prepare_clearing(started->owner) : HEDDLE_OK;
 }
 
-bool checks_is_sparse(const node *started, size_t output) {
+static bool is_sparse(const node *started, size_t output) {
     return started->checks->sparse_outputs >> output & 1U;
 }
 
@@ -62,8 +66,8 @@ launch_outline outline_launch(const node *planned, arena *memory) {
 bool must_be_filled(const node *planned, size_t resource) {
     size_t inputs = planned->definition.inputs.count;
     return resource >= inputs && resource < node_port_count(planned) &&
-           !node_output_is_set(planned, resource) &&
-           !checks_is_sparse(planned, resource - inputs) && planned->ports[resource]->needed;
+           !node_output_is_set(planned, resource) && !is_sparse(planned, resource - inputs) &&
+           planned->ports[resource]->needed;
 }
 
 int count_arguments(const launch_plan *plan, size_t resource, argument_kind kind) {
@@ -127,6 +131,17 @@ bool checks_will_rehearse(const node *planned) {
     return is_due(&planned->checks->rehearsed, hash_launch(planned)) &&
            !planned->checks->is_pending && !frame_sensor_mask(planned->owner) &&
            !is_observed(planned);
+}
+
+bool checks_wants_zeros(const node *planned, size_t port) {
+    const node_checks *checks = planned->checks;
+    size_t output = port - planned->definition.inputs.count;
+    /* Memory of its own starts as zeros, but a loan holds what another node left. */
+    return is_sparse(planned, output) ||
+           (planned->ports[port]->is_lent && planned->resources[port].form.is_image &&
+            (checks->bordered_outputs >> output & 1U || checks->is_pending ||
+             (is_due(&checks->rehearsed, hash_launch(planned)) &&
+              !frame_is_timed(planned->owner))));
 }
 
 heddle_status checks_rehearse(node *planned) {

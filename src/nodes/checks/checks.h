@@ -14,8 +14,9 @@ typedef struct node_checks node_checks;
 MUST_CHECK heddle_status checks_open(struct node *wired);
 /* Starts compiling what a rehearsal needs. Call it before frame_finish_compiling. */
 MUST_CHECK heddle_status checks_prepare(struct node *started);
-/* Whether the output is meant to be partly written, and is to be zeroed before each launch. */
-bool checks_is_sparse(const struct node *started, size_t output);
+/* Whether the output is to be zeroed before this launch: it is declared sparse, or the kernel skips
+ * its border, or may yet be found to. */
+bool checks_wants_zeros(const struct node *planned, size_t port);
 
 /* Call it in each step, once all that the launch reads has been emitted. If it will rehearse, each
  * resource must hold its first environment. */

@@ -127,6 +127,28 @@ static const char *describe_found(arena *memory, const layout *form, const uint3
                          first / width, last / width);
 }
 
+/* Along one axis, of which [start, end) is written. A stencil leaves as much at the end as at the
+ * start, or one more if it has an even size; a short grid leaves only the end. */
+static bool has_margins(uint64_t start, uint64_t end, uint64_t size, uint64_t threads) {
+    return size - end <= start || (size - end == start + 1 && threads >= size);
+}
+
+/* Whether all is written but a border, as by a kernel that returns where it lacks neighbours. */
+static bool skips_border(const launch_outline *launch, const layout *form, const uint32_t *tally) {
+    uint64_t written = element_count(form) - tally[TALLY_FOUND];
+    if (!form->is_image || written == 0) {
+        return false;
+    }
+    uint64_t width = (uint64_t)form->shape[1], height = (uint64_t)form->shape[0];
+    uint64_t left = ~tally[TALLY_OTHER_COLUMN_START], right = tally[TALLY_OTHER_COLUMN_END];
+    uint64_t top = ~tally[TALLY_OTHER_START] / width;
+    uint64_t bottom = divide_up(tally[TALLY_OTHER_END], width);
+    bool may_be_swapped = left + top == 0 && right == bottom && width != height;
+    return written == (right - left) * (bottom - top) && !may_be_swapped &&
+           has_margins(left, right, width, launch->extent[0]) &&
+           has_margins(top, bottom, height, launch->extent[1]);
+}
+
 static heddle_status report(arena *memory, const node *started, const watched_resource *watched,
                             const uint32_t *tally) {
     const launch_outline *launch = &started->checks->outline;
@@ -149,6 +171,10 @@ static heddle_status report(arena *memory, const node *started, const watched_re
                                 describe_found(memory, form, tally));
     }
     if (!found || (!form->is_image && !ends_with_grid(launch, form, element_count(form) - found))) {
+        return HEDDLE_OK;
+    }
+    if (skips_border(launch, form, tally)) {
+        started->checks->bordered_outputs |= UINT64_C(1) << (watched->resource - launch->inputs);
         return HEDDLE_OK;
     }
     return warn_of_partial_output(started, launch, watched->name, form,

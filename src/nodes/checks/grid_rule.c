@@ -69,6 +69,35 @@ static bool is_short(const node *planned, const launch_outline *launch, size_t o
     return form->is_image && !may_stride && has_telltale_grid(launch, output);
 }
 
+static bool is_turned(const layout *image, const layout *other) {
+    return image->shape[0] != image->shape[1] && image->shape[0] == other->shape[1] &&
+           image->shape[1] == other->shape[0];
+}
+
+/* A script that takes shape as {width, height} fills all of an output that is turned on its side.
+ * Only the kernel's text tells that from a rotation. */
+static heddle_status judge_orientation(const node *planned, int surface) {
+    const kernel_probe *probe = user_kernel_probe(planned->kernel);
+    const launch_plan *plan = &planned->result.plan;
+    const plan_resource *output = &planned->resources[plan->arguments[surface].resource];
+    for (int texture = 0; probe && texture < plan->argument_count; texture++) {
+        if (plan->arguments[texture].kind != ARGUMENT_TEXTURE) {
+            continue;
+        }
+        const plan_resource *input = &planned->resources[plan->arguments[texture].resource];
+        if (is_turned(&output->form, &input->form) && copies_in_place(probe, texture, surface)) {
+            return diagnostics_warn(
+                frame_describe(planned->owner)->report,
+                "%s: %s:%d: the output %s has the width and height of %s swapped, though the "
+                "kernel reads and writes at the same x and y; shape is {height, width}, but "
+                "cuda.image takes the width first",
+                node_path(planned), planned->definition.script, plan->line, output->name,
+                input->name);
+        }
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status judge_output(const node *planned, const launch_outline *launch, size_t output,
                                   bool is_rehearsed) {
     const launch_plan *plan = &planned->result.plan;
@@ -79,6 +108,12 @@ static heddle_status judge_output(const node *planned, const launch_outline *lau
                                 "%s: %s:%d: the output %s is not in args, so nothing writes it; "
                                 "pass it as a cuda.SurfaceObject or a cuda.array",
                                 node_path(planned), planned->definition.script, plan->line, name);
+    }
+    for (int index = 0; index < plan->argument_count; index++) {
+        const plan_argument *argument = &plan->arguments[index];
+        if (argument->kind == ARGUMENT_SURFACE && (size_t)argument->resource == output) {
+            TRY(judge_orientation(planned, index));
+        }
     }
     bool is_searched = is_rehearsed && !(has_pointer && user_kernel_accumulates(planned->kernel));
     if (is_searched || !is_short(planned, launch, output)) {

@@ -19,6 +19,7 @@ typedef struct seen_launches {
 /* A resource that a rehearsal searches. The script may have moved on by the time it is done. */
 typedef struct watched_resource {
     const char *name;
+    size_t resource;
     layout form;
     bool is_output;
     volatile uint32_t *tally[TALLY_WORDS];
@@ -35,7 +36,7 @@ typedef struct launch_outline {
 } launch_outline;
 
 struct node_checks {
-    uint64_t sparse_outputs; /* a bit for each */
+    uint64_t sparse_outputs, bordered_outputs; /* a bit for each */
     seen_launches rehearsed, judged;
     device_kernel *helper; /* rehearsal.kernel.c */
 
@@ -106,6 +107,10 @@ void dry_run_end(audit_subject *subject);
 
 /* The most bytes that one thread stores through the argument, or 0 if the text does not show. */
 size_t bytes_stored_per_thread(const kernel_probe *probe, int index, const plan_argument *argument);
+
+/* Whether the text reads the one parameter, a texture, at the very x and y that it writes the
+ * other, a surface. */
+bool copies_in_place(const kernel_probe *probe, int texture, int surface);
 
 static inline uint64_t element_count(const layout *form) {
     return layout_bytes(form) / element_bytes(form->element);

@@ -157,6 +157,7 @@ static heddle_status emit_search(const rehearsal *self, size_t index) {
     const layout *form = &resource->form;
     watched_resource *watched;
     TRY(watch(self->planned, resource, &watched));
+    watched->resource = index;
     bool is_filled = self->roles[index] == FILLED;
     uint64_t parts = divide_up(element_count(form), LEAST_PART_ELEMENTS);
     parts = parts < MOST_PARTS ? parts : MOST_PARTS;

@@ -45,7 +45,9 @@ KERNEL_FUNCTION void search_part(const rehearsal_parameters *work, uint32_t part
             raise_to(&tally[TALLY_FOUND_COLUMN_START], ~column);
             raise_to(&tally[TALLY_FOUND_COLUMN_END], column + 1);
         } else {
+            raise_to(&tally[TALLY_OTHER_START], ~at);
             tally[TALLY_OTHER_END] = at + 1;
+            raise_to(&tally[TALLY_OTHER_COLUMN_START], ~column);
             raise_to(&tally[TALLY_OTHER_COLUMN_END], column + 1);
         }
         column = column + 1 == work->columns ? 0 : column + 1;

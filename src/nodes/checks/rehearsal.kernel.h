@@ -23,7 +23,9 @@ typedef enum tally_word {
     TALLY_FOUND_END,
     TALLY_FOUND_COLUMN_START,
     TALLY_FOUND_COLUMN_END,
-    TALLY_OTHER_END, /* of the elements that are not found */
+    TALLY_OTHER_START, /* of the elements that are not found */
+    TALLY_OTHER_END,
+    TALLY_OTHER_COLUMN_START,
     TALLY_OTHER_COLUMN_END,
     TALLY_WORDS
 } tally_word;

@@ -1,4 +1,4 @@
-/* Reading from a kernel's text that it stores through a parameter just once. In any doubt, the
+/* Reading from a kernel's text how often and where it stores through a parameter. In any doubt, the
  * answer is that nothing is known. */
 #include <ctype.h>
 #include <string.h>
@@ -105,4 +105,61 @@ size_t bytes_stored_per_thread(const kernel_probe *probe, int index,
     size_t bytes = measure(&scratch, probe, index, argument);
     arena_free(&scratch);
     return bytes;
+}
+
+/* The one variable in the argument that follows the comma at `*comma`, which moves on to the next
+ * comma. Empty if there are more, or any of the `unwanted` operators. */
+static const char *take_coordinate(arena *memory, const char **comma, const char *unwanted) {
+    const char *variable = "";
+    const char *next = *comma + (**comma == ',');
+    int count = **comma == ',' ? 0 : 2;
+    for (int depth = 0; *next && (depth > 0 || !strchr(",)", *next));) {
+        size_t length = 0;
+        while (is_word_part(next[length]) || (length && next[length] == '.')) {
+            length++;
+        }
+        const char *word = string_copy_length(memory, next, length);
+        if (string_equal(word, "sizeof")) {
+            length = strcspn(next, ")") + (strchr(next, ')') != NULL);
+        } else if (length && !isdigit((unsigned char)*word) && !string_equal(word, "float") &&
+                   !string_equal(word, "int")) {
+            variable = word;
+            count++;
+        }
+        count += strchr(unwanted, *next) ? 2 : 0;
+        depth += (*next == '(') - (*next == ')');
+        next += length ? length : 1;
+    }
+    *comma = next;
+    return count == 1 ? variable : "";
+}
+
+/* "x y" of the first call that is given the handle and then two plain variables; or NULL. */
+static const char *find_coordinates(arena *memory, const kernel_probe *probe, int handle,
+                                    const char *unwanted) {
+    const char *body = probe->declared.body;
+    const char *name = declared_name(memory, probe->signature.declared[handle]);
+    for (const char *mention = name[0] ? find_word(body, body, name) : NULL; mention;
+         mention = find_word(body, mention + 1, name)) {
+        const char *comma = mention + strlen(name);
+        comma += *comma == ' ';
+        const char *x = take_coordinate(memory, &comma, unwanted);
+        const char *y = take_coordinate(memory, &comma, "*/-");
+        if (x[0] && y[0]) {
+            return string_format(memory, "%s %s", x, y);
+        }
+    }
+    return NULL;
+}
+
+bool copies_in_place(const kernel_probe *probe, int texture, int surface) {
+    if (!probe->declared.body || !probe->signature.declared || probe->declared.namesakes != 1) {
+        return false;
+    }
+    arena scratch = {0};
+    const char *read = find_coordinates(&scratch, probe, texture, "*/-");
+    const char *written = find_coordinates(&scratch, probe, surface, "/-");
+    bool is_same = read && written && string_equal(read, written);
+    arena_free(&scratch);
+    return is_same;
 }

@@ -85,11 +85,14 @@ static heddle_status choose_value(const definition_reader *reader, const char *c
     return HEDDLE_OK;
 }
 
-/* An edit that leaves an input empty is how one is removed. */
-static bool is_removed(const definition_reader *reader, const char *attribute) {
-    const usd_property *property = usd_prim_property(reader->prim, attribute);
-    return property && !usd_property_targets(property)->count &&
-           string_equal(usd_property_place(property).file, USD_EDIT_FILE);
+/* The input may be optional, so only a script that needs it hears of this. */
+static heddle_status leave_out(definition_reader *reader, const char *attribute,
+                               const char *problem) {
+    script_absent_input input = {
+        .name = strchr(attribute, ':') + 1,
+        .explanation = string_format(reader->memory, "is nil, as %s %s", attribute, problem)};
+    ARRAY_PUSH(reader->memory, &reader->result->absent, input);
+    return HEDDLE_OK;
 }
 
 static bool is_readable(const char *type) {
@@ -129,10 +132,7 @@ static heddle_status read_value_input(definition_reader *reader, const char *att
     script_value_input input = {.name = name};
     TRY(choose_value(reader, spellings, &input));
     if (!input.value) {
-        return is_removed(reader, attribute)
-                   ? HEDDLE_OK
-                   : definition_warn(reader, attribute,
-                                     "has no value, so the script does not get it; give it one");
+        return leave_out(reader, attribute, "has no value; give it one");
     }
     ARRAY_PUSH(reader->memory, &reader->result->values, input);
     return HEDDLE_OK;
@@ -148,10 +148,8 @@ static heddle_status read_resource_input(definition_reader *reader, const char *
         return USD_FAIL(reader->prim, attribute, "%s needs %s; %s", reader->library_id, attribute,
                         cure);
     }
-    return is_removed(reader, attribute)
-               ? HEDDLE_OK
-               : definition_warn(reader, attribute,
-                                 "is not connected, so the script does not get it; %s", cure);
+    return leave_out(reader, attribute,
+                     string_format(reader->memory, "is not connected; %s", cure));
 }
 
 static heddle_status read_attribute(definition_reader *reader, const char *attribute) {

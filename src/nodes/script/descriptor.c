@@ -23,6 +23,12 @@ static int get_field(lua_State *lua) {
     return 1;
 }
 
+/* Lua's own errors use the class's name, which tells it from a wrapper that has a value. */
+static int push_wrapper_name(lua_State *lua) {
+    lua_pushliteral(lua, "SpgArgWrapper");
+    return 1;
+}
+
 static descriptor *push_descriptor(lua_State *lua, int port, const layout *form, bool is_stateful) {
     descriptor *made = object_push(lua, OBJECT_DESCRIPTOR, sizeof *made);
     made->resource = (resource_name){.port = port, .serial = ++script_of(lua)->last_serial};
@@ -91,7 +97,8 @@ static int make_buffer(lua_State *lua) {
 }
 
 void descriptor_open(lua_State *lua) {
-    static const luaL_Reg metamethods[] = {{"__index", get_field}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {
+        {"__index", get_field}, {"__tostring", push_wrapper_name}, {NULL, NULL}};
     static const object_class class = {
         .kind = OBJECT_DESCRIPTOR,
         .name = "descriptor",

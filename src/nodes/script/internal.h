@@ -235,6 +235,11 @@ bool memory_find(lua_State *lua, resource_name name, int position, script_extra 
 /* Adds `static` to the table at the top of the stack. */
 void static_open(lua_State *lua);
 void static_forget(lua_State *lua);
+/* Pushes a table of the globals that the function at this index names, and that hold a number, a
+ * string or a boolean. */
+void static_push_globals(lua_State *lua, int function);
+/* Removes from such a table those that have changed since, and names one of them; or gives NULL. */
+const char *static_take_changed_global(lua_State *lua, int named);
 
 /* ---- ports.c ---- */
 

@@ -36,6 +36,12 @@ void ports_create(script *program) {
 }
 
 static int get_unknown_input(lua_State *lua) {
+    const script_desc *desc = &script_of(lua)->desc;
+    for (size_t index = 0; index < desc->absent_count; index++) {
+        if (string_equal(desc->absent[index].name, key_at(lua, 2))) {
+            return sandbox_missing(lua, 2, desc->absent[index].explanation);
+        }
+    }
     return sandbox_missing(lua, 2, script_of(lua)->unknown_input);
 }
 
@@ -76,7 +82,9 @@ static int set_output(lua_State *lua) {
     script *program = script_of(lua);
     int port = find_output(program, key_at(lua, 2));
     if (port == NO_PORT) {
-        sandbox_fail(lua, "'%s' %s", luaL_tolstring(lua, 2, NULL), program->unknown_output);
+        const char *name = luaL_tolstring(lua, 2, NULL);
+        sandbox_report(lua, HEDDLE_LOG_WARNING, "'%s' %s", name, program->unknown_output);
+        return 0;
     }
     script_port *output = &program->ports[port];
     const descriptor *given = object_at(lua, 3, OBJECT_DESCRIPTOR);
@@ -172,15 +180,31 @@ static void drop_fill(lua_State *lua, const script_port *output, script_fill *fi
     *fill = zeros;
 }
 
+/* One that nothing reads does no harm, and gets a byte. */
+static void excuse_undescribed(lua_State *lua, script_port *output, size_t index) {
+    const uint64_t *unread = script_of(lua)->desc.unread_outputs;
+    const char *problem =
+        lua_pushfstring(lua,
+                        "output '%s' was not described; add outputs[\"%s\"] = cuda.image(width, "
+                        "height, dtype), or cuda.empty(shape, dtype)",
+                        output->name, output->name);
+    if (!unread || !(*unread >> index & 1U)) {
+        sandbox_fail(lua, "%s", problem);
+    }
+    sandbox_report(lua, HEDDLE_LOG_WARNING, "%s", problem);
+    lua_pop(lua, 1);
+    output->form = (layout){.element = {kDLUInt, 8, 1}};
+    output->serial = 0;
+    output->is_stateful = false;
+    output->fill = (script_fill){0};
+}
+
 void ports_to_result(lua_State *lua, bool are_all_stateful, script_result *result) {
     const script *program = script_of(lua);
     for (size_t index = 0; index < program->desc.output_count; index++) {
-        const script_port *output = &program->ports[program->input_count + index];
+        script_port *output = &program->ports[program->input_count + index];
         if (!output->described) {
-            sandbox_fail(lua,
-                         "output '%s' was not described; add outputs[\"%s\"] = cuda.image(width, "
-                         "height, dtype), or cuda.empty(shape, dtype)",
-                         output->name, output->name);
+            excuse_undescribed(lua, output, index);
         }
         result->outputs[index] = output->form;
         result->is_stateful[index] = are_all_stateful || output->is_stateful;

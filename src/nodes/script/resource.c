@@ -16,6 +16,13 @@ static bool is_input(lua_State *lua, int port) {
     return port != NO_PORT && port < script_of(lua)->input_count;
 }
 
+/* An output that is described as a buffer of rows, and written as a surface, is an image. */
+static bool becomes_image(lua_State *lua, const resource *wanted, const layout *form) {
+    return wanted->use == ARGUMENT_SURFACE && !wanted->name.memory &&
+           !is_input(lua, wanted->name.port) && form->rank == 2 &&
+           form->shape[0] <= PLAN_MAX_IMAGE_EXTENT && form->shape[1] <= PLAN_MAX_IMAGE_EXTENT;
+}
+
 static void check_use(lua_State *lua, const resource *wanted, const layout *form) {
     int port = wanted->name.port;
     const char *name = port != NO_PORT       ? script_of(lua)->ports[port].name
@@ -47,7 +54,9 @@ static int make_resource(lua_State *lua, argument_kind use, element_type type) {
     }
     resource *made = object_push(lua, OBJECT_RESOURCE, sizeof *made);
     *made = (resource){OBJECT_RESOURCE, use, given->resource, type};
-    check_use(lua, made, &given->form);
+    layout form = given->form;
+    form.is_image |= becomes_image(lua, made, &form);
+    check_use(lua, made, &form);
     return 1;
 }
 
@@ -143,7 +152,12 @@ bool resource_to_argument(lua_State *lua, int index, int position, script_result
     script_extra memory;
     wanted.name.port = find_port(lua, wanted.name, position);
     if (wanted.name.port != NO_PORT) {
-        form = &script_of(lua)->ports[wanted.name.port].form;
+        layout *own = &script_of(lua)->ports[wanted.name.port].form;
+        if (becomes_image(lua, &wanted, own)) {
+            own->is_image = true;
+            result->outputs[wanted.name.port - script_of(lua)->input_count].is_image = true;
+        }
+        form = own;
         argument->resource = wanted.name.port;
     } else if (array) {
         return false;

@@ -226,6 +226,9 @@ static heddle_status explain_failure(sandbox *box, int outcome) {
         cure = strstr(message, "SpgArgWrapper") ? "; use the wrapper's .value"
                                                 : "; check the launch script at that line";
     }
+    if (status == HEDDLE_ERROR_STRICT && strstr(message, box->path)) {
+        return FAIL(status, "%s", message); /* a warning, which has its place */
+    }
     const sandbox_miss *miss = &box->miss;
     if (miss->explanation && (miss->line == line || strstr(message, "nil"))) {
         return FAIL(status, "%s:%d: %s; '%s' %s", box->path, line, message, miss->name,

@@ -21,6 +21,12 @@ typedef struct script_value_input {
     layout per_env_form;
 } script_value_input;
 
+/* An input that the node declares, and that has neither a value nor a connection. */
+typedef struct script_absent_input {
+    const char *name;
+    const char *explanation; /* follows the name, in the error of a script that needs it */
+} script_absent_input;
+
 /* How a script reaches what lies outside it. Both functions may be NULL. */
 typedef struct script_host {
     void *context;
@@ -41,6 +47,9 @@ typedef struct script_desc {
     size_t output_count;
     const script_value_input *values;
     size_t value_count;
+    const script_absent_input *absent;
+    size_t absent_count;
+    const uint64_t *unread_outputs; /* a bit for each that is connected to nothing; may be NULL */
     diagnostics *report;
     script_host host;
 } script_desc;

@@ -9,7 +9,7 @@ enum {
 };
 
 /* What is known of a function's latest run. Its user value is a list: the function, its arguments,
- * and then its results. */
+ * and then its results. At 0 it has the globals that the function names. */
 typedef struct kept_run {
     int argument_count, result_count;
     int wasted_calls;     /* calls of the node in a row that ran it again for nothing */
@@ -154,6 +154,16 @@ static void check_fresh(lua_State *lua, kept_run *run) {
         }
         run->has_warned = true;
     }
+    lua_rawgeti(lua, -1, 0);
+    const char *global = static_take_changed_global(lua, lua_gettop(lua));
+    lua_pop(lua, 1);
+    if (global && !run->has_warned) {
+        sandbox_report(lua, HEDDLE_LOG_WARNING,
+                       "cuda.static gives an old result, though the global '%s', which the "
+                       "function names, has changed; pass it as an argument",
+                       global);
+        run->has_warned = true;
+    }
 }
 
 static void count_miss(lua_State *lua, kept_run *run, verdict reason, int culprit) {
@@ -199,6 +209,8 @@ static kept_run *run_function(lua_State *lua, int argument_count, const kept_run
     for (int slot = 0; slot < slot_count; slot++) {
         run->fingerprints[slot] = fingerprint(lua, argument_count, slot);
     }
+    static_push_globals(lua, 1);
+    lua_rawseti(lua, list, 0);
     luaL_checkstack(lua, argument_count + 2, NULL);
     for (int index = 1; index <= argument_count + 1; index++) {
         lua_pushvalue(lua, index);
@@ -215,6 +227,9 @@ static kept_run *run_function(lua_State *lua, int argument_count, const kept_run
             run->fingerprints[slot] = 0;
         }
     }
+    lua_rawgeti(lua, list, 0);
+    static_take_changed_global(lua, list + 1); /* those that it changes itself */
+    lua_pop(lua, 1);
     lua_pushvalue(lua, list);
     lua_setiuservalue(lua, list - 1, 1);
     return run;

@@ -133,6 +133,30 @@ static bool sees_new_forms(const vertex *kept) {
     return false;
 }
 
+static bool is_connected(const blueprint *plan, const wire *output) {
+    bool found = false;
+    for (size_t index = 0; index < plan->outlets.count; index++) {
+        const wire *shown = plan->outlets.items[index]->shown;
+        found = found || shown == output || (shown && shown->live == output);
+    }
+    for (size_t index = 0; index < plan->vertices.count; index++) {
+        const vertex *reader = plan->vertices.items[index];
+        for (size_t input = 0; input < reader->input_count; input++) {
+            found = found || reader->inputs[input].source == output;
+        }
+    }
+    return found;
+}
+
+static uint64_t find_unread_outputs(const blueprint *plan, const vertex *self) {
+    uint64_t unread = 0;
+    /* A node with one output runs only because that is read. */
+    for (size_t index = 0; self->output_count > 1 && index < self->output_count; index++) {
+        unread |= (uint64_t)!is_connected(plan, &self->outputs[index]) << index;
+    }
+    return unread;
+}
+
 static heddle_status start_vertex(blueprint *plan, vertex *self) {
     for (int is_earlier = 0; is_earlier <= 1; is_earlier++) { /* guesses need the others */
         for (size_t index = 0; index < self->input_count; index++) {
@@ -145,6 +169,7 @@ static heddle_status start_vertex(blueprint *plan, vertex *self) {
     }
     ARRAY_PUSH(&plan->memory, &plan->sequence, self->outputs[0].data);
     node *runner = self->runner;
+    runner->unread_outputs = find_unread_outputs(plan, self);
     if (vertex_is_fresh(self)) {
         runner->ports = ARENA_NEW(&runner->memory, tensor *, node_port_count(runner));
         for (size_t index = 0; index < node_port_count(runner); index++) {
