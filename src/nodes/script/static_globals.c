@@ -15,8 +15,10 @@ typedef struct name_search {
 static int search_piece(lua_State *lua, const void *piece, size_t size, void *context) {
     (void)lua;
     name_search *search = context;
-    search->is_found |=
-        search->follows_length && size == search->length && memcmp(piece, search->name, size) == 0;
+    if (search->follows_length && size == search->length &&
+        memcmp(piece, search->name, size) == 0) {
+        search->is_found = true;
+    }
     search->follows_length =
         size == 1 && *(const unsigned char *)piece == LAST_BYTE_MARK + search->length + 1;
     return search->is_found;
