@@ -40,10 +40,10 @@ static void show_line(void *user, heddle_log_level level, const char *message) {
 
 static bool check_scene(options *chosen, tally *found) {
     heddle_runtime_desc desc = options_describe_runtime(chosen);
-    edited_stage scene = {0};
+    heddle_stage *stage = NULL;
     if (chosen->settings.count) {
-        if (!edited_stage_open(chosen, &scene)) {
-            heddle_stage_close(scene.stage);
+        if (!edited_stage_open(chosen, &stage)) {
+            heddle_stage_close(stage);
             heddle_problem refusal = {sizeof refusal, HEDDLE_ERROR_ARGUMENT, console_last_error()};
             if (chosen->json) {
                 show_problem(found, &refusal);
@@ -51,7 +51,7 @@ static bool check_scene(options *chosen, tally *found) {
             found->errors = 1; /* which has been printed */
             return false;
         }
-        desc = edited_stage_describe_runtime(&scene, chosen);
+        desc = edited_stage_describe_runtime(stage, chosen);
     }
     desc.log = show_line;
     desc.user = chosen;
@@ -59,7 +59,7 @@ static bool check_scene(options *chosen, tally *found) {
     if (status != HEDDLE_OK && status != HEDDLE_ERROR_STRICT && found->errors == 0) {
         show_problem(found, &(heddle_problem){sizeof(heddle_problem), status, heddle_last_error()});
     }
-    heddle_stage_close(scene.stage);
+    heddle_stage_close(stage);
     return status == HEDDLE_OK;
 }
 

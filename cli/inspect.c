@@ -46,15 +46,15 @@ static bool show_stage(const inspection_form *form, heddle_stage *stage) {
     return true;
 }
 
-static bool show_scene(options *chosen, edited_stage *scene) {
+static bool show_scene(options *chosen, heddle_stage **stage) {
     const inspection_form *form = form_of(chosen);
-    if (!edited_stage_open(chosen, scene)) {
+    if (!edited_stage_open(chosen, stage)) {
         return false;
     }
-    heddle_runtime_desc desc = edited_stage_describe_runtime(scene, chosen);
+    heddle_runtime_desc desc = edited_stage_describe_runtime(*stage, chosen);
     desc.log = show_line;
     desc.user = chosen;
-    if ((form->stage && !show_stage(form, scene->stage)) ||
+    if ((form->stage && !show_stage(form, *stage)) ||
         heddle_inspect(&desc, show_outline, chosen) != HEDDLE_OK) {
         return FAIL("%s", heddle_last_error());
     }
@@ -77,8 +77,8 @@ int command_inspect(char **arguments) {
     if (form->start) {
         form->start(&chosen);
     }
-    edited_stage scene = {0};
-    const char *error = show_scene(&chosen, &scene) ? NULL : console_last_error();
+    heddle_stage *stage = NULL;
+    const char *error = show_scene(&chosen, &stage) ? NULL : console_last_error();
     if (form->finish) {
         form->finish(error);
     }
@@ -86,6 +86,6 @@ int command_inspect(char **arguments) {
     if (!error && !is_written) {
         console_error("cannot write the report: %s", strerror(errno));
     }
-    heddle_stage_close(scene.stage);
+    heddle_stage_close(stage);
     return !error && is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -175,6 +175,10 @@ static const valued_flag valued_flags[] = {
     {"--out", read_folder, "a folder", true},
     {"--format", read_formats, "png, npy or exr, or several as in png,npy", true}};
 
+static bool refuse_stepping(const char *flag) {
+    return FAIL("%s is for run and demo, since inspect and check take no step; remove it", flag);
+}
+
 static bool read_switch(const char *argument, options *parsed) {
     if (strcmp(argument, "--strict") == 0) {
         parsed->strict = true;
@@ -186,18 +190,22 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->level = HEDDLE_LOG_VERBOSE;
     } else if (strcmp(argument, "--quiet") == 0) {
         parsed->level = HEDDLE_LOG_WARNING;
-    } else if (!parsed->is_inspecting && strcmp(argument, "--profile") == 0) {
+    } else if (strcmp(argument, "--profile") == 0) {
         parsed->profile = true;
-    } else if (!parsed->is_inspecting && strcmp(argument, "--watch") == 0) {
+    } else if (strcmp(argument, "--watch") == 0) {
         parsed->watch = true;
-    } else if (parsed->is_inspecting && strcmp(argument, "--json") == 0) {
+    } else if (strcmp(argument, "--json") == 0) {
         parsed->json = true;
-    } else if (parsed->is_inspecting && strcmp(argument, "--dot") == 0) {
+    } else if (strcmp(argument, "--dot") == 0) {
         parsed->dot = true;
     } else {
         return FAIL("unknown option '%s'; `heddle --help` lists the options", argument);
     }
-    return true;
+    if (parsed->is_inspecting) {
+        return !(parsed->profile || parsed->watch) || refuse_stepping(argument);
+    }
+    return !(parsed->json || parsed->dot) ||
+           FAIL("%s is for inspect%s; remove it", argument, parsed->json ? " and check" : "");
 }
 
 /* Leaves `*cursor` at the last argument that it used. */
@@ -210,8 +218,7 @@ static bool read_flag(char ***cursor, options *parsed) {
             continue;
         }
         if (flag->is_for_stepping && parsed->is_inspecting) {
-            return FAIL("%s is for run and demo, since inspect and check take no step; remove it",
-                        flag->name);
+            return refuse_stepping(flag->name);
         }
         const char *value = argument[length] ? argument + length + 1 : *++*cursor;
         if (!value || (!argument[length] && strncmp(value, "--", 2) == 0)) {

@@ -24,7 +24,7 @@ bool succeeded(heddle_status status) {
 }
 
 static bool create_runtime(session *current) {
-    heddle_runtime_desc desc = edited_stage_describe_runtime(&current->scene, current->chosen);
+    heddle_runtime_desc desc = edited_stage_describe_runtime(current->stage, current->chosen);
     desc.log = show_line;
     desc.progress = show_activity;
     return succeeded(heddle_runtime_create(&desc, &current->runtime));
@@ -32,21 +32,19 @@ static bool create_runtime(session *current) {
 
 bool session_open(session *current) {
     const options *chosen = current->chosen;
-    edited_stage *scene = &current->scene;
     bool needs_stage = chosen->settings.count || chosen->feeds.count || chosen->watch;
     feed_set feeds = {.chosen = chosen};
     console_progress("loading %s", chosen->subject);
-    bool is_open = (!needs_stage || edited_stage_open(chosen, scene)) && feeds_read(&feeds) &&
-                   feeds_lend_sizes(&feeds, scene->stage) && create_runtime(current) &&
-                   late_settings_apply(scene, current->runtime) &&
-                   feeds_apply(&feeds, scene->stage, current->runtime);
+    bool is_open = (!needs_stage || edited_stage_open(chosen, &current->stage)) &&
+                   feeds_read(&feeds) && feeds_lend_sizes(&feeds, current->stage) &&
+                   create_runtime(current) && feeds_apply(&feeds, current->stage, current->runtime);
     feeds_free(&feeds);
     return is_open;
 }
 
 void session_close(session *current) {
     heddle_runtime_destroy(current->runtime);
-    heddle_stage_close(current->scene.stage);
+    heddle_stage_close(current->stage);
     *current = (session){.chosen = current->chosen};
 }
 

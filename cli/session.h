@@ -7,7 +7,7 @@
 
 typedef struct session {
     const options *chosen;
-    edited_stage scene; /* open only if an option needs it */
+    heddle_stage *stage; /* open only if an option needs it */
     heddle_runtime *runtime;
 } session;
 

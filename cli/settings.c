@@ -1,6 +1,5 @@
 #include "settings.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "files.h"
@@ -10,7 +9,6 @@
 /* One --set, and what the stage knows of its attribute. */
 typedef struct edit {
     const options *chosen;
-    edited_stage *scene;
     heddle_stage *stage;
     const assignment *setting;
     file_path prim;
@@ -166,23 +164,39 @@ static bool may_have_hidden_inputs(const edit *job) {
            (id && *id ? !starts_with(id, "Usd") : info.schema_count > 0);
 }
 
-/* With no runtime to ask, the input gets the type that its value looks like. */
+static bool apply_node_value(const edit *job, const heddle_node_info *node) {
+    char names[1024] = "";
+    for (size_t index = 0; index < node->value_count; index++) {
+        if (strcmp(node->values[index], job->name + strlen("inputs:")) == 0) {
+            return write_literal(job, job->setting->name, node->value_types[index]);
+        }
+        size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%sinputs:%s", length ? ", " : "",
+                 node->values[index]);
+    }
+    return FAIL("--set %s: there is no such value-input; %s%s", job->setting->name,
+                names[0] ? "use one of: " : "declare it in the scene", names);
+}
+
+/* The stage does not show an input that comes from a schema or the library, but a node does. */
 static bool apply_hidden_input(const edit *job) {
-    if (!job->chosen->is_inspecting) {
-        job->scene->late[job->scene->late_count++] = job->setting;
-        return true;
-    }
-    literal parsed = {0};
-    bool is_written = late_setting_check_name(job->chosen, job->prim.text, job->setting) &&
-                      literal_parse(job->setting, NULL, &parsed);
-    if (parsed.value.scalar == HEDDLE_SCALAR_TEXT) {
-        parsed.value.type = job->setting->value[0] == '@' ? "asset" : "token";
-    } else if (parsed.value.scalar == HEDDLE_SCALAR_INT64 &&
-               isalpha((unsigned char)job->setting->value[0])) {
-        parsed.value.type = "bool";
-    }
-    is_written = is_written && write_value(job, job->setting->name, &parsed.value);
-    literal_free(&parsed);
+    const char *id = stage_text(job->stage, job->prim.text, "info:id");
+    bool is_shipped = id && (starts_with(id, "heddle:") || starts_with(id, "spg:"));
+    const heddle_node_desc desc = {.struct_size = sizeof desc,
+                                   .path = is_shipped ? id : job->chosen->subject,
+                                   .prim = job->prim.text,
+                                   .device = "cpu",
+                                   .schemas = job->chosen->schemas,
+                                   .schema_count = job->chosen->schema_count};
+    heddle_node *node = NULL;
+    heddle_node_info info = {.struct_size = sizeof info};
+    bool is_written = heddle_node_create(&desc, &node) == HEDDLE_OK &&
+                              heddle_node_describe(node, &info) == HEDDLE_OK
+                          ? apply_node_value(job, &info)
+                          : FAIL("--set %s: its type is not known, so put that first, as in --set "
+                                 "'float %s=1' (%s)",
+                                 job->setting->name, job->setting->name, heddle_last_error());
+    heddle_node_destroy(node);
     return is_written;
 }
 
@@ -208,13 +222,9 @@ static bool apply_new(edit *job) {
     return apply_schema_attribute(job, complaint) && find_type(job, job->name) && apply_known(job);
 }
 
-static bool apply(const options *chosen, edited_stage *scene, const assignment *setting) {
+static bool apply(const options *chosen, heddle_stage *stage, const assignment *setting) {
     const char *path = setting->name, *dot = strchr(path, '.'), *suffix = strrchr(path, '.');
-    edit job = {.chosen = chosen,
-                .scene = scene,
-                .stage = scene->stage,
-                .setting = setting,
-                .name = dot + 1};
+    edit job = {.chosen = chosen, .stage = stage, .setting = setting, .name = dot + 1};
     if (!path_format(&job.prim, "%.*s", (int)(dot - path), path)) {
         return false;
     }
@@ -240,28 +250,27 @@ static bool apply(const options *chosen, edited_stage *scene, const assignment *
 }
 
 /* The stage logs nothing, because the runtime finds the same warnings. */
-bool edited_stage_open(const options *chosen, edited_stage *scene) {
+bool edited_stage_open(const options *chosen, heddle_stage **stage) {
     const heddle_stage_desc source = {.struct_size = sizeof source,
                                       .path = chosen->subject,
                                       .variants = chosen->variants,
                                       .variant_count = chosen->variant_count};
-    if (heddle_stage_open(&source, &scene->stage) != HEDDLE_OK) {
+    if (heddle_stage_open(&source, stage) != HEDDLE_OK) {
         return FAIL("%s", heddle_last_error());
     }
     for (size_t index = 0; index < chosen->settings.count; index++) {
-        if (!apply(chosen, scene, &chosen->settings.items[index])) {
+        if (!apply(chosen, *stage, &chosen->settings.items[index])) {
             return false;
         }
     }
     return true;
 }
 
-heddle_runtime_desc edited_stage_describe_runtime(const edited_stage *scene,
-                                                  const options *chosen) {
+heddle_runtime_desc edited_stage_describe_runtime(heddle_stage *stage, const options *chosen) {
     heddle_runtime_desc desc = options_describe_runtime(chosen);
-    if (scene->stage) {
+    if (stage) {
         desc.path = NULL;
-        desc.stage = scene->stage;
+        desc.stage = stage;
         desc.variant_count = 0;
     }
     return desc;

@@ -61,7 +61,7 @@ static bool load(watcher *state, struct timespec start) {
     if (is_open) {
         watched_free(&state->files);
     }
-    watched_add(&state->files, next.chosen, next.scene.stage, is_open ? NULL : console_last_error(),
+    watched_add(&state->files, next.chosen, next.stage, is_open ? NULL : console_last_error(),
                 start);
     if (is_open) {
         close_current(state);

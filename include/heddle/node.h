@@ -40,7 +40,8 @@ typedef struct heddle_node_info {
     const char *device;        /* "cpu" or "cuda:N" */
     const char *const *inputs; /* the opaque ones */
     size_t input_count;
-    const char *const *values; /* the value-inputs */
+    const char *const *values;      /* the value-inputs */
+    const char *const *value_types; /* USD's, such as "float3" */
     size_t value_count;
     const char *const *outputs;
     size_t output_count;

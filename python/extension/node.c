@@ -46,8 +46,10 @@ static PyObject *node_describe(session *self, PyObject *unused) {
     (void)unused;
     heddle_node_info info = {.struct_size = sizeof info};
     RETURN_STAGE_CALL(self, heddle_node_describe(self->node, &info),
-                      Py_BuildValue("sNNN", info.device, build_names(info.inputs, info.input_count),
+                      Py_BuildValue("sNNNN", info.device,
+                                    build_names(info.inputs, info.input_count),
                                     build_names(info.values, info.value_count),
+                                    build_names(info.value_types, info.value_count),
                                     build_names(info.outputs, info.output_count)));
 }
 

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -32,10 +32,9 @@ class Node:
         seed: int = 0,
         strict: bool = False,
         check_bounds: bool = False,
-        schemas: _source.FilePath | Iterable[_source.FilePath] = (),
+        schemas: _source.Schemas = (),
         resolver: _source.Resolver | None = None,
     ) -> None:
-        files = [schemas] if isinstance(schemas, str | os.PathLike) else schemas
         self._core = _core.Node(
             os.fsencode(_source.file_name(path)),
             prim,
@@ -44,11 +43,13 @@ class Node:
             _whole_number("seed", seed, 0, 2**64 - 1),
             strict,
             check_bounds,
-            tuple(map(_source.file_name, files)),
+            _source.schema_paths(schemas),
             _source.log,
             _source.bridge(resolver),
         )
-        self._device, self._inputs, self._values, self._outputs = self._core.describe()
+        self._envs = envs
+        self._device, self._inputs, names, types, self._outputs = self._core.describe()
+        self._value_types = dict(zip(names, types, strict=True))
 
     @property
     def device(self) -> str:
@@ -63,7 +64,7 @@ class Node:
     @property
     def values(self) -> tuple[str, ...]:
         """The names of the value-inputs."""
-        return self._values
+        return tuple(self._value_types)
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -74,23 +75,19 @@ class Node:
         inputs: Mapping[str, object] | None = None,
         *,
         buffers: Mapping[str, int] | None = None,
-        per_env: Mapping[str, object] | None = None,
     ) -> dict[str, NDArray[Any]]:
         """Runs one frame, and gives a NumPy copy of each output.
 
         `inputs` has an array for each opaque input, and values for this run alone.
         [H, W] and [H, W, 1 to 4] are images, and other shapes are buffers of scalars. `buffers`
         names arrays that are buffers all the same, with the lanes of their elements.
-        `per_env` has value-inputs with a value for each environment.
+        With `envs`, a value with one more axis than its type gives each environment its own.
         """
         given = _by_name("inputs", inputs)
         lanes = _by_name("buffers", buffers)
         if strays := lanes.keys() - given.keys():
             raise Error(f"buffers names '{min(strays)}', which is not among the inputs; add it")
         entries = [self._entry(name, given[name], lanes.get(name)) for name in given]
-        for name, data in _by_name("per_env", per_env).items():
-            array = _as_array(data)
-            entries.append((name, self._borrow(name, data if array is None else array), 0, None))
         results = self._core.run(tuple(entries))
         return {
             name: np.frombuffer(data, f"{_KINDS[code]}{bits // 8}").reshape(shape)
@@ -101,10 +98,14 @@ class Node:
         count = 0 if lanes is None else _whole_number(f"buffers['{name}']", lanes, 1, 4)
         if given is not None and name in self._inputs:
             return name, self._borrow(name, given), count, None
+        if given is None or name not in self._value_types:
+            return name, None, count, None
         if hasattr(given, "GetImaginary"):
             given = (*given.GetImaginary(), given.GetReal())
-        is_value = given is not None and name in self._values
-        return name, None, count, _values.pack(given, None) if is_value else None
+        array = None if self._envs is None else _as_array(given)
+        if array is not None and _values.has_extra_axis(array.shape, self._value_types[name]):
+            return name, self._borrow(name, array), count, None
+        return name, None, count, _values.pack(given, None)
 
     def _borrow(self, name: str, data: object) -> object:
         device = _exchange.dlpack_device(self._device)
@@ -139,5 +140,5 @@ def _by_name(role: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
     if given is None:
         return {}
     if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
-        raise Error(f"{role} is {given!r:.80}; pass a dict whose keys are the inputs' names")
+        raise Error(f"{role} must be a dict by the inputs' names, such as {{'Image': ...}}")
     return given

@@ -21,6 +21,16 @@ def _own_dtype(element: str) -> str | None:
     return {"uchar": "uint8", "uint": "uint32"}.get(element)
 
 
+def has_extra_axis(shape: tuple[int, ...], type_name: str) -> bool:
+    """Whether an array of this shape is a row of the type's values, and not just one."""
+    element = type_name.removesuffix("[]")
+    if element.startswith(("matrix", "frame")):
+        is_flat = element == type_name and shape[1:] == (int(element[-2]) ** 2,)
+        return is_flat or len(shape) > 2 + (element != type_name)
+    is_tuple = element.startswith("quat") or element.rstrip("dfh")[-1:] in "234"
+    return len(shape) > (is_tuple and not element.endswith("int64")) + (element != type_name)
+
+
 def unpack(value: _core.Value) -> Any:
     type_name, scalar, data, components, is_array, count = value
     if scalar == _NONE:

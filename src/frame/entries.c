@@ -1,6 +1,8 @@
 /* Finding tensors by name. */
 #include "frame/state.h"
 
+#include <string.h>
+
 void frame_set_entries(frame *owner, const tensor_entry *entries, size_t count) {
     arena *memory = &owner->entries_memory;
     arena_free(memory);
@@ -70,8 +72,12 @@ static heddle_status find_by_short_name(arena *memory, const frame *owner, const
                     name, string_join(memory, matching.items, matching.count));
     }
     if (matching.count == 0 || !find_by_full_name(owner, matching.items[0], found)) {
-        return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; the scene has: %s", name,
-                    string_join(memory, all.items, all.count));
+        return FAIL(
+            HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; %sthe scene has: %s", name,
+            strstr(name, ".outputs:")
+                ? "to read a node's output, connect a RenderVar in orderedVars to it. So far "
+                : "",
+            string_join(memory, all.items, all.count));
     }
     return HEDDLE_OK;
 }

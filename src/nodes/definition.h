@@ -29,5 +29,7 @@ MUST_CHECK heddle_status node_declarations_read(arena *memory, const usd_stage *
 /* Warns of an input that the script never names, if it looks like a slip for one that it does. */
 MUST_CHECK heddle_status definition_check_spelling(const node_definition *definition,
                                                    const char *lua_text, diagnostics *report);
+/* The type of an attribute of the shipped node that the prim's info:id names; or NULL. */
+const char *node_library_type(arena *memory, const usd_prim *prim, const char *attribute);
 
 #endif

@@ -62,6 +62,7 @@ heddle_status heddle_node_describe(heddle_node *node, heddle_node_info *info) {
                               .inputs = node->port_names.items,
                               .input_count = node->port_names.count,
                               .values = node->value_names.items,
+                              .value_types = node->value_types.items,
                               .value_count = node->value_names.count,
                               .outputs = node->outputs.items,
                               .output_count = node->outputs.count};

@@ -37,7 +37,7 @@ struct heddle_node {
     const char *shader;  /* the prim's path */
     const char *scene;   /* text, without the inputs */
     lone_input_list ports, values;
-    string_list port_names, value_names, outputs;
+    string_list port_names, value_names, value_types, outputs;
 
     heddle_runtime *runtime;
     bool has_node;     /* until the first run, the runtime only holds the device */

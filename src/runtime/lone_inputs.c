@@ -61,7 +61,8 @@ static heddle_status choose_layout(const heddle_node *node, const DLTensor *data
         form->shape[axis] = data->shape[first + axis];
         if (form->is_image && form->shape[axis] > PLAN_MAX_IMAGE_EXTENT) {
             return FAIL(HEDDLE_ERROR_ARGUMENT,
-                        "an image has %d pixels on a side at most; say that it is a buffer",
+                        "an image has %d pixels on a side at most; for a "
+                        "buffer, name it in `buffers`, or in C set buffer_lanes",
                         PLAN_MAX_IMAGE_EXTENT);
         }
     }

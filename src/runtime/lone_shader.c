@@ -69,16 +69,40 @@ static heddle_status define_shader(heddle_node *node, heddle_stage *stage) {
                     lone_text(&id));
 }
 
+/* Neither a kernel nor its script says which of its names are ports, or what type a value has. */
+static heddle_status refuse_kernel_file(arena *memory, const char *path) {
+    const char *name = path_name(path);
+    int stem = (int)strcspn(name, ".");
+    const char *beside = string_format(memory, "%.*s.usda", (int)(name - path) + stem, path);
+    if (file_exists(beside)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s does not declare the node's ports; name %s instead",
+                    path, beside);
+    }
+    size_t length = strlen(name) - (string_ends_with(name, ".lua") ? strlen(".lua") : 0);
+    return FAIL(HEDDLE_ERROR_ARGUMENT,
+                "%s does not declare the node's ports; name the USD file with its Shader, or write "
+                "%s with your own names:\n"
+                "#usda 1.0\n"
+                "def Shader \"kernel_name\" {\n"
+                "    uniform asset info:spg:sourceAsset = @%.*s@\n"
+                "    opaque inputs:Image\n"
+                "    float inputs:gain = 1\n"
+                "    opaque outputs:Result\n"
+                "}",
+                path, beside, (int)length, name);
+}
+
 static heddle_status add_shader(heddle_node *node, heddle_stage *stage) {
     const char *path = node->desc.path;
     TRY(lone_define(stage, LONE_PRODUCT, "Scope")); /* a product once it has its RenderVars */
     if (string_starts_with(path, "heddle:") || string_starts_with(path, "spg:")) {
         return define_shader(node, stage);
     }
-    if (string_ends_with(path, ".cu") || string_ends_with(path, ".lua")) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "%s does not declare the node's ports; name the USD file with its Shader",
-                    path);
+    static const char *const suffixes[] = {".cu", ".ptx", ".cubin", ".fatbin", ".lua"};
+    for (size_t index = 0; index < COUNT_OF(suffixes); index++) {
+        if (string_ends_with(path, suffixes[index])) {
+            return refuse_kernel_file(&node->memory, path);
+        }
     }
     return reference_shader(node, stage);
 }
@@ -112,6 +136,7 @@ static heddle_status list_property(heddle_node *node, heddle_stage *stage, const
         }
         ARRAY_PUSH(memory, &node->values, input);
         ARRAY_PUSH(memory, &node->value_names, name);
+        ARRAY_PUSH(memory, &node->value_types, input.type);
     }
     return HEDDLE_OK;
 }

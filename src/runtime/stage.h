@@ -14,6 +14,7 @@ typedef enum answer_slot {
     ANSWER_TARGETS,
     ANSWER_TEXT,
     ANSWER_ADDED,
+    ANSWER_TYPE, /* of the attribute being set */
     ANSWER_SLOT_COUNT
 } answer_slot;
 

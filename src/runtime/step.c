@@ -122,11 +122,15 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
 
 static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh) {
     TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
+    const char *step_name = frame_name_launches(runtime->frame, "counting frames");
     TRY(node_frame_begin(runtime->frame, is_refresh));
     launcher_begin(runtime->nodes.shared.launches);
     TRY(frame_plan_stage(runtime->frame, STAGE_NODES));
     TRY(launcher_emit(runtime->nodes.shared.launches));
-    return node_frame_end(runtime->frame);
+    frame_name_launches(runtime->frame, "keeping frames");
+    TRY(node_frame_end(runtime->frame));
+    frame_name_launches(runtime->frame, step_name);
+    return HEDDLE_OK;
 }
 
 static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {

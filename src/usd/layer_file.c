@@ -90,6 +90,10 @@ static const char *default_prim_text(const layer *source) {
 /* Says all that the top of the file lacks, so that one edit mends it. */
 static heddle_status check_heading(arena *memory, const layer *source, bool needs_default_prim) {
     const char *file = source->file;
+    if (source->lacks_header && !source->root->prim.children.count && !strstr(file, ".usd")) {
+        return FAIL(HEDDLE_ERROR_SCENE,
+                    "%s is not a scene; name a .usda, .usdc, .usd or .usdz file", file);
+    }
     if (!needs_default_prim || default_prim_text(source)) {
         if (!source->lacks_header) {
             return HEDDLE_OK;

@@ -2,7 +2,7 @@
 #ifndef USD_SCENE_PATH_H
 #define USD_SCENE_PATH_H
 
-#include "base/base.h"
+#include "usd/usd.h"
 
 /* Every character beyond ASCII counts as a letter. */
 static inline bool is_name_start(char character) {
@@ -20,9 +20,6 @@ const char *skip_identifier(const char *start);
 /* The same for identifiers joined by colons. */
 const char *skip_namespaced_name(const char *start);
 
-/* `path`, which may be relative to the prim `anchor`, as an absolute path. NULL if it is
- * malformed, climbs above the root or selects a variant. */
-const char *scene_path_absolute(arena *memory, const char *anchor, const char *path);
 const char *scene_path_child(arena *memory, const char *parent, const char *name);
 /* Whether `path` is the prim `prefix`, or a prim or property beneath it. */
 bool scene_path_has_prefix(const char *path, const char *prefix);

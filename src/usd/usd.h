@@ -100,6 +100,9 @@ double usd_stage_start_time(const usd_stage *stage);                      /* 0 i
 string_list usd_stage_paths(const usd_stage *stage, arena *memory);
 /* The prim, or NULL, of a path such as "/Node.outputs:Color". `property` is "" if it names none. */
 const usd_prim *usd_stage_target(const usd_stage *stage, const char *path, const char **property);
+/* `path`, which may be relative to the prim `anchor`, as an absolute path. NULL if it is
+ * malformed, climbs above the root or selects a variant. */
+const char *scene_path_absolute(arena *memory, const char *anchor, const char *path);
 
 /* ---- Prims. Inactive prims and their descendants are not on the stage. ---- */
 

@@ -218,7 +218,7 @@ def test_inputs_that_come_from_a_schema(command, scene, tmp_path, device):
     for name in ("run", "inspect"):
         error = command(name, *given, *flags(["inputs:amuont=2"]), status=1).stderr
         assert "no such value-input" in error and "inputs:amount" in error
-    assert "1 number" in command("run", *given, *flags(["inputs:amount=a"]), status=1).stderr
+    assert "one number" in command("run", *given, *flags(["inputs:amount=a"]), status=1).stderr
 
 
 def test_an_input_of_a_built_in_node(command, tmp_path, device):

@@ -77,6 +77,12 @@ def test_inspect_says_why_a_node_is_not_fused(device, tmp_path, body, reason):
     assert any(words in note.partition("not fused")[2] for words in reason.split("|"))
 
 
+def test_inspect_names_the_earlier_node_that_cannot_fuse(device, tmp_path):
+    nodes = [chain("x, y", body="shares")[0], chain("x, y", "x, y")[1]]
+    note = notes(write_graph(tmp_path, nodes, SIZE), device)["B"]
+    assert "because A runs just before it, and cannot fuse (it" in note
+
+
 def test_intermediates_take_turns_in_memory_or_need_none(device, tmp_path):
     envs = 512
     image = envs * SIZE[0] * SIZE[1] * 4

@@ -1,5 +1,7 @@
 """AutoExposure, EventCamera, FrameStack and Normalize, and the example that has every sensor."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -168,3 +170,22 @@ def test_the_example_runs_without_a_warning(device):
     light = models.from_srgb(images["Color"][..., :3])
     assert models.luminance(light).mean() == pytest.approx(0.25, abs=0.01)
     assert 0.005 < (images["Events"] != 0).mean() < 0.1
+
+
+def test_the_manuals_chain_for_a_policy(device):
+    page = (Path(__file__).parents[2] / "docs/node-library.md").read_text()
+    source = page.split("```python\n")[1].split("```")[0]
+    stage = heddle.Stage(strict=True)
+    stage.add_light()
+    names = {"stage": stage, "heddle": heddle, "np": np}
+    exec(source.replace("envs=4)", f"envs=4, device={device!r}, strict=True)"), names)
+    assert stage.layers() == []
+    with names["sim"] as sim:
+        sim.feed("LdrColor", np.full((4, 64, 64, 4), 255, np.uint8))
+        sim.set("/Render/Camera/SensorNoise.inputs:readNoise", [0.0, 0.0, 0.0, 25000.5])
+        sim.step()
+        newest = sim.tensor("Observation").numpy()[:, -1]
+        with pytest.raises(heddle.Error, match="connect a RenderVar in orderedVars to it"):
+            sim.tensor("/Render/Camera/Normalize.outputs:Output")
+    assert newest.shape == (4, 3, 64, 64)
+    assert np.allclose(newest[2], 0.5, atol=0.02) and newest[3].std() > 5 * newest[2].std() > 0

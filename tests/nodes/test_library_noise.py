@@ -15,9 +15,9 @@ ENVS, SIDE = 4, 128
 def node_fixture(name):
     @pytest.fixture(scope="module")
     def fixture(device):
-        def run(pixels, per_env=None, **values):
+        def run(pixels, **values):
             pixels = np.broadcast_to(pixels, (ENVS, SIDE, SIDE, pixels.shape[-1])).copy()
-            return node.run({"Input": pixels, **values}, per_env=per_env)["Output"]
+            return node.run({"Input": pixels, **values})["Output"]
 
         with heddle.Node(f"heddle:{name}", device, envs=ENVS, strict=True) as node:
             yield run
@@ -85,7 +85,7 @@ def test_lanes_pixels_environments_and_frames_are_independent(noise):
 
 def test_each_environment_has_its_own_settings(noise):
     wells = np.float32([100, 1000, 10000, 100000])
-    results = noise(np.float32([0.5] * 4), per_env={"fullWell": wells}, readNoise=0)
+    results = noise(np.float32([0.5] * 4), fullWell=wells, readNoise=0)
     for result, well in zip(results, wells.tolist(), strict=True):
         assert_moments(result[..., :3], 0.5, 0.5 / well)
 

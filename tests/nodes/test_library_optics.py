@@ -133,7 +133,7 @@ def test_blur_leaves_out_what_is_not_finite(blur):
 def test_each_environment_has_its_own_blur(tmp_path, device):
     colors, sigmas = random_colors(3, HEIGHT, WIDTH), np.float32([0.5, 4, 1.5])
     with heddle.Node("heddle:Blur", device, envs=3, strict=True) as node:
-        results = node.run({"Input": colors}, per_env={"sigma": sigmas})["Output"]
+        results = node.run({"Input": colors, "sigma": sigmas})["Output"]
     for result, image, sigma in zip(results, colors, sigmas, strict=True):
         np.testing.assert_allclose(result, models.gaussian(image, sigma), atol=0.501)
 

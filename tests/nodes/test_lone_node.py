@@ -220,9 +220,27 @@ def test_each_environment_may_have_its_own_value(tmp_path, device):
     script = COPY_SCRIPT.replace("assert(inputs.add.value < 100", "assert(true")
     data = np.zeros((2, 5), np.uint8)
     with heddle.Node(write_node(tmp_path, script=script), device, envs=2, strict=True) as node:
-        result = node.run({"In": data}, per_env={"add": np.array([3, 4], np.int32)})["Out"]
+        result = node.run({"In": data, "add": [3, 4]})["Out"]
         np.testing.assert_array_equal(result, [[3] * 5, [4] * 5])
         np.testing.assert_array_equal(node.run({"In": data})["Out"], data)
+
+
+def test_a_vector_is_one_value_even_if_it_is_as_long_as_the_batch(device):
+    means = np.arange(9.0).reshape(3, 3)
+    with heddle.Node("heddle:Normalize", device, envs=3, strict=True) as node:
+        for mean in (means[1], means):
+            result = node.run({"Input": np.zeros((3, 1, 1, 3), np.float32), "mean": mean})
+            assert (result["Output"][..., 0, 0] == -mean).all()
+
+
+def test_a_kernels_file_is_refused_with_a_shader_that_works(tmp_path):
+    write_node(tmp_path)
+    with pytest.raises(heddle.Error, match=r"write .*kernel.usda") as refusal:
+        heddle.Node(tmp_path / "kernel.cu.lua", "cpu")
+    (tmp_path / "kernel.usda").write_text(str(refusal.value).partition("\n")[2])
+    assert heddle.Node(tmp_path / "kernel.usda", "cpu").values == ("gain",)
+    with pytest.raises(heddle.Error, match=r"name .*kernel.usda instead"):
+        heddle.Node(tmp_path / "kernel.cu", "cpu")
 
 
 def test_an_input_may_stay_unconnected(tmp_path, device):

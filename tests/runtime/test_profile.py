@@ -24,6 +24,15 @@ def test_a_profile_is_a_step_that_names_its_passes(tmp_path, device):
             sim.profile(products="Lost")
 
 
+def test_earlier_frames_are_not_counted_as_physics(device):
+    stage = heddle.Stage()
+    stage.add_light()
+    stage.set(stage.add_camera(size=(2, 2))["LdrColor"] + ".sourceName", "LdrColor:-1")
+    with heddle.Runtime(stage, device=device) as sim:
+        names = {time.name for time in sim.profile()}
+    assert {"counting frames", "keeping frames"} < names and "physics" not in names
+
+
 def test_a_pass_that_runs_in_each_substep_is_reported_once(device):
     stage = heddle.Stage()
     stage.define("/Box", "Cube", schemas=["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"])

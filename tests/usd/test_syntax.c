@@ -102,6 +102,8 @@ static void files_are_recognised_by_their_first_bytes(void **state) {
                  "add this as its first line:\n#usda 1.0");
     assert_fails(try_file(test_file("other.usda", "<html/>")), HEDDLE_ERROR_SCENE,
                  "lacks the header");
+    assert_fails(try_file(test_file("Blur.cu", "void blur() {}")), HEDDLE_ERROR_SCENE,
+                 "is not a scene");
     assert_fails(try_file(test_file("crate.usda", "PXR-USDC")), HEDDLE_ERROR_SCENE, "cut short");
     assert_fails(try_file(test_file("pack.usdz", "PK\3\4")), HEDDLE_ERROR_SCENE, "truncated");
     assert_ok(file_write(test_path("wide.usda"), "#\0u\0", 4));

@@ -62,7 +62,7 @@ const char *fused_plan_obstacle(const fused_plan *fused, const launch_plan *plan
                                 const plan_resource *resources) {
     if (fused->call_count == FUSION_MAX_CALLS ||
         fused->plan.argument_count + plan->argument_count > PLAN_MAX_ARGUMENTS) {
-        return "the launch before it is full";
+        return "one launch can hold no more nodes or arguments";
     }
     int64_t width = fused->width, height = fused->height;
     for (int index = 0; index < plan->argument_count; index++) {

@@ -48,6 +48,22 @@ heddle_status definition_declare_library(definition_reader *reader) {
         &reader->declared);
 }
 
+const char *node_library_type(arena *memory, const usd_prim *prim, const char *attribute) {
+    const usd_value *id = usd_property_value(usd_prim_property(prim, "info:id"));
+    if (!id || id->scalar != USD_SCALAR_TEXT || id->is_array) {
+        return NULL;
+    }
+    node_definition definition = {.document = usd_stage_document(usd_prim_stage(prim))};
+    definition_reader reader = {.memory = memory,
+                                .prim = prim,
+                                .result = &definition,
+                                .library_id = *(const char *const *)id->data};
+    const usd_declaration *declared = definition_declare_library(&reader) == HEDDLE_OK
+                                          ? usd_declaration_find(&reader.declared, attribute)
+                                          : NULL;
+    return declared ? declared->type_name : NULL;
+}
+
 /* What must agree between a scene's attribute and the node's. */
 static const char *kind_of(const char *type) {
     if (string_equal(type, "opaque")) {

@@ -129,10 +129,15 @@ static const char *find_own_obstacle(const launcher *self, const node *judged) {
 }
 
 /* `self->fused` has the run that the node might join, and is empty if that can have no more. */
-static const char *find_obstacle(const launcher *self, size_t index) {
+static const char *find_obstacle(const search *state, size_t index) {
+    launcher *self = state->self;
     const node *next = node_at(self, index);
+    if (index == 0) {
+        return "it runs first";
+    }
     if (self->fused.call_count == 0) {
-        return "the node before it cannot be";
+        return string_format(&self->names_memory, "%s runs just before it, and cannot fuse (%s)",
+                             node_path(node_at(self, index - 1)), state->reasons[index - 1]);
     }
     return fused_plan_obstacle(&self->fused, &next->result.plan, next->resources);
 }
@@ -143,7 +148,7 @@ static heddle_status find_runs(search *state) {
     fused_plan_clear(&self->fused);
     for (size_t index = 0; index < self->planned.count; index++) {
         const char *own = find_own_obstacle(self, node_at(self, index));
-        state->reasons[index] = own ? own : find_obstacle(self, index);
+        state->reasons[index] = own ? own : find_obstacle(state, index);
         if (state->reasons[index] && index > 0) {
             TRY(divide(state, first, index));
             first = index;

@@ -49,7 +49,10 @@ static int check_image(lua_State *lua) {
     }
     const char *name = program->ports[image->resource.port].name;
     if (!image->form.is_image) {
-        sandbox_fail(lua, "%s is a buffer; connect an image", name);
+        sandbox_fail(
+            lua,
+            "%s is a buffer; connect an image, whose axes are height, width and up to 4 channels",
+            name);
     }
     element_type lane = image->form.element;
     lane.lanes = 1;

@@ -10,7 +10,8 @@ static int get_unknown_in_cuda(lua_State *lua) {
     return sandbox_missing(
         lua, 2,
         "is not in the cuda table; use image, empty, array, zeros, ones, full, TextureObject, "
-        "SurfaceObject, static, stateful, kernel, or a dtype such as uchar4 or float");
+        "SurfaceObject, static, stateful, kernel, or a dtype: bool, int64, uint64, or char, uchar, "
+        "short, ushort, int, uint, half, float or double with up to 4 lanes, as in uchar4");
 }
 
 static void open_cuda(lua_State *lua) {

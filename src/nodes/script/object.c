@@ -170,8 +170,10 @@ int64_t check_whole_number(lua_State *lua, int index, const char *what, int64_t 
     if (lua_type(lua, index) != LUA_TNUMBER) {
         bool is_wrapper =
             object_at(lua, index, OBJECT_VALUE_INPUT) || object_at(lua, index, OBJECT_VALUE);
-        sandbox_fail(lua, "%s is %s; %s", what, describe(lua, index),
-                     is_wrapper ? "use its .value" : "give a whole number");
+        bool is_stray_nil = lua_isnil(lua, index) && !sandbox_of(lua)->miss.explanation;
+        sandbox_fail(lua, "%s is %s; %s%s", what, describe(lua, index),
+                     is_wrapper ? "use its .value" : "give a whole number",
+                     is_stray_nil ? ". Lua counts from 1, so a shape starts at shape[1]" : "");
     }
     int is_whole = 0;
     lua_Integer number = lua_tointegerx(lua, index, &is_whole);

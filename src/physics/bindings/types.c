@@ -1,6 +1,8 @@
 /* The types that can be bound. */
 #include "physics/bindings/shared.h"
 
+#include <string.h>
+
 static const binding_type types[] = {
     {"rigid_body_pose", SUBJECT_BODY, ALONG_NOTHING, 7, FORMAT_POSE, .access = READ_WRITE_PLACE,
      .rule = RULE_POSE},
@@ -167,7 +169,10 @@ heddle_status find_binding_type(const char *name, const binding_type **found) {
         names[index] = types[index].name;
         *found = string_equal(lowered, names[index]) ? &types[index] : *found;
     }
-    if (!*found) {
+    if (!*found && strchr(name, ':')) {
+        error_set("there is no type '%s' to bind; give a node's value-input as the attribute",
+                  name);
+    } else if (!*found) {
         error_set("there is no type '%s' to bind; the nearest are: %s", name,
                   list_nearest(&scratch, lowered, names, COUNT_OF(types)));
     }

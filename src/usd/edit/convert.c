@@ -198,6 +198,20 @@ static heddle_status fill(const usd_document *document, arena *memory, const val
     return HEDDLE_OK;
 }
 
+static const char *count_items(arena *memory, size_t count, bool are_text) {
+    return string_format(memory, "%zu %s%s", count, are_text ? "string" : "number",
+                         count == 1 ? "" : "s");
+}
+
+static const char *describe_shape(arena *memory, const heddle_value *value) {
+    bool is_text = value->scalar == HEDDLE_SCALAR_TEXT;
+    if (value->is_array && value->components == 1) {
+        return string_format(memory, "a list of %s", count_items(memory, value->count, is_text));
+    }
+    const char *row = count_items(memory, value->components, is_text);
+    return value->is_array ? string_format(memory, "%zu x %s", value->count, row) : row;
+}
+
 heddle_status usd_value_from_host(const usd_document *document, arena *memory,
                                   const char *type_name, const heddle_value *value,
                                   const usd_value **result) {
@@ -223,11 +237,10 @@ heddle_status usd_value_from_host(const usd_document *document, arena *memory,
     bool is_text = value->scalar == HEDDLE_SCALAR_TEXT;
     if (made.count == SIZE_MAX || (made.count && is_text == usd_value_is_numeric(&made))) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "the type %s takes %s%d %s, and the value has %s%zu %s; pass one that fits",
-                    type_name, is_array ? "rows of " : "", made.components,
-                    usd_value_is_numeric(&made) ? "number(s)" : "string",
-                    value->is_array ? string_format(memory, "%zu row(s) of ", value->count) : "",
-                    value->components, is_text ? "string(s)" : "number(s)");
+                    "the type %s takes %s%s, and the value is %s; pass one that fits", type_name,
+                    is_array ? "rows of " : "",
+                    count_items(memory, (size_t)made.components, !usd_value_is_numeric(&made)),
+                    describe_shape(memory, value));
     }
     TRY(fill(document, memory, type, value, &made));
     *result = arena_copy(memory, &made, sizeof made);

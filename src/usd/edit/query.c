@@ -17,7 +17,8 @@ string_list layer_files(const usd_editor *editor, arena *memory) {
     string_list files = {0};
     for (size_t index = 0; index < keys.count; index++) {
         const layer *source = string_map_get(layers, keys.items[index]);
-        if (string_equal(source->file, keys.items[index])) { /* not another spelling of it */
+        if (string_equal(source->file, keys.items[index]) && /* not another spelling of it */
+            !string_starts_with(source->file, USD_EMBEDDED_PREFIX)) {
             ARRAY_PUSH(memory, &files, source->file);
         }
     }

@@ -45,8 +45,8 @@ heddle_status usd_host_value_check(const heddle_value *given, heddle_value *valu
 
 /* Whether anyone may add names like this to the prim. A light's inputs are its schema's. */
 static bool is_open_name(const usd_prim *prim, const char *name) {
-    static const char *const prefixes[] = {
-        "xformOp:", "primvars:", "outputs:", "info:", "heddle:", "material:binding"};
+    static const char *const prefixes[] = {"xformOp:", "primvars:",        "outputs:",    "info:",
+                                           "heddle:",  "material:binding", "omni:rtx:aov"};
     for (size_t index = 0; index < COUNT_OF(prefixes); index++) {
         if (string_starts_with(name, prefixes[index])) {
             return true;
@@ -127,7 +127,8 @@ static heddle_status choose_type(usd_editor *editor, const usd_prim *prim, assig
     }
     if (!type) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "it is new, and the value does not tell its type; give one, such as float3[]");
+                    "it is new, and the value does not tell its type; give one, such as "
+                    "float3[], or opaque for a node's port");
     }
     job->type_name = string_copy(&editor->document->memory, type);
     return HEDDLE_OK;
