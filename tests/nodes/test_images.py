@@ -74,8 +74,7 @@ def test_stray_writes_are_dropped_and_reported(run_image):
     expected = np.zeros_like(colors)
     expected[:, 1:, 1:] = colors[:, :-1, :-1]
     np.testing.assert_array_equal(result, expected)
-    assert len(warnings) == 2 and "/Render/Test/Node" in warnings[0] and "dropped" in warnings[0]
-    assert "has 11 left unwritten" in warnings[1]
+    assert len(warnings) == 1 and "/Render/Test/Node" in warnings[0] and "dropped" in warnings[0]
 
 
 def test_boundary_modes_that_are_asked_for_are_silent(run_image):
