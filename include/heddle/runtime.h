@@ -49,8 +49,7 @@ typedef struct heddle_runtime_desc {
     heddle_resolver resolver; /* gets `user`; by default the stage's, with the stage's `user` */
     bool no_nodes;     /* loads no script or kernel, and leaves out the RenderVars that need one */
     bool check_bounds; /* on the CPU: a kernel's bad access fails, naming the argument and thread */
-    /* Files or plugin folders of single-apply API schemas, which add ports and defaults to nodes.
-     */
+    /* Files or plugin folders of API schemas, which add ports and defaults to nodes. */
     const char *const *schemas;
     size_t schema_count;
 } heddle_runtime_desc;

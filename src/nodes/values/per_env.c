@@ -29,7 +29,7 @@ static heddle_status find(live_scene *live, arena *scratch, const usd_prim *prim
                     "only a node's value-input can differ between environments; %s",
                     is_transform_name(name) ? "bind rigid_body_pose, or write instance.transform "
                                               "or camera.transform"
-                    : prim_is_node(prim)    ? "its name starts with inputs:"
+                    : prim_is_node(prim)    ? "put inputs: before its name"
                                             : "other attributes are the same in all");
     }
     if (!is_followed && attribute_find(scratch, prim, name, &target)) {
