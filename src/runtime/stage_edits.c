@@ -34,7 +34,7 @@ static const char *find_node_type(heddle_stage *stage, arena *memory, const char
     const usd_prim *prim = NULL;
     if (!(is_aov || string_starts_with(name, INPUT_PREFIX) ||
           string_starts_with(name, OUTPUT_PREFIX)) ||
-        usd_editor_find(stage->editor, string_copy_length(memory, path, (size_t)(dot - path)),
+        usd_editor_find(stage->editor, string_copy_length(memory, path, strcspn(path, ".")),
                         &prim) != HEDDLE_OK ||
         !prim || !string_equal(usd_prim_type(prim), is_aov ? "RenderVar" : "Shader")) {
         return NULL;
