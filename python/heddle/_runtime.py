@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple, SupportsIndex
 
+import numpy as np
+
 from heddle import _core, _exchange, _source
 from heddle._binding import BindingMethods
 from heddle._error import Error
@@ -203,6 +205,8 @@ class Runtime(BindingMethods, PassMethods, SettingMethods):
         handle = _exchange.stream_handle(stream)
         if mask is None:
             return None, handle
+        if isinstance(mask, list | tuple):
+            mask = np.asarray(mask)
         consumer = handle or _exchange.stream_handle(self._stream)
         return _exchange.borrow(mask, self._dlpack_device, consumer), handle
 

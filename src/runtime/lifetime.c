@@ -233,7 +233,17 @@ heddle_status heddle_runtime_describe(heddle_runtime *runtime, heddle_runtime_in
     return write_descriptor(info, &known, sizeof known, "heddle_runtime_info");
 }
 
+static heddle_status collect_warnings(heddle_runtime *runtime) {
+    RETURN_GUARDED(runtime, report_misuse(runtime));
+}
+
 const char *heddle_diagnostic(heddle_runtime *runtime, size_t index) {
+    /* On the CPU every kernel has finished. A strict runtime needs a call that can fail. */
+    bool collects = runtime && index == 0 && !runtime->desc.strict && !runtime->fatal_status &&
+                    device_describe(runtime->device)->kind == DEVICE_CPU;
+    if (collects && collect_warnings(runtime) != HEDDLE_OK) {
+        return NULL;
+    }
     return runtime && index < runtime->report.warnings.count ? runtime->report.warnings.items[index]
                                                              : NULL;
 }

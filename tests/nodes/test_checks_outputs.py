@@ -268,3 +268,10 @@ def test_a_table_that_is_only_read_does_not_prevent_a_rehearsal(start):
         "out[index] = 1;", "{ const float x_new = table[index % 2]; out[index] = x_new; }"
     )
     assert "has 953 left unwritten" in warnings_of(start(script(5), source))[0]
+
+
+def test_diagnostics_has_the_warning_of_a_kernel_that_has_finished(tmp_path):
+    with heddle.Runtime(node_scene(tmp_path, SOURCE, script(0, "{2, 2}")), device="cpu") as sim:
+        sim.step()
+        (warning,) = sim.diagnostics()
+    assert "/Render/Test/Node" in warning and "unwritten" in warning

@@ -107,7 +107,7 @@ def test_a_frame_in_which_the_product_was_not_stepped_is_zeros(folder, device):
 def test_a_masked_reset_forgets_the_past(folder, device):
     with start(folder, device, listing("P", 1, 3)) as sim:
         run(sim, 0, 1, 2, 3)
-        sim.reset(MASK)
+        sim.reset(MASK.tolist())
         sim.refresh(MASK)
         assert shows(sim, "Ago1", choose(0, FRAMES[2]))
         for frame in range(4, 9):
