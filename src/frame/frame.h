@@ -78,6 +78,8 @@ typedef struct tensor {
 tensor *frame_add_tensor(frame *owner, const tensor_desc *desc);
 /* Allocates every declared tensor, or says how much they need and how many environments fit. */
 MUST_CHECK heddle_status frame_allocate(frame *owner);
+/* Both at once. A failure leaves no tensor, and `*added` as it was. */
+MUST_CHECK heddle_status frame_add_allocated(frame *owner, const tensor_desc *desc, tensor **added);
 /* Memory for a lent tensor, which frame_allocate leaves out. */
 MUST_CHECK heddle_status frame_allocate_loan(frame *owner, tensor *lent, device_buffer **buffer);
 /* Makes a lent tensor one that frame_allocate gives memory of its own. */

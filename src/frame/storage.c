@@ -95,6 +95,17 @@ heddle_status frame_allocate(frame *owner) {
     return device_wait(owner->desc.device, owner->desc.stream);
 }
 
+heddle_status frame_add_allocated(frame *owner, const tensor_desc *desc, tensor **added) {
+    tensor *declared = frame_add_tensor(owner, desc);
+    heddle_status status = frame_allocate(owner);
+    if (status != HEDDLE_OK) {
+        frame_drop_tensor(owner, declared);
+        return status;
+    }
+    *added = declared;
+    return HEDDLE_OK;
+}
+
 heddle_status frame_allocate_loan(frame *owner, tensor *lent, device_buffer **buffer) {
     const frame_desc *desc = &owner->desc;
     memory_request request = {.env_bytes = (double)layout_bytes(&lent->desc.form), .largest = lent};

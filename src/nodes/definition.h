@@ -22,6 +22,7 @@ typedef struct node_definition {
 MUST_CHECK heddle_status node_definition_read(arena *memory, const usd_stage *stage,
                                               const usd_prim *prim, diagnostics *report,
                                               node_definition *definition);
+script_desc node_definition_script(const node_definition *definition, diagnostics *report);
 /* The attributes that the node has through its API schemas or its info:id, authored or not. */
 MUST_CHECK heddle_status node_declarations_read(arena *memory, const usd_stage *stage,
                                                 const usd_prim *prim, diagnostics *report,

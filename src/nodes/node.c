@@ -131,20 +131,8 @@ heddle_status node_start(node *wired) {
     const node_definition *definition = &wired->definition;
     name_resources(wired);
     TRY(checks_open(wired));
-    script_desc desc = {.document = definition->document,
-                        .path = definition->script,
-                        .function = definition->function,
-                        .node = node_path(wired),
-                        .input_names = definition->inputs.items,
-                        .input_count = definition->inputs.count,
-                        .output_names = definition->outputs.items,
-                        .output_count = definition->outputs.count,
-                        .values = definition->values.items,
-                        .value_count = definition->values.count,
-                        .absent = definition->absent.items,
-                        .absent_count = definition->absent.count,
-                        .unread_outputs = &wired->unread_outputs,
-                        .report = frame_describe(wired->owner)->report};
+    script_desc desc = node_definition_script(definition, frame_describe(wired->owner)->report);
+    desc.unread_outputs = &wired->unread_outputs;
     TRY(node_values_open(wired->shared->live, definition->prim, &desc, &wired->values));
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY(definition_check_spelling(definition, script_text(wired->script), desc.report));

@@ -80,17 +80,10 @@ static heddle_status check_outputs(const heddle_binding *bound, const heddle_rea
 }
 
 static heddle_status make_tensor(const heddle_binding *bound, size_t index, tensor **made) {
-    frame *owner = bound->runtime->frame;
-    tensor *added = frame_add_tensor(owner, &(tensor_desc){.name = bound->tensor_names[index],
-                                                           .form = bound->facts->arrays[index].form,
-                                                           .is_shared = true});
-    heddle_status status = frame_allocate(owner);
-    if (status != HEDDLE_OK) {
-        TRY(frame_remove_tensor(owner, added));
-        return status;
-    }
-    *made = added;
-    return HEDDLE_OK;
+    tensor_desc desc = {.name = bound->tensor_names[index],
+                        .form = bound->facts->arrays[index].form,
+                        .is_shared = true};
+    return frame_add_allocated(bound->runtime->frame, &desc, made);
 }
 
 /* Where the kernels put an array. `output` is NULL for the binding's own tensor. */

@@ -336,12 +336,8 @@ heddle_status user_kernel_try_entry(user_kernel *kernel, launch_plan *plan,
         if (kernel->desc.foreign_architecture) {
             return HEDDLE_OK;
         }
-        TRY(user_kernel_start(kernel, plan, resources,
-                              resource_count)); /* translates, or refuses */
-    }
-    if (kernel->binary) { /* the CPU refuses all but PTX */
-        return kernel->binary->file.is_ptx ? translate(kernel)
-                                           : binary_kernel_start(kernel->binary);
+        /* The CPU translates PTX, and refuses the rest. */
+        TRY(user_kernel_start(kernel, plan, resources, resource_count));
     }
     entry_request entry = describe_candidate(kernel, plan, resources);
     build_request request = entry_generate(&kernel->memory, &kernel->source, &entry);

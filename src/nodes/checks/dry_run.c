@@ -65,17 +65,9 @@ heddle_status dry_run_start(arena *memory, const audit_desc *desc, audit_subject
     const node_definition *definition = subject->definition;
     dry_run *self = subject->dry = ARENA_NEW(memory, dry_run, 1);
     list_inputs(memory, definition, &self->inputs);
-    script_desc wanted = {.document = definition->document,
-                          .path = definition->script,
-                          .function = definition->function,
-                          .node = usd_prim_path(definition->prim),
-                          .input_names = self->inputs.items,
-                          .input_count = self->inputs.count,
-                          .output_names = definition->outputs.items,
-                          .output_count = definition->outputs.count,
-                          .values = definition->values.items,
-                          .value_count = definition->values.count,
-                          .report = &self->unheard};
+    script_desc wanted = node_definition_script(definition, &self->unheard);
+    wanted.input_names = self->inputs.items;
+    wanted.input_count = self->inputs.count;
     if (desc->wired) {
         TRY(node_values_open(desc->wired->shared.live, definition->prim, &wanted, &self->values));
     }

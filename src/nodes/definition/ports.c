@@ -191,3 +191,19 @@ heddle_status node_definition_read(arena *memory, const usd_stage *stage, const 
     }
     return HEDDLE_OK;
 }
+
+script_desc node_definition_script(const node_definition *definition, diagnostics *report) {
+    return (script_desc){.document = definition->document,
+                         .path = definition->script,
+                         .function = definition->function,
+                         .node = usd_prim_path(definition->prim),
+                         .input_names = definition->inputs.items,
+                         .input_count = definition->inputs.count,
+                         .output_names = definition->outputs.items,
+                         .output_count = definition->outputs.count,
+                         .values = definition->values.items,
+                         .value_count = definition->values.count,
+                         .absent = definition->absent.items,
+                         .absent_count = definition->absent.count,
+                         .report = report};
+}

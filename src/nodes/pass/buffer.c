@@ -7,17 +7,6 @@ enum { MAX_NAME_LENGTH = 200 };
 
 _Static_assert(HEDDLE_MAX_BUFFER_RANK <= LAYOUT_MAX_RANK, "a layout holds any buffer's shape");
 
-heddle_status add_allocated_tensor(frame *owner, const tensor_desc *desc, tensor **added) {
-    tensor *declared = frame_add_tensor(owner, desc);
-    heddle_status status = frame_allocate(owner);
-    if (status != HEDDLE_OK) {
-        TRY(frame_remove_tensor(owner, declared));
-        return status;
-    }
-    *added = declared;
-    return HEDDLE_OK;
-}
-
 static heddle_status check_name(const frame *owner, const char *name) {
     size_t length =
         strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-:");
@@ -64,7 +53,7 @@ heddle_status user_buffer_open(pass_set *set, const heddle_buffer_desc *desc) {
                           .is_saved = true};
     TRY_AT(desc->name, read_form(desc, &wanted.form));
     tensor *added;
-    TRY_AT(desc->name, add_allocated_tensor(set->owner, &wanted, &added));
+    TRY_AT(desc->name, frame_add_allocated(set->owner, &wanted, &added));
     ARRAY_PUSH(memory, &set->buffers, added);
     return HEDDLE_OK;
 }

@@ -20,7 +20,7 @@ heddle_status counter_start(frame_counter *counter, frame *owner) {
                         .form = {.element = {kDLUInt, 64, 1}},
                         .is_shared = true,
                         .is_saved = true};
-    TRY(add_allocated_tensor(owner, &desc, &counter->count));
+    TRY(frame_add_allocated(owner, &desc, &counter->count));
     /* Every reader is added after this, and so runs after it. */
     frame_add_pass(owner, &(pass_desc){.name = "the frame counter",
                                        .stage = STAGE_BEFORE_PHYSICS,

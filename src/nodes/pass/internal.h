@@ -60,10 +60,6 @@ struct user_pass {
 
 /* ---- buffer.c ---- */
 
-/* A failure changes nothing. */
-MUST_CHECK heddle_status add_allocated_tensor(frame *owner, const tensor_desc *desc,
-                                              tensor **added);
-
 /* ---- parameters.c ---- */
 
 /* Names the probed kernel's parameters, and gives each its role and its words. */

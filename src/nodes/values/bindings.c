@@ -8,7 +8,7 @@ heddle_status per_env_prepare(live_scene *live, setting *value) {
         tensor_desc desc = {.name = "the verdict on a write's indices",
                             .form = {.element = {kDLUInt, 32, 1}},
                             .is_shared = true};
-        TRY(allocate_tensor_now(live, &desc, &live->verdict));
+        TRY(frame_add_allocated(live->owner, &desc, &live->verdict));
     }
     TRY(rows_launch(live, (rows_parameters){0}, settings->stream));
     TRY(rows_freshen(live, value, settings->stream));

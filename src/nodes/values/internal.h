@@ -229,8 +229,6 @@ MUST_CHECK heddle_status rows_from_host(arena *memory, element_type lane, const 
 
 /* Of the one value that it has while it does not differ by environment. */
 layout uniform_form(const setting *value);
-MUST_CHECK heddle_status allocate_tensor_now(live_scene *live, const tensor_desc *desc,
-                                             tensor **made);
 bool rows_have_form(const setting *value, const layout *form);
 /* New rows hold nothing, so the caller fills them. */
 MUST_CHECK heddle_status rows_provide(live_scene *live, setting *value, const layout *form,

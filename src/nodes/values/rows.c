@@ -12,17 +12,6 @@ layout uniform_form(const setting *value) {
     return form;
 }
 
-heddle_status allocate_tensor_now(live_scene *live, const tensor_desc *desc, tensor **made) {
-    tensor *added = frame_add_tensor(live->owner, desc);
-    heddle_status status = frame_allocate(live->owner);
-    if (status != HEDDLE_OK) {
-        frame_drop_tensor(live->owner, added);
-        return status;
-    }
-    *made = added;
-    return HEDDLE_OK;
-}
-
 bool rows_have_form(const setting *value, const layout *form) {
     return value->per_env->rows && layout_equal(&value->per_env->rows->desc.form, form);
 }
@@ -39,7 +28,8 @@ heddle_status rows_provide(live_scene *live, setting *value, const layout *form,
                     "each environment before capturing, and keep its length");
     }
     tensor *older = own->rows;
-    TRY(allocate_tensor_now(live, &(tensor_desc){.name = value->path, .form = *form}, &own->rows));
+    TRY(frame_add_allocated(live->owner, &(tensor_desc){.name = value->path, .form = *form},
+                            &own->rows));
     own->rows->desc.is_saved = own->state == ROWS_OWN;
     own->state = own->state == ROWS_OWN ? ROWS_OWN : ROWS_STALE;
     if (older) {
