@@ -132,7 +132,7 @@ heddle_status frame_reshape(frame *owner, tensor *changed, const layout *form) {
     if (layout_equal(&changed->desc.form, form)) {
         return HEDDLE_OK;
     }
-    if (!changed->buffer) {
+    if (!changed->buffer && !owner->is_planning) {
         tensor_set_layout(changed, owner->desc.envs, form);
         return HEDDLE_OK;
     }

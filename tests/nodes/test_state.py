@@ -114,6 +114,34 @@ def test_a_failed_step_changes_no_state(folder, device):
         assert (run(sim, 2) == FRAMES[:3].sum(0)).all()
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "outputs.Kept = cuda.empty({2^20, 2^20}, cuda.float, cuda.stateful)",
+        "total = cuda.zeros({2^20, 2^20}, cuda.float)",
+    ],
+    ids=["output", "array"],
+)
+def test_memory_that_a_failed_step_wanted_is_not_asked_for_again(tmp_path, device, change):
+    (tmp_path / "kernel.cu").write_text(SOURCE)
+    (tmp_path / "kernel.cu.lua").write_text(f"""function kernel(inputs, outputs)
+        self.memory.total = cuda.empty({{4}}, cuda.float)
+        outputs.Kept, outputs.Out = cuda.empty({{4}}, cuda.float), cuda.empty({{4}}, cuda.float)
+        local total = cuda.array(self.memory.total)
+        if rtx.frameId > 0 then {change} end
+        local args = {{cuda.array(inputs.In), total, cuda.array(outputs.Kept),
+                      cuda.array(outputs.Out)}}
+        return cuda.kernel{{args = args, block = {{4}}, grid = {{1}}}} end""")
+    children = variable(DISTANCE) + variable("Out", "Node.outputs:Out")
+    children += shader("Node", {"In": f"{DISTANCE}.omni:rtx:aov"}, ["Kept", "Out"])
+    scene = write_scene(tmp_path, product("P", ["Out"], children, (4, 1)))
+    with heddle.Runtime(scene, ENVS, device=device) as sim:
+        sim.step()
+        with pytest.raises(heddle.Error, match="memory"):
+            sim.step()
+        assert sim.buffer("later", shape=(2,), dtype="float32").numpy().tolist() == [0, 0]
+
+
 def test_a_snapshot_holds_the_state(folder, device):
     with summing(folder, device) as sim:
         run(sim, 0, 1)

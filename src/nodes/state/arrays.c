@@ -92,17 +92,25 @@ heddle_status array_emit(node *self, node_array *array, size_t extra_index) {
                             &origin);
 }
 
-void array_settle(node_array *array, bool is_queued) {
+static void drop_copies(node *self, node_array *array) {
+    if (array->copies) {
+        frame_drop_tensor(self->owner, array->copies);
+        frame_drop_tensor(self->owner, array->origins);
+        array->copies = array->origins = NULL;
+    }
+}
+
+void array_settle(node *self, node_array *array, bool is_queued) {
+    if (!is_queued && array->copies && !array->copies->buffer) {
+        drop_copies(self, array); /* or every later allocation would ask for them too */
+    }
     upload_settle(&array->sent, is_queued);
     array->is_reshaped = false;
 }
 
 void array_release(node *self, node_array *array) {
     upload_release(&self->state->pool, &array->sent);
-    if (array->copies) {
-        frame_drop_tensor(self->owner, array->copies);
-        frame_drop_tensor(self->owner, array->origins);
-    }
+    drop_copies(self, array);
 }
 
 void node_state_outline(node *checked) {

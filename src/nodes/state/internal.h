@@ -114,7 +114,7 @@ typedef struct node_array {
 MUST_CHECK heddle_status array_declare(node *self, size_t ordinal, size_t extra_index);
 MUST_CHECK heddle_status array_allocate(node *self, node_array *array, size_t extra_index);
 MUST_CHECK heddle_status array_emit(node *self, node_array *array, size_t extra_index);
-void array_settle(node_array *array, bool is_queued);
+void array_settle(node *self, node_array *array, bool is_queued);
 void array_release(node *self, node_array *array);
 
 /* ---- state.c ---- */

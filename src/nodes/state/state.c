@@ -185,7 +185,7 @@ void node_state_settle(node *planned, bool is_queued) {
         return;
     }
     for (size_t index = 0; index < state->arrays.count; index++) {
-        array_settle(&state->arrays.items[index], is_queued);
+        array_settle(planned, &state->arrays.items[index], is_queued);
     }
     pool_settle(&state->pool, is_queued);
     if (!is_queued) {
