@@ -81,8 +81,8 @@ heddle_status node_emit_after(node *planned) {
 static void lend_intermediates(node *self) {
     for (size_t index = self->definition.inputs.count; index < node_port_count(self); index++) {
         tensor *output = self->ports[index];
-        output->is_lent |=
-            !output->buffer && !output->desc.published && !self->resources[index].keeps_state;
+        output->is_lent = output->is_lent || (!output->buffer && !output->desc.published &&
+                                              !self->resources[index].keeps_state);
     }
 }
 

@@ -127,7 +127,7 @@ static token read_directive(name_scan *scan, token directive) {
         return directive;
     }
     bool defines = token_is_among(directive, " define undef ") && first.kind == TOKEN_NAME;
-    scan->is_past_top |= defines || token_is_among(directive, " if* ");
+    scan->is_past_top = scan->is_past_top || defines || token_is_among(directive, " if* ");
     if (defines) {
         note(scan, &scan->found.macros, first);
     }

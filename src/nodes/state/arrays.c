@@ -45,7 +45,8 @@ heddle_status array_declare(node *self, size_t ordinal, size_t extra_index) {
                         "not, make the parameter const",
                         node_path(self), extra->name);
     }
-    array->is_reshaped |= !layout_equal(&array->copies->desc.form, &extra->form);
+    array->is_reshaped =
+        array->is_reshaped || !layout_equal(&array->copies->desc.form, &extra->form);
     return frame_reshape(self->owner, array->copies, &extra->form);
 }
 
