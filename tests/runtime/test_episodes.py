@@ -157,7 +157,7 @@ def test_a_snapshot_is_of_one_runtime_and_holds_its_memory(make_bodies):
         (np.ones(3, bool), r"the mask: it takes bool \[4\], but the data is bool \[3\]"),
         (np.ones((4, 1), bool), r"the mask: .* bool \[4, 1\]"),
         (np.arange(4), "the mask: .* int64"),
-        ([True] * 4, "a list cannot be shared"),
+        ("all", "a str cannot be shared"),
     ],
 )
 def test_a_bad_mask_changes_nothing(bodies, mask, message):

@@ -34,8 +34,9 @@ typedef struct name_scan {
     ARRAY(macro_use) uses;
     string_list code_macros; /* whose bodies have statements or parameters, and so may declare */
     string_list template_calls;
-    string_list outer_names; /* every name outside functions, types and initialisers */
-    int depth;               /* in brackets of any kind, but for those of namespaces */
+    string_list handles, measured; /* a fused handle has another size */
+    string_list outer_names;       /* every name outside functions, types and initialisers */
+    int depth;                     /* in brackets of any kind, but for those of namespaces */
     int namespaces;
     bool opens_namespace, is_in_initialiser, is_in_using, is_in_template;
     bool is_past_top; /* where headers are sure to be read, and before any macro */
@@ -60,7 +61,18 @@ static void refuse(name_scan *scan, const char *verb, token name) {
     }
 }
 
+static void follow_handles(name_scan *scan, token next) {
+    token after = token_after(next);
+    if (token_is_among(next, " cudaTextureObject_t cudaSurfaceObject_t ")) {
+        note(scan, &scan->handles, next);
+        note(scan, &scan->handles, after.kind == TOKEN_NAME ? after : next);
+    } else if (token_is(next, "sizeof")) {
+        note(scan, &scan->measured, token_is(after, "(") ? token_after(after) : after);
+    }
+}
+
 static void screen(name_scan *scan, token previous, token next) {
+    follow_handles(scan, next);
     const char *end = next.start + next.length;
     bool ends_template = token_is(previous, ">") && previous.start + 1 == next.start;
     bool is_global =
@@ -183,6 +195,10 @@ static void read_outer_token(name_scan *scan, token earlier, token previous, tok
         !token_is_among(previous, not_functions)) {
         note(scan, &scan->found.functions, previous);
     }
+    if (token_is_among(next, " { : ") && previous.kind == TOKEN_NAME &&
+        token_is_among(earlier, " struct class union ")) {
+        note(scan, &scan->found.types, previous);
+    }
     if (declares && token_is(previous, ")") && earlier.kind == TOKEN_NAME) {
         refuse(scan, "has brackets around the name", earlier);
     }
@@ -266,6 +282,10 @@ source_names source_names_find(arena *memory, const user_source *source) {
     if (hiding) {
         refuse(&scan, "declares something through the macro",
                (token){TOKEN_NAME, hiding, strlen(hiding)});
+    }
+    const char *measured = find_common(&scan.handles, &scan.measured);
+    if (measured) {
+        refuse(&scan, "takes the size of", (token){TOKEN_NAME, measured, strlen(measured)});
     }
     return scan.found;
 }

@@ -9,7 +9,7 @@ typedef struct source_names {
     const char *obstacle; /* why the source cannot be fused, or NULL */
     string_list macros;   /* that it defines or undefines */
     string_list tested;   /* by its #if lines */
-    string_list functions;
+    string_list functions, types;
     string_list headers;
     bool has_late_header; /* one follows an #if or a #define, so it may not count from the start */
 } source_names;

@@ -131,6 +131,8 @@ static void append_source(fused_source *source, int call) {
     append_indices(code, &source->fused->calls[call].shape);
     /* A helper would hide the built-in functions of its name, where it used to overload them. */
     append_each(code, &helpers, "__device__ void %1$s(heddle::never &);\n");
+    /* So would a type, which cannot overload them. This fails to compile if the name is taken. */
+    append_each(code, &facts.names->types, "namespace %1$s {}\n");
     text_append(code, "namespace heddle_node%d {\n", call);
     append_each(code, &helpers, "using ::%1$s;\n");
     append_each(code, &macros, "#pragma push_macro(\"%1$s\")\n");
