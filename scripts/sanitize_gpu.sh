@@ -26,4 +26,8 @@ done
     --ignore tests/physics/test_bindings_exchange.py
 # The stream tests depend on timing, which the sanitizer changes.
 "${sanitize[@]}" "$python" -m pytest -q -k 'cuda and not cpu and not jax' \
-    tests/compile tests/nodes tests/sensors tests/runtime --ignore tests/runtime/test_streams.py
+    tests/compile tests/nodes tests/sensors tests/runtime --ignore tests/runtime/test_streams.py \
+    --ignore tests/nodes/test_state.py --ignore-glob '*/test_precompiled*'
+# These make driver calls fail on purpose, and so does counting a precompiled kernel's parameters.
+"${sanitize[@]}" --report-api-errors no "$python" -m pytest -q -k 'cuda and not cpu' \
+    tests/nodes/test_state.py tests/nodes/test_precompiled*.py

@@ -114,7 +114,6 @@ static int get_unqueried(lua_State *lua) {
 static void push_answers(lua_State *lua, const usd_prim *prim, int names, bool wants_all) {
     lua_newtable(lua);
     int answers = lua_gettop(lua);
-    sandbox_charge(lua, lua_rawlen(lua, names));
     for (lua_Integer position = 1; lua_rawgeti(lua, names, position) != LUA_TNIL; position++) {
         if (lua_type(lua, -1) != LUA_TSTRING) {
             sandbox_fail(lua, "a name for rtx.stage.query_attributes is %s; give strings",
@@ -151,7 +150,7 @@ static int query_attributes(lua_State *lua) {
     lua_settop(lua, NAMES);
     int count = make_list(lua, PATHS, "the list of paths");
     bool wants_all = lua_isnil(lua, NAMES) || make_list(lua, NAMES, "the list of names") == 0;
-    sandbox_charge(lua, (size_t)count);
+    sandbox_charge(lua, (size_t)count * (1 + (wants_all ? 0 : lua_rawlen(lua, NAMES))));
     lua_newtable(lua);
     for (int position = 1; position <= count; position++) {
         lua_rawgeti(lua, PATHS, position);
@@ -160,6 +159,7 @@ static int query_attributes(lua_State *lua) {
         if (prim && wants_all) {
             rtx_push_names(lua, prim);
             lua_replace(lua, NAMES);
+            sandbox_charge(lua, lua_rawlen(lua, NAMES));
         }
         if (prim) {
             push_answers(lua, prim, NAMES, wants_all);
