@@ -32,9 +32,9 @@ typedef struct plan_argument {
     argument_kind kind;
     element_type type; /* of the value, or of the resource's elements as the script names them */
     int resource;      /* an index into the node's inputs, then its outputs, then its extras */
+    bool may_change;   /* it may follow a value-input or the scene, so it is never compiled in */
+    bool is_file;      /* an array of a file's bytes, which no dtype has converted */
     uint64_t value[PLAN_MAX_VALUE_BYTES / 8]; /* lanes packed from byte 0; the rest is zero */
-    bool may_change; /* it may follow a value-input or the scene, so it is never compiled in */
-    bool is_file;    /* an array of a file's bytes, which no dtype has converted */
 } plan_argument;
 
 static inline bool argument_has_resource(const plan_argument *argument) {

@@ -96,8 +96,9 @@ static heddle_status add_products(heddle_runtime *runtime) {
 static heddle_status register_schemas(heddle_runtime *runtime) {
     const heddle_runtime_desc *desc = &runtime->desc;
     for (size_t index = 0; index < desc->schema_count; index++) {
-        TRY(check_pointer(desc->schemas ? desc->schemas[index] : NULL, "a path in schemas"));
-        TRY(usd_schemas_register(usd_editor_document(runtime->editor), desc->schemas[index]));
+        const char *path = desc->schemas ? desc->schemas[index] : NULL;
+        TRY(check_pointer(path, "a path in schemas"));
+        TRY(usd_schemas_register(usd_editor_document(runtime->editor), path));
     }
     return HEDDLE_OK;
 }

@@ -109,11 +109,12 @@ static const plan_resource resources[] = {
 static const launch_plan image_plan = {
     .shape = {{2, 48, 1}, {32, 1, 1}, 0},
     .argument_count = 5,
-    .arguments = {{ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {64}, false},
-                  {ARGUMENT_VALUE, {kDLFloat, 16, 1}, 0, {64}, false},
-                  {ARGUMENT_TEXTURE, {kDLFloat, 32, 1}, 0, {0}, false},
-                  {ARGUMENT_SURFACE, {kDLFloat, 32, 1}, 1, {0}, false},
-                  {ARGUMENT_ARRAY, {kDLUInt, 32, 1}, 2, {0}, false}},
+    .arguments =
+        {{.kind = ARGUMENT_VALUE, .type = {kDLInt, 32, 1}, .resource = 0, .value = {64}},
+         {.kind = ARGUMENT_VALUE, .type = {kDLFloat, 16, 1}, .resource = 0, .value = {64}},
+         {.kind = ARGUMENT_TEXTURE, .type = {kDLFloat, 32, 1}, .resource = 0, .value = {0}},
+         {.kind = ARGUMENT_SURFACE, .type = {kDLFloat, 32, 1}, .resource = 1, .value = {0}},
+         {.kind = ARGUMENT_ARRAY, .type = {kDLUInt, 32, 1}, .resource = 2, .value = {0}}},
 };
 
 static void the_entry_of_every_tier_compiles(void **state) {

@@ -17,12 +17,12 @@ static void an_image_node_gives_its_plan(void **state) {
                          "      cuda.array(inputs.Points, cuda.float3), inputs.Color}}\r\n"
                          "end\r\n"));
     static const plan_argument expected[] = {
-        {ARGUMENT_VALUE, {kDLInt, 32, 1}, 0, {70}, false, false},
-        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false, false},
-        {ARGUMENT_SURFACE, {kDLUInt, 8, 4}, RESULT, {0}, false, false},
-        {ARGUMENT_ARRAY, {kDLFloat, 16, 3}, EXTRA, {0}, false, false},
-        {ARGUMENT_ARRAY, {kDLFloat, 32, 3}, POINTS, {0}, false, false},
-        {ARGUMENT_TEXTURE, {kDLUInt, 8, 4}, COLOR, {0}, false, false}};
+        {.kind = ARGUMENT_VALUE, .type = {kDLInt, 32, 1}, .resource = 0, .value = {70}},
+        {.kind = ARGUMENT_TEXTURE, .type = {kDLUInt, 8, 4}, .resource = COLOR, .value = {0}},
+        {.kind = ARGUMENT_SURFACE, .type = {kDLUInt, 8, 4}, .resource = RESULT, .value = {0}},
+        {.kind = ARGUMENT_ARRAY, .type = {kDLFloat, 16, 3}, .resource = EXTRA, .value = {0}},
+        {.kind = ARGUMENT_ARRAY, .type = {kDLFloat, 32, 3}, .resource = POINTS, .value = {0}},
+        {.kind = ARGUMENT_TEXTURE, .type = {kDLUInt, 8, 4}, .resource = COLOR, .value = {0}}};
     memset(&self->result.plan, 0xFF, sizeof self->result.plan);
     assert_ok(call(self));
     assert_true(layout_equal(&self->result.outputs[0], &self->inputs[COLOR]));

@@ -265,9 +265,9 @@ static void kernels_can_get_their_environment_and_a_stream(void **state) {
     assert_ok(run_body(self, "return cuda.kernel{args = {heddle.env, cuda.uint(heddle.env),"
                              "  heddle.random, heddle.random}}"));
     static const plan_argument expected[] = {
-        {ARGUMENT_ENV, {kDLInt, 64, 1}, 0, {0}, false, false},
-        {ARGUMENT_ENV, {kDLUInt, 32, 1}, 0, {0}, false, false},
-        {ARGUMENT_RANDOM, {kDLUInt, 64, 1}, PORT_COUNT, {0}, false, false}};
+        {.kind = ARGUMENT_ENV, .type = {kDLInt, 64, 1}, .resource = 0, .value = {0}},
+        {.kind = ARGUMENT_ENV, .type = {kDLUInt, 32, 1}, .resource = 0, .value = {0}},
+        {.kind = ARGUMENT_RANDOM, .type = {kDLUInt, 64, 1}, .resource = PORT_COUNT, .value = {0}}};
     for (size_t index = 0; index < COUNT_OF(expected); index++) {
         const plan_argument *argument = &self->result.plan.arguments[index];
         assert_true(argument->kind == expected[index].kind &&

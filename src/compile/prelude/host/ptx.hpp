@@ -109,7 +109,8 @@ template <class T> inline auto widened(T value) {
 
 // Addresses of shared memory count from the start of the translation's one array.
 template <unsigned flags, class T> inline T *place(word address) {
-    return reinterpret_cast<T *>(flags & shared ? word(heddle_shared) + unsigned(address) : address);
+    return reinterpret_cast<T *>(flags & shared ? word(heddle_shared) + unsigned(address)
+                                                : address);
 }
 
 template <unsigned flags>
