@@ -8,6 +8,7 @@
 #include "compile/fusion/fusion.h"
 #include "compile/plan.h"
 #include "compile/search.h"
+#include "compile/shader/shader.h"
 #include "compile/survey.h"
 #include "compile/user/bounds.h"
 #include "compile/user/entry.h"

@@ -156,8 +156,12 @@ static void the_entry_of_a_pass_compiles(void **state) {
     assert_int_equal(probe.signature.most_threads, 64);
     assert_true(parameters[0].is_const && parameters[0].lanes == 4 && !parameters[1].is_const);
     assert_int_equal(parameters[2].size, 80);
-    pass_entry_request entry = {HOPPER, &probe.signature, &image_plan.shape,
-                                (size_t[]){0, 1, 2, 12, 13}, (bool[]){false, false, false, true}};
+    pass_entry_request entry = {HOPPER,
+                                &probe.signature,
+                                &image_plan.shape,
+                                (size_t[]){0, 1, 2, 12, 13},
+                                (bool[]){false, false, false, true},
+                                NULL};
     build_request request = entry_generate_for_pass(test_memory(), &source, &entry);
     build_output output;
     assert_ok(build(test_memory(), &compilers, &request, &output));

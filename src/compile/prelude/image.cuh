@@ -20,6 +20,7 @@ struct image_format {
     unsigned char code;
     int bits, lanes;
     bool writable;
+    int depth; // of a volume, whose rows hold this many texels for each x; else 1
 
     HEDDLE_INLINE unsigned row_bytes() const {
         return unsigned(width) * (bits / 8 * lanes);
@@ -42,7 +43,7 @@ HEDDLE_INLINE word make_handle(const char *image, unsigned slot) {
 HEDDLE_INLINE image_format format_of(word handle) {
 #if defined(HEDDLE_IS_PROBE) && !defined(HEDDLE_HOST)
     // A probe is only read, so any format that keeps the accesses in the code will do.
-    return {int(heddle_unknown[2]), 1 << 16, uint_code, 32, 4, true};
+    return {int(heddle_unknown[2]), 1 << 16, uint_code, 32, 4, true, 1};
 #else
     const unsigned wanted = unsigned(handle >> slot_shift);
 #define HEDDLE_IMAGE(slot, ...)                                                                    \

@@ -4,6 +4,17 @@
 
 #include "compile/user/arguments.h"
 
+/* Any layout is rows of texels. The third axis of a volume lies within its rows. */
+static void append_image(text *code, int argument, const plan_resource *image) {
+    const layout *form = &image->form;
+    int64_t height = form->rank > 1 ? form->shape[0] : 1;
+    int64_t texels = (int64_t)(layout_bytes(form) / element_bytes(form->element));
+    text_append(code, " HEDDLE_IMAGE(%d, %" PRId64 ", %" PRId64 ", %d, %d, %d, %s, %" PRId64 ")",
+                argument + 1, height ? texels / height : 0, height, form->element.code,
+                form->element.bits, form->element.lanes, image->is_output ? "true" : "false",
+                form->rank == 3 ? form->shape[2] : 1);
+}
+
 const char *entry_definitions(arena *memory, const entry_request *entry) {
     text code = {.memory = memory};
     if (entry->tier != TIER_SERIAL) {
@@ -13,11 +24,7 @@ const char *entry_definitions(arena *memory, const entry_request *entry) {
     for (int index = 0; index < entry->plan->argument_count; index++) {
         const plan_argument *argument = &entry->plan->arguments[index];
         if (argument_is_handle(argument)) {
-            const plan_resource *image = &entry->resources[argument->resource];
-            element_type type = image->form.element;
-            text_append(&code, " HEDDLE_IMAGE(%d, %" PRId64 ", %" PRId64 ", %d, %d, %d, %s)",
-                        index + 1, image->form.shape[1], image->form.shape[0], type.code, type.bits,
-                        type.lanes, image->is_output ? "true" : "false");
+            append_image(&code, index, &entry->resources[argument->resource]);
         }
     }
     text_append(&code, "\n");
@@ -112,11 +119,17 @@ build_request entry_generate(arena *memory, const user_source *source, const ent
 build_request entry_generate_for_pass(arena *memory, const user_source *source,
                                       const pass_entry_request *entry) {
     text call = {.memory = memory};
+    text images = {.memory = memory};
+    text_append(&images, "#define HEDDLE_IMAGES");
     text_append(&call, "    %s(", source->function);
     for (int index = 0; index < entry->signature->count; index++) {
         size_t offset = entry->offsets[index];
         text_append(&call, "%s", index ? ",\n        " : "");
-        if (entry->signature->parameters[index].is_pointer) {
+        if (entry->images && entry->images[index].form.element.lanes) {
+            append_image(&images, index, &entry->images[index]);
+            text_append(&call, "heddle::make_handle(heddle_pointer(heddle_words[%zu]), %d)", offset,
+                        index + 1);
+        } else if (entry->signature->parameters[index].is_pointer) {
             text_append(&call, "heddle_array{heddle_pointer(heddle_words[%zu])}", offset);
         } else if (entry->is_indirect[index]) {
             text_append(&call, "*(const heddle_word *)heddle_pointer(heddle_words[%zu])", offset);
@@ -130,6 +143,6 @@ build_request entry_generate_for_pass(arena *memory, const user_source *source,
     append_entry(
         &code, entry->architecture,
         (entry_frame){entry->shape, false, entry->offsets[entry->signature->count], call.data});
-    return wrap_user_source(memory, source, entry->architecture, "#define HEDDLE_IMAGES\n",
-                            code.data);
+    text_append(&images, "\n");
+    return wrap_user_source(memory, source, entry->architecture, images.data, code.data);
 }

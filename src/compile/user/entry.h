@@ -39,6 +39,9 @@ typedef struct pass_entry_request {
     const launch_shape *shape; /* the block and the grid's depth become constants of the code */
     const size_t *offsets;     /* [parameter + 1] in words; the last is their number */
     const bool *is_indirect;   /* [parameter] the word is the address of a 64-bit value */
+    /* [parameter] of a shader, or NULL. A parameter whose element has lanes is the handle of an
+     * image of that form, and its word is the image's address. */
+    const plan_resource *images;
 } pass_entry_request;
 
 build_request entry_generate_for_pass(arena *memory, const user_source *source,

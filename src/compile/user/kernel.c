@@ -43,8 +43,12 @@ static heddle_status load(user_kernel *kernel) {
     if (binary_is_named(desc->path)) {
         return binary_kernel_open(&kernel->memory, desc, &kernel->binary);
     }
-    TRY(user_source_read(&kernel->memory, desc->document, desc->path, desc->function,
-                         &kernel->source));
+    if (desc->lowered) {
+        kernel->source = *desc->lowered;
+    } else {
+        TRY(user_source_read(&kernel->memory, desc->document, desc->path, desc->function,
+                             &kernel->source));
+    }
     kernel->source.checks_bounds = desc->checks_bounds;
     TRY(probe_ahead(&kernel->memory, &kernel->source, architecture_of(kernel), desc->compilers));
     kernel->names = source_names_find(&kernel->memory, &kernel->source);

@@ -15,8 +15,9 @@ typedef struct user_kernel_desc {
     usd_document *document; /* which has `path`; used only while the kernel is opened */
     const char *path;
     const char *function;
-    const char *name;   /* of the node, for warnings */
-    const char *script; /* where the launch arguments come from, for errors */
+    const user_source *lowered; /* of a shader, in place of the file; borrowed */
+    const char *name;           /* of the node, for warnings */
+    const char *script;         /* where the launch arguments come from, for errors */
     int64_t envs;
     device_stream stream;
     diagnostics *report;

@@ -32,6 +32,7 @@ typedef struct user_source {
     const char *path; /* "<source>" for text that is in no file */
     const char *function;
     bool is_pass;        /* launched as it is, not once for each environment */
+    bool is_shader;      /* `text` was lowered from the Slang or HLSL at `path` */
     bool checks_bounds;  /* is to be compiled for compile/user/bounds.h */
     string_list folders; /* absolute; searched for includes, the file's own first */
     const char *text;

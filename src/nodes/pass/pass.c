@@ -79,8 +79,9 @@ static heddle_status load_kernel(arena *scratch, user_pass *self) {
         is_indirect[index] = self->parameters.items[index].role == ROLE_FRAME;
     }
     offsets[count] = self->launch.parameter_bytes / sizeof self->words[0];
-    pass_entry_request entry = {architecture_of(self), &self->probe.signature, &self->launch.shape,
-                                offsets, is_indirect};
+    pass_entry_request entry = {architecture_of(self), &self->probe.signature,
+                                &self->launch.shape,   offsets,
+                                is_indirect,           NULL};
     build_request request = entry_generate_for_pass(scratch, &self->source, &entry);
     build_output output;
     TRY(build(scratch, frame_builder(self->set->owner), &request, &output));
