@@ -54,6 +54,25 @@ inline float from_half_bits(unsigned short bits) {
     return bits & 0x8000 ? -magnitude : magnitude;
 }
 
+template <rounding mode = rounding::rn> inline unsigned short to_half_bits(double x) {
+    constexpr int LARGEST = 0x7bff, INFINITE = 0x7c00, NOT_A_NUMBER = 0x7fff;
+    if (x != x) {
+        return NOT_A_NUMBER;
+    }
+    const int sign = __builtin_signbit(x) ? 0x8000 : 0;
+    const bool is_outward = mode == (sign ? rounding::rd : rounding::ru);
+    x = fabs(x);
+    if (x >= 0x1p16) {
+        return sign |
+               (mode == rounding::rn || is_outward || __builtin_isinf(x) ? INFINITE : LARGEST);
+    }
+    // Counts steps of the binade's spacing. A carry out of the fraction raises the exponent.
+    const int exponent = x < 0x1p-14 ? -14 : int(bit_cast<long long>(x) >> 52) - 1023;
+    const double steps = x * bit_cast<double>((1023ll + 10 - exponent) << 52);
+    const int whole = int(mode == rounding::rn ? rint(steps) : is_outward ? ceil(steps) : steps);
+    return sign | (((exponent + 14) << 10) + whole);
+}
+
 } // namespace heddle::host
 
 #define HEDDLE_EACH_MODE(define, ...)                                                              \
