@@ -41,7 +41,7 @@ find_package(Threads REQUIRED)
 
 heddle_layer(base)
 heddle_layer(usd USES base)
-heddle_layer(device USES base EMBED kernel.h team.h cpu/worker_abi.h)
+heddle_layer(device USES base EMBED kernel.h refusal.h team.h cpu/worker_abi.h)
 heddle_layer(geometry USES device EMBED *.kernel.h)
 heddle_layer(compile USES usd geometry EMBED prelude/* binary/exchange.*)
 heddle_layer(frame USES compile EMBED *.kernel.[ch])

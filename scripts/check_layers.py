@@ -21,7 +21,7 @@ ROWS = [
 HEIGHTS = {layer: height for height, row in enumerate(ROWS) for layer in row}
 
 # Code that a run-time compiler reads cannot take a whole front header.
-FOR_KERNELS = re.compile(r"device/(kernel|team|cpu/worker_abi)\.h|geometry/\w+\.kernel\.h")
+FOR_KERNELS = re.compile(r"device/(kernel|refusal|team|cpu/worker_abi)\.h|geometry/\w+\.kernel\.h")
 # Only the public calls edit a stage, so the layers between do not see how.
 FOR_RUNTIME = "usd/edit/edit.h"
 PUBLIC_ONLY = ["cli", "python", "examples", "include"]

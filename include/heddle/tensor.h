@@ -21,7 +21,7 @@ typedef struct heddle_tensor_info {
     size_t struct_size;
     const char *name;    /* the full name */
     const char *product; /* path of the RenderProduct that lists it, or NULL */
-    DLTensor view;
+    DLTensor view; /* of a key made on demand, `data` is NULL until it is viewed or exported */
     uint64_t bytes;
     uint64_t generation;
     const char *const *labels; /* the prim path of each index of the second axis, or NULL */
@@ -29,6 +29,9 @@ typedef struct heddle_tensor_info {
     bool writable; /* what you write stays, and the next frame reads it */
     bool feedable; /* it is one of a sensor's images, which heddle_feed can replace */
     bool is_image; /* [envs, height, width, channels], row 0 at the top */
+    /* An element is a number or, from three axes on, the last axis: a position, pixel or struct. */
+    uint64_t count;  /* of elements, over all environments: what a pass's `over` covers */
+    uint64_t stride; /* the bytes of one */
 } heddle_tensor_info;
 
 HEDDLE_API heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,

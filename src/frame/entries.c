@@ -96,5 +96,5 @@ heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **f
     tensor_entry entry = {0};
     heddle_status status = frame_find_entry(owner, name, &entry);
     *found = entry.shown;
-    return status;
+    return status == HEDDLE_OK ? tensor_bind(entry.shown) : status;
 }

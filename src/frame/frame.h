@@ -43,6 +43,9 @@ typedef struct tensor_desc {
     bool feedable;             /* users may replace what its pass computes */
     const char *product;       /* the RenderProduct that lists it, or NULL */
     const char *const *labels; /* [form.shape[0]] prim paths, or NULL */
+    const char *structure;     /* the struct that an element is, whose words differ in type */
+    bool is_users_own;         /* a buffer, on which nothing of the engine's depends */
+    bool moves_links;          /* the places of jointed links follow from it */
     bool is_shared;            /* it has no environment axis: `form` is the whole of it */
     bool is_cleared_by_reset;  /* a reset zeroes an environment's share; not for a shared one */
     bool is_saved;             /* part of a snapshot */
@@ -61,7 +64,8 @@ typedef enum tensor_exposure {
 
 typedef struct tensor {
     tensor_desc desc;
-    device_buffer *buffer; /* [envs] of desc.form, or one if shared; NULL until frame_allocate */
+    device_buffer *buffer;   /* [envs] of desc.form, or one if shared; NULL until frame_allocate */
+    struct mirror *mirrored; /* whose key it is, or NULL; then only binding it allocates it */
     uint64_t generation;
     uint64_t serial;         /* no other tensor of the frame has had it, or will */
     uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
@@ -117,8 +121,13 @@ const char *frame_entry_name(const frame *owner, size_t index);
 /* By full name, or else by unique last path element, or else by unique source name. */
 MUST_CHECK heddle_status frame_find_entry(const frame *owner, const char *name,
                                           tensor_entry *found);
-/* The tensor that the entry shows. */
+/* The tensor that the entry shows, for one who will use its memory: this binds a mirror. */
 MUST_CHECK heddle_status frame_find_tensor(const frame *owner, const char *name, tensor **found);
+
+/* An element is a number or, from three axes on, the last axis: a position, a pixel, a struct.
+ * These give how many all environments have, and the bytes of one. Neither needs memory. */
+uint64_t tensor_element_count(const tensor *counted);
+size_t tensor_element_bytes(const tensor *measured);
 
 static inline void *tensor_address(const tensor *source) {
     return source->buffer->address;
@@ -334,5 +343,7 @@ builder *frame_builder(frame *owner);
 MUST_CHECK heddle_status frame_finish_compiling(frame *owner);
 
 extern const embedded_file frame_embedded_files[];
+
+#include "frame/mirror.h"
 
 #endif

@@ -167,6 +167,7 @@ bool input_overlaps(const DLTensor *source, const device_buffer *buffer) {
 
 heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *source,
                             device_stream stream) {
+    TRY(tensor_prepare_reading(destination, stream));
     DLTensor wanted = tensor_view(destination);
     TRY(frame_check_input(owner, &wanted, source));
     bool is_itself = input_is_dense(source) && input_start(source) == wanted.data;
@@ -177,5 +178,6 @@ heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *s
         }
         TRY(input_copy(owner, wanted.data, source, stream));
     }
+    TRY(destination->mirrored ? mirror_apply_now(destination->mirrored, stream) : HEDDLE_OK);
     return tell_watcher(owner, &destination, 1, stream);
 }

@@ -167,6 +167,7 @@ void frame_begin(frame *owner, const char *name) {
     owner->simulation_launches = 0;
     owner->step_stream = owner->desc.stream;
     owner->is_planning = true;
+    frame_note_physics(owner);
 }
 
 bool frame_is_planning(const frame *owner) {
@@ -176,6 +177,7 @@ bool frame_is_planning(const frame *owner) {
 heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
     const char *step_name = owner->planning_pass;
     if (stage == STAGE_SENSORS) {
+        place_links_if(owner, LINKS_MOVED_BY_MIRROR);
         owner->simulation_launches = owner->planned.launches.count;
     }
     for (size_t index = 0; index < owner->passes.count; index++) {
@@ -183,7 +185,7 @@ heddle_status frame_plan_stage(frame *owner, frame_stage stage) {
         if (next->desc.stage == stage && next->is_chosen) {
             next->is_planned = next->is_unsettled = true;
             owner->planning_pass = next->desc.name;
-            TRY(next->desc.plan(next->desc.state, owner));
+            TRY(plan_pass(owner, &next->desc));
         }
     }
     owner->planning_pass = step_name;
@@ -236,6 +238,7 @@ heddle_status frame_end(frame *owner, heddle_status planned, device_stream strea
     owner->is_planning = false;
     heddle_status status = planned;
     if (status == HEDDLE_OK) {
+        place_links_if(owner, LINKS_MOVED_BY_MIRROR);
         status = play(owner, &owner->planned, stream);
     }
     /* Only now, since a reset early in the step clears tensors that nodes went on to reshape. */
@@ -257,7 +260,7 @@ heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream 
 heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream) {
     frame_begin(owner, desc->name);
     mark_needed(desc->writes, desc->write_count);
-    TRY(frame_end(owner, desc->plan(desc->state, owner), stream));
+    TRY(frame_end(owner, plan_pass(owner, desc), stream));
     return tell_watcher(owner, desc->writes, desc->write_count, stream);
 }
 

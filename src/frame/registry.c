@@ -22,6 +22,23 @@ void tensor_set_layout(tensor *changed, int64_t envs, const layout *form) {
     }
 }
 
+static int element_axes(const tensor *source) {
+    return source->rank >= 3;
+}
+
+uint64_t tensor_element_count(const tensor *counted) {
+    uint64_t count = 1;
+    for (int axis = 0; axis < counted->rank - element_axes(counted); axis++) {
+        count *= (uint64_t)counted->shape[axis];
+    }
+    return count;
+}
+
+size_t tensor_element_bytes(const tensor *measured) {
+    size_t parts = element_axes(measured) ? (size_t)measured->shape[measured->rank - 1] : 1;
+    return parts * measured->desc.form.element.bits / 8;
+}
+
 static void publish(frame *owner, tensor *listed) {
     if (listed->desc.published) {
         ARRAY_PUSH(&owner->memory, &owner->published, listed);

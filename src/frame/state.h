@@ -28,6 +28,13 @@ typedef struct input_scratch {
     bool is_captured; /* a graph of the caller's holds its address */
 } input_scratch;
 
+/* At this point of the step being planned. */
+typedef enum link_standing {
+    LINKS_PLACED,
+    LINKS_MOVED_BY_PASS, /* the end of the stage places them */
+    LINKS_MOVED_BY_MIRROR
+} link_standing;
+
 struct frame {
     frame_desc desc;
     arena memory;
@@ -66,6 +73,12 @@ struct frame {
     pass_times *times; /* NULL unless steps are timed */
     write_watcher watcher;
     void *watcher_state;
+
+    ARRAY(mirror *) mirrors; /* those that are bound */
+    void (*place)(void *state);
+    void *placer_state;
+    link_standing links;
+    bool has_started;
 };
 
 /* Also derives the shape and strides that users see. */
@@ -79,6 +92,13 @@ MUST_CHECK heddle_status tell_watcher(frame *owner, tensor *const *written, size
                                       device_stream stream);
 /* The first pass that reads or writes the tensor, or NULL. */
 const pass_desc *find_user(const frame *owner, const tensor *used);
+
+/* Calls the pass's `plan`, between the launches that its mirrors need. */
+MUST_CHECK heddle_status plan_pass(frame *owner, const pass_desc *desc);
+void place_links_if(frame *owner, link_standing least);
+/* Outside a step. */
+MUST_CHECK heddle_status mirror_pack_now(mirror *self, device_stream stream);
+MUST_CHECK heddle_status mirror_apply_now(mirror *self, device_stream stream);
 
 /* Whether any byte that the source spans belongs to the buffer. */
 bool input_overlaps(const DLTensor *source, const device_buffer *buffer);

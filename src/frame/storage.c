@@ -22,7 +22,7 @@ static memory_request measure_request(const frame *owner) {
     double most = -1;
     for (size_t index = 0; index < owner->tensors.count; index++) {
         tensor *next = owner->tensors.items[index];
-        if (next->buffer || next->is_lent) {
+        if (next->buffer || next->is_lent || tensor_is_dormant(next)) {
             continue;
         }
         double bytes = (double)layout_bytes(&next->desc.form);

@@ -100,7 +100,7 @@ static heddle_status make_outline(const heddle_runtime_desc *desc, heddle_runtim
     for (size_t index = 0; index < count; index++) {
         const tensor *source = frame_tensor_at(runtime->frame, index);
         tensors[index] = outline_tensor(runtime, source);
-        if (!source->buffer && !source->is_lent &&
+        if (!source->buffer && !source->is_lent && !tensor_is_dormant(source) &&
             __builtin_add_overflow(bytes, tensors[index]->bytes, &bytes)) {
             bytes = UINT64_MAX;
         }

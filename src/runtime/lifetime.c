@@ -171,6 +171,7 @@ static heddle_status start(heddle_runtime *runtime) {
     TRY(node_set_compile(&runtime->nodes));
     TRY(frame_finish_compiling(runtime->frame));
     TRY(runtime->physics ? physics_start(runtime->physics) : HEDDLE_OK);
+    TRY(frame_start_mirrors(runtime->frame));
     return device_wait(runtime->device, desc->stream); /* the first use may be on another stream */
 }
 

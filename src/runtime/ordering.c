@@ -7,8 +7,7 @@ static bool needs_ordering(heddle_runtime *runtime, device_stream stream) {
     return stream != runtime->desc.stream && !device_call_is_captured(runtime->device);
 }
 
-heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
-                           device_stream *stream) {
+heddle_status stream_join(heddle_runtime *runtime, heddle_stream requested, device_stream *stream) {
     if (requested == HEDDLE_STREAM_UNORDERED) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "-1 is not a stream; pass a CUDA stream, or none");
     }
@@ -19,10 +18,27 @@ heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
                : HEDDLE_OK;
 }
 
-heddle_status stream_leave(heddle_runtime *runtime, device_stream stream) {
+heddle_status stream_part(heddle_runtime *runtime, device_stream stream) {
     return needs_ordering(runtime, stream)
                ? device_order(runtime->device, stream, runtime->desc.stream)
                : HEDDLE_OK;
+}
+
+heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
+                           device_stream *stream) {
+    TRY(stream_join(runtime, requested, stream));
+    return frame_take_view_writes(runtime->frame, *stream);
+}
+
+heddle_status stream_leave(heddle_runtime *runtime, device_stream stream) {
+    TRY(frame_update_views(runtime->frame, stream));
+    return stream_part(runtime, stream);
+}
+
+heddle_status reconcile_views(heddle_runtime *runtime, heddle_stream requested) {
+    device_stream stream;
+    TRY(stream_enter(runtime, requested, &stream));
+    return stream_leave(runtime, stream);
 }
 
 heddle_status hold_source(heddle_runtime *runtime, const heddle_source_desc *source,

@@ -125,9 +125,15 @@ void close_revisions(heddle_runtime *runtime);
 
 /* Work on another stream is ordered after the runtime's own stream, and that after it in turn, so
  * the runtime's stream is the one timeline and no other stream has to outlive a call. */
+MUST_CHECK heddle_status stream_join(heddle_runtime *runtime, heddle_stream requested,
+                                     device_stream *stream);
+MUST_CHECK heddle_status stream_part(heddle_runtime *runtime, device_stream stream);
+/* The same, and they take what was written through views of mirrors, and update those views. */
 MUST_CHECK heddle_status stream_enter(heddle_runtime *runtime, heddle_stream requested,
                                       device_stream *stream);
 MUST_CHECK heddle_status stream_leave(heddle_runtime *runtime, device_stream stream);
+/* Both, with no work between. */
+MUST_CHECK heddle_status reconcile_views(heddle_runtime *runtime, heddle_stream requested);
 
 /* Queues work that reads a caller's data, which may be NULL. */
 typedef heddle_status (*source_work)(heddle_runtime *runtime, const void *subject,

@@ -11,6 +11,7 @@ typedef enum step_part { PART_BOTH, PART_PHYSICS, PART_SENSORS } step_part;
 
 heddle_status report_misuse(heddle_runtime *runtime) {
     TRY(report_bindings(runtime));
+    TRY(frame_report_mirrors(runtime->frame));
     TRY(pass_set_report_misuse(&runtime->passes));
     TRY(node_set_report_misuse(&runtime->nodes));
     return runtime->physics ? physics_report(runtime->physics) : HEDDLE_OK;
@@ -134,6 +135,7 @@ static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh) {
 }
 
 static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {
+    TRY(frame_emit_view_writes(runtime->frame));
     if (part != PART_SENSORS) {
         TRY(plan_physics(runtime, *span));
     } else {
@@ -144,7 +146,7 @@ static heddle_status plan_step(heddle_runtime *runtime, step_part part, const ph
         TRY(frame_plan_stage(runtime->frame, STAGE_AFTER_SENSORS));
         TRY(episodes_follow_stage(runtime->episodes, STAGE_AFTER_SENSORS));
     }
-    return HEDDLE_OK;
+    return frame_emit_view_updates(runtime->frame);
 }
 
 static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given, step_part part) {
@@ -160,7 +162,7 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     TRY(report_misuse(runtime));
     release_sources(runtime, false);
     device_stream stream;
-    TRY(stream_enter(runtime, desc.stream, &stream));
+    TRY(stream_join(runtime, desc.stream, &stream));
     frame_begin(runtime->frame, "physics");
     frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
@@ -171,7 +173,7 @@ static heddle_status step(heddle_runtime *runtime, const heddle_step_desc *given
     if (status == HEDDLE_OK) {
         episodes_finish_step(runtime->episodes, part != PART_SENSORS);
     }
-    TRY(stream_leave(runtime, stream)); /* a step that fails may have queued its physics */
+    TRY(stream_part(runtime, stream)); /* a step that fails may have queued its physics */
     return status;
 }
 
@@ -202,6 +204,7 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
 
 static heddle_status synchronise(heddle_runtime *runtime) {
     TRY(check_runtime(runtime));
+    TRY(reconcile_views(runtime, NULL));
     TRY(device_wait(runtime->device, runtime->desc.stream));
     release_sources(runtime, false);
     return report_misuse(runtime);

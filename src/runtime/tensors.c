@@ -26,16 +26,23 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
     tensor *found = entry.shown;
     const tensor_desc *desc = &found->desc;
     found->exposure = found->exposure == EXPOSURE_NONE ? EXPOSURE_ADDRESS : found->exposure;
+    uint64_t count = tensor_element_count(found);
+    uint64_t stride = tensor_element_bytes(found);
     heddle_tensor_info known = {.name = entry.name,
                                 .product = entry.product,
                                 .view = tensor_view(found),
-                                .bytes = found->buffer->bytes,
+                                .bytes = count * stride,
+                                .count = count,
+                                .stride = stride,
                                 .generation = found->generation,
                                 .labels = desc->labels,
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
                                 .writable = tensor_is_writable(found),
                                 .feedable = entry.fed != NULL,
                                 .is_image = desc->form.is_image};
+    if (found->mirrored && !found->mirrored->is_viewed) {
+        known.view.data = NULL; /* nothing would keep that memory up to date */
+    }
     return write_descriptor(info, &known, sizeof known, "heddle_tensor_info");
 }
 
@@ -44,15 +51,29 @@ heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,
     RETURN_GUARDED(runtime, describe(runtime, name, info));
 }
 
-heddle_status heddle_tensor_view(heddle_runtime *runtime, const char *name, DLTensor *view) {
+static heddle_status expose(heddle_runtime *runtime, tensor *viewed, heddle_stream consumer) {
+    device_stream stream;
+    bool is_ordered = consumer != HEDDLE_STREAM_UNORDERED;
+    TRY(is_ordered ? stream_join(runtime, consumer, &stream) : HEDDLE_OK);
+    if (viewed->mirrored) {
+        TRY(tensor_prepare_view(viewed));
+        TRY(reconcile_views(runtime, is_ordered ? consumer : NULL));
+    }
+    viewed->exposure = EXPOSURE_WRITES;
+    return HEDDLE_OK;
+}
+
+static heddle_status lend(heddle_runtime *runtime, const char *name, DLTensor *view) {
     TRY(check_pointer(view, "view"));
-    heddle_tensor_info info = {.struct_size = sizeof info};
-    TRY(heddle_tensor_describe(runtime, name, &info));
-    *view = info.view;
     tensor *found;
     TRY(find(runtime, name, &found));
-    found->exposure = EXPOSURE_WRITES;
+    TRY(expose(runtime, found, HEDDLE_STREAM_UNORDERED));
+    *view = tensor_view(found);
     return HEDDLE_OK;
+}
+
+heddle_status heddle_tensor_view(heddle_runtime *runtime, const char *name, DLTensor *view) {
+    RETURN_GUARDED(runtime, lend(runtime, name, view));
 }
 
 static heddle_status share(heddle_runtime *runtime, const char *name, heddle_stream consumer,
@@ -60,11 +81,7 @@ static heddle_status share(heddle_runtime *runtime, const char *name, heddle_str
     tensor *found;
     TRY(find(runtime, name, &found));
     TRY(check_pointer((const void *)exported, "exported"));
-    if (consumer != HEDDLE_STREAM_UNORDERED) {
-        device_stream stream;
-        TRY(stream_enter(runtime, consumer, &stream));
-    }
-    found->exposure = EXPOSURE_WRITES;
+    TRY(expose(runtime, found, consumer));
     *exported = tensor_export(found);
     return HEDDLE_OK;
 }
@@ -78,6 +95,7 @@ static heddle_status copy_out(heddle_runtime *runtime, const char *name, void *d
                               size_t bytes, heddle_stream requested) {
     tensor *found;
     TRY(find(runtime, name, &found));
+    TRY(tensor_bind(found));
     if (bytes != found->buffer->bytes) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "%s has %zu bytes, not %zu; pass that much room",
                     found->desc.name, found->buffer->bytes, bytes);
@@ -85,6 +103,8 @@ static heddle_status copy_out(heddle_runtime *runtime, const char *name, void *d
     TRY(bytes ? check_pointer(destination, "destination") : HEDDLE_OK);
     device_stream stream;
     TRY(stream_enter(runtime, requested, &stream));
+    TRY(tensor_prepare_reading(found, stream));
+    TRY(stream_leave(runtime, stream));
     TRY(device_copy(runtime->device, destination, tensor_address(found), bytes, COPY_TO_HOST,
                     stream));
     return report_misuse(runtime);
@@ -107,6 +127,9 @@ static const char *cure_for_read_only(const heddle_runtime *runtime, const tenso
     }
     if (refused->desc.is_for_passes) {
         return "it is for passes, so call reset(mask) instead";
+    }
+    if (refused->mirrored) {
+        return "it only shows the scene and its state, so change those";
     }
     for (physics_field field = 0; runtime->physics && field < PHYSICS_FIELD_COUNT; field++) {
         if (refused == physics_tensor(runtime->physics, field)) {

@@ -12,8 +12,8 @@ static heddle_status check_pointee(const pass_parameter *parameter, const tensor
     element_type element = bound->desc.form.element;
     element_type pointee = parameter_type(&parameter->type);
     element.lanes = 1;
-    if (pointee.code != TYPE_CODE_OTHER && !has_same_lanes(element, pointee) &&
-        !(is_byte(element) && is_byte(pointee))) {
+    if (pointee.code != TYPE_CODE_OTHER && !(bound->desc.structure && pointee.bits == 32) &&
+        !has_same_lanes(element, pointee) && !(is_byte(element) && is_byte(pointee))) {
         return FAIL(HEDDLE_ERROR_BINDING,
                     "%s holds %s, but the kernel takes '%s'; point to %s, a vector of it, a struct "
                     "or void",

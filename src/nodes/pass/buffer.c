@@ -16,8 +16,8 @@ static heddle_status check_name(const frame *owner, const char *name) {
                     name, MAX_NAME_LENGTH);
     }
     /* That includes the short names of RenderVars, which the buffer would hide. */
-    tensor *found;
-    if (frame_find_tensor(owner, name, &found) != HEDDLE_ERROR_NOT_FOUND) {
+    tensor_entry found;
+    if (frame_find_entry(owner, name, &found) != HEDDLE_ERROR_NOT_FOUND) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
                     "there is already a tensor '%s'; give the buffer another name", name);
     }
@@ -48,6 +48,7 @@ heddle_status user_buffer_open(pass_set *set, const heddle_buffer_desc *desc) {
     tensor_desc wanted = {.name = string_copy(memory, desc->name),
                           .published = true,
                           .writable = true,
+                          .is_users_own = true,
                           .is_shared = !desc->per_env,
                           .is_cleared_by_reset = desc->per_env,
                           .is_saved = true};
@@ -59,8 +60,9 @@ heddle_status user_buffer_open(pass_set *set, const heddle_buffer_desc *desc) {
 }
 
 heddle_status user_buffer_close(pass_set *set, const char *name) {
-    tensor *found;
-    TRY(frame_find_tensor(set->owner, name, &found));
+    tensor_entry entry;
+    TRY(frame_find_entry(set->owner, name, &entry));
+    tensor *found = entry.shown;
     size_t index = 0;
     while (index < set->buffers.count && set->buffers.items[index] != found) {
         index++;

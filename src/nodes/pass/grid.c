@@ -54,22 +54,13 @@ static heddle_status set_shared(user_pass *self, uint32_t bytes) {
     return HEDDLE_OK;
 }
 
-/* From three axes on, the last holds the parts of one element: of a position, or of a pixel. */
-static uint64_t count_elements(const tensor *counted) {
-    uint64_t count = 1;
-    for (int axis = 0; axis < counted->rank - (counted->rank >= 3); axis++) {
-        count *= (uint64_t)counted->shape[axis];
-    }
-    return count;
-}
-
 heddle_status grid_follow(user_pass *self) {
     held_tensor *covered = &self->covered;
-    if (!covered->source || covered->buffer == covered->source->buffer) {
+    if (!covered->source || (covered->buffer && covered->buffer == covered->source->buffer)) {
         return HEDDLE_OK;
     }
     launch_shape shape = self->launch.shape;
-    uint64_t count = count_elements(covered->source);
+    uint64_t count = tensor_element_count(covered->source);
     uint64_t blocks = divide_up(count, shape.block[0]);
     if (blocks > INT32_MAX) {
         return FAIL(HEDDLE_ERROR_ARGUMENT,
@@ -81,7 +72,9 @@ heddle_status grid_follow(user_pass *self) {
                                  &shape));
     TRY(parameters_fill(self, ROLE_COUNT, count));
     self->launch.shape = shape;
-    hold_buffer(covered);
+    if (covered->source->buffer) { /* counting a mirror does not bind it */
+        hold_buffer(covered);
+    }
     return HEDDLE_OK;
 }
 
@@ -98,9 +91,9 @@ heddle_status grid_set(user_pass *self, const heddle_pass_desc *desc) {
     TRY(set_block(self, desc));
     TRY(set_shared(self, desc->shared_bytes));
     if (desc->over) {
-        tensor *found;
-        TRY_AT("over", frame_find_tensor(self->set->owner, desc->over, &found));
-        self->covered.source = found;
+        tensor_entry found;
+        TRY_AT("over", frame_find_entry(self->set->owner, desc->over, &found));
+        self->covered.source = found.shown;
     }
     return grid_follow(self);
 }

@@ -21,6 +21,7 @@ static heddle_status adopt_field(episodes *self, physics_field field, tensor *li
     live->desc.is_cleared_by_reset = role == FIELD_RESULT || role == FIELD_MEMORY;
     if (role == FIELD_STATE || field == PHYSICS_masses || field == PHYSICS_mass_frames) {
         ARRAY_PUSH(frame_memory(self->owner), &self->placing, live);
+        live->desc.moves_links = true;
     }
     if (!live->desc.initial || !(is_restored(field) || is_in_reset_state(field))) {
         return HEDDLE_OK;
@@ -42,6 +43,13 @@ static heddle_status follow_writes(void *state, tensor *const *written, size_t c
     return moves_links ? physics_place_links(self->world, stream) : HEDDLE_OK;
 }
 
+static void emit_placing(void *state) {
+    const episodes *self = state;
+    if (self->world) {
+        physics_emit(self->world, &(physics_span){0});
+    }
+}
+
 heddle_status episodes_create(frame *owner, physics *world, episodes **created) {
     episodes *self = *created = ARENA_NEW(frame_memory(owner), episodes, 1);
     self->owner = owner;
@@ -60,6 +68,7 @@ heddle_status episodes_create(frame *owner, physics *world, episodes **created) 
                                                             .is_saved = true,
                                                             .is_for_passes = true});
     frame_watch_writes(owner, follow_writes, self);
+    frame_set_placer(owner, emit_placing, self);
     return frame_prepare_clearing(owner);
 }
 
@@ -114,12 +123,6 @@ static heddle_status emit_reset(episodes *self, const uint8_t *mask) {
         TRY(copier_add(&batch, tensor_address(self->requests), self->requests, (share_source){0}));
     }
     return copier_finish(&batch);
-}
-
-static void emit_placing(const episodes *self) {
-    if (self->world) {
-        physics_emit(self->world, &(physics_span){0});
-    }
 }
 
 heddle_status episodes_reset(episodes *self, const uint8_t *mask, device_stream stream) {

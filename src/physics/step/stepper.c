@@ -86,6 +86,7 @@ void physics_emit(const physics *world, const physics_span *span) {
     step_parameters parameters;
     device_launch launch = launch_of(world->stepper, span, &parameters);
     frame_emit(world->owner, &launch);
+    frame_note_physics(world->owner);
 }
 
 heddle_status physics_place_links(const physics *world, device_stream stream) {

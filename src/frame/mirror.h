@@ -1,0 +1,106 @@
+/* Mirrors: tensors that show the engine's state in another layout. frame.h includes this.
+ *
+ * A mirror's keys are listed like any tensor, but have no memory and cost nothing until something
+ * binds one: frame_find_tensor, a view, a read or a write. The engine's own tensors stay the only
+ * truth, so a mirror is in no snapshot and no reset. Its owner gives up to three functions, and the
+ * frame decides when they run:
+ *
+ *   pack   before each reader (a pass, a node, a read, a write), and as each call ends if there is
+ *          a view; but not twice in a call while nothing has changed
+ *   apply  after each writer, and as each call begins if there is a view
+ *
+ * So a key equals its shadow except between a write and `apply`, and the difference is the write.
+ * State that the engine lacks goes in tensors that `open` adds; for snapshots to stay right, make
+ * them `is_saved` and `starts_as_zeros`, with zeros meaning "as authored". */
+#ifndef FRAME_MIRROR_H
+#define FRAME_MIRROR_H
+
+#include "frame/frame.h"
+
+enum { MIRROR_MAX_KEYS = 3 };
+
+typedef struct mirror mirror;
+
+typedef struct mirror_desc {
+    /* Those with a name. They are bound together, and have the same number of rows. Give `name`,
+     * `form` (see mirror_layout), `labels`, `writable` and `structure`; `initial` is optional. */
+    tensor_desc keys[MIRROR_MAX_KEYS];
+    /* Optional. Runs once, when the keys, their shadows and the engine's tensors have memory, and
+     * never while a step is planned. Build tables, call frame_load_kernel and fill in what is
+     * constant here. If it fails, the next binding calls it again. */
+    heddle_status (*open)(mirror *self);
+    /* Emits launches that write the engine's state to the keys, and to the shadows if there are
+     * any, undoing whatever was refused. NULL for constant keys. */
+    heddle_status (*pack)(mirror *self);
+    /* Emits launches that give the engine each field whose bits differ from the shadow's, and then
+     * make that field of the shadow equal to the key's. NULL for read-only keys. */
+    heddle_status (*apply)(mirror *self);
+    void *state;
+    /* Why a write can fail, each with its cure, for mirror_refuse of device/refusal.h. The
+     * warning is "KEY: a write for PRIM in environment N had no effect: REASON". */
+    const char *const *reasons;
+    bool shows_links; /* `pack` reads poses or velocities of links, which are placed first */
+    bool moves_links; /* `apply` changes what links follow from, so they are placed afterwards */
+} mirror_desc;
+
+struct mirror {
+    mirror_desc desc;
+    frame *owner;
+    tensor *keys[MIRROR_MAX_KEYS];
+    tensor *shadows[MIRROR_MAX_KEYS]; /* like the keys; made before `open` if there is `apply` */
+    volatile uint32_t *alarm;         /* likewise; for mirror_refuse */
+
+    /* The frame's own. */
+    uint32_t warned; /* a bit for each reason */
+    bool is_bound, is_viewed;
+    bool is_current; /* at this point of the step being planned */
+};
+
+/* Declares a mirror while the runtime is being made. It lives in the frame's memory. Keys without
+ * rows are absent, and then the result is NULL. */
+mirror *frame_add_mirror(frame *owner, const mirror_desc *desc);
+
+/* [rows] of 32-bit numbers, or [rows, words]. `code` is kDLFloat, or kDLUInt as for a struct. */
+layout mirror_layout(uint8_t code, size_t rows, size_t words);
+
+/* For `open`: fills a tensor of 32-bit words, without a kernel. Both arrays are one environment's
+ * worth. Word i of environment e becomes first[i] + e * steps[i], so a step of the number of
+ * bodies makes a body's index global. `steps` may be NULL. */
+MUST_CHECK heddle_status mirror_fill(mirror *self, tensor *filled, const void *first,
+                                     const void *steps);
+
+/* ---- For physics ---- */
+
+/* `place` emits a launch that places the links, which follow from the tensors that `moves_links`.
+ */
+void frame_set_placer(frame *owner, void (*place)(void *state), void *state);
+/* After emitting a launch that changes the engine's state, and ends with the links in place. */
+void frame_note_physics(frame *owner);
+
+/* ---- For the runtime. The first four accept any tensor. ---- */
+
+static inline bool tensor_is_dormant(const tensor *key) {
+    return key->mirrored && !key->mirrored->is_bound;
+}
+
+/* Gives a mirror its memory and opens it, or leaves that to frame_start_mirrors. */
+MUST_CHECK heddle_status tensor_bind(const tensor *key);
+/* Binds it and brings it up to date, outside a step. */
+MUST_CHECK heddle_status tensor_prepare_reading(const tensor *key, device_stream stream);
+/* Binds it. From the end of this call on, every call keeps it up to date. */
+MUST_CHECK heddle_status tensor_prepare_view(const tensor *key);
+
+/* Opens those that were bound before the tensors were allocated and physics had started. */
+MUST_CHECK heddle_status frame_start_mirrors(frame *owner);
+
+/* What begins and ends each call: taking what was written through views, and updating those. */
+MUST_CHECK heddle_status frame_emit_view_writes(frame *owner);
+MUST_CHECK heddle_status frame_emit_view_updates(frame *owner);
+/* The same outside a step. */
+MUST_CHECK heddle_status frame_take_view_writes(frame *owner, device_stream stream);
+MUST_CHECK heddle_status frame_update_views(frame *owner, device_stream stream);
+
+/* Warns of the writes that finished launches have refused. Never waits. */
+MUST_CHECK heddle_status frame_report_mirrors(frame *owner);
+
+#endif
