@@ -29,12 +29,12 @@ heddle_status user_source_read(arena *memory, usd_document *document, const char
     return includes_read(memory, document, source);
 }
 
-static heddle_status add_folder(arena *memory, const char *folder, user_source *source) {
+heddle_status include_folder_add(arena *memory, const char *folder, string_list *folders) {
     struct stat facts;
     if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode)) {
         return FAIL(HEDDLE_ERROR_NOT_FOUND, "'%s' is not a folder; correct include_dirs", folder);
     }
-    ARRAY_PUSH(memory, &source->folders, path_real(memory, folder));
+    ARRAY_PUSH(memory, folders, path_real(memory, folder));
     return HEDDLE_OK;
 }
 
@@ -64,7 +64,7 @@ heddle_status user_source_for_pass(arena *memory, const pass_source_desc *desc,
         source->text = with_plain_line_ends(memory, desc->text);
     }
     for (size_t index = 0; index < desc->include_folder_count; index++) {
-        TRY(add_folder(memory, desc->include_folders[index], source));
+        TRY(include_folder_add(memory, desc->include_folders[index], &source->folders));
     }
     TRY(includes_read(memory, NULL, source));
     if (string_equal(desc->function, "main")) {
@@ -74,7 +74,7 @@ heddle_status user_source_for_pass(arena *memory, const pass_source_desc *desc,
 }
 
 heddle_status user_source_check_unchanged(arena *memory, const user_source *source) {
-    if (source->includes.carried) {
+    if (source->includes.carried || source->is_shader) {
         return HEDDLE_OK;
     }
     user_source again = *source;

@@ -54,6 +54,10 @@ typedef struct pass_source_desc {
 MUST_CHECK heddle_status user_source_for_pass(arena *memory, const pass_source_desc *desc,
                                               user_source *source);
 
+/* Appends its real path, or fails if it is no folder. */
+MUST_CHECK heddle_status include_folder_add(arena *memory, const char *folder,
+                                            string_list *folders);
+
 /* Fails if an included file has changed since the source was read. */
 MUST_CHECK heddle_status user_source_check_unchanged(arena *memory, const user_source *source);
 

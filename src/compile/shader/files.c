@@ -1,0 +1,175 @@
+#include "compile/shader/files.h"
+
+#include <string.h>
+
+#include "compile/compile.h"
+#include "compile/user/includes.h"
+
+#define BUILT_IN_FOLDER "compile/shader/include/"
+/* How the path of a built-in file starts. */
+#define BUILT_IN "<heddle>/"
+
+/* A resolver may answer for ever new URIs. */
+enum { TRIED_PATH_LIMIT = 65536 };
+
+bool shader_is_module(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && (string_equal_in_any_case(ending, ".slang-module") ||
+                      string_equal_in_any_case(ending, ".slang-module]"));
+}
+
+static const char *choose_name(shader_files *files, const char *path) {
+    char *name = string_copy(files->memory, path);
+    for (char *next = name; *next; next++) {
+        if ((unsigned char)*next < ' ' || *next == '"' || *next == '\\') {
+            *next = '_';
+        }
+    }
+    while (string_map_get(&files->by_name, name)) {
+        name = string_format(files->memory, "_%s", name);
+    }
+    return name;
+}
+
+static shader_file *add_file(shader_files *files, const char *path) {
+    shader_file *file = ARENA_NEW(files->memory, shader_file, 1);
+    file->path = file->identity = string_copy(files->memory, path);
+    file->name = choose_name(files, path);
+    string_map_put(files->memory, &files->by_path, file->path, file);
+    string_map_put(files->memory, &files->by_name, file->name, file);
+    return file;
+}
+
+static void set_text(shader_files *files, shader_file *file, const char *source) {
+    const char *plain = with_plain_line_ends(files->memory, source);
+    file->contents = (blob){plain, strlen(plain)};
+}
+
+static heddle_status read_file(shader_files *files, shader_file *file) {
+    blob contents;
+    if (shader_is_module(file->path)) {
+        TRY(usd_asset_read(files->document, files->memory, file->path, &contents));
+        TRY(blob_check_fetched(file->path, contents));
+        file->contents = contents;
+    } else {
+        TRY(usd_asset_read_text(files->document, files->memory, file->path, &contents));
+        set_text(files, file, contents.data);
+    }
+    if (usd_asset_is_file(file->path)) {
+        file->identity = path_real(files->memory, file->path);
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status shader_files_start(shader_files *files, const char *path, const char *source) {
+    files->root = add_file(files, path ? path : "<source>");
+    if (path) {
+        return read_file(files, files->root);
+    }
+    blob contents = {source, strlen(source)};
+    TRY(blob_to_text(files->root->path, &contents));
+    set_text(files, files->root, contents.data);
+    return HEDDLE_OK;
+}
+
+const shader_file *shader_files_try(shader_files *files, const char *path) {
+    shader_file *file = string_map_get(&files->by_path, path);
+    if (file) {
+        return file;
+    }
+    file = add_file(files, path);
+    ARRAY_PUSH(files->memory, &files->tried, file);
+    heddle_status status = read_file(files, file);
+    if (status == HEDDLE_ERROR_CANCELLED) {
+        files->interruption = status;
+    } else if (status != HEDDLE_OK &&
+               (status != HEDDLE_ERROR_NOT_FOUND || path_respell(files->memory, path))) {
+        file->failure = string_copy(files->memory, error_message());
+    }
+    return file;
+}
+
+/* By its path in the folder, which may follow "include/", or else by its file name alone. */
+static const shader_file *find_built_in(shader_files *files, const char *wanted) {
+    wanted += string_starts_with(wanted, "include/") ? strlen("include/") : 0;
+    for (const embedded_file *each = compile_embedded_files; each->name; each++) {
+        if (!string_starts_with(each->name, BUILT_IN_FOLDER)) {
+            continue;
+        }
+        const char *inner = each->name + strlen(BUILT_IN_FOLDER);
+        if (string_equal(wanted, inner) || string_equal(wanted, path_name(inner))) {
+            const char *path = string_format(files->memory, BUILT_IN "%s", inner);
+            shader_file *file = string_map_get(&files->by_path, path);
+            file = file ? file : add_file(files, path);
+            file->contents = (blob){each->text, strlen(each->text)};
+            return file;
+        }
+    }
+    return NULL;
+}
+
+/* A linked file includes from beside the link, so only its folder is made real. */
+static const char *path_in(arena *memory, const char *folder, const char *name) {
+    const char *path = path_resolve(memory, folder, name);
+    return path_resolve(memory, path_real(memory, path_folder(memory, path)), path_name(path));
+}
+
+static const char *path_beside(arena *memory, const char *asset, const char *name) {
+    return usd_asset_is_file(asset) ? path_in(memory, path_folder(memory, asset), name)
+                                    : usd_asset_beside(memory, asset, name);
+}
+
+static string_list list_candidates(shader_files *files, const shader_file *includer,
+                                   const char *name) {
+    arena *memory = files->memory;
+    string_list paths = {0};
+    if (name[0] == '/') {
+        ARRAY_PUSH(memory, &paths, name);
+        return paths;
+    }
+    const shader_file *neighbours[] = {includer, files->root};
+    for (size_t index = 0; index < COUNT_OF(neighbours); index++) {
+        if (neighbours[index] && !string_equal(neighbours[index]->path, "<source>")) {
+            ARRAY_PUSH(memory, &paths, path_beside(memory, neighbours[index]->path, name));
+        }
+    }
+    for (size_t index = 0; index < files->folders.count; index++) {
+        ARRAY_PUSH(memory, &paths, path_in(memory, files->folders.items[index], name));
+    }
+    return paths;
+}
+
+const shader_file *shader_files_find(shader_files *files, const char *includer,
+                                     const char *written) {
+    arena *memory = files->memory;
+    char *name = string_copy(memory, written);
+    path_forward_slashes(name);
+    if (string_starts_with(name, BUILT_IN)) {
+        return find_built_in(files, name + strlen(BUILT_IN));
+    }
+    const shader_file *from = string_map_get(&files->by_name, includer);
+    if (from && string_starts_with(from->path, BUILT_IN)) {
+        const char *inner = string_format(memory, "/%s", from->path + strlen(BUILT_IN));
+        const shader_file *beside = find_built_in(files, usd_asset_beside(memory, inner, name) + 1);
+        return beside ? beside : find_built_in(files, name);
+    }
+    if (files->tried.count > TRIED_PATH_LIMIT) {
+        files->interruption = HEDDLE_ERROR_UNSUPPORTED;
+    }
+    string_list paths = list_candidates(files, from, name);
+    for (size_t index = 0; index < paths.count && !files->interruption; index++) {
+        const shader_file *file = shader_files_try(files, paths.items[index]);
+        if (file->contents.data) {
+            return file;
+        }
+    }
+    return find_built_in(files, usd_asset_beside(memory, "", name));
+}
+
+const shader_file *shader_files_named(shader_files *files, const char *name) {
+    const shader_file *file = string_map_get(&files->by_name, name);
+    if (!file && (name[0] == '/' || name[0] == '\\')) {
+        return shader_files_find(files, "", name);
+    }
+    return file && file->contents.data ? file : NULL;
+}

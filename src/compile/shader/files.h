@@ -1,0 +1,40 @@
+/* The files that a shader includes and imports: where they are looked for, and what was found. */
+#ifndef COMPILE_SHADER_FILES_H
+#define COMPILE_SHADER_FILES_H
+
+#include "usd/usd.h"
+
+typedef struct shader_file {
+    const char *path; /* an asset's */
+    /* What the compiler calls it: the path, less what it could not put in a #line or a message. */
+    const char *name;
+    const char *identity; /* the same by whichever path the file is reached */
+    blob contents;        /* no data if it could not be read */
+    const char *failure;  /* why not, if that says more than that it is absent */
+} shader_file;
+
+/* Set the first three members, and zero the rest. */
+typedef struct shader_files {
+    arena *memory;
+    usd_document *document; /* or NULL */
+    string_list folders;    /* searched after the including file's own */
+    shader_file *root;
+    ARRAY(shader_file *) tried; /* in order; neither the root nor the built-in files */
+    string_map by_path, by_name;
+    heddle_status interruption; /* the host has cancelled, or a limit was passed */
+} shader_files;
+
+bool shader_is_module(const char *path);
+
+/* Reads the shader itself, or with a NULL `path` takes its `source`. */
+MUST_CHECK heddle_status shader_files_start(shader_files *files, const char *path,
+                                            const char *source);
+/* Reads a path once, and notes that it was tried. */
+const shader_file *shader_files_try(shader_files *files, const char *path);
+/* What `written` means in the file that the compiler calls `includer`; or NULL. */
+const shader_file *shader_files_find(shader_files *files, const char *includer,
+                                     const char *written);
+/* The file that the compiler calls so; or NULL. It asks for an absolute path as it is written. */
+const shader_file *shader_files_named(shader_files *files, const char *name);
+
+#endif
