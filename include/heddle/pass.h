@@ -41,25 +41,41 @@ typedef enum heddle_pass_stage {
     HEDDLE_PASS_AFTER_SENSORS = 4
 } heddle_pass_stage;
 
-/* Gives a pointer parameter the address of a tensor. */
+/* What a binding says that the pass does with its tensor. */
+typedef enum heddle_pass_access {
+    HEDDLE_PASS_AS_DECLARED = 0,
+    HEDDLE_PASS_READ = 1,
+    HEDDLE_PASS_WRITE = 2,
+    HEDDLE_PASS_READ_WRITE = 3
+} heddle_pass_access;
+
+/* Gives a tensor to a kernel's pointer parameter, or to a shader's buffer or texture. */
 typedef struct heddle_pass_binding {
     const char *parameter;
     const char *tensor;
+    heddle_pass_access access; /* checked against the declaration and the tensor */
+    /* Of a texture. Its layers lie along the tensor's first axis; by default it has all of them
+     * from the first on. */
+    uint32_t first_layer, layer_count;
 } heddle_pass_binding;
 
 /* Numbers for one value parameter, which are converted to its type and must fit it. A struct
- * takes its bytes, as uint8. */
+ * takes its bytes, as uint8.
+ *
+ * In a shader it names a field, such as "gain", "lights[1].color" or "Task.gain". Or it names a
+ * cbuffer, and has its packed bytes as uint8. */
 typedef struct heddle_constant {
     const char *parameter;
     DLDataType dtype; /* of one number */
     const void *data; /* [count], on the host */
-    size_t count;     /* one for each lane */
+    size_t count;     /* one for each lane; a matrix goes row by row */
+    size_t columns;   /* optional: the numbers in a row of `data`, to check a field's shape by */
 } heddle_constant;
 
-/* The kernel's value parameters, in one of two forms. */
+/* The kernel's value parameters or the shader's constants, in one of two forms. */
 typedef struct heddle_constants_desc {
     size_t struct_size;
-    const void *packed; /* a C struct of them all, in order */
+    const void *packed; /* a C struct of them all, in order; or a cbuffer, by HLSL's rules */
     size_t packed_bytes;
     const heddle_constant *named; /* after the first time, any that are left out keep their value */
     size_t named_count;
@@ -69,17 +85,17 @@ typedef struct heddle_pass_desc {
     size_t struct_size;
     const char *source; /* the text, or else */
     const char *path;
-    const char *language; /* "cuda"; by default what the path ends in, or else "cuda" */
-    const char *entry;    /* default "main", which also stands for the source's only kernel */
+    const char *language; /* "cuda", "hlsl" or "slang"; by default the path's, or else "cuda" */
+    const char *entry;    /* default "main", which also stands for CUDA's only kernel */
     const char *const *include_dirs;
     size_t include_dir_count;
-    const heddle_pass_binding *bindings; /* one for each pointer parameter */
+    const heddle_pass_binding *bindings; /* one for each pointer, or resource in use */
     size_t binding_count;
     const heddle_constants_desc *constants; /* may be NULL if there is no value parameter */
     uint32_t groups[3];                     /* blocks in the grid, by default 1; or else */
     const char *over;                       /* a tensor: as many blocks as cover its elements */
-    uint32_t threads[3];   /* in a block; by default the kernel's __launch_bounds__, or 128 */
-    uint32_t shared_bytes; /* dynamic shared memory for each block */
+    uint32_t threads[3];   /* in a block; by default [numthreads], __launch_bounds__ or 128 */
+    uint32_t shared_bytes; /* dynamic shared memory for each block; CUDA only */
     heddle_pass_stage stage;
 } heddle_pass_desc;
 

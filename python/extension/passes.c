@@ -42,15 +42,20 @@ static int parse_folder(PyObject *item, void *folder) {
 
 static int parse_binding(PyObject *item, void *parsed) {
     heddle_pass_binding *binding = parsed;
-    return PyArg_ParseTuple(item, "ss", &binding->parameter, &binding->tensor);
+    int access = 0;
+    int is_parsed = PyArg_ParseTuple(item, "ssiII", &binding->parameter, &binding->tensor, &access,
+                                     &binding->first_layer, &binding->layer_count);
+    binding->access = (heddle_pass_access)access;
+    return is_parsed;
 }
 
 static int parse_constant(PyObject *item, void *parsed) {
     heddle_constant *constant = parsed;
     Py_ssize_t bytes;
     constant->dtype.lanes = 1;
-    return PyArg_ParseTuple(item, "s(bb)y#n", &constant->parameter, &constant->dtype.code,
-                            &constant->dtype.bits, &constant->data, &bytes, &constant->count);
+    return PyArg_ParseTuple(item, "s(bb)y#nn", &constant->parameter, &constant->dtype.code,
+                            &constant->dtype.bits, &constant->data, &bytes, &constant->count,
+                            &constant->columns);
 }
 
 static int convert_pass(PyObject *number, void *pass) {

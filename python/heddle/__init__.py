@@ -7,7 +7,7 @@ from heddle._error import Error
 from heddle._http import HttpResolver
 from heddle._inspect import Outline, OutlinePass, OutlineTensor, inspect
 from heddle._node import Node
-from heddle._passes import Buffer, Pass
+from heddle._passes import Buffer, Pass, PassBinding
 from heddle._runtime import PassTime, Runtime
 from heddle._snapshot import Snapshot
 from heddle._stage import Stage, VariantSet
@@ -26,6 +26,7 @@ __all__ = [
     "OutlinePass",
     "OutlineTensor",
     "Pass",
+    "PassBinding",
     "PassTime",
     "Problem",
     "Runtime",

@@ -4,7 +4,7 @@ from typing import TypeAlias, TypedDict
 VERSION: str
 MAX_ENVS: int
 
-Constant = tuple[str, tuple[int, int], bytes, int]  # name, dtype, data, count
+Constant = tuple[str, tuple[int, int], bytes, int, int]  # name, dtype, data, count, columns
 MAX_CONTACTS: int
 MAX_SOLVER_ITERATIONS: int
 MAX_SUBSTEPS: int

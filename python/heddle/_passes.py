@@ -2,7 +2,8 @@
 
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NoReturn, SupportsIndex, cast
 
 import numpy as np
@@ -14,10 +15,12 @@ from heddle._tensor import _KINDS, Tensor
 
 Path = str | os.PathLike[str]
 Shape = SupportsIndex | Iterable[SupportsIndex]
-Constants = bytes | bytearray | memoryview | Mapping[str, Any]
+Constants = bytes | bytearray | memoryview | Sequence[int] | Mapping[str, Any]
+Access = Literal["read", "write", "read_write"]
 Stage = Literal["before_physics", "substep", "after_physics", "after_sensors"]
 
 _STAGES = (None, "before_physics", "substep", "after_physics", "after_sensors")  # as in C
+_ACCESSES = (None, "read", "write", "read_write")  # likewise
 _CODES = {kind: code for code, kind in _KINDS.items()}
 _BYTES = (bytes, bytearray, memoryview)
 
@@ -72,14 +75,41 @@ def _constant(name: str, value: Any) -> "_core.Constant":
         number_type = None
     if number_type is None:
         raise Error(f"the constant {name!r} is {value!r:.60}; give numbers, or a struct's bytes")
-    return _text("a constant's name", name), number_type, array.tobytes(), array.size
+    columns = array.shape[-1] if array.ndim > 1 else 0
+    return name, number_type, array.tobytes(), array.size, columns
+
+
+def _flatten(name: str, value: Any) -> "Iterator[_core.Constant]":
+    """A dict is a struct or a cbuffer, and a list of dicts is an array of structs."""
+    if isinstance(value, Mapping):
+        for key, member in value.items():
+            prefix = f"{name}." if name else ""
+            yield from _flatten(prefix + _text("a constant's name", key), member)
+    elif isinstance(value, list | tuple) and _holds_structs(value):
+        for index, item in enumerate(value):
+            yield from _flatten(f"{name}[{index}]", item)
+    else:
+        yield _constant(name, value)
+
+
+def _holds_structs(value: object) -> bool:
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return isinstance(value, Mapping)
+
+
+def _are_bytes(items: Sequence[object]) -> bool:
+    """Anything but whole words is more likely the constants' values than their bytes."""
+    return len(items) % 4 == 0 and all(isinstance(item, int) and 0 <= item < 256 for item in items)
 
 
 def _constants(given: Constants | None) -> "bytes | tuple[_core.Constant, ...]":
     if given is None or isinstance(given, Mapping):
-        return tuple(_constant(name, value) for name, value in (given or {}).items())
+        return tuple(_flatten("", given or {}))
+    if isinstance(given, list | tuple) and _are_bytes(given):
+        return bytes(given)
     try:
-        return memoryview(given).tobytes()
+        return memoryview(cast(bytes, given)).tobytes()
     except TypeError:
         raise Error(f"constants is {given!r:.60}; give a dict by name, or packed bytes") from None
 
@@ -114,6 +144,20 @@ class Buffer(Tensor):
             return f"<heddle.Buffer {self._name} {self.dtype} {list(self.shape)}>"
         except Error:
             return f"<heddle.Buffer {self._name}, closed>"
+
+
+@dataclass(frozen=True)
+class PassBinding:
+    """A tensor for `add_pass`'s bindings, with the access to check or a texture's layers.
+
+    Layers lie along the tensor's first axis. By default a texture has all from `first_layer` on.
+    """
+
+    tensor: str | Tensor
+    _: KW_ONLY
+    access: Access | None = None
+    first_layer: int = 0
+    layer_count: int | None = None
 
 
 class Pass:
@@ -174,7 +218,7 @@ class PassMethods:
         language: str | None = None,
         entry: str = "main",
         include_dirs: Path | Iterable[Path] = (),
-        bindings: Mapping[str, str | Tensor] | None = None,
+        bindings: Mapping[str, str | Tensor | PassBinding] | None = None,
         constants: Constants | None = None,
         groups: Shape | None = None,
         over: str | Tensor | None = None,
@@ -182,10 +226,10 @@ class PassMethods:
         shared_bytes: int = 0,
         stage: Stage | None = None,
     ) -> Pass:
-        """Compiles a CUDA kernel that runs over whole tensors: by hand, or at `stage` of each step.
+        """Compiles CUDA, HLSL or Slang to run over whole tensors: by hand, or at `stage` of a step.
 
-        `bindings` gives each pointer parameter a tensor, and `constants` the other parameters their
-        values. The grid has `groups` blocks of `threads`, or as many as cover the tensor `over`.
+        `bindings` gives each pointer or resource a tensor, and `constants` the rest their values.
+        The grid has `groups` blocks, or as many as cover the tensor `over`.
         """
         if not isinstance(stage, str | None) or stage not in _STAGES:
             raise Error(f"stage is {stage!r}; use one of {_STAGES}")
@@ -199,10 +243,7 @@ class PassMethods:
             None if language is None else _text("language", language),
             _text("entry", entry),
             tuple(_path("one of include_dirs", folder) for folder in include_dirs),
-            tuple(
-                (_text("a binding's parameter", name), self._name_of(tensor))
-                for name, tensor in (bindings or {}).items()
-            ),
+            tuple(self._binding(name, given) for name, given in (bindings or {}).items()),
             _constants(constants),
             _extent("groups", groups),
             None if over is None else self._name_of(over),
@@ -211,6 +252,19 @@ class PassMethods:
             _STAGES.index(stage),
         )
         return Pass(self._session, handle, self._stream)
+
+    def _binding(self, name: object, given: Any) -> tuple[str, str, int, int, int]:
+        bound = given if isinstance(given, PassBinding) else PassBinding(given)
+        if not isinstance(bound.access, str | None) or bound.access not in _ACCESSES:
+            raise Error(f"the access of {name!r} is {bound.access!r}; use one of {_ACCESSES}")
+        counts = () if bound.layer_count is None else [bound.layer_count]
+        return (
+            _text("a binding's parameter", name),
+            self._name_of(bound.tensor),
+            _ACCESSES.index(bound.access),
+            _whole_numbers("first_layer", [bound.first_layer], 0, 2**32 - 1)[0],
+            (*_whole_numbers("layer_count", counts, 1, 2**32 - 1), 0)[0],
+        )
 
     def _name_of(self, tensor: object) -> str:
         if isinstance(tensor, str):

@@ -156,8 +156,6 @@ def test_a_compile_error_gives_the_file_and_line_every_time(sim, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "status", "message"),
     [
-        ({"language": "hlsl"}, "unsupported", "'hlsl' are not supported"),
-        ({"source": None, "path": "task.slang"}, "unsupported", "'slang' are not supported"),
         ({"language": "metal"}, "argument", "'metal' is not a language"),
         ({"path": "task.cu"}, "argument", "both source and path"),
         ({"source": None}, "argument", "neither source nor path"),

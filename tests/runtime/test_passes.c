@@ -19,7 +19,7 @@ typedef struct ramp_constants {
     double slope;
 } ramp_constants;
 
-static const heddle_pass_binding binding = {"out", "task.output"};
+static const heddle_pass_binding binding = {.parameter = "out", .tensor = "task.output"};
 static const heddle_pass_desc ramp = {
     .struct_size = sizeof ramp,
     .source =
@@ -69,7 +69,8 @@ static void a_pass_runs_in_a_step_and_by_hand(void **state) {
     assert_ok(heddle_step(sim, NULL));
     assert_ramp(sim, 1, 0.5F);
 
-    heddle_constant slope = {"slope", {kDLInt, 16, 1}, &(int16_t){-3}, 1};
+    heddle_constant slope = {
+        .parameter = "slope", .dtype = {kDLInt, 16, 1}, .data = &(int16_t){-3}, .count = 1};
     heddle_constants_desc named = {.struct_size = sizeof named, .named = &slope, .named_count = 1};
     assert_ok(heddle_pass_set_constants(pass, &named));
     assert_ok(heddle_pass_run(pass, NULL));

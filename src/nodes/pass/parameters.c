@@ -54,28 +54,74 @@ static heddle_status choose_role(user_pass *self, pass_parameter *parameter) {
                                                                 : HEDDLE_OK;
 }
 
-heddle_status parameters_list(user_pass *self) {
+static heddle_status name_from_text(user_pass *self) {
     const kernel_signature *signature = &self->probe.signature;
     if (signature->count && !signature->declared) {
         return FAIL(HEDDLE_ERROR_BINDING,
                     "the parameters' names cannot be read from the text; declare the kernel once, "
                     "with its name and each parameter spelt out and not in a macro");
     }
+    for (size_t index = 0; index < self->parameters.count; index++) {
+        pass_parameter *next = &self->parameters.items[index];
+        next->declared = signature->declared[index];
+        next->name = declared_name(&self->memory, next->declared);
+        TRY(choose_role(self, next));
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status name_built_ins(user_pass *self, const shader_block *block) {
+    for (size_t index = 0; index < block->field_count; index++) {
+        const shader_field *field = &self->takes->fields.items[block->first_field + index];
+        pass_parameter *next = &self->parameters.items[field->parameter];
+        next->name = next->declared = field->name;
+        TRY(choose_built_in(self, next));
+    }
+    return HEDDLE_OK;
+}
+
+/* Resources that the entry does not use follow the kernel's parameters. They have no words. */
+static heddle_status name_from_reflection(user_pass *self) {
+    const shader_interface *takes = self->takes;
+    for (size_t index = 0; index < takes->resources.count; index++) {
+        const shader_resource *resource = &takes->resources.items[index];
+        if (!resource->is_used) {
+            ARRAY_PUSH(&self->memory, &self->parameters, (pass_parameter){0});
+        }
+        size_t place = resource->is_used ? (size_t)resource->parameter : self->parameters.count - 1;
+        pass_parameter *next = &self->parameters.items[place];
+        next->name = resource->name;
+        next->declared = string_format(&self->memory, "%s %s", resource->type_name, resource->name);
+        next->role = ROLE_POINTER;
+        next->resource = resource;
+    }
+    for (size_t index = 0; index < takes->blocks.count; index++) {
+        const shader_block *block = &takes->blocks.items[index];
+        TRY(block->kind == BLOCK_BUILT_IN && block->is_used ? name_built_ins(self, block)
+                                                            : HEDDLE_OK);
+    }
+    return HEDDLE_OK;
+}
+
+heddle_status parameters_list(user_pass *self) {
+    const kernel_signature *signature = &self->probe.signature;
+    for (int index = 0; index < signature->count; index++) {
+        ARRAY_PUSH(
+            &self->memory, &self->parameters,
+            (pass_parameter){.name = "", .declared = "", .type = signature->parameters[index]});
+    }
+    TRY(self->takes ? name_from_reflection(self) : name_from_text(self));
     size_t words = 0;
     for (int index = 0; index < signature->count; index++) {
-        pass_parameter next = {.name = declared_name(&self->memory, signature->declared[index]),
-                               .declared = signature->declared[index],
-                               .type = signature->parameters[index],
-                               .words = self->words + words};
-        TRY(choose_role(self, &next));
-        words += next.type.is_pointer ? 1 : (next.type.size + 7U) / 8;
+        pass_parameter *next = &self->parameters.items[index];
+        next->words = self->words + words;
+        words += next->type.is_pointer ? 1 : (next->type.size + 7U) / 8;
         if (words > PASS_MAX_WORDS) {
             return FAIL(
                 HEDDLE_ERROR_BINDING,
                 "with '%s' the parameters take more than %d bytes; put large ones in a buffer",
-                next.declared, LAUNCH_PARAMETER_CAPACITY);
+                next->declared, LAUNCH_PARAMETER_CAPACITY);
         }
-        ARRAY_PUSH(&self->memory, &self->parameters, next);
     }
     for (size_t index = 0; index < self->parameters.count; index++) {
         const pass_parameter *next = &self->parameters.items[index];
@@ -101,10 +147,11 @@ static void append_names(const user_pass *self, parameter_role role, const bool 
 
 heddle_status parameters_find(user_pass *self, const char *name, parameter_role role,
                               pass_parameter **found) {
-    const char *fault = "is not a parameter of the kernel";
+    const char *fault = self->takes ? "is not a buffer or texture of the shader"
+                                    : "is not a parameter of the kernel";
     for (size_t index = 0; index < self->parameters.count; index++) {
         *found = &self->parameters.items[index];
-        if (!string_equal((*found)->name, name)) {
+        if ((*found)->role == ROLE_DERIVED || !string_equal((*found)->name, name)) {
             continue;
         }
         if ((*found)->role == role) {
@@ -123,8 +170,12 @@ heddle_status parameters_find(user_pass *self, const char *name, parameter_role 
 heddle_status parameters_check_given(user_pass *self, parameter_role role, const bool *is_given) {
     for (size_t index = 0; index < self->parameters.count; index++) {
         if (self->parameters.items[index].role == role && !is_given[index]) {
-            error_set("%s", role == ROLE_POINTER ? "each pointer needs a tensor; add to bindings: "
-                                                 : "each value must be given; add to constants: ");
+            const char *pointer = self->takes ? "resource in use" : "pointer";
+            if (role == ROLE_POINTER) {
+                error_set("each %s needs a tensor; add to bindings: ", pointer);
+            } else {
+                error_set("each value must be given; add to constants: ");
+            }
             append_names(self, role, is_given);
             return HEDDLE_ERROR_BINDING;
         }
@@ -134,5 +185,7 @@ heddle_status parameters_check_given(user_pass *self, parameter_role role, const
 
 heddle_status parameters_fill(user_pass *self, parameter_role role, long double number) {
     const pass_parameter *parameter = self->built_in[role];
-    return parameter ? constants_store(parameter, number, parameter->words) : HEDDLE_OK;
+    return parameter ? number_store(parameter_type(&parameter->type), parameter->declared, number,
+                                    parameter->words)
+                     : HEDDLE_OK;
 }

@@ -31,6 +31,7 @@ typedef struct pass_set {
     tensor_list buffers;
     user_pass *newest;
     frame_counter counter;
+    device_kernel upload, convert_flags; /* loaded when a shader first needs them */
 } pass_set;
 
 pass_set pass_set_start(frame *owner, uint64_t seed, int64_t first_env);
