@@ -252,7 +252,7 @@ static bool read_and_save(output_set *set, output *item, int64_t frame) {
     }
     const DLTensor *view = &values.info.view;
     size_t bytes = values.info.bytes;
-    if (view->device.device_type == kDLCPU) {
+    if (view->device.device_type == kDLCPU && view->data) {
         values.data = (const unsigned char *)view->data + view->byte_offset;
         return save(set, item, &values, frame);
     }

@@ -14,7 +14,7 @@ typedef struct heddle_outline_tensor {
     DLDataType dtype;
     const int64_t *shape;
     size_t rank;
-    uint64_t bytes;
+    uint64_t bytes;   /* 0 for a key made on demand that the scene does not bind */
     bool is_internal; /* the engine's own: a runtime does not list it, and its name may repeat */
     bool writable;
 } heddle_outline_tensor;

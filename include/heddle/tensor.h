@@ -37,6 +37,14 @@ typedef struct heddle_tensor_info {
 HEDDLE_API heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,
                                                 heddle_tensor_info *info);
 
+/* A slot counts the rows of all environments: env * label_count + row. This finds the first row
+ * whose label is `path`. Like describing a tensor, it makes no key that is made on demand. */
+HEDDLE_API heddle_status heddle_tensor_slot(heddle_runtime *runtime, const char *name,
+                                            const char *path, int64_t env, int64_t *slot);
+/* The reverse. `*path` is one of the labels. */
+HEDDLE_API heddle_status heddle_tensor_locate(heddle_runtime *runtime, const char *name,
+                                              int64_t slot, const char **path, int64_t *env);
+
 /* Borrows the memory, for use on the runtime's stream. */
 HEDDLE_API heddle_status heddle_tensor_view(heddle_runtime *runtime, const char *name,
                                             DLTensor *view);

@@ -75,6 +75,8 @@ int convert_stream(PyObject *number, void *stream);
 
 PyObject *session_tensor_names(session *self, PyObject *unused);
 PyObject *session_describe_tensor(session *self, PyObject *arguments);
+PyObject *session_slot(session *self, PyObject *arguments);
+PyObject *session_locate(session *self, PyObject *arguments);
 PyObject *session_export(session *self, PyObject *arguments);
 PyObject *session_read(session *self, PyObject *arguments);
 PyObject *session_write(session *self, PyObject *arguments);

@@ -207,6 +207,8 @@ static PyMethodDef methods[] = {
     {"diagnostics", (PyCFunction)session_diagnostics, METH_NOARGS, NULL},
     {"tensor_names", (PyCFunction)session_tensor_names, METH_NOARGS, NULL},
     {"describe_tensor", (PyCFunction)session_describe_tensor, METH_VARARGS, NULL},
+    {"slot", (PyCFunction)session_slot, METH_VARARGS, NULL},
+    {"locate", (PyCFunction)session_locate, METH_VARARGS, NULL},
     {"export", (PyCFunction)session_export, METH_VARARGS, NULL},
     {"read", (PyCFunction)session_read, METH_VARARGS, NULL},
     {"write", (PyCFunction)session_write, METH_VARARGS, NULL},

@@ -26,12 +26,13 @@ static PyObject *build_labels(const heddle_tensor_info *info) {
 static PyObject *build_description(const heddle_tensor_info *info, bool with_labels) {
     const DLTensor *view = &info->view;
     return Py_BuildValue(
-        "{sssz sN s(ii) s(ii) sN sK sN sN sN sN}", "name", info->name, "product", info->product,
-        "shape", build_shape(view), "dtype", view->dtype.code, view->dtype.bits, "device",
-        (int)view->device.device_type, view->device.device_id, "address",
-        PyLong_FromVoidPtr(view->data), "generation", (unsigned long long)info->generation,
-        "writable", PyBool_FromLong(info->writable), "feedable", PyBool_FromLong(info->feedable),
-        "is_image", PyBool_FromLong(info->is_image), "labels",
+        "{sssz sN s(ii) s(ii) sN sK sK sK sN sN sN sN}", "name", info->name, "product",
+        info->product, "shape", build_shape(view), "dtype", view->dtype.code, view->dtype.bits,
+        "device", (int)view->device.device_type, view->device.device_id, "address",
+        PyLong_FromVoidPtr(view->data), "generation", (unsigned long long)info->generation, "count",
+        (unsigned long long)info->count, "stride", (unsigned long long)info->stride, "writable",
+        PyBool_FromLong(info->writable), "feedable", PyBool_FromLong(info->feedable), "is_image",
+        PyBool_FromLong(info->is_image), "labels",
         with_labels ? build_labels(info) : PyTuple_New(0));
 }
 
@@ -48,6 +49,35 @@ PyObject *session_describe_tensor(session *self, PyObject *arguments) {
         Py_CLEAR(description);
     }
     return description;
+}
+
+PyObject *session_slot(session *self, PyObject *arguments) {
+    const char *name;
+    const char *path;
+    long long env;
+    if (!PyArg_ParseTuple(arguments, "ssL", &name, &path, &env) || !session_enter(self)) {
+        return NULL;
+    }
+    int64_t slot = 0;
+    heddle_status status = heddle_tensor_slot(self->runtime, name, path, env, &slot);
+    return session_leave(self, status) ? PyLong_FromLongLong(slot) : NULL;
+}
+
+PyObject *session_locate(session *self, PyObject *arguments) {
+    const char *name;
+    long long slot;
+    if (!PyArg_ParseTuple(arguments, "sL", &name, &slot) || !session_enter(self)) {
+        return NULL;
+    }
+    const char *path;
+    int64_t env;
+    heddle_status status = heddle_tensor_locate(self->runtime, name, slot, &path, &env);
+    PyObject *place =
+        status == HEDDLE_OK ? Py_BuildValue("NL", decode_text(path), (long long)env) : NULL;
+    if (!session_leave(self, status)) {
+        Py_CLEAR(place);
+    }
+    return place;
 }
 
 PyObject *session_export(session *self, PyObject *arguments) {

@@ -1,7 +1,7 @@
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from heddle import _core, _exchange
 from heddle._error import Error
@@ -47,8 +47,23 @@ class Tensor:
 
     @property
     def address(self) -> int:
-        """Of the first element, on the runtime's device."""
+        """Of the first element, on the runtime's device. Asking for it counts as taking a view."""
+        if not self._describe()["address"]:  # a key made on demand
+            self._session.export(self._name, _exchange.UNORDERED, True)
         return self._describe()["address"]
+
+    @property
+    def count(self) -> int:
+        """The elements of all environments, which a pass's `over` covers.
+
+        An element is a number or, from three axes on, the last axis: a position, pixel or struct.
+        """
+        return self._describe()["count"]
+
+    @property
+    def stride(self) -> int:
+        """The bytes of one element."""
+        return self._describe()["stride"]
 
     @property
     def writable(self) -> bool:
@@ -79,6 +94,29 @@ class Tensor:
     def labels(self) -> tuple[str, ...]:
         """The prim path of each index of the second axis; empty if that axis is not prims."""
         return self._session.describe_tensor(self._name, True)["labels"]
+
+    @overload
+    def slot(self, path: str, env: int = 0) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def slot(self, path: str, env: ArrayLike) -> NDArray[np.int64]: ...
+    def slot(self, path: str, env: ArrayLike = 0) -> int | NDArray[np.int64]:
+        """The index of a prim's row among those of all environments: `env * len(labels) + row`.
+
+        An array of environments gives an array of slots.
+        """
+        envs = np.asarray(env)
+        if envs.size and envs.dtype.kind not in "iu":
+            raise TypeError(f"env holds {envs.dtype}; give an integer, or an array of them")
+        if envs.ndim == 0:
+            return self._session.slot(self._name, path, int(envs))
+        row = self._session.slot(self._name, path, 0)
+        for extreme in (envs.min(initial=0), envs.max(initial=0)):
+            self._session.slot(self._name, path, int(extreme))  # checks the range
+        return envs.astype(np.int64) * self.shape[1] + row
+
+    def locate(self, slot: int) -> tuple[str, int]:
+        """The prim path and the environment of a slot."""
+        return self._session.locate(self._name, slot)
 
     def numpy(self, *, stream: object = None) -> NDArray[Any]:
         """A copy on the host, made once the queued steps are done."""

@@ -11,7 +11,8 @@
  *
  * So a key equals its shadow except between a write and `apply`, and the difference is the write.
  * State that the engine lacks goes in tensors that `open` adds; for snapshots to stay right, make
- * them `is_saved` and `starts_as_zeros`, with zeros meaning "as authored". */
+ * them `is_saved` and `starts_as_zeros`, with zeros meaning "as authored", or with a
+ * `cleared_value`. */
 #ifndef FRAME_MIRROR_H
 #define FRAME_MIRROR_H
 
@@ -33,7 +34,7 @@ typedef struct mirror_desc {
      * any, undoing whatever was refused. NULL for constant keys. */
     heddle_status (*pack)(mirror *self);
     /* Emits launches that give the engine each field whose bits differ from the shadow's, and then
-     * make that field of the shadow equal to the key's. NULL for read-only keys. */
+     * make that field of the shadow equal to the key's. NULL for keys that change nothing. */
     heddle_status (*apply)(mirror *self);
     void *state;
     /* Why a write can fail, each with its cure, for mirror_refuse of device/refusal.h. The

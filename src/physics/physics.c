@@ -1,6 +1,7 @@
 /* Putting the model together, and on the device. */
 #include <heddle/runtime.h>
 
+#include "physics/bodies/keys.h"
 #include "physics/playback/playback.h"
 #include "physics/step/stepper.h"
 
@@ -65,6 +66,8 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
         world->counts.contacts = (uint32_t)capacity;
     }
     TRY(add_state(world));
+    add_rigid_keys(world);
+    add_collider_keys(world);
     TRY(upload_tables(world));
     return stepper_create(world, settings->solver_iterations);
 }

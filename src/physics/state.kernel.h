@@ -79,7 +79,7 @@ typedef enum field_role {
 /* FIELD(member, type, tensor's name, element, rows in model_counts or `one`, role)
  *
  * The rigid.* state of a jointed link follows from its root and the dofs. Tensors with no rows do
- * not exist, and neither do the kinematic targets of a scene without kinematic bodies. */
+ * not exist. Without kinematic bodies the targets have none, and a mirror stands in for them. */
 #define PHYSICS_FIELDS(FIELD)                                                                      \
     /* The centre of mass; w shows the inverse mass, or 0 for a body that nothing can push. */     \
     FIELD(positions, padded_vector, "rigid.positions", FLOAT, links, STATE)                        \

@@ -12,6 +12,7 @@ static const heddle_outline_tensor *outline_tensor(heddle_runtime *runtime, cons
                                      .is_internal = !desc->published,
                                      .writable = tensor_is_writable(source)};
     int64_t copies = desc->is_shared ? 1 : runtime->desc.envs;
+    copies = tensor_is_dormant(source) ? 0 : copies;
     if (__builtin_mul_overflow(layout_bytes(&desc->form), copies, &outline.bytes)) {
         outline.bytes = UINT64_MAX;
     }
@@ -100,7 +101,7 @@ static heddle_status make_outline(const heddle_runtime_desc *desc, heddle_runtim
     for (size_t index = 0; index < count; index++) {
         const tensor *source = frame_tensor_at(runtime->frame, index);
         tensors[index] = outline_tensor(runtime, source);
-        if (!source->buffer && !source->is_lent && !tensor_is_dormant(source) &&
+        if (!source->buffer && !source->is_lent &&
             __builtin_add_overflow(bytes, tensors[index]->bytes, &bytes)) {
             bytes = UINT64_MAX;
         }

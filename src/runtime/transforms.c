@@ -271,7 +271,9 @@ heddle_status set_transform(heddle_runtime *runtime, const char *prim_path, cons
     live_scene *live = runtime->nodes.shared.live;
     move work = {runtime, live, usd_stage_prim(runtime->stage, prim_path), runtime->desc.stream,
                  false};
-    return live_scene_set_transform(live, work.prim, name, value, move_all, &work);
+    TRY(stream_enter(runtime, NULL, &work.stream));
+    TRY(live_scene_set_transform(live, work.prim, name, value, move_all, &work));
+    return stream_leave(runtime, work.stream);
 }
 
 heddle_status move_again(heddle_runtime *runtime, uint64_t edits, device_stream stream) {

@@ -116,7 +116,7 @@ static heddle_status emit_reset(episodes *self, const uint8_t *mask) {
         if (next->desc.is_cleared_by_reset && !next->desc.is_shared && next->buffer) {
             const tensor *kept = next->desc.reset_state;
             TRY(copier_add(&batch, tensor_address(next), next,
-                           kept ? shares_at(tensor_address(kept), kept) : (share_source){0}));
+                           kept ? shares_at(tensor_address(kept), kept) : cleared_share(next)));
         }
     }
     if (self->requests && mask != tensor_address(self->requests)) {

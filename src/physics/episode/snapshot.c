@@ -29,11 +29,12 @@ static const snapshot_part *find_part(const heddle_snapshot *saved, const tensor
     return NULL;
 }
 
-/* Between a tensor and its part, in either direction. A NULL `source` gives zeros. */
+/* Between a tensor and its part, in either direction. A NULL `source` clears it. */
 static heddle_status copy_tensor(copier *batch, void *destination, const void *source,
                                  const tensor *form, device_stream stream) {
     if (!form->desc.is_shared) {
-        return copier_add(batch, destination, form, shares_at(source, form));
+        return copier_add(batch, destination, form,
+                          source ? shares_at(source, form) : cleared_share(form));
     }
     if (batch->parameters.mask) {
         return HEDDLE_OK;

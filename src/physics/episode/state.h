@@ -41,4 +41,8 @@ static inline share_source shares_at(const void *address, const tensor *form) {
     return (share_source){address, layout_bytes(&form->desc.form)};
 }
 
+static inline share_source cleared_share(const tensor *cleared) {
+    return (share_source){.address = cleared->desc.cleared_value};
+}
+
 #endif
