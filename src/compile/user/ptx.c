@@ -156,7 +156,7 @@ static bool uses_opcode(const statement_list *code, const char *names) {
 ptx_facts ptx_examine(arena *memory, const char *ptx, const string_list *constants) {
     statement_list code = split_statements(memory, ptx);
     ptx_facts facts = {
-        .cooperates = uses_word(&code, ".shared") ||
+        .cooperates = uses_word(&code, ".shared") || uses_word(&code, "%laneid") ||
                       uses_opcode(&code, " bar barrier mbarrier shfl vote match redux elect "
                                          "activemask mma wmma wgmma ldmatrix exit "),
         .reads_grid_depth = uses_word(&code, "%ctaid.z") || uses_word(&code, "%nctaid.z"),

@@ -4,6 +4,8 @@
 
 #include "compile/prelude/node.cuh"
 
+#include "compile/prelude/shader/atomic.cuh"
 #include "compile/prelude/shader/maths.cuh"
 #include "compile/prelude/shader/matrix.cuh"
 #include "compile/prelude/shader/vector.cuh"
+#include "compile/prelude/shader/wave.cuh"

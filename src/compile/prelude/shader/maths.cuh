@@ -6,6 +6,23 @@
 
 namespace heddle::shader {
 
+// A NaN gives way to the other value.
+template <class T> HEDDLE_INLINE T least(T x, T y) {
+    if constexpr (is_real<T>) {
+        return T(::fmin(+x, +y));
+    } else {
+        return x < y ? x : y;
+    }
+}
+
+template <class T> HEDDLE_INLINE T greatest(T x, T y) {
+    if constexpr (is_real<T>) {
+        return T(::fmax(+x, +y));
+    } else {
+        return x > y ? x : y;
+    }
+}
+
 #define HEDDLE_TYPED(name, Type, Result, parameters, ...)                                          \
     template <class T = Type> HEDDLE_INLINE Result name parameters {                               \
         __VA_ARGS__;                                                                               \
@@ -31,7 +48,7 @@ HEDDLE_AS_IN_C(sqrt) HEDDLE_AS_IN_C(rsqrt)
     // clang-format on
     HEDDLE_OF_ONE(abs, ::fabs(+x)) HEDDLE_OF_ONE(round, ::rint(+x)) HEDDLE_OF_ONE(frac,
                                                                                   +x - ::floor(+x))
-        HEDDLE_OF_TWO(min, ::fmin(+x, +y)) HEDDLE_OF_TWO(max, ::fmax(+x, +y))
+        HEDDLE_OF_TWO(min, least(x, y)) HEDDLE_OF_TWO(max, greatest(x, y))
             HEDDLE_OF_TWO(atan2, ::atan2(+x, +y)) HEDDLE_OF_TWO(fmod, ::fmod(+x, +y))
                 HEDDLE_OF_TWO(pow,
                               ::pow(+x, +y)) HEDDLE_REAL_FUNCTION(fma, T,
@@ -89,8 +106,9 @@ template <class T> HEDDLE_INLINE T reverse_bits(T x) {
 
 #define HEDDLE_INTEGER_FUNCTIONS(prefix, Type)                                                     \
     HEDDLE_TYPED(prefix##_abs, Type, T, (same<T> x), return x < 0 ? T(0ull - x) : x)               \
-    HEDDLE_TYPED(prefix##_min, Type, T, (same<T> x, same<T> y), return x < y ? x : y)              \
-    HEDDLE_TYPED(prefix##_max, Type, T, (same<T> x, same<T> y), return x > y ? x : y)              \
+    HEDDLE_TYPED(prefix##_min, Type, T, (same<T> x, same<T> y), return least(x, y))                \
+    HEDDLE_TYPED(prefix##_max, Type, T, (same<T> x, same<T> y), return greatest(x, y))             \
+    HEDDLE_TYPED(prefix##_fma, Type, T, (same<T> x, same<T> y, same<T> z), return x * y + z)       \
     HEDDLE_TYPED(prefix##_sign, Type, int, (same<T> x), return (x > 0) - (x < 0))                  \
     HEDDLE_TYPED(prefix##_countbits, Type, uint, (same<T> x), return count_bits(x))                \
     HEDDLE_TYPED(prefix##_firstbithigh, Type, uint, (same<T> x), return highest_bit(x))            \

@@ -132,6 +132,15 @@ template <class To, class From> HEDDLE_INLINE constexpr To convert(From x) {
     }
 }
 
+// The rewriter turns `(int)x` into `(int)(converted<int>)x`.
+template <class To> struct converted {
+    To value;
+    template <class From> HEDDLE_INLINE constexpr converted(From x) : value(convert<To>(x)) {}
+    HEDDLE_INLINE constexpr operator To() const {
+        return value;
+    }
+};
+
 template <class To, class From> HEDDLE_INLINE To slang_bit_cast(From value) {
     return from_bytes<To>(value);
 }
@@ -141,38 +150,13 @@ template <class T> HEDDLE_INLINE T __ldg(const T *address) {
     return *address;
 }
 
-// The operators that C++ leaves undefined for some operands. As in Direct3D, dividing an integer
-// by zero gives all ones, and a shift uses only the low bits of its count.
-template <class T> HEDDLE_INLINE constexpr T quotient(T a, T b) {
-    if constexpr (is_real<T> || is_truth<T>) {
-        return T(a / b);
-    } else {
-        return b == 0 ? T(-1) : lowest<T> && b == T(-1) ? T(0ull - a) : T(a / b);
-    }
-}
-
-template <class T> HEDDLE_INLINE constexpr T modulus(T a, T b) {
-    if constexpr (is_real<T>) {
-        return T(::fmod(+a, +b));
-    } else {
-        return b == 0 ? T(-1) : lowest<T> && b == T(-1) ? T(0) : T(a % b);
-    }
-}
-
-template <class T, class Count> HEDDLE_INLINE constexpr T shifted_left(T a, Count count) {
-    return T(decltype(a + 0u)(a) << (unsigned(count) & (8 * unsigned(sizeof(T)) - 1)));
-}
-
-template <class T, class Count> HEDDLE_INLINE constexpr T shifted_right(T a, Count count) {
-    return T(a >> (unsigned(count) & (8 * unsigned(sizeof(T)) - 1)));
-}
-
-template <class T> HEDDLE_INLINE T _slang_fmod(T a, T b) {
-    return modulus(a, b);
-}
-
 template <class T> HEDDLE_INLINE T _slang_select(bool condition, T a, same<T> b) {
     return condition ? a : b;
+}
+
+// Unary plus widens a half or a boolean as C's printf expects.
+template <class... T> HEDDLE_INLINE void printf(const char *format, T... values) {
+    ::printf(format, +values...);
 }
 
 } // namespace heddle::shader

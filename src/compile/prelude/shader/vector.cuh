@@ -2,7 +2,7 @@
 // them is laid out as in a structured buffer.
 #pragma once
 
-#include "compile/prelude/shader/scalar.cuh"
+#include "compile/prelude/shader/operators.cuh"
 
 namespace heddle::shader {
 
