@@ -22,6 +22,7 @@ static const change phrases[] = {
     {"(0.0 / 0.0)", "(0.0 / 0.0)"}, /* NaN stays a constant */
     {"_waveShuffleMultiple(0xFFFFFFFF,", "_waveShuffleMultiple(own_quad(),"},
     {"__shfl_sync(0xFFFFFFFF,", "__shfl_sync(__activemask(),"},
+    {"static const ", "static const HEDDLE_TABLE "},
     {"const char", "const char"}, /* of a string */
 };
 

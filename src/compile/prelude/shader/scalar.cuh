@@ -161,8 +161,11 @@ template <class... T> HEDDLE_INLINE void printf(const char *format, T... values)
 
 } // namespace heddle::shader
 
+// NVRTC builds a table from other tables only if they are constexpr, which on the host NaN is not.
 #ifdef HEDDLE_HOST
+#define HEDDLE_TABLE
 #define SLANG_INFINITY __builtin_inff()
 #else
+#define HEDDLE_TABLE constexpr
 #define SLANG_INFINITY (1.0f / 0.0f)
 #endif
