@@ -176,7 +176,11 @@ heddle_status frame_copy_in(frame *owner, tensor *destination, const DLTensor *s
             return FAIL(HEDDLE_ERROR_ARGUMENT,
                         "the data is a rearranged view of this same tensor; pass a copy of it");
         }
+        TRY(guard_copy(owner, WRITE_BEGINS, destination, stream));
         TRY(input_copy(owner, wanted.data, source, stream));
+        TRY(guard_copy(owner, WRITE_ENDS, destination, stream));
+    } else {
+        TRY(guard_copy(owner, WRITE_FOLLOWS_USER, destination, stream));
     }
     TRY(destination->mirrored ? mirror_apply_now(destination->mirrored, stream) : HEDDLE_OK);
     return tell_watcher(owner, &destination, 1, stream);

@@ -78,6 +78,29 @@ void frame_set_placer(frame *owner, void (*place)(void *state), void *state);
 /* After emitting a launch that changes the engine's state, and ends with the links in place. */
 void frame_note_physics(frame *owner);
 
+/* Physics has to see the rigid.* rows before and after a write, to tell what was written. */
+typedef enum write_moment {
+    WRITE_EXPECTED,     /* outside any step, so memory can be allocated */
+    WRITE_FOLLOWS_USER, /* who may have written through a view since the links were placed */
+    WRITE_BEGINS,
+    WRITE_ENDS
+} write_moment;
+
+typedef enum writer_kind { WRITER_PASS, WRITER_COPY, WRITER_MIRROR } writer_kind;
+
+typedef struct write_list {
+    tensor *const *items;
+    size_t count;
+    writer_kind writer;
+} write_list;
+
+/* At each moment but the first it may emit launches. */
+typedef heddle_status (*write_guard)(void *state, write_moment moment, const write_list *writes);
+void frame_set_write_guard(frame *owner, write_guard guard, void *state);
+/* The frame does this around passes and copies. A mirror that writes those rows does it itself. */
+MUST_CHECK heddle_status frame_guard_writes(frame *owner, write_moment moment,
+                                            const write_list *writes);
+
 /* ---- For the runtime. The first four accept any tensor. ---- */
 
 static inline bool tensor_is_dormant(const tensor *key) {

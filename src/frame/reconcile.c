@@ -15,6 +15,15 @@ void frame_set_placer(frame *owner, void (*place)(void *state), void *state) {
     owner->placer_state = state;
 }
 
+void frame_set_write_guard(frame *owner, write_guard guard, void *state) {
+    owner->guard = guard;
+    owner->guard_state = state;
+}
+
+heddle_status frame_guard_writes(frame *owner, write_moment moment, const write_list *writes) {
+    return owner->guard ? owner->guard(owner->guard_state, moment, writes) : HEDDLE_OK;
+}
+
 void frame_note_physics(frame *owner) {
     owner->links = LINKS_PLACED;
     outdate_mirrors(owner);
@@ -50,6 +59,8 @@ static heddle_status emit_apply(mirror *self) {
     }
     outdate_mirrors(self->owner);
     if (self->desc.moves_links) {
+        TRY(frame_guard_writes(self->owner, WRITE_FOLLOWS_USER,
+                               &(write_list){.writer = WRITER_MIRROR}));
         self->owner->links = LINKS_MOVED_BY_MIRROR;
     }
     return emit_named(self, self->desc.apply);
@@ -94,13 +105,20 @@ static heddle_status follow_pass(frame *owner, const pass_desc *desc) {
     return HEDDLE_OK;
 }
 
+static heddle_status plan_guarded(frame *owner, const pass_desc *desc) {
+    const write_list writes = {desc->writes, desc->write_count, WRITER_PASS};
+    TRY(frame_guard_writes(owner, WRITE_BEGINS, &writes));
+    TRY(desc->plan(desc->state, owner));
+    return frame_guard_writes(owner, WRITE_ENDS, &writes);
+}
+
 heddle_status plan_pass(frame *owner, const pass_desc *desc) {
     if (owner->mirrors.count == 0) {
-        return desc->plan(desc->state, owner);
+        return plan_guarded(owner, desc);
     }
     TRY(prepare_tensors(owner, desc->reads, desc->read_count));
     TRY(prepare_tensors(owner, desc->writes, desc->write_count));
-    TRY(desc->plan(desc->state, owner));
+    TRY(plan_guarded(owner, desc));
     return follow_pass(owner, desc);
 }
 
@@ -146,6 +164,19 @@ heddle_status frame_take_view_writes(frame *owner, device_stream stream) {
 heddle_status frame_update_views(frame *owner, device_stream stream) {
     begin_aside(owner);
     return run_aside(owner, frame_emit_view_updates(owner), stream);
+}
+
+heddle_status guard_copy(frame *owner, write_moment moment, tensor *written, device_stream stream) {
+    if (!written->desc.moves_links) {
+        return HEDDLE_OK;
+    }
+    const write_list writes = {&written, 1, WRITER_COPY};
+    if (moment == WRITE_BEGINS) {
+        TRY(frame_guard_writes(owner, WRITE_EXPECTED, &writes));
+        TRY(guard_copy(owner, WRITE_FOLLOWS_USER, written, stream));
+    }
+    begin_aside(owner);
+    return run_aside(owner, frame_guard_writes(owner, moment, &writes), stream);
 }
 
 heddle_status mirror_pack_now(mirror *self, device_stream stream) {

@@ -77,6 +77,8 @@ struct frame {
     ARRAY(mirror *) mirrors; /* those that are bound */
     void (*place)(void *state);
     void *placer_state;
+    write_guard guard;
+    void *guard_state;
     link_standing links;
     bool has_started;
 };
@@ -97,6 +99,8 @@ const pass_desc *find_user(const frame *owner, const tensor *used);
 MUST_CHECK heddle_status plan_pass(frame *owner, const pass_desc *desc);
 void place_links_if(frame *owner, link_standing least);
 /* Outside a step. */
+MUST_CHECK heddle_status guard_copy(frame *owner, write_moment moment, tensor *written,
+                                    device_stream stream);
 MUST_CHECK heddle_status mirror_pack_now(mirror *self, device_stream stream);
 MUST_CHECK heddle_status mirror_apply_now(mirror *self, device_stream stream);
 

@@ -85,6 +85,7 @@ heddle_status physics_create(frame *owner, const scene *model, const physics_set
     arena_free(&scratch);
     TRY(status);
     *created = world;
+    edits_guard_frame(world);
     return add_playback(owner, model, world);
 }
 

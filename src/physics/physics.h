@@ -4,6 +4,7 @@
 
 #include "frame/frame.h"
 #include "physics/bindings/bindings.h"
+#include "physics/edits/edits.h"
 #include "physics/episode/episode.h"
 #include "physics/state.kernel.h"
 #include "scene/scene.h"

@@ -14,6 +14,7 @@ struct physics {
     float ordinary_radius; /* of the largest shape that is not large */
     bool is_crowded;       /* too many pairs may collide to list them as candidates */
     struct stepper *stepper;
+    struct edits *edits; /* NULL until users may write the rigid.* rows */
 };
 
 /* The tensors' addresses, once they are allocated. */

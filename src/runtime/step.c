@@ -135,6 +135,7 @@ static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh) {
 }
 
 static heddle_status plan_step(heddle_runtime *runtime, step_part part, const physics_span *span) {
+    edits_emit_taking(runtime->physics);
     TRY(frame_emit_view_writes(runtime->frame));
     if (part != PART_SENSORS) {
         TRY(plan_physics(runtime, *span));
@@ -196,6 +197,7 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
+    edits_emit_taking(runtime->physics);
     emit_physics(runtime, &(physics_span){0});
     live_scene_begin_step(runtime->nodes.shared.live, 0, true);
     heddle_status status = frame_end(runtime->frame, plan_images(runtime, true), stream);

@@ -55,6 +55,7 @@ static heddle_status expose(heddle_runtime *runtime, tensor *viewed, heddle_stre
     device_stream stream;
     bool is_ordered = consumer != HEDDLE_STREAM_UNORDERED;
     TRY(is_ordered ? stream_join(runtime, consumer, &stream) : HEDDLE_OK);
+    TRY(edits_expect_view(runtime->physics, viewed));
     if (viewed->mirrored) {
         TRY(tensor_prepare_view(viewed));
         TRY(reconcile_views(runtime, is_ordered ? consumer : NULL));

@@ -36,10 +36,11 @@ static void lanes_share_out_words_and_bytes(void **state) {
     }
 }
 
-static void it_and_the_clock_compile_for_old_and_recent_gpus(void **state) {
+static void it_the_edits_and_the_clock_compile_for_old_and_recent_gpus(void **state) {
     (void)state;
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
     static const char *const files[] = {"physics/episode/copy.kernel.c",
+                                        "physics/edits/edits.kernel.c",
                                         "physics/playback/playback.kernel.c"};
     for (size_t index = 0; index < 2 * COUNT_OF(files); index++) {
         engine_kernel kernel = {.file = files[index / 2], .files = physics_embedded_files};
@@ -57,7 +58,7 @@ static void it_and_the_clock_compile_for_old_and_recent_gpus(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_share_out_words_and_bytes),
-        cmocka_unit_test(it_and_the_clock_compile_for_old_and_recent_gpus),
+        cmocka_unit_test(it_the_edits_and_the_clock_compile_for_old_and_recent_gpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

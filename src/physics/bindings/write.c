@@ -45,6 +45,7 @@ heddle_status binding_write(binding *bound, const binding_input *input, device_s
     binding_parameters parameters = bound->parameters;
     uint64_t cells = (uint64_t)parameters.rows * parameters.columns;
     parameters.arrays[0] = (void *)input->values;
+    TRY(bound->type->access == READ_WRITE_PLACE ? edits_take(shared->world, stream) : HEDDLE_OK);
     TRY(run_checks(bound, input, &parameters, stream));
     TRY(binder_run(shared, RUN_scatter_columns, &parameters, cells, stream));
     TRY(binder_run(shared, RUN_adopt_columns, &parameters, bound->has_jointed_links ? cells : 0,

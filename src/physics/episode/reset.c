@@ -127,6 +127,7 @@ static heddle_status emit_reset(episodes *self, const uint8_t *mask) {
 
 heddle_status episodes_reset(episodes *self, const uint8_t *mask, device_stream stream) {
     frame_begin(self->owner, "the reset");
+    edits_emit_taking(self->world);
     heddle_status status = emit_reset(self, mask);
     emit_placing(self);
     return frame_end(self->owner, status, stream);
@@ -212,5 +213,6 @@ heddle_status episodes_set_reset_state(episodes *self, const uint8_t *mask, devi
         TRY(allocate_reset_state(self));
     }
     frame_begin(self->owner, "setting the reset state");
+    edits_emit_taking(self->world);
     return frame_end(self->owner, emit_storing(self, mask), stream);
 }

@@ -92,6 +92,7 @@ static heddle_status fill(episodes *self, heddle_snapshot *saved, device_stream 
     }
     saved->may_have_requests = self->may_have_requests;
     copier batch = {.shared = self};
+    TRY(edits_take(self->world, stream));
     frame_begin(self->owner, "the snapshot");
     return frame_end(self->owner, emit_copies(&batch, saved, false, stream), stream);
 }
@@ -158,8 +159,11 @@ heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved, con
                                device_stream stream) {
     TRY(snapshot_check(self, saved));
     self->may_have_requests = self->may_have_requests || saved->may_have_requests;
+    TRY(edits_take(self->world, stream));
     frame_begin(self->owner, "restoring the snapshot");
-    return frame_end(self->owner, emit_restoring(self, saved, mask, stream), stream);
+    heddle_status status = emit_restoring(self, saved, mask, stream);
+    edits_emit_noting(self->world);
+    return frame_end(self->owner, status, stream);
 }
 
 void snapshot_destroy(heddle_snapshot *saved) {

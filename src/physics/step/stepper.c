@@ -86,13 +86,15 @@ void physics_emit(const physics *world, const physics_span *span) {
     step_parameters parameters;
     device_launch launch = launch_of(world->stepper, span, &parameters);
     frame_emit(world->owner, &launch);
+    edits_emit_noting(world);
     frame_note_physics(world->owner);
 }
 
 heddle_status physics_place_links(const physics *world, device_stream stream) {
     step_parameters parameters;
     device_launch launch = launch_of(world->stepper, &(physics_span){0}, &parameters);
-    return device_run(frame_describe(world->owner)->device, &launch, stream);
+    TRY(device_run(frame_describe(world->owner)->device, &launch, stream));
+    return edits_note(world, stream);
 }
 
 heddle_status physics_report(physics *world) {
@@ -125,5 +127,5 @@ heddle_status physics_report(physics *world) {
             "physics.diverged flags all that do",
             diverged - 1));
     }
-    return HEDDLE_OK;
+    return edits_report(world);
 }

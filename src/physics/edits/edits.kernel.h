@@ -1,0 +1,45 @@
+/* Finding what users have written to the rigid.* rows, by comparing them with a copy. */
+#ifndef PHYSICS_EDITS_EDITS_KERNEL_H
+#define PHYSICS_EDITS_EDITS_KERNEL_H
+
+#include "physics/state.kernel.h"
+
+/* A link's rows, in the order of their fields. */
+enum { ROW_POSITION, ROW_ORIENTATION, ROW_LINEAR, ROW_ANGULAR, LINK_ROWS };
+
+/* A bit for each row, and one more. */
+#define POSE_ROWS 3U
+#define VELOCITY_ROWS 12U
+#define IS_WEIGHED 16U /* its mass has been set through its position's w */
+
+/* Where a changed w of a position is a new inverse mass. */
+typedef enum weighing { WEIGHS_NOTHING, WEIGHS_UNMOVED, WEIGHS_ALL } weighing;
+
+typedef struct edit_parameters {
+    uint64_t item_count;
+    physics_state state;
+    model_tables tables;
+    model_counts counts;
+    uint32_t weighs; /* a weighing */
+    /* Makes each velocity's w -0 while a pass runs. That equals 0, and storing a velocity with a
+     * plain 0 shows, even if the numbers are those that were there. */
+    uint32_t marks_velocities;
+    uint32_t padding;
+
+    padded_vector *seen; /* [env, link, LINK_ROWS] before the write */
+    /* The same shape: rows as they were written, until something else moves the link. So a pose
+     * that arrives in two writes is projected as a whole. */
+    padded_vector *wishes;
+    uint32_t *flags;              /* [env, link] which rows have a wish, and IS_WEIGHED */
+    float *seen_dofs;             /* [env, dof, 2] position and velocity */
+    const float *authored_masses; /* [link] */
+    /* Each a link plus 1, or 0. */
+    volatile uint32_t *unsound_link, *unweighed_link;
+} edit_parameters;
+
+/* Before a write. An item is one link of one environment. */
+KERNEL_DECLARE(remember_links);
+/* After it. An item is one tree of one environment. */
+KERNEL_DECLARE(adopt_links);
+
+#endif

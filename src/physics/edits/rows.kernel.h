@@ -1,0 +1,101 @@
+/* One environment's rigid.* rows and dofs, beside the copies from before a write. */
+#ifndef PHYSICS_EDITS_ROWS_KERNEL_H
+#define PHYSICS_EDITS_ROWS_KERNEL_H
+
+#include "physics/edits/edits.kernel.h"
+#include "physics/joint.kernel.h"
+
+typedef struct edited_env {
+    const edit_parameters *given;
+    physics_state own;
+    padded_vector *seen, *wishes;
+    uint32_t *flags;
+    float *seen_dofs;
+} edited_env;
+
+KERNEL_FUNCTION edited_env edited_env_at(const edit_parameters *given, uint64_t env) {
+    uint64_t first = env * given->counts.links;
+    edited_env made = {given,
+                       state_of_env(&given->state, &given->counts, env),
+                       given->seen + first * LINK_ROWS,
+                       given->wishes + first * LINK_ROWS,
+                       given->flags + first,
+                       given->seen_dofs + env * given->counts.dofs * 2};
+    return made;
+}
+
+KERNEL_FUNCTION padded_vector load_row(const edited_env *at, uint32_t link, uint32_t row) {
+    if (row == ROW_ORIENTATION) {
+        aligned_rotation turn = at->own.orientations[link];
+        padded_vector made = {turn.rotation.imaginary, turn.rotation.real};
+        return made;
+    }
+    return (row == ROW_POSITION ? at->own.positions
+            : row == ROW_LINEAR ? at->own.linear_velocities
+                                : at->own.angular_velocities)[link];
+}
+
+/* Leaves w alone where it is padding or a mass. */
+KERNEL_FUNCTION void store_row(const edited_env *at, uint32_t link, uint32_t row,
+                               padded_vector value) {
+    if (row == ROW_ORIENTATION) {
+        at->own.orientations[link].rotation = quaternion_of(value.xyz, value.w);
+        return;
+    }
+    (row == ROW_POSITION ? at->own.positions
+     : row == ROW_LINEAR ? at->own.linear_velocities
+                         : at->own.angular_velocities)[link]
+        .xyz = value.xyz;
+}
+
+/* One NaN is as good as another. */
+KERNEL_FUNCTION bool is_same_number(float first, float second) {
+    return first == second || (isnan(first) && isnan(second));
+}
+
+KERNEL_FUNCTION bool is_row_changed(const edited_env *at, uint32_t link, uint32_t row) {
+    padded_vector now = load_row(at, link, row);
+    padded_vector before = at->seen[link * LINK_ROWS + row];
+    return !is_same_number(now.xyz.x, before.xyz.x) || !is_same_number(now.xyz.y, before.xyz.y) ||
+           !is_same_number(now.xyz.z, before.xyz.z) ||
+           (row == ROW_ORIENTATION && !is_same_number(now.w, before.w));
+}
+
+/* By more than placing the link again, or normalising its rotation, would explain. */
+KERNEL_FUNCTION bool has_row_moved(const edited_env *at, uint32_t link, uint32_t row) {
+    const float rounding = 2e-6F;
+    padded_vector now = load_row(at, link, row);
+    padded_vector before = at->seen[link * LINK_ROWS + row];
+    float distance = sum(absolute(subtract(now.xyz, before.xyz))) +
+                     (row == ROW_ORIENTATION ? fabsf(now.w - before.w) : 0);
+    return !(distance <= rounding * (1 + sum(absolute(before.xyz))));
+}
+
+/* `kind` is 0 for positions and 1 for velocities. */
+KERNEL_FUNCTION bool are_dofs_changed(const edited_env *at, uint32_t first, uint32_t count,
+                                      uint32_t kind) {
+    const float *values = kind ? at->own.dof_velocities : at->own.dof_positions;
+    bool is_changed = false;
+    KERNEL_ROLLED
+    for (uint32_t dof = first; dof < first + count; dof++) {
+        is_changed = is_changed || !is_same_number(values[dof], at->seen_dofs[2 * dof + kind]);
+    }
+    return is_changed;
+}
+
+KERNEL_FUNCTION void copy_link(const edited_env *at, uint32_t link) {
+    const link_model *model = &at->given->tables.links[link];
+    KERNEL_UNROLLED
+    for (uint32_t row = 0; row < LINK_ROWS; row++) {
+        at->seen[link * LINK_ROWS + row] = load_row(at, link, row);
+    }
+    uint32_t end = model->first_dof + (model->kind == LINK_JOINTED ? model->slot_count : 0);
+    KERNEL_ROLLED
+    for (uint32_t dof = model->first_dof; dof < end; dof++) {
+        float *pair = at->seen_dofs + 2 * (uint64_t)dof;
+        pair[0] = at->own.dof_positions[dof];
+        pair[1] = at->own.dof_velocities[dof];
+    }
+}
+
+#endif
