@@ -7,6 +7,8 @@
 
 #include "compile/prelude/node.cuh"
 
+#define HEDDLE_FUSES
+
 namespace heddle {
 
 struct never;

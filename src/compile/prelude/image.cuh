@@ -56,11 +56,13 @@ HEDDLE_INLINE image_format format_of(word handle) {
 #endif
 }
 
-HEDDLE_INLINE char *address_in(word handle, const image_format &format, unsigned byte, unsigned y) {
+HEDDLE_INLINE word offset_in(const image_format &format, unsigned byte, unsigned y) {
     const bool fits_32_bits = word(format.row_bytes()) * unsigned(format.height) >> 32 == 0;
-    const word offset =
-        fits_32_bits ? word(y * format.row_bytes() + byte) : word(y) * format.row_bytes() + byte;
-    return global_pointer(handle & address_mask) + offset;
+    return fits_32_bits ? word(y * format.row_bytes() + byte) : word(y) * format.row_bytes() + byte;
+}
+
+HEDDLE_INLINE char *address_in(word handle, const image_format &format, unsigned byte, unsigned y) {
+    return global_pointer(handle & address_mask) + offset_in(format, byte, y);
 }
 
 // Nothing writes an input during the launch. Saying so lets a GPU start its loads early.

@@ -14,7 +14,10 @@ enum misuse : unsigned {
     bad_handle,
     mismatched_texture_type,
     mismatched_surface_type,
-    overflowing_cast
+    overflowing_cast,
+    stray_buffer_access,
+    stray_texture_write,
+    mismatched_atomic
 };
 
 HEDDLE_INLINE void report(misuse kind, unsigned line = 0) {

@@ -13,6 +13,7 @@ enum {
     SHADER_NAME_CAPACITY = 128,
     SHADER_MAX_AXES = 6,
     SHADER_MAX_BLOCK_BYTES = 65536,
+    SHADER_MAX_STRIDE = 16384, /* as in compile/prelude/shader/buffer.cuh */
     SHADER_NO_PARAMETER = -1
 };
 

@@ -28,11 +28,13 @@ static const char *whole_text(const translation *job) {
 }
 
 static bool run_request(translation *job, purpose goal) {
-    static const char *const options[] = {"-enable-machine-readable-diagnostics"};
+    /* The CUDA target has no typed buffers, and to our prelude one is a row of texels. */
+    static const char *const options[] = {"-enable-machine-readable-diagnostics",
+                                          "-DBuffer=Texture1D", "-DRWBuffer=RWTexture1D"};
     const slang_library *slang = job->slang;
     const shader_desc *desc = job->desc;
     void *request = job->requests[goal] = slang->create_request(slang->session);
-    slang->take_options(request, options, COUNT_OF(options));
+    slang->take_options(request, options, goal == FOR_CODE ? (int)COUNT_OF(options) : 1);
     slang->set_file_system(request, slang_file_system_create(job->files));
     slang->add_folder(request, "<folders>"); /* or it would not ask for #include <name> */
     int declared_target = desc->is_pass ? TARGET_HLSL : TARGET_SPIRV;
@@ -58,11 +60,11 @@ static heddle_status refuse(translation *job, purpose goal) {
 static heddle_status translate(const slang_library *slang, void *context) {
     translation *job = context;
     job->slang = slang;
-    if (!run_request(job, FOR_CODE)) {
-        return refuse(job, FOR_CODE);
-    }
     if (!run_request(job, FOR_LAYOUT)) {
         return refuse(job, FOR_LAYOUT);
+    }
+    if (!run_request(job, FOR_CODE)) {
+        return refuse(job, FOR_CODE);
     }
     job->warnings =
         slang_messages_read(job->files, slang->messages(job->requests[FOR_CODE])).warnings;
