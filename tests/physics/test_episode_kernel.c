@@ -39,9 +39,9 @@ static void lanes_share_out_words_and_bytes(void **state) {
 static void it_the_edits_and_the_clock_compile_for_old_and_recent_gpus(void **state) {
     (void)state;
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
-    static const char *const files[] = {"physics/episode/copy.kernel.c",
-                                        "physics/edits/edits.kernel.c",
-                                        "physics/playback/playback.kernel.c"};
+    static const char *const files[] = {
+        "physics/episode/copy.kernel.c", "physics/edits/edits.kernel.c",
+        "physics/playback/playback.kernel.c", "physics/bodies/keys.kernel.c"};
     for (size_t index = 0; index < 2 * COUNT_OF(files); index++) {
         engine_kernel kernel = {.file = files[index / 2], .files = physics_embedded_files};
         int architecture = index % 2 ? 90 : 75;

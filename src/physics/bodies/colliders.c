@@ -64,16 +64,34 @@ static void describe_broad_phase(const physics *world, void *first, void *steps)
     }
 }
 
-/* The engine's axis of a round shape or a plane is Z, and the keys' is Y. */
-static geometry_record geometry_of(const shape_model *shape) {
+/* The engine measures a hull from a point inside it, which need not be the middle. */
+static void measure_hull(const physics *world, uint32_t index, geometry_record *record) {
+    const scene_collider *collider = &world->model->physics.colliders.items[index];
+    const scene_hull *hull = &world->model->physics.hulls.items[collider->shape];
+    vector3 low = hull->points[0];
+    vector3 high = low;
+    for (uint32_t point = 1; point < hull->point_count; point++) {
+        low = minimum(low, hull->points[point]);
+        high = maximum(high, hull->points[point]);
+    }
+    record->sizes.xyz = scale(subtract(high, low), 0.5F);
+    record->position.xyz = pose_apply(collider->placed, add(low, record->sizes.xyz));
+}
+
+/* With the position in the frame of the body's prim. */
+static geometry_record geometry_of(const physics *world, const shape_model *shape) {
+    /* The engine's axis is Z. This undoes the scene's turn for a prim whose axis is Y. */
+    const quaternion y_to_z = {{0.5F, 0.5F, 0.5F}, 0.5F};
     const solid *form = &shape->form;
-    geometry_record record = {.orientation = {shape->placed.rotation}};
+    geometry_record record = {.position = {.xyz = shape->placed.position},
+                              .orientation = {shape->placed.rotation}};
     if (form->kind == KIND_SPHERE) {
         record.sizes.xyz.x = form->size.x;
-    } else if (form->kind == KIND_BOX || form->kind == KIND_HULL || form->kind == KIND_TRIANGLES) {
+    } else if (form->kind == KIND_BOX || form->kind == KIND_TRIANGLES) {
         record.sizes.xyz = form->half;
+    } else if (form->kind == KIND_HULL) {
+        measure_hull(world, shape->collider, &record);
     } else {
-        quaternion y_to_z = rotation_about(vector(1, 0, 0), HALF_TURN / 2);
         record.orientation.rotation = quaternion_multiply(shape->placed.rotation, y_to_z);
         record.sizes.xyz =
             form->kind == KIND_PLANE ? splat(0) : vector(form->size.x, form->size.z, 0);
@@ -84,7 +102,7 @@ static geometry_record geometry_of(const shape_model *shape) {
 static void describe_geometry(const physics *world, void *first, void *steps) {
     (void)steps;
     for (const shape_model *shape = world->host.shapes; shape < shapes_end(world); shape++) {
-        ((geometry_record *)first)[shape->collider] = geometry_of(shape);
+        ((geometry_record *)first)[shape->collider] = geometry_of(world, shape);
     }
 }
 
@@ -93,8 +111,8 @@ static void find_owners(const physics *world, key_source *sources) {
     for (const shape_model *shape = model->shapes; shape < shapes_end(world); shape++) {
         uint32_t link = shape->link;
         uint32_t root = link == NO_INDEX ? link : model->trees[model->links[link].tree].first_link;
-        sources[shape->collider] =
-            (key_source){.link = link, .root = root, .position = shape->placed.position};
+        sources[shape->collider] = (key_source){
+            .link = link, .root = root, .position = geometry_of(world, shape).position.xyz};
     }
 }
 
