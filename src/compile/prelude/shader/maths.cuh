@@ -153,6 +153,10 @@ HEDDLE_TYPED(I32_asdouble, int, double, (T low, T high), return __hiloint2double
 HEDDLE_TYPED(F64_asuint, uint, void, (double x, T *low, T *high), *low = __double2loint(x);
              *high = __double2hiint(x))
 
+template <class T> HEDDLE_INLINE vector<T, 4> dst(vector<T, 4> a, vector<T, 4> b) {
+    return {T(1), T(a.y * b.y), a.z, b.w};
+}
+
 #undef HEDDLE_TYPED
 #undef HEDDLE_REAL_FUNCTION
 #undef HEDDLE_OF_ONE

@@ -74,4 +74,16 @@ HEDDLE_EACH_OPERATOR(HEDDLE_BINARY_OPERATOR, HEDDLE_UNARY_OPERATOR)
 #undef HEDDLE_BINARY_OPERATOR
 #undef HEDDLE_UNARY_OPERATOR
 
+#define HEDDLE_WITH_SCALAR(symbol, result)                                                         \
+    template <class T, int height, int width>                                                      \
+    HEDDLE_INLINE constexpr auto operator symbol(Matrix<T, height, width> a, same<T> b) {          \
+        return a symbol makeMatrix<T, height, width>(b);                                           \
+    }                                                                                              \
+    template <class T, int height, int width>                                                      \
+    HEDDLE_INLINE constexpr auto operator symbol(same<T> a, Matrix<T, height, width> b) {          \
+        return makeMatrix<T, height, width>(a) symbol b;                                           \
+    }
+HEDDLE_EACH_OPERATOR(HEDDLE_WITH_SCALAR, HEDDLE_NOTHING)
+#undef HEDDLE_WITH_SCALAR
+
 } // namespace heddle::shader

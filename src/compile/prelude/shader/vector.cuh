@@ -39,6 +39,10 @@ template <class T, size_t count> struct FixedArray {
     template <class Index> HEDDLE_INLINE constexpr const T &operator[](Index index) const {
         return m_data[confined<count>(index)];
     }
+    // Slang takes a row's address as `matrix.rows + index`.
+    HEDDLE_INLINE constexpr T *operator+(int64_t index) const {
+        return const_cast<T *>(&(*this)[index]);
+    }
 };
 
 // Choosing among values, not addresses, lets the vector stay in registers.
@@ -154,6 +158,20 @@ HEDDLE_SHADER_VECTORS(double, double)
 HEDDLE_EACH_OPERATOR(HEDDLE_BINARY_OPERATOR, HEDDLE_UNARY_OPERATOR)
 #undef HEDDLE_BINARY_OPERATOR
 #undef HEDDLE_UNARY_OPERATOR
+
+// Slang spreads a scalar operand over the lanes itself, except in a table's initialiser.
+#define HEDDLE_WITH_SCALAR(symbol, result)                                                         \
+    template <class T, int lanes>                                                                  \
+    HEDDLE_INLINE constexpr auto operator symbol(vector<T, lanes> a, same<T> b) {                  \
+        return a symbol make_vector<T, lanes>(b);                                                  \
+    }                                                                                              \
+    template <class T, int lanes>                                                                  \
+    HEDDLE_INLINE constexpr auto operator symbol(same<T> a, vector<T, lanes> b) {                  \
+        return make_vector<T, lanes>(a) symbol b;                                                  \
+    }
+#define HEDDLE_NOTHING(symbol, result)
+HEDDLE_EACH_OPERATOR(HEDDLE_WITH_SCALAR, HEDDLE_NOTHING)
+#undef HEDDLE_WITH_SCALAR
 
 template <class T, int lanes>
 HEDDLE_INLINE vector<T, lanes> _slang_select(vector<boolean, lanes> condition, vector<T, lanes> a,

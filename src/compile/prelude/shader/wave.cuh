@@ -229,6 +229,19 @@ template <class T> HEDDLE_INLINE T _waveShuffleMultiple(own_quad, T value, int l
     return shader::__shfl_sync(cluster_mask(4), value, lane);
 }
 
+// For a matrix, Slang leaves these to the target.
+template <class T> HEDDLE_INLINE T QuadReadLaneAt(T value, uint lane) {
+    return _waveShuffleMultiple(own_quad(), value, (_getLaneId() & ~3u) | (lane & 3));
+}
+#define HEDDLE_READ_ACROSS(name, flipped)                                                          \
+    template <class T> HEDDLE_INLINE T QuadReadAcross##name(T value) {                             \
+        return QuadReadLaneAt(value, _getLaneId() ^ flipped);                                      \
+    }
+HEDDLE_READ_ACROSS(X, 1)
+HEDDLE_READ_ACROSS(Y, 2)
+HEDDLE_READ_ACROSS(Diagonal, 3)
+#undef HEDDLE_READ_ACROSS
+
 template <int = 0> HEDDLE_INLINE boolean _slang_quadAny(bool condition) {
     return ::__any_sync(cluster_mask(4), condition) != 0;
 }
