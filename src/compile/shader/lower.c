@@ -10,6 +10,7 @@
 #include "compile/plan.h"
 #include "compile/shader/program.h"
 #include "compile/shader/reflection.h"
+#include "compile/shader/respell.h"
 #include "compile/shader/rewrite.h"
 
 /* Of a launch's parameters, those that blocks may take by value. */
@@ -378,7 +379,8 @@ heddle_status shader_lower(arena *memory, const lowering_request *request, shade
     TRY(reflection_read(memory, request, &found));
     *takes = (shader_interface){.threads = {found.threads[0], found.threads[1], found.threads[2]}};
     lowering job = {memory, request, takes, .parameters.memory = memory, .body.memory = memory};
-    shader_program program = shader_program_make(memory, shader_rewrite(memory, request->cuda));
+    const char *cuda = shader_respell(memory, shader_rewrite(memory, request->cuda));
+    shader_program program = shader_program_make(memory, cuda);
     TRY(fill_program(&job, &found, &program));
     close_blocks(&job);
     if (takes->parameter_count > PLAN_MAX_ARGUMENTS) {

@@ -7,6 +7,7 @@
 
 #define GLOBALS_PREFIX "extern \"C\" __constant__ "
 #define ENTRY_PREFIX "extern \"C\" __global__ "
+#define TABLE_PREFIX "__device__ static const HEDDLE_TABLE "
 
 /* Sorts the declarations, each of which starts a line, and keeps their lines in the user's files.
  */
@@ -15,6 +16,7 @@ typedef struct sorter {
     const char *counted; /* `file` and `line` are those of this place */
     token file;
     long line;
+    string_list computed_tables; /* their names */
 } sorter;
 
 static void count_lines(sorter *sorted, const char *end) {
@@ -68,6 +70,30 @@ static void add_function(sorter *sorted, const char *start, const char *end) {
     text_append(&sorted->members, "%.*s\n", (int)(end - start), start);
 }
 
+/* Whether a table calls a function that a GPU's compiler cannot run, or holds a table that does. */
+static bool is_computed(sorter *sorted, token next, token last) {
+    static const char constant[] = " make_* boolean __half as_in_hlsl negation complement "
+                                   "int8_t uchar short ushort int uint longlong ulonglong float "
+                                   "double ";
+    arena *memory = sorted->members.memory;
+    token name = next;
+    for (; next.start < last.start && !token_is(next, "="); next = token_after(next)) {
+        name = next;
+    }
+    for (; next.start < last.start; next = token_after(next)) {
+        if (next.kind == TOKEN_NAME &&
+            (token_is(token_after(next), "(")
+                 ? !token_is_among(next, constant)
+                 : string_list_contains(&sorted->computed_tables,
+                                        string_copy_length(memory, next.start, next.length)))) {
+            ARRAY_PUSH(memory, &sorted->computed_tables,
+                       string_copy_length(memory, name.start, name.length));
+            return true;
+        }
+    }
+    return false;
+}
+
 static token add_declaration(sorter *sorted, token first) {
     if (token_is(first, "#")) {
         first.length = strcspn(first.start, "\n");
@@ -81,6 +107,10 @@ static token add_declaration(sorter *sorted, token first) {
     const char *start = first.start, *end = last.start + last.length;
     if (string_starts_with(start, GLOBALS_PREFIX)) {
         start += strlen(GLOBALS_PREFIX);
+        text_append(&sorted->members, "%.*s\n", (int)(end - start), start);
+    } else if (string_starts_with(start, TABLE_PREFIX) && is_computed(sorted, first, last)) {
+        append_located(sorted, &sorted->members, start);
+        start += strlen(TABLE_PREFIX);
         text_append(&sorted->members, "%.*s\n", (int)(end - start), start);
     } else if (!is_function || token_is(first, "struct")) {
         append_located(sorted, &sorted->outside, start);
