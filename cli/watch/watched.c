@@ -130,8 +130,9 @@ static void stamp_file(int folder, const char *name, survey *found) {
 
 /* Logs and editors' own files change too, and must not count. */
 static bool looks_like_source(const char *name) {
-    static const char *const extensions[] = {".cu",  ".cuh", ".h",    ".hpp",  ".inl", ".inc",
-                                             ".lua", ".usd", ".usda", ".usdc", ".usdz"};
+    static const char *const extensions[] = {
+        ".cu",   ".cuh",   ".h",   ".hpp", ".inl",  ".inc",  ".slang", ".slang-module",
+        ".hlsl", ".hlsli", ".lua", ".usd", ".usda", ".usdc", ".usdz"};
     const char *extension = strrchr(name, '.');
     for (size_t index = 0; extension && name[0] != '.' && index < COUNT_OF(extensions); index++) {
         if (strcasecmp(extension, extensions[index]) == 0) {

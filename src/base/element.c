@@ -25,6 +25,11 @@ static const char *lane_script_name(element_type type) {
 
 element_name element_script_name(element_type type) {
     element_name name;
+    if (type.code == kDLFloat && (type.lanes == 9 || type.lanes == 16)) {
+        snprintf(name.text, sizeof name.text, "%s%s", lane_script_name(type),
+                 type.lanes == 9 ? "3x3" : "4x4");
+        return name;
+    }
     /* With no precision, "%.d" prints nothing for zero. */
     snprintf(name.text, sizeof name.text, "%s%.d", lane_script_name(type),
              type.lanes > 1 ? type.lanes : 0);

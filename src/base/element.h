@@ -26,10 +26,15 @@ element_name element_array_name(element_type type);
 
 typedef struct layout {
     element_type element;
-    bool is_image; /* then rank is 2, and shape is {height, width} */
+    bool is_image; /* then shape is {width}, {height, width} or {height, width, depth} */
     int rank;
     int64_t shape[LAYOUT_MAX_RANK]; /* slowest axis first */
 } layout;
+
+/* An image with just a height and a width. Only shaders make the others. */
+static inline bool layout_is_picture(const layout *form) {
+    return form->is_image && form->rank == 2;
+}
 
 /* SIZE_MAX if the product overflows. */
 size_t layout_bytes(const layout *form);

@@ -41,6 +41,11 @@ static inline bool argument_has_resource(const plan_argument *argument) {
     return argument->kind != ARGUMENT_VALUE && argument->kind != ARGUMENT_ENV;
 }
 
+/* A shader takes heddle.random as 1 to 4 random words, in place of a heddle_random. */
+static inline bool argument_is_random_words(const plan_argument *argument) {
+    return argument->kind == ARGUMENT_RANDOM && argument->type.bits == 32;
+}
+
 static inline bool argument_is_handle(const plan_argument *argument) {
     return argument->kind == ARGUMENT_TEXTURE || argument->kind == ARGUMENT_SURFACE;
 }

@@ -131,7 +131,10 @@ heddle_status node_start(node *wired) {
     const node_definition *definition = &wired->definition;
     name_resources(wired);
     TRY(checks_open(wired));
-    script_desc desc = node_definition_script(definition, frame_describe(wired->owner)->report);
+    diagnostics *report = frame_describe(wired->owner)->report;
+    TRY_AT(node_path(wired),
+           node_definition_open_shader(&wired->memory, &wired->definition, report));
+    script_desc desc = node_definition_script(definition, report);
     desc.unread_outputs = &wired->unread_outputs;
     TRY(node_values_open(wired->shared->live, definition->prim, &desc, &wired->values));
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
@@ -168,6 +171,7 @@ static heddle_status open_kernel(node *started) {
                              .document = started->definition.document,
                              .path = started->definition.source,
                              .function = started->definition.function,
+                             .lowered = node_definition_lowered(&started->definition),
                              .name = node_path(started),
                              .script = started->definition.script,
                              .envs = settings->envs,

@@ -98,7 +98,8 @@ static heddle_status add_shader(heddle_node *node, heddle_stage *stage) {
     if (string_starts_with(path, "heddle:") || string_starts_with(path, "spg:")) {
         return define_shader(node, stage);
     }
-    static const char *const suffixes[] = {".cu", ".ptx", ".cubin", ".fatbin", ".lua"};
+    static const char *const suffixes[] = {".cu",    ".ptx",          ".cubin", ".fatbin",
+                                           ".slang", ".slang-module", ".hlsl",  ".lua"};
     for (size_t index = 0; index < COUNT_OF(suffixes); index++) {
         if (string_ends_with(path, suffixes[index])) {
             return refuse_kernel_file(&node->memory, path);

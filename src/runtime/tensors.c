@@ -39,7 +39,7 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,
                                 .writable = tensor_is_writable(found),
                                 .feedable = entry.fed != NULL,
-                                .is_image = desc->form.is_image};
+                                .is_image = layout_is_picture(&desc->form)};
     if (found->mirrored && !found->mirrored->is_viewed) {
         known.view.data = NULL; /* nothing would keep that memory up to date */
     }

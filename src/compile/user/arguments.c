@@ -133,10 +133,17 @@ void append_argument(text *code, const entry_request *entry, int index, const ch
                     address_of(code->memory, entry, index));
     } else if (argument->kind == ARGUMENT_RANDOM) {
         size_t first = argument_first_word(entry, index) + resource_words(argument);
-        text_append(code,
-                    "heddle_random_for(heddle_words[%zu], heddle_words[%zu] + heddle_env + "
-                    "heddle_step, %s)",
-                    first, first + 1, address_of(code->memory, entry, index));
+        const char *stream =
+            string_format(code->memory,
+                          "heddle_random_for(heddle_words[%zu], heddle_words[%zu] + heddle_env + "
+                          "heddle_step, %s)",
+                          first, first + 1, address_of(code->memory, entry, index));
+        if (argument_is_random_words(argument)) {
+            text_append(code, "heddle_as<%s, %d>({{%s.state, heddle_stream(%s, 0).state}})",
+                        kernel_type, position, stream, stream);
+        } else {
+            text_append(code, "%s", stream);
+        }
     } else {
         text_append(code, "heddle_as<%s, %d>(", kernel_type, position);
         append_value(code, entry, index);

@@ -98,6 +98,9 @@ static bool argument_fits(const plan_argument *argument, const kernel_parameter 
         return !takes_random(declared) && !parameter->is_pointer &&
                value_fits(argument->type, parameter);
     case ARGUMENT_RANDOM:
+        if (argument_is_random_words(argument)) {
+            return value_fits(argument->type, parameter);
+        }
         return !parameter->is_pointer && parameter->code == TYPE_CODE_OTHER &&
                parameter->size == sizeof(uint64_t) && (!declared || takes_random(declared));
     case ARGUMENT_ARRAY:

@@ -14,6 +14,12 @@ typedef struct audit {
     string_map seen; /* by the path of a prim */
 } audit;
 
+static heddle_status open_shader(audit *self, node_definition *definition) {
+    TRY_AT(usd_prim_path(definition->prim),
+           node_definition_open_shader(&self->memory, definition, self->desc->report));
+    return HEDDLE_OK;
+}
+
 static heddle_status add_unwired(audit *self, const usd_prim *prim) {
     if (string_map_get(&self->seen, usd_prim_path(prim))) {
         return HEDDLE_OK;
@@ -25,6 +31,7 @@ static heddle_status add_unwired(audit *self, const usd_prim *prim) {
     heddle_status status =
         node_definition_read(&self->memory, self->desc->stage, prim, &unheard, definition);
     diagnostics_free(&unheard);
+    status = status == HEDDLE_OK ? open_shader(self, definition) : status;
     if (status == HEDDLE_OK) {
         ARRAY_PUSH(&self->memory, &self->subjects, (audit_subject){.definition = definition});
     }
@@ -78,6 +85,7 @@ static heddle_status open_kernel(audit *self, audit_subject *subject, int archit
                              .document = definition->document,
                              .path = definition->source,
                              .function = definition->function,
+                             .lowered = node_definition_lowered(definition),
                              .name = path_of(subject),
                              .script = definition->script,
                              .envs =

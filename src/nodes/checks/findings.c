@@ -28,7 +28,7 @@ bool may_have_count(const launch_outline *launch, const layout *form) {
 
 static const char *suggest_grid(arena *memory, const launch_outline *launch, const layout *form) {
     const uint32_t *block = launch->shape.block;
-    if (!form->is_image) {
+    if (!layout_is_picture(form)) {
         return "make the grid cover it";
     }
     int64_t width = form->shape[1];
@@ -47,9 +47,10 @@ static const char *suggest_grid(arena *memory, const launch_outline *launch, con
 }
 
 static const char *describe_size(arena *memory, const layout *form) {
-    return form->is_image ? string_format(memory, "%" PRId64 " x %" PRId64 " pixels",
-                                          form->shape[1], form->shape[0])
-                          : string_format(memory, "%" PRIu64 " elements", element_count(form));
+    return layout_is_picture(form)
+               ? string_format(memory, "%" PRId64 " x %" PRId64 " pixels", form->shape[1],
+                               form->shape[0])
+               : string_format(memory, "%" PRIu64 " elements", element_count(form));
 }
 
 static const char *describe_extent(arena *memory, const launch_outline *launch) {
@@ -112,7 +113,7 @@ static bool ends_with_grid(const launch_outline *launch, const layout *form, uin
 static const char *describe_found(arena *memory, const layout *form, const uint32_t *tally) {
     uint32_t first = ~tally[TALLY_FOUND_START];
     uint32_t last = tally[TALLY_FOUND_END] - 1;
-    if (!form->is_image) {
+    if (!layout_is_picture(form)) {
         return string_format(memory, "from element %u to %u", first, last);
     }
     uint32_t width = (uint32_t)form->shape[1];
@@ -136,7 +137,7 @@ static bool has_margins(uint64_t start, uint64_t end, uint64_t size, uint64_t th
 /* Whether all is written but a border, as by a kernel that returns where it lacks neighbours. */
 static bool skips_border(const launch_outline *launch, const layout *form, const uint32_t *tally) {
     uint64_t written = element_count(form) - tally[TALLY_FOUND];
-    if (!form->is_image || written == 0) {
+    if (!layout_is_picture(form) || written == 0) {
         return false;
     }
     uint64_t width = (uint64_t)form->shape[1], height = (uint64_t)form->shape[0];
@@ -170,7 +171,8 @@ static heddle_status report(arena *memory, const node *started, const watched_re
                                 node_path(started), started->definition.source, watched->name,
                                 describe_found(memory, form, tally));
     }
-    if (!found || (!form->is_image && !ends_with_grid(launch, form, element_count(form) - found))) {
+    if (!found ||
+        (!layout_is_picture(form) && !ends_with_grid(launch, form, element_count(form) - found))) {
         return HEDDLE_OK;
     }
     if (skips_border(launch, form, tally)) {

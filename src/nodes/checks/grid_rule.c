@@ -61,12 +61,12 @@ static bool is_short(const node *planned, const launch_outline *launch, size_t o
     const layout *form = &launch->forms[output];
     size_t stored = measure_stores(planned, output);
     if (stored && launch->threads * (double)stored < (double)layout_bytes(form)) {
-        return form->is_image || (launch->threads > 1 && !may_have_count(launch, form) &&
-                                  !user_kernel_accumulates(planned->kernel));
+        return layout_is_picture(form) || (launch->threads > 1 && !may_have_count(launch, form) &&
+                                           !user_kernel_accumulates(planned->kernel));
     }
     const kernel_probe *probe = user_kernel_probe(planned->kernel);
     bool may_stride = probe && probe->declared.names_grid_extent;
-    return form->is_image && !may_stride && has_telltale_grid(launch, output);
+    return layout_is_picture(form) && !may_stride && has_telltale_grid(launch, output);
 }
 
 static bool is_turned(const layout *image, const layout *other) {

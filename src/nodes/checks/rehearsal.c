@@ -171,7 +171,8 @@ static heddle_status emit_search(const rehearsal *self, size_t index) {
         .lane_bytes = form->element.bits / 8U,
         .element_bytes = (uint32_t)element_bytes(form->element),
         .elements = (uint32_t)element_count(form),
-        .columns = (uint32_t)(form->is_image ? (uint64_t)form->shape[1] : element_count(form)),
+        .columns =
+            (uint32_t)(layout_is_picture(form) ? (uint64_t)form->shape[1] : element_count(form)),
         .parts = (uint32_t)parts};
     TRY(emit_job(self->planned, work));
     work.job = REHEARSAL_PUBLISH;

@@ -205,5 +205,6 @@ script_desc node_definition_script(const node_definition *definition, diagnostic
                          .value_count = definition->values.count,
                          .absent = definition->absent.items,
                          .absent_count = definition->absent.count,
+                         .shader = definition->shader ? &definition->shader->takes : NULL,
                          .report = report};
 }

@@ -53,20 +53,20 @@ static heddle_status check_readable(const node_definition *definition, const cha
 
 static heddle_status check_extension(const node_definition *definition, const char *extension) {
     static const char *const cuda[] = {".cu", ".ptx", ".cubin", ".fatbin"};
-    static const char *const slang[] = {".slang", ".slang-module", ".spv"};
     for (size_t index = 0; index < COUNT_OF(cuda); index++) {
         if (string_equal_in_any_case(extension, cuda[index])) {
             return HEDDLE_OK;
         }
     }
-    const char *problem = "is not CUDA source";
-    for (size_t index = 0; index < COUNT_OF(slang); index++) {
-        if (string_equal_in_any_case(extension, slang[index])) {
-            problem = "is for a Slang node, and those are not supported";
-        }
+    if (shader_language_of(extension, &(shader_language){0})) {
+        return HEDDLE_OK;
     }
-    usd_error_set(definition->prim, source_attribute,
-                  "'%s' %s; name a .cu, .ptx, .cubin or .fatbin file", definition->source, problem);
+    usd_error_set(definition->prim, source_attribute, "'%s' %s", definition->source,
+                  string_equal_in_any_case(extension, ".spv")
+                      ? "is SPIR-V, which needs a Vulkan backend, and Heddle has none; name the "
+                        ".slang or .hlsl file that it was compiled from"
+                      : "is neither CUDA nor a shader; name a .cu, .ptx, .cubin, .fatbin, .slang, "
+                        ".slang-module or .hlsl file");
     return HEDDLE_ERROR_UNSUPPORTED;
 }
 
@@ -151,6 +151,20 @@ heddle_status definition_read_source(definition_reader *reader) {
     TRY(read_text(reader, function_attribute, &definition->function));
     definition->function = definition->function[0] ? definition->function : usd_prim_name(prim);
     return use_files(reader->memory, definition);
+}
+
+heddle_status node_definition_open_shader(arena *memory, node_definition *definition,
+                                          diagnostics *report) {
+    shader_desc desc = {.document = definition->document,
+                        .path = definition->source,
+                        .entry = definition->function,
+                        .report = report};
+    if (!shader_language_of(usd_asset_name(memory, definition->source), &desc.language)) {
+        return HEDDLE_OK;
+    }
+    lowered_shader *opened = ARENA_NEW(memory, lowered_shader, 1);
+    definition->shader = opened;
+    return shader_open(memory, &desc, opened);
 }
 
 heddle_status node_declarations_read(arena *memory, const usd_stage *stage, const usd_prim *prim,

@@ -57,7 +57,8 @@ void descriptor_push_port(lua_State *lua, int port) {
 bool check_stateful(lua_State *lua, int index, const char *function) {
     for (int place = index; place <= lua_gettop(lua); place++) {
         if (lua_toboolean(lua, place) && (place > index || !lua_isboolean(lua, place))) {
-            sandbox_fail(lua, "argument %d of %s is %s; only cuda.stateful may follow the dtype",
+            sandbox_fail(lua,
+                         "argument %d of cuda.%s is %s; only cuda.stateful may follow the dtype",
                          place, function, describe(lua, place));
         }
     }
@@ -81,18 +82,55 @@ layout check_buffer(lua_State *lua, const char *function, int type_index, int64_
     return form;
 }
 
-static int make_image(lua_State *lua) {
+void check_texel_type(lua_State *lua, element_type type, const char *name) {
+    if (type.lanes > 4 || (type.lanes == 3 && type.bits < 32)) {
+        sandbox_fail(lua,
+                     "%s%s%sa texture or a typed buffer has no format for %s; use a dtype of 4 "
+                     "lanes, or a structured buffer",
+                     name ? "for '" : "", name ? name : "", name ? "', " : "",
+                     element_script_name(type).text);
+    }
+}
+
+static layout check_image(lua_State *lua) {
     layout form = {.is_image = true, .rank = 2};
     form.shape[1] = check_size(lua, 1, "the image's width", 1, PLAN_MAX_IMAGE_EXTENT);
     form.shape[0] = check_size(lua, 2, "the image's height", 1, PLAN_MAX_IMAGE_EXTENT);
-    form.element = dtype_check(lua, 3, "cuda.image");
-    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 4, "cuda.image"));
+    form.element = dtype_check(lua, 3, "image");
+    return form;
+}
+
+static int make_image(lua_State *lua) {
+    layout form = check_image(lua);
+    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 4, "image"));
+    return 1;
+}
+
+/* (width, height, dtype) or (shape, dtype) */
+int descriptor_make_texture(lua_State *lua) {
+    bool has_shape = lua_istable(lua, 1);
+    layout form = has_shape ? check_buffer(lua, "image", 2, 1) : check_image(lua);
+    form.is_image = true;
+    if (form.rank < 1 || form.rank > 3) {
+        sandbox_fail(lua,
+                     "the shape of slang.image has %d axes; give {width}, {height, width} or "
+                     "{height, width, depth}",
+                     form.rank);
+    }
+    for (int axis = 0; axis < form.rank; axis++) {
+        if (form.shape[axis] > PLAN_MAX_IMAGE_EXTENT) {
+            sandbox_fail(lua, "an image has at most %d texels on a side; use slang.empty",
+                         PLAN_MAX_IMAGE_EXTENT);
+        }
+    }
+    check_texel_type(lua, form.element, NULL);
+    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, has_shape ? 3 : 4, "image"));
     return 1;
 }
 
 static int make_buffer(lua_State *lua) {
-    layout form = check_buffer(lua, "cuda.empty", 2, 1);
-    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 3, "cuda.empty"));
+    layout form = check_buffer(lua, "empty", 2, 1);
+    push_descriptor(lua, NO_PORT, &form, check_stateful(lua, 3, "empty"));
     return 1;
 }
 

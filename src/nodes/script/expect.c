@@ -54,6 +54,10 @@ static int check_image(lua_State *lua) {
             "%s is a buffer; connect an image, whose axes are height, width and up to 4 channels",
             name);
     }
+    if (image->form.rank != 2) {
+        sandbox_fail(lua, "%s is an image of rank %d; connect one that has a height and a width",
+                     name, image->form.rank);
+    }
     element_type lane = image->form.element;
     lane.lanes = 1;
     element_name format = element_script_name(lane);

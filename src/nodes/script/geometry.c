@@ -1,4 +1,6 @@
 /* The block and the grid of a launch. */
+#include <string.h>
+
 #include "nodes/script/internal.h"
 
 enum { DEFAULT_ROW_THREADS = 256, DEFAULT_TILE_SIDE = 16 };
@@ -21,6 +23,11 @@ static const extent_rule grid_rule = {"grid",
                                       {"gridDimX", "gridDimY", "gridDimZ"},
                                       {INT32_MAX, PLAN_MAX_GRID_HEIGHT, PLAN_MAX_GRID_HEIGHT}};
 
+static const extent_rule threads_rule = {
+    .name = "numthreads",
+    .axes = {"the x of numthreads", "the y of numthreads", "the z of numthreads"},
+    .limits = {PLAN_MAX_BLOCK_THREADS, PLAN_MAX_BLOCK_THREADS, PLAN_MAX_BLOCK_DEPTH}};
+
 /* False if the launch, whose fields are at `index`, has no such key. Sets `was_cut` for the axes
  * that lost a fraction. */
 static bool extent_from_launch(lua_State *lua, int index, const extent_rule *rule,
@@ -31,6 +38,9 @@ static bool extent_from_launch(lua_State *lua, int index, const extent_rule *rul
         return false;
     }
     int count = type == LUA_TNUMBER ? 1 : check_list(lua, -1, rule->name);
+    if (script_of(lua)->shader && count != 3) {
+        sandbox_fail(lua, "%s has %d numbers; give exactly 3, as {x, y, z}", rule->name, count);
+    }
     if (count < 1 || count > 3) {
         sandbox_fail(lua, "%s has %d numbers; give 1 to 3", rule->name, count);
     }
@@ -91,9 +101,11 @@ static void cover_output(lua_State *lua, const script_port *output, launch_shape
         if (blocks < 1 || blocks > grid_rule.limits[axis]) {
             sandbox_fail(lua,
                          "to cover output '%s', %s would be %lld, outside 1 to %lld; give "
-                         "cuda.kernel a larger block, or a grid",
+                         "%s, or a grid",
                          output->name, grid_rule.axes[axis], (long long)blocks,
-                         (long long)grid_rule.limits[axis]);
+                         (long long)grid_rule.limits[axis],
+                         script_of(lua)->shader ? "it a larger numthreads"
+                                                : "cuda.kernel a larger block");
         }
         shape->grid[axis] = blocks;
     }
@@ -126,15 +138,45 @@ static void choose_block(lua_State *lua, int index, const script_port *output, u
     }
 }
 
+static void choose_threads(lua_State *lua, int index, uint32_t block[3]) {
+    script *program = script_of(lua);
+    const uint32_t *own = program->desc.shader->threads;
+    bool is_given = extent_from_launch(lua, index, &threads_rule, block, (bool[3]){0});
+    if (own[0]) {
+        if (is_given && !program->has_logged_threads && memcmp(own, block, 3 * sizeof *own) != 0) {
+            sandbox_report(lua, HEDDLE_LOG_INFO,
+                           "the shader's [numthreads(%u, %u, %u)] is used, and not the script's",
+                           own[0], own[1], own[2]);
+            program->has_logged_threads = true;
+        }
+        memcpy(block, own, 3 * sizeof *own);
+    } else if (!is_given) {
+        if (lua_getfield(lua, index, "grid") == LUA_TNIL) {
+            sandbox_fail(lua, "the launch has no group size and no grid; add [numthreads(x, y, z)] "
+                              "to the shader, or numthreads to slang.compute");
+        }
+        block[0] = block[1] = block[2] = 1;
+    }
+    if ((double)block[0] * block[1] * block[2] > PLAN_MAX_BLOCK_THREADS ||
+        block[2] > PLAN_MAX_BLOCK_DEPTH) {
+        sandbox_fail(lua, "numthreads is %u x %u x %u; use at most %d threads, and %d along z",
+                     block[0], block[1], block[2], PLAN_MAX_BLOCK_THREADS, PLAN_MAX_BLOCK_DEPTH);
+    }
+}
+
 void geometry_to_plan(lua_State *lua, int index, launch_plan *plan) {
     const script *program = script_of(lua);
     const script_port *output =
         program->desc.output_count ? &program->ports[program->input_count] : NULL;
     launch_shape *shape = &plan->shape;
-    choose_block(lua, index, output, shape->block);
+    if (program->shader) {
+        choose_threads(lua, index, shape->block);
+    } else {
+        choose_block(lua, index, output, shape->block);
+    }
     bool was_cut[3] = {0};
     if (extent_from_launch(lua, index, &grid_rule, shape->grid, was_cut) ||
-        extent_from_inputs(lua, &grid_rule, shape->grid)) {
+        (!program->shader && extent_from_inputs(lua, &grid_rule, shape->grid))) {
         check_rounding(lua, output, shape, was_cut);
         plan->grid_may_change = program->has_seen_change;
     } else {

@@ -16,6 +16,8 @@ typedef enum object_kind {
     OBJECT_UPLOAD,
     OBJECT_RESOURCE,
     OBJECT_LAUNCH,
+    OBJECT_BINDER,
+    OBJECT_GROUP,
     OBJECT_KIND_COUNT
 } object_kind;
 
@@ -46,6 +48,40 @@ typedef struct descriptor {
     bool is_stateful;
 } descriptor;
 
+/* A port or a memory, as cuda.array, TextureObject or SurfaceObject wraps it. */
+typedef struct resource_use {
+    object_kind kind;
+    argument_kind use;
+    resource_name name;
+    element_type type; /* zero lanes: the port's own */
+} resource_use;
+
+typedef enum matrix_order { ORDER_UNSTATED, ORDER_ROW_MAJOR, ORDER_COLUMN_MAJOR } matrix_order;
+
+/* Where a script says that a value lies in a shader's block, in bytes. A stride of zero is
+ * unstated. */
+typedef struct placement {
+    bool is_given, has_offset;
+    uint8_t stride_count;
+    uint32_t offset;
+    uint32_t strides[SHADER_MAX_AXES];
+    matrix_order order; /* with the next, the older way to give strides */
+    uint32_t major_stride;
+} placement;
+
+enum { VALUE_MAX_BYTES = 128 }; /* a double4x4 */
+
+/* What calling a dtype gives. */
+typedef struct typed_value {
+    object_kind kind;
+    argument_kind use; /* only an ARGUMENT_VALUE has `lanes` */
+    element_type type;
+    bool may_change;
+    const script_value_input *input; /* that it was made from; or NULL */
+    placement place;
+    uint64_t lanes[VALUE_MAX_BYTES / 8];
+} typed_value;
+
 /* An array for the device. Scripts cannot change one either. */
 typedef struct upload {
     object_kind kind;
@@ -54,6 +90,8 @@ typedef struct upload {
     /* If set, the array is whatever this input holds when the plan is made, and the rest is unused.
      */
     const script_value_input *input;
+    const script_value_input *origin; /* that it was made from in any way; or NULL */
+    placement place;
     layout form;
     bool is_fill, is_stateful; /* from zeros, ones or full, which may also describe an output */
     size_t pattern_bytes;
@@ -87,6 +125,7 @@ struct script {
     int input_count, port_count;
     packed_input *packed;                       /* [value-inputs] */
     const char *unknown_input, *unknown_output; /* explanations that list the real names */
+    struct shader_state *shader;                /* NULL for a CUDA kernel */
 
     const object_class *classes[OBJECT_KIND_COUNT];
     /* References into Lua's registry. */
@@ -97,7 +136,7 @@ struct script {
 
     int function_line;
     bool takes_params; /* the older form, f(inputs, outputs, params) */
-    bool has_logged_wrap;
+    bool has_logged_wrap, has_logged_threads, has_warned_of_dispatch;
     uint64_t last_serial;
 
     /* The present call. */
@@ -112,6 +151,10 @@ static inline script *script_of(lua_State *lua) {
     return (script *)sandbox_of(lua);
 }
 
+static inline bool port_is_input(lua_State *lua, int port) {
+    return port != NO_PORT && port < script_of(lua)->input_count;
+}
+
 /* ---- object.c ---- */
 
 void object_register(lua_State *lua, const object_class *class);
@@ -123,6 +166,8 @@ void *object_at(lua_State *lua, int index, object_kind kind);
 const char *key_at(lua_State *lua, int index);
 /* Ends an __index function that does not know its key. */
 int object_missing_field(lua_State *lua);
+/* The __index of an object whose only field is isValid. */
+int object_get_validity(lua_State *lua);
 /* The __newindex of fields that cannot be set. */
 int object_refuse_change(lua_State *lua);
 /* The usual __newindex: it refuses the class's fields, and keeps any other for the script. */
@@ -154,6 +199,8 @@ void lane_push(lua_State *lua, element_type type, const void *lane);
 
 /* Adds the dtypes to the table at the top of the stack. */
 void dtype_open(lua_State *lua);
+/* The same for the slang table, which has more. */
+void dtype_add_for_shaders(lua_State *lua);
 /* Equal types give the same object. */
 void dtype_push(lua_State *lua, element_type type);
 element_type dtype_check(lua_State *lua, int index, const char *function);
@@ -185,6 +232,12 @@ blob value_input_bytes(lua_State *lua, const script_value_input *input, uint64_t
 void value_open(lua_State *lua);
 /* Pushes a by-value argument made from `count` Lua values, starting at index `first`. */
 void value_push(lua_State *lua, element_type type, int first, int count);
+/* The same for a shader, where a layout may follow them. */
+void value_push_placed(lua_State *lua, element_type type, int first, int count);
+/* The by-value argument at `index`, or the one that the value-input there stands for. */
+typed_value value_take(lua_State *lua, int index);
+/* The same with its numbers, even if they differ by environment. */
+typed_value value_read(lua_State *lua, int index, element_type type);
 /* Fills one element from a value for each lane, a list of them, or one value for all. */
 void value_convert(lua_State *lua, element_type type, int first, int count, void *lanes);
 /* Pushes `.value` if a wrapper is at `index`, and else a copy of what is there. Returns whether
@@ -206,6 +259,12 @@ void upload_open(lua_State *lua);
 /* Pushes an array of the data at `index`, as `type` unless that has no lanes. False if it is not
  * data: a table, a string, a wrapper or such an array. */
 bool upload_push(lua_State *lua, int index, element_type type);
+/* Replaces the array at the top of the stack by a copy that has this layout. */
+void upload_place(lua_State *lua, const placement *place);
+/* Replaces the array at the top of the stack, if it is of bools, by one with a uint for each. */
+void upload_widen_bools(lua_State *lua);
+/* What it holds for the environment that is being planned. It may push a value, which has that. */
+script_extra upload_read(lua_State *lua, const upload *array);
 /* False unless the Lua value at `index` is such an array or a value-input. */
 bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_argument *argument);
 
@@ -213,6 +272,10 @@ bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_a
 
 /* Adds `image`, `empty` and `stateful` to the table at the top of the stack. */
 void descriptor_open(lua_State *lua);
+/* slang.image */
+int descriptor_make_texture(lua_State *lua);
+/* Fails unless a shader's texture or typed buffer can be made of this type. `name` may be NULL. */
+void check_texel_type(lua_State *lua, element_type type, const char *name);
 /* Pushes the descriptor of a described port. */
 void descriptor_push_port(lua_State *lua, int port);
 /* The buffer whose shape is argument 1 of `function`, and whose dtype is at `type_index`. */
@@ -259,6 +322,21 @@ void resource_open(lua_State *lua);
  * `position` counts from 1. Every output must be described. */
 bool resource_to_argument(lua_State *lua, int index, int position, script_result *result,
                           plan_argument *argument);
+/* slang.array */
+int resource_make_placed_array(lua_State *lua);
+const char *resource_label(lua_State *lua, resource_name name);
+
+typedef struct found_resource {
+    int index; /* as a plan counts resources */
+    const char *name;
+    const layout *form;
+} found_resource;
+
+/* Fails unless `name` means a port or a memory. */
+found_resource resource_find(lua_State *lua, resource_name name, int position,
+                             script_result *result);
+/* If the resource is an output, it becomes an image. */
+void resource_make_image(lua_State *lua, int resource, script_result *result);
 /* The resource that is `extra`, which is added unless the result has it. */
 int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra);
 /* The same for the tensor of a per-environment input. */
@@ -273,8 +351,25 @@ void geometry_to_plan(lua_State *lua, int index, launch_plan *plan);
 
 /* Adds `kernel` to the table at the top of the stack. */
 void launch_open(lua_State *lua);
+/* slang.compute, and its older name. */
+int launch_make_compute(lua_State *lua);
+int launch_make_dispatch(lua_State *lua);
 /* Turns what the function returned, at `index`, into a plan. */
 void launch_to_plan(lua_State *lua, int index, script_result *result);
+
+/* ---- slang.c, matching.c and placement.c ---- */
+
+/* Sets the global `slang`, once `cuda` is set. */
+void slang_open(lua_State *lua);
+/* For a script that has a shader. Needs no Lua. */
+void matching_create(script *program);
+/* Sets the plan's arguments from the fields of slang.compute, at `fields`. */
+void matching_to_plan(lua_State *lua, int fields, script_result *result);
+/* The layout at `index`, which may be nil. */
+placement placement_read(lua_State *lua, int index);
+/* Warns if value `position` of a block has a layout that its field contradicts. */
+void placement_compare(lua_State *lua, const placement *place, int position,
+                       const shader_field *field);
 
 /* ---- rtx.c and rtx_prim.c ---- */
 

@@ -1,51 +1,95 @@
-/* cuda.kernel, and the plan that is made from it once the function has returned. */
+/* cuda.kernel and slang.compute, and the plan that is made from one once the function has returned.
+ */
 #include <string.h>
 
 #include "nodes/script/internal.h"
+
+enum { KEY_COUNT = 8 };
+
+/* What differs between the two. */
+typedef struct launch_style {
+    const char *function, *list;
+    const char *keys[KEY_COUNT]; /* some of which have no effect */
+    size_t key_count;
+    const char *useful_keys;
+} launch_style;
+
+static const launch_style kernel_style = {
+    "cuda.kernel",
+    "args",
+    {"args", "block", "grid", "sharedMemSize", "order", "isValid", "stage", "maxThreadsPerBlock"},
+    8,
+    "args, block, grid or sharedMemSize"};
+static const launch_style compute_style = {
+    "slang.compute",
+    "bind",
+    {"bind", "grid", "numthreads", "order", "isValid", "stage"},
+    6,
+    "bind, numthreads or grid"};
 
 /* Its user value is a table of its fields, which are read only when the plan is made. */
 typedef struct launch {
     object_kind kind;
     int line;
+    const launch_style *style;
 } launch;
 
 /* ---- The launch object ---- */
 
 /* Any key is kept. One that looks meant to shape the launch gets a warning. */
-static void check_key(lua_State *lua, const char *key, bool may_be_a_setting) {
-    /* Those after sharedMemSize have no effect. */
-    static const char *const known[] = {"args",  "block",   "grid",  "sharedMemSize",
-                                        "order", "isValid", "stage", "maxThreadsPerBlock"};
-    for (size_t index = 0; index < COUNT_OF(known); index++) {
-        if (string_equal(known[index], key)) {
+static void check_key(lua_State *lua, const launch_style *style, const char *key,
+                      bool may_be_a_setting) {
+    for (size_t index = 0; index < style->key_count; index++) {
+        if (string_equal(style->keys[index], key)) {
             return;
         }
     }
-    if (may_be_a_setting || find_misspelt(key, known, COUNT_OF(known))) {
-        sandbox_report(lua, HEDDLE_LOG_WARNING,
-                       "cuda.kernel has no key '%.64s', and ignores it; use args, block, grid or "
-                       "sharedMemSize",
-                       key);
+    if (may_be_a_setting || find_misspelt(key, style->keys, style->key_count)) {
+        sandbox_report(lua, HEDDLE_LOG_WARNING, "%s has no key '%.64s', and ignores it; use %s",
+                       style->function, key, style->useful_keys);
     }
 }
 
-static int make_launch(lua_State *lua) {
+static int make_launch(lua_State *lua, const launch_style *style) {
     if (!lua_istable(lua, 1) || lua_gettop(lua) > 1) {
-        sandbox_fail(lua, "cuda.kernel takes one table; write cuda.kernel{args = {...}}");
+        sandbox_fail(lua, "%s takes one table; write %s{%s = {...}}", style->function,
+                     style->function, style->list);
     }
     launch *made = object_push(lua, OBJECT_LAUNCH, sizeof *made);
     made->line = sandbox_line(lua);
+    made->style = style;
     lua_createtable(lua, 0, 4);
     for (lua_pushnil(lua); lua_next(lua, 1); lua_settop(lua, 4)) {
-        const char *key =
-            lua_type(lua, 4) == LUA_TSTRING ? lua_tostring(lua, 4) : luaL_tolstring(lua, 4, NULL);
-        check_key(lua, key, lua_type(lua, 5) != LUA_TSTRING && !lua_isboolean(lua, 5));
+        bool is_group = style == &compute_style && lua_isinteger(lua, 4);
+        if (!is_group) {
+            const char *key = lua_type(lua, 4) == LUA_TSTRING ? lua_tostring(lua, 4)
+                                                              : luaL_tolstring(lua, 4, NULL);
+            check_key(lua, style, key, lua_type(lua, 5) != LUA_TSTRING && !lua_isboolean(lua, 5));
+        }
         lua_pushvalue(lua, 4);
         lua_pushvalue(lua, 5);
         lua_rawset(lua, 3);
     }
     lua_setiuservalue(lua, 2, 1);
     return 1;
+}
+
+static int make_kernel(lua_State *lua) {
+    return make_launch(lua, &kernel_style);
+}
+
+int launch_make_compute(lua_State *lua) {
+    return make_launch(lua, &compute_style);
+}
+
+int launch_make_dispatch(lua_State *lua) {
+    script *program = script_of(lua);
+    if (!program->has_warned_of_dispatch) {
+        sandbox_report(lua, HEDDLE_LOG_WARNING,
+                       "slang.dispatch is deprecated; write slang.compute");
+        program->has_warned_of_dispatch = true;
+    }
+    return launch_make_compute(lua);
 }
 
 /* Pushes the fields of the launch at index 1, with those that it has without being given them. */
@@ -55,6 +99,10 @@ static void push_fields(lua_State *lua) {
     if (lua_getfield(lua, fields, "isValid") == LUA_TNIL) {
         lua_pushboolean(lua, true);
         lua_setfield(lua, fields, "isValid");
+    }
+    if (lua_getfield(lua, fields, "args") == LUA_TNIL) {
+        lua_getfield(lua, fields, ((const launch *)lua_touserdata(lua, 1))->style->list);
+        lua_setfield(lua, fields, "args");
     }
     if (lua_getfield(lua, fields, "order") == LUA_TNIL) {
         lua_Integer count = lua_getfield(lua, fields, "args") == LUA_TTABLE ? luaL_len(lua, -1) : 0;
@@ -70,7 +118,7 @@ static void push_fields(lua_State *lua) {
 
 static int get_field(lua_State *lua) {
     const char *key = key_at(lua, 2);
-    if (string_equal(key, "isValid") || string_equal(key, "order")) {
+    if (string_equal(key, "isValid") || string_equal(key, "order") || string_equal(key, "args")) {
         push_fields(lua);
     } else {
         lua_getiuservalue(lua, 1, 1);
@@ -80,7 +128,7 @@ static int get_field(lua_State *lua) {
 }
 
 static int set_field(lua_State *lua) {
-    check_key(lua, key_at(lua, 2), false);
+    check_key(lua, ((const launch *)lua_touserdata(lua, 1))->style, key_at(lua, 2), false);
     lua_getiuservalue(lua, 1, 1);
     lua_insert(lua, 2);
     lua_rawset(lua, 2);
@@ -104,7 +152,7 @@ void launch_open(lua_State *lua) {
                                        .user_values = 1,
                                        .metamethods = metamethods};
     object_register(lua, &class);
-    lua_pushcfunction(lua, make_launch);
+    lua_pushcfunction(lua, make_kernel);
     lua_setfield(lua, -2, "kernel");
 }
 
@@ -142,9 +190,14 @@ static void read_arguments(lua_State *lua, int fields, script_result *result) {
 void launch_to_plan(lua_State *lua, int index, script_result *result) {
     script *program = script_of(lua);
     const launch *self = object_at(lua, index, OBJECT_LAUNCH);
-    if (!self) {
-        sandbox_fail(lua, "function '%s' returned %s; end it with return cuda.kernel{args = {...}}",
-                     program->desc.function, describe(lua, index));
+    const launch_style *style = program->shader ? &compute_style : &kernel_style;
+    if (!self || self->style != style) {
+        sandbox_fail(lua, "function '%s' returned %s%s; end it with return %s{%s = {...}}",
+                     program->desc.function, self ? self->style->function : describe(lua, index),
+                     !self             ? ""
+                     : program->shader ? ", but the node's source is a shader"
+                                       : ", but the node's source is CUDA",
+                     style->function, style->list);
     }
     program->box.fallback_line = self->line;
     result->plan.line = self->line;
@@ -154,9 +207,10 @@ void launch_to_plan(lua_State *lua, int index, script_result *result) {
         sandbox_fail(lua, "the launch's isValid was set to false; leave it true");
     }
     ports_to_result(lua, memory_check_self(lua), result);
-    read_arguments(lua, fields, result);
+    (program->shader ? matching_to_plan : read_arguments)(lua, fields, result);
     geometry_to_plan(lua, fields, &result->plan);
-    result->plan.shape.shared_bytes = lua_getfield(lua, fields, "sharedMemSize") == LUA_TNIL
-                                          ? 0
-                                          : check_size(lua, -1, "sharedMemSize", 0, INT32_MAX);
+    result->plan.shape.shared_bytes =
+        program->shader || lua_getfield(lua, fields, "sharedMemSize") == LUA_TNIL
+            ? 0
+            : check_size(lua, -1, "sharedMemSize", 0, INT32_MAX);
 }

@@ -45,6 +45,14 @@ int object_missing_field(lua_State *lua) {
     return sandbox_missing(lua, 2, lua_tostring(lua, -1));
 }
 
+int object_get_validity(lua_State *lua) {
+    if (!string_equal(key_at(lua, 2), "isValid")) {
+        return object_missing_field(lua);
+    }
+    lua_pushboolean(lua, true);
+    return 1;
+}
+
 int object_refuse_change(lua_State *lua) {
     sandbox_fail(lua, "'%s' of %s cannot be set; make a new one instead",
                  luaL_tolstring(lua, 2, NULL), class_at(lua, 1)->noun);

@@ -71,6 +71,10 @@ static void describe_as_filled(lua_State *lua, script_port *output, const upload
     if (layout_bytes(&filled->form) == 0) {
         sandbox_fail(lua, "output '%s' would be empty; give each axis at least 1", output->name);
     }
+    if (filled->pattern_bytes > sizeof output->fill.pattern) {
+        sandbox_fail(lua, "output '%s' cannot be filled with matrices; describe it with cuda.empty",
+                     output->name);
+    }
     output->form = filled->form;
     output->serial = filled->serial;
     output->is_stateful = filled->is_stateful;

@@ -1,38 +1,31 @@
 /* Arguments that refer to a port or a memory: texture objects, surface objects and pointers. */
 #include "nodes/script/internal.h"
 
-typedef struct resource {
-    object_kind kind;
-    argument_kind use;
-    resource_name name;
-    element_type type; /* zero lanes: the port's own */
-} resource;
+static const char *const function_names[] = {[ARGUMENT_ARRAY] = "array",
+                                             [ARGUMENT_TEXTURE] = "TextureObject",
+                                             [ARGUMENT_SURFACE] = "SurfaceObject"};
 
-static const char *const function_names[] = {[ARGUMENT_ARRAY] = "cuda.array",
-                                             [ARGUMENT_TEXTURE] = "cuda.TextureObject",
-                                             [ARGUMENT_SURFACE] = "cuda.SurfaceObject"};
-
-static bool is_input(lua_State *lua, int port) {
-    return port != NO_PORT && port < script_of(lua)->input_count;
+const char *resource_label(lua_State *lua, resource_name name) {
+    return name.port != NO_PORT ? script_of(lua)->ports[name.port].name
+           : name.memory        ? name.memory
+                                : "the new descriptor";
 }
 
 /* An output that is described as a buffer of rows, and written as a surface, is an image. */
-static bool becomes_image(lua_State *lua, const resource *wanted, const layout *form) {
+static bool becomes_image(lua_State *lua, const resource_use *wanted, const layout *form) {
     return wanted->use == ARGUMENT_SURFACE && !wanted->name.memory &&
-           !is_input(lua, wanted->name.port) && form->rank == 2 &&
+           !port_is_input(lua, wanted->name.port) && form->rank == 2 &&
            form->shape[0] <= PLAN_MAX_IMAGE_EXTENT && form->shape[1] <= PLAN_MAX_IMAGE_EXTENT;
 }
 
-static void check_use(lua_State *lua, const resource *wanted, const layout *form) {
+static void check_use(lua_State *lua, const resource_use *wanted, const layout *form) {
     int port = wanted->name.port;
-    const char *name = port != NO_PORT       ? script_of(lua)->ports[port].name
-                       : wanted->name.memory ? wanted->name.memory
-                                             : "cuda.empty(...)";
+    const char *name = resource_label(lua, wanted->name);
     if (wanted->use != ARGUMENT_ARRAY && !form->is_image) {
-        sandbox_fail(lua, "%s needs an image, but '%s' is a buffer; pass it with cuda.array",
+        sandbox_fail(lua, "cuda.%s needs an image, but '%s' is a buffer; pass it with cuda.array",
                      function_names[wanted->use], name);
     }
-    if (wanted->use == ARGUMENT_SURFACE && is_input(lua, port)) {
+    if (wanted->use == ARGUMENT_SURFACE && port_is_input(lua, port)) {
         sandbox_fail(lua,
                      "cuda.SurfaceObject needs an output, but '%s' is an input; read it with "
                      "cuda.TextureObject",
@@ -48,12 +41,12 @@ static void check_use(lua_State *lua, const resource *wanted, const layout *form
 static int make_resource(lua_State *lua, argument_kind use, element_type type) {
     const descriptor *given = object_at(lua, 1, OBJECT_DESCRIPTOR);
     if (!given) {
-        sandbox_fail(lua, "%s was given %s; give it a port from inputs or outputs, or %s",
+        sandbox_fail(lua, "cuda.%s was given %s; give it a port from inputs or outputs, or %s",
                      function_names[use], describe(lua, 1),
                      use == ARGUMENT_ARRAY ? "a list and a dtype" : "an image from self.memory");
     }
-    resource *made = object_push(lua, OBJECT_RESOURCE, sizeof *made);
-    *made = (resource){OBJECT_RESOURCE, use, given->resource, type};
+    resource_use *made = object_push(lua, OBJECT_RESOURCE, sizeof *made);
+    *made = (resource_use){OBJECT_RESOURCE, use, given->resource, type};
     layout form = given->form;
     form.is_image |= becomes_image(lua, made, &form);
     check_use(lua, made, &form);
@@ -69,9 +62,24 @@ static int make_surface(lua_State *lua) {
 }
 
 static int make_array(lua_State *lua) {
-    element_type type =
-        lua_isnoneornil(lua, 2) ? (element_type){0} : dtype_check(lua, 2, "cuda.array");
+    element_type type = lua_isnoneornil(lua, 2) ? (element_type){0} : dtype_check(lua, 2, "array");
     return upload_push(lua, 1, type) ? 1 : make_resource(lua, ARGUMENT_ARRAY, type);
+}
+
+/* (data [, dtype] [, layout]) */
+int resource_make_placed_array(lua_State *lua) {
+    bool has_dtype = !lua_istable(lua, 2) && lua_type(lua, 2) != LUA_TNUMBER;
+    placement place = placement_read(lua, has_dtype ? 3 : 2);
+    lua_settop(lua, has_dtype ? 2 : 1);
+    lua_settop(lua, 2);
+    make_array(lua);
+    if (place.is_given && !object_at(lua, -1, OBJECT_UPLOAD)) {
+        sandbox_fail(lua, "a layout is for an array of data in a block; leave it out for a port");
+    }
+    if (place.is_given) {
+        upload_place(lua, &place);
+    }
+    return 1;
 }
 
 static bool is_same_extra(const script_extra *left, const script_extra *right) {
@@ -124,68 +132,73 @@ static int find_port(lua_State *lua, resource_name name, int position) {
     return found;
 }
 
+found_resource resource_find(lua_State *lua, resource_name name, int position,
+                             script_result *result) {
+    const script *program = script_of(lua);
+    int port = find_port(lua, name, position);
+    if (port != NO_PORT) {
+        return (found_resource){port, program->ports[port].name, &program->ports[port].form};
+    }
+    script_extra memory;
+    if (!memory_find(lua, name, position, &memory)) {
+        sandbox_fail(lua,
+                     "entry %d of args uses a descriptor that belongs to no output or memory; "
+                     "assign it to outputs[\"NAME\"] or self.memory[\"NAME\"] in every call",
+                     position);
+    }
+    int index = resource_add_extra(lua, result, &memory);
+    return (found_resource){index, memory.name, &result->extras[index - program->port_count].form};
+}
+
+void resource_make_image(lua_State *lua, int resource, script_result *result) {
+    script *program = script_of(lua);
+    if (resource >= program->input_count && resource < program->port_count) {
+        program->ports[resource].form.is_image = true;
+        result->outputs[resource - program->input_count].is_image = true;
+    }
+}
+
 /* A descriptor that is passed as it is means the usual thing for its kind. */
-static resource usual_use(lua_State *lua, const descriptor *given) {
-    resource usual = {.use = ARGUMENT_ARRAY, .name = given->resource};
+static resource_use usual_use(lua_State *lua, const descriptor *given) {
+    resource_use usual = {.use = ARGUMENT_ARRAY, .name = given->resource};
     if (given->form.is_image) {
-        usual.use = is_input(lua, given->resource.port) ? ARGUMENT_TEXTURE : ARGUMENT_SURFACE;
+        usual.use = port_is_input(lua, given->resource.port) ? ARGUMENT_TEXTURE : ARGUMENT_SURFACE;
     }
     return usual;
 }
 
 bool resource_to_argument(lua_State *lua, int index, int position, script_result *result,
                           plan_argument *argument) {
-    const resource *wrapped = object_at(lua, index, OBJECT_RESOURCE);
+    const resource_use *wrapped = object_at(lua, index, OBJECT_RESOURCE);
     const descriptor *bare = object_at(lua, index, OBJECT_DESCRIPTOR);
     const upload *array = object_at(lua, index, OBJECT_UPLOAD);
-    resource wanted;
+    resource_use wanted;
     if (wrapped || bare) {
         wanted = wrapped ? *wrapped : usual_use(lua, bare);
     } else if (array && array->is_fill) {
-        wanted =
-            (resource){.use = ARGUMENT_ARRAY, .name = {.port = NO_PORT, .serial = array->serial}};
+        wanted = (resource_use){.use = ARGUMENT_ARRAY,
+                                .name = {.port = NO_PORT, .serial = array->serial}};
     } else {
         return false;
     }
-    /* The wrapper may be older than the layout. */
-    const layout *form = NULL;
-    script_extra memory;
     wanted.name.port = find_port(lua, wanted.name, position);
-    if (wanted.name.port != NO_PORT) {
-        layout *own = &script_of(lua)->ports[wanted.name.port].form;
-        if (becomes_image(lua, &wanted, own)) {
-            own->is_image = true;
-            result->outputs[wanted.name.port - script_of(lua)->input_count].is_image = true;
-        }
-        form = own;
-        argument->resource = wanted.name.port;
-    } else if (array) {
+    if (array && wanted.name.port == NO_PORT) {
         return false;
-    } else if (memory_find(lua, wanted.name, position, &memory)) {
-        form = &memory.form;
-        argument->resource = resource_add_extra(lua, result, &memory);
-    } else {
-        sandbox_fail(lua,
-                     "entry %d of args uses a descriptor that belongs to no output or memory; "
-                     "assign it to outputs[\"NAME\"] or self.memory[\"NAME\"] in every call",
-                     position);
     }
-    check_use(lua, &wanted, form);
+    found_resource found = resource_find(lua, wanted.name, position, result);
+    const layout *form = found.form;
+    if (becomes_image(lua, &wanted, form)) {
+        resource_make_image(lua, found.index, result);
+    }
+    check_use(lua, &wanted, form); /* the wrapper may be older than the layout */
+    argument->resource = found.index;
     argument->kind = wanted.use;
     argument->type = wanted.type.lanes ? wanted.type : form->element;
     return true;
 }
 
-static int get_field(lua_State *lua) {
-    if (!string_equal(key_at(lua, 2), "isValid")) {
-        return object_missing_field(lua);
-    }
-    lua_pushboolean(lua, true);
-    return 1;
-}
-
 void resource_open(lua_State *lua) {
-    static const luaL_Reg metamethods[] = {{"__index", get_field}, {NULL, NULL}};
+    static const luaL_Reg metamethods[] = {{"__index", object_get_validity}, {NULL, NULL}};
     static const object_class class = {.kind = OBJECT_RESOURCE,
                                        .name = "SpgArgWrapper",
                                        .noun = "a resource argument",

@@ -72,11 +72,41 @@ static _Noreturn void stop(lua_State *lua, heddle_status status) {
     __builtin_unreachable();
 }
 
+typedef struct wording {
+    char text[1024];
+} wording;
+
+static const char *reword(const sandbox *box, const char *words, wording *room) {
+    static const char *const pairs[][2] = {
+        {"cuda.kernel", "slang.compute"}, {"cuda.", "slang."}, {" of args", " of bind"}};
+    size_t length = 0;
+    /* No word grows by a half. */
+    if (!box->is_for_shader || strlen(words) > sizeof room->text / 2) {
+        return words;
+    }
+    while (*words) {
+        size_t pair = 0;
+        while (pair < COUNT_OF(pairs) && !string_starts_with(words, pairs[pair][0])) {
+            pair++;
+        }
+        if (pair == COUNT_OF(pairs)) {
+            room->text[length++] = *words++;
+            continue;
+        }
+        memcpy(room->text + length, pairs[pair][1], strlen(pairs[pair][1]));
+        length += strlen(pairs[pair][1]);
+        words += strlen(pairs[pair][0]);
+    }
+    room->text[length] = '\0';
+    return room->text;
+}
+
 void sandbox_fail(lua_State *lua, const char *format, ...) {
     sandbox *box = sandbox_of(lua);
     va_list arguments;
     va_start(arguments, format);
-    plain_format_list(box->message, sizeof box->message, format, arguments);
+    plain_format_list(box->message, sizeof box->message, reword(box, format, &(wording){0}),
+                      arguments);
     va_end(arguments);
     stop(lua, HEDDLE_ERROR_SCRIPT);
 }
@@ -179,7 +209,7 @@ void sandbox_report(lua_State *lua, heddle_log_level level, const char *format, 
     char message[sizeof box->message];
     va_list arguments;
     va_start(arguments, format);
-    plain_format_list(message, sizeof message, format, arguments);
+    plain_format_list(message, sizeof message, reword(box, format, &(wording){0}), arguments);
     va_end(arguments);
     sandbox_log(lua, level,
                 lua_pushfstring(lua, "%s:%d: %s", box->path, sandbox_line(lua), message));
@@ -232,7 +262,7 @@ static heddle_status explain_failure(sandbox *box, int outcome) {
     const sandbox_miss *miss = &box->miss;
     if (miss->explanation && (miss->line == line || strstr(message, "nil"))) {
         return FAIL(status, "%s:%d: %s; '%s' %s", box->path, line, message, miss->name,
-                    miss->explanation);
+                    reword(box, miss->explanation, &(wording){0}));
     }
     return FAIL(status, "%s:%d: %s%s", box->path, line, message, cure);
 }

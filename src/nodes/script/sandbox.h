@@ -28,6 +28,9 @@ typedef struct sandbox_miss {
 typedef struct sandbox {
     const char *path, *node;
     diagnostics *report;
+    /* The messages that both tables share are written in CUDA's words. This puts Slang's in their
+     * formats; a word that has to stay is passed as an argument. */
+    bool is_for_shader;
 
     lua_State *main;
     /* Scripts run on a coroutine, whose stack outlives an error and so tells its line even when

@@ -76,14 +76,19 @@ static heddle_status load(script *program) {
         TRY(usd_asset_read_text(desc->document, &program->memory, desc->path, &program->source));
     }
     ports_create(program);
+    if (desc->shader) {
+        matching_create(program);
+    }
     TRY(sandbox_open(&program->box));
     return sandbox_run(&program->box, run_top_level, &program->source);
 }
 
 /* Destroys the script if that fails. */
 static heddle_status start(script *program, diagnostics *report, script **loaded) {
-    program->box =
-        (sandbox){.path = program->desc.path, .node = program->desc.node, .report = report};
+    program->box = (sandbox){.path = program->desc.path,
+                             .node = program->desc.node,
+                             .report = report,
+                             .is_for_shader = program->desc.shader != NULL};
     heddle_status status = load(program);
     if (status != HEDDLE_OK) {
         script_destroy(program);

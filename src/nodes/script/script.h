@@ -50,6 +50,7 @@ typedef struct script_desc {
     const script_absent_input *absent;
     size_t absent_count;
     const uint64_t *unread_outputs; /* a bit for each that is connected to nothing; may be NULL */
+    const shader_interface *shader; /* NULL for a CUDA kernel */
     diagnostics *report;
     script_host host;
 } script_desc;
@@ -72,7 +73,7 @@ typedef struct script_extra {
     size_t pattern_bytes;
     uint64_t serial;
     bool is_per_env;
-    size_t value_index;
+    size_t value_index; /* of a shader's block, its index */
 } script_extra;
 
 /* What an output holds before each launch, if cuda.zeros, ones or full described it. */

@@ -82,7 +82,7 @@ static void push_from_string(lua_State *lua, int index, element_type type) {
 
 static void push_from_value(lua_State *lua, int index, element_type type) {
     lua_getfield(lua, index, "dtype");
-    element_type own = dtype_check(lua, -1, "cuda.array");
+    element_type own = dtype_check(lua, -1, "array");
     type = type.lanes ? type : own;
     value_convert(lua, type, index, 1, push_upload(lua, type, element_bytes(type))->bytes);
 }
@@ -157,6 +157,7 @@ static void push_from_input(lua_State *lua, int index, element_type type) {
     } else {
         push_converted(lua, input, 0, type);
     }
+    ((upload *)lua_touserdata(lua, -1))->origin = input;
 }
 
 bool upload_push(lua_State *lua, int index, element_type type) {
@@ -181,6 +182,55 @@ bool upload_push(lua_State *lua, int index, element_type type) {
     return true;
 }
 
+static script_extra contents_of(lua_State *lua, const upload *array) {
+    if (array->input) {
+        return view_input(lua, array->input, array->type);
+    }
+    return (script_extra){.kind = EXTRA_UPLOAD,
+                          .name = array->origin    ? array->origin->name
+                                  : array->is_fill ? "a filled array"
+                                                   : "a list",
+                          .form = array->form,
+                          .bytes = array->bytes,
+                          .pattern_bytes = array->pattern_bytes,
+                          .serial = array->serial};
+}
+
+script_extra upload_read(lua_State *lua, const upload *array) {
+    if (array->input && array->input->is_per_env) {
+        push_converted(lua, array->input, 0, array->type);
+        array = lua_touserdata(lua, -1);
+    }
+    return contents_of(lua, array);
+}
+
+void upload_place(lua_State *lua, const placement *place) {
+    size_t bytes = lua_rawlen(lua, -1);
+    const upload *given = lua_touserdata(lua, -1);
+    upload *copy = memcpy(object_push(lua, OBJECT_UPLOAD, bytes), given, bytes);
+    copy->place = *place;
+    lua_remove(lua, -2);
+}
+
+void upload_widen_bools(lua_State *lua) {
+    int top = lua_gettop(lua);
+    const upload *given = lua_touserdata(lua, top);
+    if (given->type.code != kDLBool) {
+        return;
+    }
+    script_extra bools = upload_read(lua, given);
+    element_type type = {kDLUInt, 32, given->type.lanes};
+    upload *made = push_upload(lua, type, bools.pattern_bytes * sizeof(uint32_t));
+    made->form = bools.form;
+    made->form.element = type;
+    made->origin = given->origin;
+    for (size_t index = 0; index < bools.pattern_bytes; index++) {
+        made->bytes[index * sizeof(uint32_t)] = ((const char *)bools.bytes)[index];
+    }
+    lua_replace(lua, top);
+    lua_settop(lua, top);
+}
+
 bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_argument *argument) {
     if (value_input_at(lua, index)) {
         push_from_input(lua, index, (element_type){0});
@@ -190,15 +240,7 @@ bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_a
     if (!array) {
         return false;
     }
-    script_extra extra = {.kind = EXTRA_UPLOAD,
-                          .name = array->is_fill ? "a filled array" : "a list",
-                          .form = array->form,
-                          .bytes = array->bytes,
-                          .pattern_bytes = array->pattern_bytes,
-                          .serial = array->serial};
-    if (array->input) {
-        extra = view_input(lua, array->input, array->type);
-    }
+    script_extra extra = contents_of(lua, array);
     argument->kind = ARGUMENT_ARRAY;
     argument->type = array->type;
     argument->is_file = array->input && array->input->value->scalar == USD_SCALAR_ASSET;
@@ -222,15 +264,15 @@ static int make_filled(lua_State *lua, const char *function, int type_index, int
 }
 
 static int make_zeros(lua_State *lua) {
-    return make_filled(lua, "cuda.zeros", 2, lua_upvalueindex(1));
+    return make_filled(lua, "zeros", 2, lua_upvalueindex(1));
 }
 
 static int make_ones(lua_State *lua) {
-    return make_filled(lua, "cuda.ones", 2, lua_upvalueindex(1));
+    return make_filled(lua, "ones", 2, lua_upvalueindex(1));
 }
 
 static int make_full(lua_State *lua) {
-    return make_filled(lua, "cuda.full", 3, 2);
+    return make_filled(lua, "full", 3, 2);
 }
 
 /* ---- The objects ---- */

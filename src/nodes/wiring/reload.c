@@ -8,18 +8,31 @@ static void watch_asset(watched_node *self, const char *asset) {
     }
 }
 
-/* A source that cannot be read is reported by whoever compiles it. */
-static void watch_includes(watched_node *self) {
-    const node_definition *definition = &self->runner.definition;
-    arena scratch = {0};
+/* A source that cannot be read, or that has a mistake, is reported by whoever compiles it. */
+static string_list find_includes(arena *scratch, node_definition definition) {
     user_source source;
-    if (usd_asset_is_file(definition->source) &&
-        string_ends_with(string_lower(&scratch, definition->source), ".cu") &&
-        user_source_read(&scratch, NULL, definition->source, definition->function, &source) ==
+    if (string_ends_with(string_lower(scratch, definition.source), ".cu") &&
+        user_source_read(scratch, NULL, definition.source, definition.function, &source) ==
             HEDDLE_OK) {
-        for (size_t index = 0; index < source.includes.sought.count; index++) {
-            watch_asset(self, source.includes.sought.items[index]);
-        }
+        return source.includes.sought;
+    }
+    diagnostics unheard = {0};
+    definition.document = NULL;
+    definition.shader = NULL;
+    heddle_status status = node_definition_open_shader(scratch, &definition, &unheard);
+    (void)status;
+    diagnostics_free(&unheard);
+    return definition.shader ? definition.shader->source.includes.sought : (string_list){0};
+}
+
+static void watch_includes(watched_node *self) {
+    if (!usd_asset_is_file(self->runner.definition.source)) {
+        return;
+    }
+    arena scratch = {0};
+    string_list sought = find_includes(&scratch, self->runner.definition);
+    for (size_t index = 0; index < sought.count; index++) {
+        watch_asset(self, sought.items[index]);
     }
     arena_free(&scratch);
 }
