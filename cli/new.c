@@ -15,25 +15,46 @@
 enum { NAME_LIMIT = 64, TEMPLATE_LIMIT = 16384 };
 
 /* The words of the templates that are replaced. */
-enum { WORD_FILE, WORD_PRIM, WORD_KERNEL, WORD_ANNOTATIONS, WORD_COUNT };
-static const char *const words[WORD_COUNT] = {"NODE_FILE", "NODE_PRIM", "NODE_KERNEL",
-                                              "NODE_ANNOTATIONS"};
+enum { WORD_FILE, WORD_SOURCE, WORD_PRIM, WORD_KERNEL, WORD_ANNOTATIONS, WORD_COUNT };
+static const char *const words[WORD_COUNT] = {"NODE_FILE", "NODE_SOURCE", "NODE_PRIM",
+                                              "NODE_KERNEL", "NODE_ANNOTATIONS"};
 
 /* A written file's name is `start`, then the node's name if there is an `end`, then that. */
-static const struct {
+typedef struct part {
     const char *template, *start, *end, *purpose;
-} parts[] = {{"node.cu", "", ".cu", "the kernel"},
-             {"node.cu.lua", "", ".cu.lua", "its launch script"},
-             {"node.usda", "", ".usda", "its inputs and outputs"},
-             {"scene.usda", "scene.usda", NULL, "a scene that uses it"},
-             {"test_node.py", "test_", ".py", "a unit test"},
-             {"luarc.json", ".luarc.json", NULL, "completion in editors, for the script"}};
+} part;
+
+enum { LANGUAGE_PARTS = 2, PART_COUNT = 6 };
+
+typedef struct language {
+    const char *name;
+    part parts[LANGUAGE_PARTS];
+} language;
+
+static const language languages[] = {
+    {"cuda",
+     {{"node.cu", "", ".cu", "the kernel"}, {"node.cu.lua", "", ".cu.lua", "its launch script"}}},
+    {"slang",
+     {{"node.slang", "", ".slang", "the shader"},
+      {"node.slang.lua", "", ".slang.lua", "its launch script"}}}};
+
+static const part common_parts[PART_COUNT - LANGUAGE_PARTS] = {
+    {"node.usda", "", ".usda", "its inputs and outputs"},
+    {"scene.usda", "scene.usda", NULL, "a scene that uses it"},
+    {"test_node.py", "test_", ".py", "a unit test"},
+    {"luarc.json", ".luarc.json", NULL, "completion in editors, for the script"}};
 
 typedef struct project {
+    const language *written_in;
     file_path folder, templates;
     file_path meanings[WORD_COUNT];
-    file_path files[COUNT_OF(parts)];
+    file_path files[PART_COUNT];
 } project;
+
+static const part *part_at(const project *plan, size_t index) {
+    return index < LANGUAGE_PARTS ? &plan->written_in->parts[index]
+                                  : &common_parts[index - LANGUAGE_PARTS];
+}
 
 /* ---- Names ---- */
 
@@ -63,6 +84,7 @@ static bool choose_names(const char *name, project *plan) {
     bool is_render_var = strcmp(name, "LdrColor") == 0 || strcmp(name, "Result") == 0;
     bool is_taken = strcmp(lower, "heddle") == 0; /* by the code that calls a kernel */
     return path_format(&plan->meanings[WORD_FILE], "%s", name) &&
+           path_format(&plan->meanings[WORD_SOURCE], "%s%s", name, part_at(plan, 0)->end) &&
            path_format(&plan->meanings[WORD_PRIM], "%s%s", identifier,
                        is_render_var ? "Node" : "") &&
            path_format(&plan->meanings[WORD_KERNEL], "%s%s_kernel", lower, is_taken ? "_node" : "");
@@ -87,11 +109,12 @@ static bool find_annotations(file_path *escaped) {
 }
 
 static bool name_files(project *plan) {
-    for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        const char *end = parts[index].end;
+    for (size_t index = 0; index < PART_COUNT; index++) {
+        const char *end = part_at(plan, index)->end;
         struct stat facts;
-        if (!path_format(&plan->files[index], "%s/%s%s%s", plan->folder.text, parts[index].start,
-                         end ? plan->meanings[WORD_FILE].text : "", end ? end : "")) {
+        if (!path_format(&plan->files[index], "%s/%s%s%s", plan->folder.text,
+                         part_at(plan, index)->start, end ? plan->meanings[WORD_FILE].text : "",
+                         end ? end : "")) {
             return false;
         }
         if (lstat(plan->files[index].text, &facts) == 0) {
@@ -139,7 +162,7 @@ static void fill_in(const project *plan, const char *text, FILE *stream) {
 static bool write_part(const project *plan, size_t index) {
     char text[TEMPLATE_LIMIT];
     const char *path = plan->files[index].text;
-    if (!read_template(plan, parts[index].template, text)) {
+    if (!read_template(plan, part_at(plan, index)->template, text)) {
         return false;
     }
     folders_make_for(path);
@@ -160,10 +183,10 @@ static bool write_part(const project *plan, size_t index) {
 static bool write_parts(const project *plan) {
     bool had_folder = access(plan->folder.text, F_OK) == 0;
     size_t written = 0;
-    while (written < COUNT_OF(parts) && write_part(plan, written)) {
+    while (written < PART_COUNT && write_part(plan, written)) {
         written++;
     }
-    if (written == COUNT_OF(parts)) {
+    if (written == PART_COUNT) {
         return true;
     }
     while (written > 0) {
@@ -187,8 +210,9 @@ static void print_for_shell(const char *path) {
 static void print_next_steps(const project *plan) {
     int width = (int)(strlen(plan->meanings[WORD_FILE].text) + strlen(".luarc.json"));
     printf("Wrote, in %s:\n", plan->folder.text);
-    for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        printf("  %-*s %s\n", width, last_name(plan->files[index].text), parts[index].purpose);
+    for (size_t index = 0; index < PART_COUNT; index++) {
+        printf("  %-*s %s\n", width, last_name(plan->files[index].text),
+               part_at(plan, index)->purpose);
     }
     fputs("\nNext:\n  cd ", stdout);
     print_for_shell(plan->folder.text);
@@ -197,18 +221,53 @@ static void print_next_steps(const project *plan) {
          "  python -m pytest");
 }
 
+static bool choose_language(const char *name, project *plan) {
+    for (size_t index = 0; name && index < COUNT_OF(languages); index++) {
+        if (strcmp(name, languages[index].name) == 0) {
+            plan->written_in = &languages[index];
+            return true;
+        }
+    }
+    return FAIL("--language takes cuda or slang; write, say, `heddle new Blur --language slang`");
+}
+
+/* Gives the node's folder; or NULL, after an error. */
+static const char *read_arguments(char **arguments, project *plan) {
+    const char *folder = NULL;
+    bool has_dashes = false, is_wrong = false;
+    for (; *arguments && !is_wrong; arguments++) {
+        const char *next = *arguments;
+        if (has_dashes || next[0] != '-') {
+            is_wrong = folder != NULL;
+            folder = next;
+        } else if (strcmp(next, "--") == 0) {
+            has_dashes = true;
+        } else if (strcmp(next, "--language") == 0 || starts_with(next, "--language=")) {
+            if (!choose_language(strchr(next, '=') ? strchr(next, '=') + 1 : *++arguments, plan)) {
+                return NULL;
+            }
+        } else {
+            is_wrong = true;
+        }
+    }
+    if (!folder || is_wrong) {
+        console_error("`heddle new` takes one name, and no option but --language; write, say, "
+                      "`heddle new Blur`");
+        return NULL;
+    }
+    return folder;
+}
+
 int command_new(char **arguments) {
-    bool has_dashes = *arguments && strcmp(*arguments, "--") == 0;
-    const char *folder = arguments[has_dashes];
-    if (!folder || arguments[has_dashes + 1] || (!has_dashes && folder[0] == '-')) {
-        console_error("`heddle new` takes one name and no option; write, say, `heddle new Blur`");
+    project plan = {.written_in = languages};
+    const char *folder = read_arguments(arguments, &plan);
+    if (!folder) {
         return EXIT_USAGE;
     }
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/') {
         length--;
     }
-    project plan = {0};
     if (!path_format(&plan.folder, "%.*s", (int)length, folder) ||
         !check_name(last_name(plan.folder.text))) {
         return EXIT_USAGE;

@@ -236,10 +236,9 @@ def test_an_input_that_is_left_empty_is_nil(folder, device, inputs, applied):
         (own() + "token info:implementationSource = 'sourceCode'", 'use "sourceAsset"'),
         (own() + "token info:implementationSource = 'id'", "has no info:id"),
         (OUTPUT, "names no kernel"),
-        (own("Echo.txt"), "is not CUDA source; name a .cu, .ptx"),
-        (own("Echo.Slang"), "Slang node, and those are not supported"),
-        (own("Echo.slang-module"), "Slang node, and those are not supported"),
-        (own("Echo.spv"), "Slang node, and those are not supported"),
+        (own("Echo.txt"), "is neither CUDA nor a shader; name a .cu, .ptx"),
+        (own("Absent.Slang"), "the kernel .*Absent.Slang does not exist"),
+        (own("Echo.SPV"), "is SPIR-V, which needs a Vulkan backend"),
         (own("Absent.PTX"), "the kernel .*Absent.PTX does not exist"),
     ],
 )

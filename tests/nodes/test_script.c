@@ -232,7 +232,7 @@ static void harmless_slips_are_warned_of(void **state) {
     check_warnings(*state, cases, COUNT_OF(cases));
 }
 
-static void slang_fails_only_when_called(void **state) {
+static void a_file_may_serve_a_shader_too(void **state) {
     node *self = *state;
     assert_ok(load(self, "local gpu, compute, real = slang, slang.compute, slang.float\n"
                          "function other() return compute{slang.Texture2D()} end\n"
@@ -240,7 +240,7 @@ static void slang_fails_only_when_called(void **state) {
                          "  assert(inputs.Points.dtype == real and gpu.uchar4 == cuda.uchar4)\n"
                          "  return compute{}\n"
                          "end"));
-    check_failure(self, call(self), 5, "slang.compute is not supported; write the node in CUDA");
+    check_failure(self, call(self), 3, "returned slang.compute, but the node's source is CUDA");
 }
 
 static void the_older_form_gets_params(void **state) {
@@ -464,7 +464,7 @@ int main(void) {
                                        NODE_TEST(objects_have_their_fields),
                                        NODE_TEST(wrappers_and_launches_act_like_tables),
                                        NODE_TEST(harmless_slips_are_warned_of),
-                                       NODE_TEST(slang_fails_only_when_called),
+                                       NODE_TEST(a_file_may_serve_a_shader_too),
                                        NODE_TEST(the_older_form_gets_params),
                                        NODE_TEST(edits_do_not_outlive_a_call),
                                        NODE_TEST(kept_objects_follow_their_port),

@@ -17,11 +17,13 @@ function kernel(inputs, outputs)
     self.stateful = false
     local launch = cuda.kernel{args = {}, block = {1}, grid = {1}, sharedMemSize = 0}
     local objects = {
-        _G = _G, cuda = cuda, heddle = heddle, self = self, rtx = rtx, ["rtx.stage"] = rtx.stage,
+        _G = _G, cuda = cuda, slang = slang, heddle = heddle,
+        self = self, rtx = rtx, ["rtx.stage"] = rtx.stage,
         ["heddle.Dtype"] = cuda.int, ["heddle.Descriptor"] = outputs.Out,
         ["heddle.ValueInput"] = inputs.gain, ["heddle.Value"] = cuda.int(1),
         ["heddle.Array"] = cuda.ones({1}, cuda.int), ["heddle.Resource"] = cuda.array(outputs.Out),
         ["heddle.Launch"] = launch, ["heddle.Tiling"] = rtx.product.tiling,
+        ["heddle.Binder"] = slang.ParameterBlock(), ["heddle.BindGroup"] = slang.bind{},
     }
     for owner, object in pairs(objects) do
         for member in pairs(object) do warning(owner, member) end
@@ -57,8 +59,9 @@ def test_the_annotations_name_every_member_and_no_other(device, tmp_path):
                 present[found[1]].add(found[2])
     present["_G"] -= set(KNOWN.split())
 
-    text = (Path(heddle.__file__).parent / "share/heddle/lua/heddle.lua").read_text()
-    annotated = annotated_members(text)
-    assert text.startswith("---@meta")
-    assert len(present) == 14
+    folder = Path(heddle.__file__).parent / "share/heddle/lua"
+    texts = [(folder / name).read_text() for name in ("heddle.lua", "slang.lua")]
+    annotated = annotated_members("".join(texts))
+    assert all(text.startswith("---@meta") for text in texts)
+    assert len(present) == 17
     assert present == {owner: annotated[owner] for owner in present}

@@ -50,6 +50,7 @@ launch_outline outline_launch(const node *planned, arena *memory) {
     launch_outline launch = {.shape = plan->shape,
                              .threads = 1,
                              .line = plan->line,
+                             .table = planned->definition.shader ? "slang" : "cuda",
                              .forms = ARENA_NEW(memory, layout, node_port_count(planned)),
                              .inputs = planned->definition.inputs.count,
                              .ports = node_port_count(planned)};

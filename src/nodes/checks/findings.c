@@ -34,8 +34,11 @@ static const char *suggest_grid(arena *memory, const launch_outline *launch, con
     int64_t width = form->shape[1];
     int64_t height = form->shape[0];
     if (launch->extent[0] >= (uint64_t)width && launch->extent[1] >= (uint64_t)height) {
-        return "that is enough, so check the kernel's bounds, and that width and height are not "
-               "swapped: shape is {height, width}, but cuda.image takes the width first";
+        return string_format(
+            memory,
+            "that is enough, so check the kernel's bounds, and that width and height are not "
+            "swapped: shape is {height, width}, but %s.image takes the width first",
+            launch->table);
     }
     if (launch->extent[1] == 1 && !grid_fits(launch, width, 1)) {
         return "make the grid cover it";

@@ -38,9 +38,14 @@ static bool has_telltale_grid(const launch_outline *launch, size_t output) {
             (covers(launch, 1, height) || is_rounded_down(launch, 1, height)));
 }
 
+/* NULL for a shader, whose kernel only calls it, and so says nothing about its stores. */
+static const kernel_probe *probe_of_own_text(const node *planned) {
+    return planned->definition.shader ? NULL : user_kernel_probe(planned->kernel);
+}
+
 /* The most bytes of the output that one thread stores, or 0 if that is unknown. */
 static size_t measure_stores(const node *planned, size_t output) {
-    const kernel_probe *probe = user_kernel_probe(planned->kernel);
+    const kernel_probe *probe = probe_of_own_text(planned);
     const launch_plan *plan = &planned->result.plan;
     size_t total = 0;
     for (int index = 0; probe && index < plan->argument_count; index++) {
@@ -77,7 +82,7 @@ static bool is_turned(const layout *image, const layout *other) {
 /* A script that takes shape as {width, height} fills all of an output that is turned on its side.
  * Only the kernel's text tells that from a rotation. */
 static heddle_status judge_orientation(const node *planned, int surface) {
-    const kernel_probe *probe = user_kernel_probe(planned->kernel);
+    const kernel_probe *probe = probe_of_own_text(planned);
     const launch_plan *plan = &planned->result.plan;
     const plan_resource *output = &planned->resources[plan->arguments[surface].resource];
     for (int texture = 0; probe && texture < plan->argument_count; texture++) {
@@ -104,10 +109,14 @@ static heddle_status judge_output(const node *planned, const launch_outline *lau
     const char *name = planned->resources[output].name;
     bool has_pointer = count_arguments(plan, output, ARGUMENT_ARRAY) > 0;
     if (!has_pointer && count_arguments(plan, output, ARGUMENT_SURFACE) == 0) {
-        return diagnostics_warn(frame_describe(planned->owner)->report,
-                                "%s: %s:%d: the output %s is not in args, so nothing writes it; "
-                                "pass it as a cuda.SurfaceObject or a cuda.array",
-                                node_path(planned), planned->definition.script, plan->line, name);
+        return diagnostics_warn(
+            frame_describe(planned->owner)->report, "%s: %s:%d: the output %s %s",
+            node_path(planned), planned->definition.script, plan->line, name,
+            planned->definition.shader
+                ? "is bound to nothing that the shader uses, so nothing writes it; bind it with a "
+                  "slang.RWTexture2D or the like, and write to that"
+                : "is not in args, so nothing writes it; pass it as a cuda.SurfaceObject or a "
+                  "cuda.array");
     }
     for (int index = 0; index < plan->argument_count; index++) {
         const plan_argument *argument = &plan->arguments[index];

@@ -30,8 +30,9 @@ typedef struct launch_outline {
     launch_shape shape;
     uint64_t extent[3]; /* threads along each axis */
     double threads;
-    int line;      /* of the script */
-    layout *forms; /* [ports] */
+    int line;          /* of the script */
+    const char *table; /* that the script uses: "cuda" or "slang" */
+    layout *forms;     /* [ports] */
     size_t inputs, ports;
 } launch_outline;
 

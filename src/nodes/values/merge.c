@@ -81,7 +81,7 @@ static const char *find_conflict(const merger *state) {
     for (int index = 0; are_alike && index < first->plan.argument_count; index++) {
         are_alike = is_same_use(state, index);
     }
-    return are_alike ? NULL : "ports, memories or types in args";
+    return are_alike ? NULL : "ports, memories or types of arguments";
 }
 
 static passed *open_column(merger *state, int index, const passed *first) {

@@ -176,7 +176,8 @@ static heddle_status fetch(live_scene *live, const setting *value) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s has a value for each environment, and those are on the GPU, so a script "
                     "cannot read it; put the input in args as it is, bare or in cuda.%s or "
-                    "cuda.array, or set it from the host",
+                    "cuda.array, or set it from the host. A shader takes it in a buffer, or in a "
+                    "field of that type in a small block with no arrays",
                     value->path, element_script_name(own->rows->desc.form.element).text);
     }
     if (own->copy_is_current && (!own->is_captured || own->copy.moment == live->moment)) {

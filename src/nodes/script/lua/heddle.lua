@@ -10,17 +10,17 @@
 ---@alias heddle.Argument heddle.Value|heddle.Array|heddle.Resource|heddle.ValueInput|heddle.Descriptor
 
 ---The type of one element. Call it to make a by-value argument: with a value for each lane, a list
----of them, a value-input, or one value for all lanes.
+---of them, a value-input, or one value for all lanes. For a shader, a layout may follow.
 ---@class heddle.Dtype
 ---@field name string Such as "uchar4"
 ---@field code integer DLPack's: 0 signed, 1 unsigned, 2 float, 6 bool
 ---@field bits integer Of one lane
 ---@field lanes integer
----@overload fun(...: heddle.Number|heddle.Number[]): heddle.Value
+---@overload fun(...: heddle.Number|heddle.Number[]|heddle.Layout): heddle.Value
 
 ---A port or a memory, of one environment.
 ---@class heddle.Descriptor
----@field shape integer[] {height, width} for an image; channels are part of the dtype
+---@field shape integer[] {height, width} for a 2D image; channels are part of the dtype
 ---@field rank integer The length of `shape`
 ---@field dtype heddle.Dtype
 ---@field bufferType "TEXTURE"|"BUFFER"
@@ -254,10 +254,6 @@ LOCAL_MATRIX = ""
 ---Names a prim's transform to the stage's coordinates.
 ---@type string
 WORLD_MATRIX = ""
-
----Slang nodes are not supported: calling any of its functions is an error.
----@deprecated
-slang = {}
 
 ---A warning, once for each distinct text; an error in a strict runtime.
 function warning(...) end
