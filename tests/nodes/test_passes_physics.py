@@ -8,26 +8,14 @@ import numpy as np
 import pytest
 
 import heddle
+from support.cartpole import ARM, CART, POLE, advance
 
 FOLDER = Path(__file__).resolve().parents[2] / "examples/cartpole"
 EXAMPLE = runpy.run_path(str(FOLDER / "run.py"))
-CART, POLE, ARM, INERTIA, GRAVITY = 1, 0.12, 0.5, 0.01, 9.81
 
 
 def cartpole(device, envs=3, **options):
     return heddle.Runtime(FOLDER / "scene.usda", envs, device=device, strict=True, **options)
-
-
-def advance(state, force, dt):
-    """A semi-implicit Euler step of Lagrange's equations. `state` is [envs, 4]."""
-    angle, spin = state[:, 1], state[:, 3]
-    mass = np.empty((len(state), 2, 2))
-    mass[:, 0, 0], mass[:, 1, 1] = CART + POLE, INERTIA + POLE * ARM**2
-    mass[:, 0, 1] = mass[:, 1, 0] = POLE * ARM * np.cos(angle)
-    lever = POLE * ARM * np.sin(angle)
-    efforts = np.stack([force + lever * spin**2, lever * GRAVITY], 1)
-    velocities = state[:, 2:] + dt * np.linalg.solve(mass, efforts[..., None])[..., 0]
-    return np.hstack([state[:, :2] + dt * velocities, velocities])
 
 
 def read_state(sim):
