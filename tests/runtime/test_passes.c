@@ -88,6 +88,36 @@ static void a_pass_runs_in_a_step_and_by_hand(void **state) {
     assert_ok(heddle_pass_create(sim, &ramp, &pass)); /* the runtime closes both */
 }
 
+static void a_shader_takes_packed_and_named_constants(void **state) {
+    heddle_runtime *sim = *state;
+    heddle_pass *pass;
+    heddle_pass_binding written = binding;
+    heddle_pass_desc desc = ramp;
+    desc.language = "hlsl";
+    desc.source = "cbuffer Ramp { float start; double slope; };\n"
+                  "RWStructuredBuffer<float> g_Output;\n"
+                  "[numthreads(2, 1, 1)] void main(uint id : SV_DispatchThreadID) {\n"
+                  "    g_Output[id] = start + float(slope) * id;\n"
+                  "}";
+    desc.bindings = &written;
+    written.parameter = "g_Output";
+    written.access = HEDDLE_PASS_READ;
+    assert_gives(heddle_pass_create(sim, &desc, &pass), HEDDLE_ERROR_BINDING, "is writable, but");
+    written.access = (heddle_pass_access)(HEDDLE_PASS_READ_WRITE + 1); /* NOLINT */
+    assert_gives(heddle_pass_create(sim, &desc, &pass), HEDDLE_ERROR_ARGUMENT, "is 4; use a");
+    written.access = HEDDLE_PASS_WRITE;
+    assert_ok(heddle_pass_create(sim, &desc, &pass));
+    assert_ok(heddle_step(sim, NULL));
+    assert_ramp(sim, 1, 0.5F);
+
+    heddle_constant start = {
+        .parameter = "Ramp.start", .dtype = {kDLInt, 8, 1}, .data = &(int8_t){-3}, .count = 1};
+    heddle_constants_desc named = {.struct_size = sizeof named, .named = &start, .named_count = 1};
+    assert_ok(heddle_pass_set_constants(pass, &named));
+    assert_ok(heddle_pass_run(pass, NULL));
+    assert_ramp(sim, -3, 0.5F);
+}
+
 static void wrong_descriptors_are_refused(void **state) {
     heddle_runtime *sim = *state;
     heddle_pass *pass;
@@ -113,6 +143,8 @@ static void wrong_descriptors_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_pass_runs_in_a_step_and_by_hand, create_runtime,
+                                        destroy_runtime),
+        cmocka_unit_test_setup_teardown(a_shader_takes_packed_and_named_constants, create_runtime,
                                         destroy_runtime),
         cmocka_unit_test_setup_teardown(wrong_descriptors_are_refused, create_runtime,
                                         destroy_runtime),
