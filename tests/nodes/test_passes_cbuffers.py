@@ -95,7 +95,8 @@ ARRAYS_SEEN = [*range(1, 20), 0, 1, *range(22, 30)]
 
 PLACED = echo(
     """cbuffer Placed {
-        float2 late : packoffset(c2.z); float early : packoffset(c0.y); int2 middle : packoffset(c1);
+        float2 late : packoffset(c2.z); float early : packoffset(c0.y);
+        int2 middle : packoffset(c1);
     };""",
     *["early", "middle.x", "middle.y", "late.x", "late.y"],
 )
@@ -214,7 +215,7 @@ def test_missing_or_surplus_constants_are_refused(sim, source, constants, messag
 
 
 def test_an_update_needs_a_cbuffer(sim):
-    with pytest.raises(heddle.Error, match="main in <source>: .* the shader has no cbuffer"):
+    with pytest.raises(heddle.Error, match=r"main in <source>: .* the shader has no cbuffer"):
         start(sim, echo("", "1"), None).set_constants(bytes(16))
 
 

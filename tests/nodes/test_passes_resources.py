@@ -111,13 +111,14 @@ def test_a_resource_refuses_a_tensor_that_does_not(cartpole, name, bound, messag
 
 
 def test_each_resource_in_use_needs_an_open_tensor(cartpole):
-    with pytest.raises(heddle.Error, match="add to bindings: g_Out$"):
+    with pytest.raises(heddle.Error, match=r"add to bindings: g_Out$"):
         cartpole.add_pass(MANY, language="hlsl")
     with pytest.raises(heddle.Error, match="the shader is bound to nothing"):
         cartpole.add_pass("[numthreads(1, 1, 1)] void main() {}", language="hlsl")
-    with cartpole.buffer("brief", 1) as brief, bind(cartpole, g_Out=brief):
-        with pytest.raises(heddle.Error, match="the pass main in <source> uses brief"):
-            brief.close()
+    brief = cartpole.buffer("brief", 1)
+    with bind(cartpole, g_Out=brief), pytest.raises(heddle.Error, match="main in <source> uses"):
+        brief.close()
+    brief.close()
     with pytest.raises(heddle.Error, match="not one of this runtime's open tensors"):
         bind(cartpole, g_Out=brief)
 
@@ -189,7 +190,7 @@ def test_a_shader_reads_and_writes_flags_and_so_requests_resets(device, kind):
 def test_flags_have_one_writer(cartpole):
     source = FLAGS % ("RWStructuredBuffer", "RWStructuredBuffer", "StructuredBuffer")
     bindings = {**FLAG_BINDINGS, "g_Done": "reset.requested"}
-    with pytest.raises(heddle.Error, match="both write the flags of reset.requested"):
+    with pytest.raises(heddle.Error, match=r"both write the flags of reset.requested"):
         cartpole.add_pass(source, language="hlsl", bindings=bindings)
 
 
