@@ -140,11 +140,12 @@ static bool is_padding(arena *scratch, const char *name) {
         lower[--length] = '\0';
     }
     for (size_t index = 0; index < COUNT_OF(words); index++) {
-        if (string_ends_with(lower, words[index])) {
-            const char *word = name + length - strlen(words[index]);
-            if (word == name || strchr("._", word[-1]) || *word != words[index][0]) {
-                return true;
-            }
+        if (!string_ends_with(lower, words[index])) {
+            continue;
+        }
+        size_t start = length - strlen(words[index]);
+        if (start == 0 || strchr("._", lower[start - 1]) || name[start] != lower[start]) {
+            return true;
         }
     }
     return false;

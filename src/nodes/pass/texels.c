@@ -100,7 +100,7 @@ heddle_status window_for_texels(const pass_parameter *parameter, tensor_window *
     const tensor *bound = parameter->bound.source;
     *window = (tensor_window){.image.element = bound->desc.form.element};
     bool is_texture = parameter->resource->kind == RESOURCE_TEXTURE;
-    TRY(is_texture ? lay_texture(parameter, window) : lay_typed_buffer(parameter, window));
+    TRY((is_texture ? lay_texture : lay_typed_buffer)(parameter, window));
     const char *obstacle = shader_texel_obstacle(parameter->resource, window->image.element);
     if (obstacle) {
         return FAIL(HEDDLE_ERROR_BINDING,

@@ -51,12 +51,12 @@ static heddle_status place_block(user_pass *self, size_t index) {
 }
 
 heddle_status transfers_prepare(user_pass *self) {
-    for (size_t index = 0; self->takes && index < self->takes->blocks.count; index++) {
-        TRY(pointer_to(self, index) ? place_block(self, index) : HEDDLE_OK);
-    }
     for (size_t index = 0; index < self->parameters.count; index++) {
         TRY(self->parameters.items[index].window.is_widened ? load_flags_kernel(self->set)
                                                             : HEDDLE_OK);
+    }
+    for (size_t index = 0; self->takes && index < self->takes->blocks.count; index++) {
+        TRY(pointer_to(self, index) ? place_block(self, index) : HEDDLE_OK);
     }
     return HEDDLE_OK;
 }
