@@ -27,8 +27,53 @@ static void every_kernel_compiles(void **state) {
     }
 }
 
+static void the_entry_of_a_shader_pass_compiles(void **state) {
+    (void)state;
+    enum { MOST_PARAMETERS = 16 };
+    arena *memory = test_memory();
+    diagnostics report = {.strict = true};
+    builder compilers = {.report = &report};
+    shader_desc desc = {.text =
+                            "cbuffer Small { float2x3 turn; bool is_on; };\n"
+                            "cbuffer Large { float4 tints[2]; };\n"
+                            "Texture2DArray<float4> image;\n"
+                            "RWStructuredBuffer<float4> sums;\n"
+                            "[numthreads(8, 8, 1)] void main(uint3 id : SV_DispatchThreadID) {\n"
+                            "    if (is_on) sums[id.x] = image[id] * tints[id.z] + turn[1][2];\n"
+                            "}",
+                        .language = LANGUAGE_HLSL,
+                        .entry = "main",
+                        .is_pass = true,
+                        .report = &report};
+    lowered_shader shader;
+    kernel_probe probe;
+    assert_ok(shader_open(memory, &desc, &shader));
+    heddle_status status = probe_kernel(memory, &shader.source, 90, &compilers, &probe);
+    if (status == HEDDLE_ERROR_UNAVAILABLE) {
+        skip();
+    }
+    assert_ok(status);
+    assert_true(probe.signature.count < MOST_PARAMETERS);
+    size_t offsets[MOST_PARAMETERS];
+    for (size_t index = 0; index < MOST_PARAMETERS; index++) {
+        offsets[index] = 2 * index;
+    }
+    plan_resource images[MOST_PARAMETERS] = {0};
+    images[shader.takes.resources.items[0].parameter].form =
+        (layout){{kDLUInt, 8, 4}, true, 2, {64, 64}};
+    pass_entry_request entry = {
+        90,      &probe.signature,           &(launch_shape){{1, 1, 1}, {8, 8, 1}, 0},
+        offsets, (bool[MOST_PARAMETERS]){0}, images};
+    build_request request = entry_generate_for_pass(memory, &shader.source, &entry);
+    build_output output;
+    assert_ok(build(memory, &compilers, &request, &output));
+    assert_true(output.code.size > 0);
+    diagnostics_free(&report);
+}
+
 int main(void) {
     setenv("HEDDLE_CACHE_DIR", test_path("cache"), 1);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kernel_compiles),
+                                       cmocka_unit_test(the_entry_of_a_shader_pass_compiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

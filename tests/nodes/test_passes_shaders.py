@@ -140,16 +140,19 @@ def test_a_wrong_description_is_refused(sim, changes, status, message):
     assert not sim.tensor("out").numpy().any()
 
 
-def test_a_buffer_follows_a_node_output_that_grows(tmp_path, device):
+def test_a_buffer_follows_a_node_output_that_grows_from_nothing(tmp_path, device):
     script = """
-    local calls = 0
     function kernel(inputs, outputs)
-        calls = calls + 1
-        outputs.Out = cuda.empty({20 * calls}, cuda.float)
-        return cuda.kernel({args = {cuda.array(outputs.Out)}, block = {20 * calls}, grid = {1}})
+        local size = inputs.size.value
+        outputs.Out = cuda.empty({size}, cuda.float)
+        local args = {cuda.array(outputs.Out), cuda.int(size)}
+        return cuda.kernel({args = args, block = {64}, grid = {1}})
     end"""
-    node = "__global__ void kernel(float *out) { out[threadIdx.x] = blockDim.x; }"
-    with heddle.Runtime(node_scene(tmp_path, node, script, [DISTANCE]), 2, device=device) as sim:
+    node = (
+        "__global__ void kernel(float *out, int n) { if (threadIdx.x < n) out[threadIdx.x] = n; }"
+    )
+    scene = node_scene(tmp_path, node, script, [DISTANCE], extra="int inputs:size = 0")
+    with heddle.Runtime(scene, 2, device=device) as sim:
         out = sim.buffer("out", 200)
         sim.add_pass(
             SCALE,
@@ -159,9 +162,9 @@ def test_a_buffer_follows_a_node_output_that_grows(tmp_path, device):
             over="Out",
             stage="after_sensors",
         )
-        for _ in range(3):
+        for size in (0, 20, 60):
+            sim.set("/Render/Test/Node.inputs:size", size)
             sim.step()
-            size = sim.tensor("Out").shape[1]
             assert out.numpy().tolist() == [2 * size] * 2 * size + [0] * (200 - 2 * size)
 
 

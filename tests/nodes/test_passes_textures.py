@@ -82,8 +82,8 @@ def test_textures_of_each_rank_and_kind_of_texel(tmp_path, device):
         "table": random.integers(-99, 99, (4, 8, 2), np.int16),
         "ramp": random.random(8, np.float32),
         "ramps": random.random((3, 8), np.float32),
-        "volume": random.random((3, 4, 8), np.float32),
-        "first": np.zeros((3, 4, 8, 4), np.float32),
+        "volume": random.random((4, 8, 3), np.float32),
+        "first": np.zeros((4, 8, 3, 4), np.float32),
         "second": np.zeros((4, 8, 2), np.float32),
     }
     depths = random.random((3, 4, 8, 1), np.float32)
@@ -95,8 +95,8 @@ def test_textures_of_each_rank_and_kind_of_texel(tmp_path, device):
         bindings.update(ids=IDS, depth=PassBinding(DISTANCE, first_layer=1, layer_count=1))
         sim.add_pass(source, language="hlsl", bindings=bindings, stage="after_sensors")
         sim.step()
-        ids = sim.tensor(IDS).numpy()[..., 0]
-        parts = np.broadcast_arrays(ids, given["ramp"], given["ramps"][:, None], given["volume"])
+        ids = sim.tensor(IDS).numpy()[..., 0].transpose(1, 2, 0)
+        parts = np.broadcast_arrays(ids, given["ramp"][:, None], given["ramps"].T, given["volume"])
         assert ids.any()
         assert (sim.tensor("first").numpy() == np.stack(parts, -1)).all()
         assert (
@@ -115,7 +115,7 @@ def test_textures_of_each_rank_and_kind_of_texel(tmp_path, device):
         ("layered", PassBinding(COLOR, first_layer=1, layer_count=3), "layers 1 to 3, but"),
         ("layered", DISTANCE, f"there is no tensor '{DISTANCE}'"),
         ("plain", COLOR, "is one layer, but is bound to 3 of .* layer_count=1"),
-        ("volume", COLOR, r"shape \[3, 4, 8, 4\], but .* needs \[layers, depth, height, width\]"),
+        ("volume", COLOR, r"shape \[3, 4, 8, 4\], but .* needs \[layers, height, width, depth\]"),
         ("layered", "flat", r"shape \[3, 8\], but .* needs \[layers, height, width\]"),
         ("layered", "deep", "and then at most 4 channels"),
         ("whole", "floats", "it holds floats, and the shader takes integers"),

@@ -136,8 +136,13 @@ static heddle_status bind(user_pass *self, const heddle_pass_binding *binding) {
     }
     parameter->first_layer = binding->first_layer;
     parameter->layer_count = binding->layer_count;
-    TRY_AT(parameter->name,
-           frame_find_tensor(self->set->owner, binding->tensor, &parameter->bound.source));
+    frame *owner = self->set->owner;
+    tensor_entry found;
+    /* An unused resource needs only the layout, and leaves a mirror unbound. */
+    TRY_AT(parameter->name, parameter->words
+                                ? frame_find_tensor(owner, binding->tensor, &found.shown)
+                                : frame_find_entry(owner, binding->tensor, &found));
+    parameter->bound.source = found.shown;
     return check_access(parameter, binding->access);
 }
 

@@ -22,8 +22,9 @@ heddle_status check_vector_rows(const pass_parameter *parameter) {
     int64_t lanes = parameter->resource->element.lanes;
     int64_t row = 1;
     /* A row never spans environments, so that a pass that fits one batch fits any. */
-    for (int axis = bound->rank - 1;
-         axis >= !bound->desc.is_shared && row < lanes && lanes % row == 0; axis--) {
+    int first = bound->desc.is_shared ? 0 : 1;
+    for (int axis = bound->rank - 1; axis >= first && row && row < lanes && lanes % row == 0;
+         axis--) {
         row *= bound->shape[axis];
     }
     if (row % lanes != 0) {

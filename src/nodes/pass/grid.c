@@ -80,19 +80,18 @@ static heddle_status set_shared(user_pass *self, uint32_t bytes) {
     return HEDDLE_OK;
 }
 
-/* A user's buffer has the vectors or structs that the shader takes it for. */
+/* A user's buffer has the vectors, structs or texels that the shader takes it for. */
 static uint64_t count_elements(const user_pass *self) {
     const tensor *counted = self->covered.source;
     for (size_t index = 0; counted->desc.is_users_own && index < self->parameters.count; index++) {
         const pass_parameter *next = &self->parameters.items[index];
         const shader_resource *resource = next->bound.source == counted ? next->resource : NULL;
-        if (resource && resource->kind == RESOURCE_STRUCTURED_BUFFER &&
-            resource->element.lanes != 1) {
-            return next->window.count;
+        if (!resource || resource->kind == RESOURCE_BYTE_ADDRESS_BUFFER ||
+            (resource->kind != RESOURCE_TEXTURE && resource->element.lanes == 1)) {
+            continue;
         }
-        if (resource && resource->kind == RESOURCE_TYPED_BUFFER && resource->element.lanes != 1) {
-            return (uint64_t)next->window.image.shape[0];
-        }
+        size_t texel_bytes = element_bytes(next->window.image.element);
+        return texel_bytes ? next->window.bytes / texel_bytes : next->window.count;
     }
     return tensor_element_count(counted);
 }

@@ -13,7 +13,7 @@ static bool are_layer_axes(const tensor *bound, int first, int rank) {
 }
 
 static heddle_status refuse_shape(const pass_parameter *parameter, bool has_layers) {
-    static const char *const extents[] = {"", "width", "height, width", "depth, height, width"};
+    static const char *const extents[] = {"", "width", "height, width", "height, width, depth"};
     const tensor *bound = parameter->bound.source;
     arena scratch = {0};
     string_list shape = {0};
