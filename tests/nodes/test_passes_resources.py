@@ -28,7 +28,9 @@ RWStructuredBuffer<float> g_Out;
 
 @pytest.fixture(scope="module")
 def cartpole(device):
-    with heddle.Runtime(CARTPOLE, 3, device=device, strict=True) as sim:
+    stage = heddle.Stage(CARTPOLE)
+    stage.add_ground()
+    with heddle.Runtime(stage, 3, device=device, strict=True) as sim:
         sim.buffer("out", 1)
         sim.buffer("flat", 24)
         sim.buffer("six", 6)

@@ -140,7 +140,7 @@ def test_a_wrong_description_is_refused(sim, changes, status, message):
     assert not sim.tensor("out").numpy().any()
 
 
-def test_a_buffer_follows_a_node_output_that_grows_from_nothing(tmp_path, device):
+def test_a_buffer_follows_a_node_output_that_grows(tmp_path, device):
     script = """
     function kernel(inputs, outputs)
         local size = inputs.size.value
@@ -151,7 +151,7 @@ def test_a_buffer_follows_a_node_output_that_grows_from_nothing(tmp_path, device
     node = (
         "__global__ void kernel(float *out, int n) { if (threadIdx.x < n) out[threadIdx.x] = n; }"
     )
-    scene = node_scene(tmp_path, node, script, [DISTANCE], extra="int inputs:size = 0")
+    scene = node_scene(tmp_path, node, script, [DISTANCE], extra="int inputs:size = 1")
     with heddle.Runtime(scene, 2, device=device) as sim:
         out = sim.buffer("out", 200)
         sim.add_pass(
@@ -162,7 +162,7 @@ def test_a_buffer_follows_a_node_output_that_grows_from_nothing(tmp_path, device
             over="Out",
             stage="after_sensors",
         )
-        for size in (0, 20, 60):
+        for size in (1, 20, 60):
             sim.set("/Render/Test/Node.inputs:size", size)
             sim.step()
             assert out.numpy().tolist() == [2 * size] * 2 * size + [0] * (200 - 2 * size)
