@@ -273,8 +273,25 @@ static void expand_outer_names(name_scan *scan) {
     }
 }
 
+/* A lowered shader declares nothing outside its namespace. Whatever involves other threads has a
+ * name that starts with an underscore, and so do a few harmless things. */
+static void screen_shader(name_scan *scan, const char *kernel) {
+    static const char harmless[] = " _S* _slang_* _MatrixStorage* _elementCount* _stride* __half* "
+                                   "__ldg __device__ __global__ ";
+    for (token next = token_after((token){.start = kernel}); next.kind != TOKEN_END;
+         next = token_after(next)) {
+        if (token_is_among(next, " _* printf clock clock64 ") && !token_is_among(next, harmless)) {
+            scan->found.obstacle = "it uses group-shared memory, barriers, waves or printing";
+        }
+    }
+}
+
 source_names source_names_find(arena *memory, const user_source *source) {
     name_scan scan = {.memory = memory, .copies = source->includes.copies};
+    if (source->is_shader) {
+        screen_shader(&scan, source->text);
+        return scan.found;
+    }
     read_file(&scan, source->includes.aliased_text);
     expand_outer_names(&scan);
     const char *hiding = find_common(&scan.found.functions, &scan.found.macros);

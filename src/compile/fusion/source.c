@@ -145,6 +145,20 @@ static void append_source(fused_source *source, int call) {
                 call, facts.source->function);
 }
 
+/* It has a namespace within its prelude's, which a macro names. */
+static void append_shader(fused_source *source, int call) {
+    text *code = &source->code;
+    const char *kernel = facts_of(source, call).source->function;
+    append_indices(code, &source->fused->calls[call].shape);
+    text_append(code, "#define HEDDLE_SHADER node%1$d\n#define %2$s heddle_node%1$d_%2$s\n", call,
+                kernel);
+    append_text(source, call);
+    text_append(code,
+                "namespace heddle_node%1$d {\nusing ::%2$s;\n}\n"
+                "using heddle_kernel%1$d = decltype(&%2$s);\n#undef %2$s\n#undef HEDDLE_SHADER\n",
+                call, kernel);
+}
+
 static void append_handle(text *code, const fused_source *source, int call, int index) {
     int resource = source->fused->plan.arguments[index].resource;
     text_append(code, "heddle::fused_handle{");
@@ -229,6 +243,11 @@ static void append_prelude(fused_source *source) {
     append_headers(source);
     text_append(code, "#define cudaTextureObject_t heddle::fused_handle\n"
                       "#define cudaSurfaceObject_t heddle::fused_handle\n");
+    for (int call = 0; call < source->fused->call_count; call++) {
+        if (facts_of(source, call).source->is_shader) { /* before the indices are redefined */
+            text_append(code, "#include \"compile/prelude/shader/shader.cuh\"\n");
+        }
+    }
 }
 
 build_request fused_source_generate(arena *memory, const fused_plan *fused,
@@ -238,7 +257,7 @@ build_request fused_source_generate(arena *memory, const fused_plan *fused,
     text included = {.memory = memory};
     string_list paths = {0};
     for (int call = 0; call < fused->call_count; call++) {
-        append_source(&source, call);
+        (facts_of(&source, call).source->is_shader ? append_shader : append_source)(&source, call);
         text_append(&included, "%s", facts_of(&source, call).source->includes.summary);
         ARRAY_PUSH(memory, &paths, facts_of(&source, call).source->path);
     }
