@@ -18,6 +18,12 @@ static const char kernel_format[] =
     "    int x = blockIdx.x * blockDim.x + threadIdx.x;\n"
     "    unsigned y = threadIdx.y + blockDim.y * blockIdx.y;\n    %s\n}\n";
 
+static const char shader_format[] =
+    "%s\nuniform int width, height; Texture2D<float4> given; RWTexture2D<float4> made;\n"
+    "[numthreads(16, 16, 1)] void kernel(uint2 at: SV_DispatchThreadID, uint2 group: SV_GroupID,\n"
+    "                                    uint2 thread: SV_GroupThreadID) {\n"
+    "    bool inside = at.x < width && at.y < height;\n    %s\n}\n";
+
 #define INSIDE "if (x >= width || y >= height) return; "
 #define READ(where) "uchar4 c = tex2D<uchar4>(in, " where "); c.x ^= c.y; "
 #define WRITE "surf2Dwrite(c, out, x * sizeof(uchar4), y);"
@@ -26,19 +32,28 @@ typedef struct test_kernel {
     const char *body;
     const char *before; /* the kernel; may be NULL */
     uint32_t block[2];  /* zero for 16 x 16 */
+    bool is_shader;
 } test_kernel;
 
 static const test_kernel plain = {.body = INSIDE READ("x, y") WRITE};
+
+static const user_source *read_source(const test_kernel *wanted) {
+    arena *memory = test_memory();
+    lowered_shader *read = ARENA_NEW(memory, lowered_shader, 1);
+    const char *code = string_format(memory, wanted->is_shader ? shader_format : kernel_format,
+                                     wanted->before ? wanted->before : "", wanted->body);
+    assert_ok(wanted->is_shader
+                  ? shader_open(memory, &(shader_desc){.text = code, .entry = "kernel"}, read)
+                  : user_source_read(memory, NULL, test_file("kernel.cu", code), "kernel",
+                                     &read->source));
+    return &read->source;
+}
 
 static const char *add_kernel(fused_plan *fused, const test_kernel *wanted, image_size size,
                               int architecture, builder *compilers) {
     static const int identities[FUSION_MAX_CALLS + 1];
     arena *memory = test_memory();
-    user_source *source = ARENA_NEW(memory, user_source, 1);
-    const char *path =
-        test_file("kernel.cu", string_format(memory, kernel_format,
-                                             wanted->before ? wanted->before : "", wanted->body));
-    assert_ok(user_source_read(memory, NULL, path, "kernel", source));
+    const user_source *source = read_source(wanted);
     source_names *names = ARENA_NEW(memory, source_names, 1);
     *names = source_names_find(memory, source);
     if (names->obstacle) {
@@ -191,12 +206,31 @@ static void a_source_that_could_change_its_meaning_does_not(void **state) {
         "compile together");
 }
 
+static test_kernel shaded(const char *body) {
+    return (test_kernel){.body = body, .is_shader = true};
+}
+
+static void shaders_fuse_with_each_other_and_with_cuda(void **state) {
+    (void)state;
+    test_kernel guarded = shaded("if (inside) made[at] = 1 - given[at];");
+    test_kernel overhanging = shaded("int2 own = group * 16 + thread;\n"
+                                     "made[own] = given.Load(int3(own, 0)).bgra + inside;");
+    check_pair(guarded, overhanging, "fused");
+    check_pair(overhanging, plain, "fused");
+    check_pair(plain, guarded, "fused");
+    check_pair(guarded, shaded("if (inside) made[at] = given[at + uint2(1, 0)];"), "its own pixel");
+    check_pair(shaded("if (inside) made[at].y = given[at].x;"), guarded, "its own pixel");
+    check_pair(shaded("if (inside) made[at] += given[at];"), guarded, "its own pixel");
+    check_pair(guarded, shaded("if (inside) made[at] = given[at] * WaveGetLaneIndex();"), "waves");
+}
+
 int main(void) {
     const char *description;
     if (survey_nvrtc(test_memory(), &description) != HEDDLE_OK) {
         return EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shaders_fuse_with_each_other_and_with_cuda),
         cmocka_unit_test(any_size_fuses_with_any_blocks),
         cmocka_unit_test(the_usual_ways_to_address_a_pixel_fuse),
         cmocka_unit_test(any_other_access_between_two_nodes_does_not),

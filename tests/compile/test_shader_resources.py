@@ -153,18 +153,23 @@ def test_single_lanes_and_atomics_reach_texels(sim):
     found = run(
         sim,
         """RWTexture2D<float4> color; RWTexture2DArray<uint> counts; RWBuffer<int> least;
+        RWTexture2D<uint2> words;
         [numthreads(4, 2, 1)] void main(uint2 at: SV_DispatchThreadID) {
-            color[at].y = 1;
+            color[at][at.x / 4 + 1] = 1;
             color[at].wx = float2(0.2, 0.4);
             color[at].z += 0.2;
+            words[at].x >>= 4;
+            words[at].y /= 3;
             InterlockedAdd(counts[uint3(at.x % 2, 0, at.y)], at.x + 1);
             InterlockedMin(least[0], -int(at.x));
         }""",
         color=np.full((2, 4, 4), 9, np.uint8),
         counts=np.zeros((2, 1, 2, 1), np.uint32),
+        words=np.full((2, 4, 2), 2**32 - 1, np.uint32),
         least=np.zeros(1, np.int32),
     )
     assert (found["color"] == [102, 255, 60, 51]).all()
+    assert (found["words"] == [2**28 - 1, (2**32 - 1) // 3]).all()
     assert found["counts"].reshape(2, 2).tolist() == [[4, 6], [4, 6]]
     assert found["least"].item() == -3 and sim.diagnostics() == []
 
@@ -217,7 +222,7 @@ def test_resources_and_data_can_stand_anywhere(sim):
     for index, name in enumerate(["material.pair.values", "several[0]", "several[1]", "out"]):
         buffers[name] = sim.buffer(f"buffer{index}", 4)
         buffers[name].write(np.full(4, index + 2, np.float32))
-    constants = {"bias": 1, "pair.gain": 10, "mode": 1, "material.inner": [5, 6]}
+    constants = {"bias": 1, "pair.gain": 10, "mode": 1, "material.inner": [5, 6], "fixed": -3}
     constants["turn"] = [[0, 0.5], [0.25, 0]]
     sim.add_pass(source, language="slang", bindings=buffers, constants=constants).run()
     assert buffers["out"].numpy().tolist() == [121, 6, 4.5, -3]

@@ -151,7 +151,9 @@ static heddle_status list_data(lowering *job, const reflected *item, const place
     block->bytes = *start + (uint32_t)item->bytes;
     shader_field field = {
         .declared_offset = at->declared_offset, .offset = *start, .parameter = SHADER_NO_PARAMETER};
-    TRY(copy_name(job, field.name, at->inner_name));
+    /* In a ConstantBuffer<float4>, the block's name is the only one. */
+    bool is_unnamed = !*at->inner_name && item->kind != REFLECTED_STRUCT;
+    TRY(copy_name(job, field.name, is_unnamed ? block->name : at->inner_name));
     return list_fields(job, item, field, at->owner);
 }
 

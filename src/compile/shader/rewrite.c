@@ -91,7 +91,7 @@ static void count_in_texels(rewriter *pass, token next) {
 static token deduce_pointer(rewriter *pass, token first) {
     size_t length = strcspn(first.start, "\n");
     token star = first;
-    while (star.kind > TOKEN_LINE_END && !token_is_among(star, " * = ( ")) {
+    while (star.kind > TOKEN_LINE_END && !strchr("*=(", *star.start)) {
         star = token_after(star);
     }
     if (first.kind != TOKEN_NAME || !token_is(star, "*") ||

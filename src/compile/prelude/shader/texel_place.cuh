@@ -20,12 +20,37 @@ struct lane_place {
             });
         }
     }
-    template <class Lane> HEDDLE_INLINE operator Lane() const {
+    template <class Lane> HEDDLE_INLINE Lane read() const {
         image_format alone = format;
         alone.lanes = 1;
         return address ? decode<Lane>(load_texel(address, alone).lanes[0], format) : Lane();
     }
+    template <class Lane> HEDDLE_INLINE operator Lane() const {
+        return read<Lane>();
+    }
 };
+
+// For `texture[at].x += 1`, only the other operand shows the lane's type.
+#define HEDDLE_LANE_OPERATOR(symbol)                                                               \
+    template <class T, class = decltype(double(T()))>                                              \
+    HEDDLE_INLINE T operator symbol(const lane_place &lane, T other) {                             \
+        return (vector<T, 1>{lane.read<T>()} symbol vector<T, 1>{other}).x;                        \
+    }
+HEDDLE_LANE_OPERATOR(+)
+HEDDLE_LANE_OPERATOR(-)
+HEDDLE_LANE_OPERATOR(*)
+HEDDLE_LANE_OPERATOR(/)
+HEDDLE_LANE_OPERATOR(%)
+HEDDLE_LANE_OPERATOR(&)
+HEDDLE_LANE_OPERATOR(|)
+HEDDLE_LANE_OPERATOR(^)
+HEDDLE_LANE_OPERATOR(<<)
+#undef HEDDLE_LANE_OPERATOR
+
+// A shift's count does not show it, but the format does.
+HEDDLE_INLINE long long operator>>(const lane_place &lane, int count) {
+    return lane.read<long long>() >> (count & 31);
+}
 
 struct texel_place {
     lane_place x, y, z, w;
@@ -44,6 +69,10 @@ struct texel_place {
         return suits && x.address ? reinterpret_cast<T *>(x.address) : spare_element<T, true>();
     }
 };
+
+HEDDLE_INLINE const lane_place *_slang_vector_get_element_ptr(const texel_place &place, int index) {
+    return &place.x + confined<4>(index);
+}
 
 template <class Index> HEDDLE_INLINE texel_place texture::operator[](Index index) const {
     uint given[4] = {};
