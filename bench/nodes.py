@@ -30,11 +30,11 @@ def check_graded(sim, colors, strength):
     assert (graded[..., :3] == expected).all() and (graded[..., 3] == colors[..., 3]).all()
 
 
-def time_chain(device, colors, title):
+def time_chain(device, colors, title, scene=CHAIN, check=check_graded):
     """Seconds for a step, while a value-input changes in every frame."""
     cache = Path(os.environ["HEDDLE_CACHE_DIR"])
     strengths = itertools.cycle(np.linspace(0, 1, 997).tolist())
-    with heddle.Runtime(CHAIN, len(colors), device=device, strict=True) as sim:
+    with heddle.Runtime(scene, len(colors), device=device, strict=True) as sim:
         sim.feed("LdrColor", colors)
         compiled = sorted(cache.rglob("*"))
 
@@ -45,7 +45,7 @@ def time_chain(device, colors, title):
         seconds = device_seconds(step, device, 10 if device == "cpu" else 100)
         sim.set(STRENGTH, 0.875)
         sim.step()
-        check_graded(sim, colors, 0.875)
+        check(sim, colors, 0.875)
         assert sorted(cache.rglob("*")) == compiled, "a step compiled something"
         show(title, f"{seconds * 1e6:.1f} us, {sim.memory_bytes / 2**20:.0f} MiB")
         if device != "cpu":

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support.scenes import write_scene
 
 import heddle
+from support.scenes import write_scene
 
 ENVS = 2
 
