@@ -27,3 +27,19 @@ function(heddle_layer name)
   list(TRANSFORM layer_USES PREPEND heddle_)
   target_link_libraries(heddle_${name} PUBLIC ${layer_USES})
 endfunction()
+
+# heddle_fingerprint(TARGET NAME FOLDER)
+#
+# Gives TARGET the string NAME, a hash of the files under src/FOLDER, for the keys of cached results
+# that those files produce.
+function(heddle_fingerprint target name folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*")
+  set(script "${PROJECT_SOURCE_DIR}/cmake/Fingerprint.cmake")
+  set(output "${PROJECT_BINARY_DIR}/generated/${name}.c")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DNAME=${name}" "-DFILES=${files}" -P "${script}"
+    DEPENDS ${files} "${script}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+endfunction()

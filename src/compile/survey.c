@@ -5,6 +5,7 @@
 #include "compile/cache.h"
 #include "compile/host.h"
 #include "compile/nvrtc_library.h"
+#include "compile/shader/slang_library.h"
 
 heddle_status survey_nvrtc(arena *memory, const char **description) {
     (void)memory;
@@ -31,6 +32,10 @@ heddle_status survey_host_compiler(arena *memory, const char **description) {
     TRY(host_compiler_find(memory, &compiler));
     *description = compiler.description;
     return HEDDLE_OK;
+}
+
+heddle_status survey_slang(arena *memory, const char **description) {
+    return slang_describe(memory, description);
 }
 
 heddle_status survey_cache(arena *memory, const char **description) {

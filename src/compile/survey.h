@@ -7,6 +7,7 @@
 MUST_CHECK heddle_status survey_nvrtc(arena *memory, const char **description);
 MUST_CHECK heddle_status survey_cuda_headers(arena *memory, const char **description);
 MUST_CHECK heddle_status survey_host_compiler(arena *memory, const char **description);
+MUST_CHECK heddle_status survey_slang(arena *memory, const char **description);
 MUST_CHECK heddle_status survey_cache(arena *memory, const char **description);
 
 #endif

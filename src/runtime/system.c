@@ -21,6 +21,7 @@ static heddle_status survey(heddle_component_callback report, void *user) {
         {"NVRTC", survey_nvrtc},
         {"CUDA headers", survey_cuda_headers},
         {"C++ compiler", survey_host_compiler},
+        {"Slang", survey_slang},
         {"CoACD", scene_survey_decomposer},
         {"Kernel cache", survey_cache},
     };

@@ -67,6 +67,7 @@ static slang_result answer_guarded(file_system *self, question asked, const char
         *result = answer(self->files, asked, includer, path);
     } else {
         self->files->interruption = HEDDLE_ERROR_OUT_OF_MEMORY;
+        self->files->interruption_message = "out of memory";
     }
     memory_guard_exchange(outer);
     return *result ? 0 : RESULT_NOT_FOUND;

@@ -2,20 +2,28 @@
 
 #include <string.h>
 
-#include "compile/compile.h"
+#include "compile/build.h"
+#include "compile/shader/hlsl.h"
 #include "compile/user/includes.h"
 
 #define BUILT_IN_FOLDER "compile/shader/include/"
 /* How the path of a built-in file starts. */
 #define BUILT_IN "<heddle>/"
+#define NO_FILE "<source>"
 
 /* A resolver may answer for ever new URIs. */
-enum { TRIED_PATH_LIMIT = 65536 };
+enum { LOOKUP_LIMIT = 16384 };
+
+static bool has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    /* A member of a package ends with a bracket, and a URI may have a query. */
+    size_t length = dot ? strcspn(dot, "]?") : 0;
+    char own[sizeof ".slang-module"] = {0};
+    return dot && length < sizeof own && string_equal_in_any_case(memcpy(own, dot, length), ending);
+}
 
 bool shader_is_module(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && (string_equal_in_any_case(ending, ".slang-module") ||
-                      string_equal_in_any_case(ending, ".slang-module]"));
+    return has_ending(path, ".slang-module");
 }
 
 static const char *choose_name(shader_files *files, const char *path) {
@@ -40,39 +48,45 @@ static shader_file *add_file(shader_files *files, const char *path) {
     return file;
 }
 
-static void set_text(shader_files *files, shader_file *file, const char *source) {
-    const char *plain = with_plain_line_ends(files->memory, source);
-    file->contents = (blob){plain, strlen(plain)};
+static heddle_status take_text(shader_files *files, shader_file *file, blob contents) {
+    TRY(blob_to_text(file->path, &contents));
+    const char *source = with_plain_line_ends(files->memory, contents.data);
+    if (files->is_hlsl && (file == files->root || !has_ending(file->path, ".slang"))) {
+        source = hlsl_respell(files->memory, source);
+    }
+    file->contents = (blob){source, strlen(source)};
+    return HEDDLE_OK;
 }
 
 static heddle_status read_file(shader_files *files, shader_file *file) {
     blob contents;
-    if (shader_is_module(file->path)) {
-        TRY(usd_asset_read(files->document, files->memory, file->path, &contents));
-        TRY(blob_check_fetched(file->path, contents));
-        file->contents = contents;
-    } else {
-        TRY(usd_asset_read_text(files->document, files->memory, file->path, &contents));
-        set_text(files, file, contents.data);
-    }
     if (usd_asset_is_file(file->path)) {
+        file->exists = file_exists(file->path);
         file->identity = path_real(files->memory, file->path);
     }
+    TRY(usd_asset_read(files->document, files->memory, file->path, &contents));
+    file->exists = true;
+    if (!shader_is_module(file->path)) {
+        return take_text(files, file, contents);
+    }
+    TRY(blob_check_fetched(file->path, contents));
+    file->contents = contents;
     return HEDDLE_OK;
 }
 
 heddle_status shader_files_start(shader_files *files, const char *path, const char *source) {
-    files->root = add_file(files, path ? path : "<source>");
-    if (path) {
-        return read_file(files, files->root);
-    }
-    blob contents = {source, strlen(source)};
-    TRY(blob_to_text(files->root->path, &contents));
-    set_text(files, files->root, contents.data);
-    return HEDDLE_OK;
+    files->root = add_file(files, path ? path : NO_FILE);
+    return path ? read_file(files, files->root)
+                : take_text(files, files->root, (blob){source, strlen(source)});
 }
 
-const shader_file *shader_files_try(shader_files *files, const char *path) {
+static void interrupt(shader_files *files, heddle_status status) {
+    files->interruption_message = string_copy(files->memory, error_message());
+    files->interruption = status;
+}
+
+/* Reads a path once, so every compilation of the shader sees the same bytes. */
+static const shader_file *try_path(shader_files *files, const char *path) {
     shader_file *file = string_map_get(&files->by_path, path);
     if (file) {
         return file;
@@ -81,7 +95,7 @@ const shader_file *shader_files_try(shader_files *files, const char *path) {
     ARRAY_PUSH(files->memory, &files->tried, file);
     heddle_status status = read_file(files, file);
     if (status == HEDDLE_ERROR_CANCELLED) {
-        files->interruption = status;
+        interrupt(files, status);
     } else if (status != HEDDLE_OK &&
                (status != HEDDLE_ERROR_NOT_FOUND || path_respell(files->memory, path))) {
         file->failure = string_copy(files->memory, error_message());
@@ -129,7 +143,7 @@ static string_list list_candidates(shader_files *files, const shader_file *inclu
     }
     const shader_file *neighbours[] = {includer, files->root};
     for (size_t index = 0; index < COUNT_OF(neighbours); index++) {
-        if (neighbours[index] && !string_equal(neighbours[index]->path, "<source>")) {
+        if (neighbours[index] && !string_equal(neighbours[index]->path, NO_FILE)) {
             ARRAY_PUSH(memory, &paths, path_beside(memory, neighbours[index]->path, name));
         }
     }
@@ -139,8 +153,7 @@ static string_list list_candidates(shader_files *files, const shader_file *inclu
     return paths;
 }
 
-const shader_file *shader_files_find(shader_files *files, const char *includer,
-                                     const char *written) {
+static const shader_file *search(shader_files *files, const char *includer, const char *written) {
     arena *memory = files->memory;
     char *name = string_copy(memory, written);
     path_forward_slashes(name);
@@ -153,22 +166,40 @@ const shader_file *shader_files_find(shader_files *files, const char *includer,
         const shader_file *beside = find_built_in(files, usd_asset_beside(memory, inner, name) + 1);
         return beside ? beside : find_built_in(files, name);
     }
-    if (files->tried.count > TRIED_PATH_LIMIT) {
-        files->interruption = HEDDLE_ERROR_UNSUPPORTED;
-    }
     string_list paths = list_candidates(files, from, name);
     for (size_t index = 0; index < paths.count && !files->interruption; index++) {
-        const shader_file *file = shader_files_try(files, paths.items[index]);
-        if (file->contents.data) {
-            return file;
+        const shader_file *file = try_path(files, paths.items[index]);
+        if (file->exists) {
+            return file->contents.data ? file : NULL;
         }
     }
     return find_built_in(files, usd_asset_beside(memory, "", name));
 }
 
+const shader_file *shader_files_find(shader_files *files, const char *includer,
+                                     const char *written) {
+    arena *memory = files->memory;
+    const char *key = string_format(memory, "%s\n%s", includer, written);
+    shader_lookup *lookup = string_map_get(&files->by_lookup, key);
+    if (!lookup && !files->interruption && files->lookups.count == LOOKUP_LIMIT) {
+        interrupt(files, FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                              "%s has more than the limit of %d includes and imports; look for a "
+                              "cycle",
+                              files->root->path, LOOKUP_LIMIT));
+    }
+    if (!lookup && !files->interruption) {
+        lookup = ARENA_NEW(memory, shader_lookup, 1);
+        *lookup = (shader_lookup){string_copy(memory, includer), string_copy(memory, written),
+                                  search(files, includer, written)};
+        string_map_put(memory, &files->by_lookup, key, lookup);
+        ARRAY_PUSH(memory, &files->lookups, lookup);
+    }
+    return files->interruption ? NULL : lookup->found;
+}
+
 const shader_file *shader_files_named(shader_files *files, const char *name) {
     const shader_file *file = string_map_get(&files->by_name, name);
-    if (!file && (name[0] == '/' || name[0] == '\\')) {
+    if ((name[0] == '/' || name[0] == '\\') && (!file || string_equal(name, file->path))) {
         return shader_files_find(files, "", name);
     }
     return file && file->contents.data ? file : NULL;

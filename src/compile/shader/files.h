@@ -11,17 +11,28 @@ typedef struct shader_file {
     const char *identity; /* the same by whichever path the file is reached */
     blob contents;        /* no data if it could not be read */
     const char *failure;  /* why not, if that says more than that it is absent */
+    bool exists;
 } shader_file;
 
-/* Set the first three members, and zero the rest. */
+/* One search. What a shader's searches find decides what it compiles to. */
+typedef struct shader_lookup {
+    const char *includer, *written;
+    const shader_file *found; /* or NULL */
+} shader_lookup;
+
+/* Set the members up to `is_hlsl`, and zero the rest. */
 typedef struct shader_files {
     arena *memory;
     usd_document *document; /* or NULL */
     string_list folders;    /* searched after the including file's own */
+    bool is_hlsl;
+    /* The host has cancelled, memory has run out or a limit was passed: nothing more is found. */
+    heddle_status interruption;
+    const char *interruption_message;
     shader_file *root;
     ARRAY(shader_file *) tried; /* in order; neither the root nor the built-in files */
-    string_map by_path, by_name;
-    heddle_status interruption; /* the host has cancelled, or a limit was passed */
+    ARRAY(shader_lookup *) lookups;
+    string_map by_path, by_name, by_lookup;
 } shader_files;
 
 bool shader_is_module(const char *path);
@@ -29,8 +40,6 @@ bool shader_is_module(const char *path);
 /* Reads the shader itself, or with a NULL `path` takes its `source`. */
 MUST_CHECK heddle_status shader_files_start(shader_files *files, const char *path,
                                             const char *source);
-/* Reads a path once, and notes that it was tried. */
-const shader_file *shader_files_try(shader_files *files, const char *path);
 /* What `written` means in the file that the compiler calls `includer`; or NULL. */
 const shader_file *shader_files_find(shader_files *files, const char *includer,
                                      const char *written);

@@ -6,9 +6,6 @@
 
 #define SHADER_KERNEL_NAME "heddle_shader"
 
-/* Raise this with any change to what lowering gives, which is cached. */
-enum { LOWERING_REVISION = 1 };
-
 typedef struct lowering_request {
     /* The loaded compiler, for dlsym. Its lock is held. */
     void *library;

@@ -32,7 +32,8 @@ typedef struct lowered_shader {
 } lowered_shader;
 
 /* Loads the Slang compiler only if the cache lacks the result. Fails with HEDDLE_ERROR_COMPILE and
- * the user's file and line, or with HEDDLE_ERROR_UNAVAILABLE and how to get the compiler. */
+ * the user's file and line, or with HEDDLE_ERROR_UNAVAILABLE and how to get the compiler.
+ * `opened->source.includes.sought` is filled in any case. */
 MUST_CHECK heddle_status shader_open(arena *memory, const shader_desc *desc,
                                      lowered_shader *opened);
 

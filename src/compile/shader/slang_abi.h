@@ -22,7 +22,12 @@ enum { FLAG_NO_CODE = 16 };
 enum { PATH_IS_FILE = 1 };
 
 /* An object starts with the address of a table of functions, each of which takes the object. */
-enum { SLOT_RELEASE = 2, SLOT_SET_PRELUDE = 11 };
+enum { SLOT_RELEASE = 2 };
+enum { BLOB_DATA = 3, BLOB_SIZE = 4 };
+enum { GLOBAL_SESSION_SET_PRELUDE = 11 };
+enum { SESSION_COMPOSE = 6, SESSION_LOAD_MODULE = 16 };
+enum { COMPONENT_LAYOUT = 4, COMPONENT_CODE = 6, COMPONENT_LINK = 10 };
+enum { MODULE_ENTRY_COUNT = 18, MODULE_ENTRY_AT = 19, MODULE_CHECK_ENTRY = 25 };
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a type and a parameter list */
 #define METHOD(object, slot, result, parameters) ((*(result(***) parameters)(object))[slot])
 
@@ -45,6 +50,7 @@ enum { SLOT_RELEASE = 2, SLOT_SET_PRELUDE = 11 };
     X(messages, spGetDiagnosticOutput, const char *, (void *))                                     \
     X(code, spGetEntryPointCode, const void *, (void *, int, size_t *))                            \
     X(reflection, spGetReflection, void *, (void *))                                               \
+    X(request_session, spCompileRequest_getSession, int, (void *, void **))                        \
     X(entry_count, spReflection_getEntryPointCount, size_t, (void *))                              \
     X(entry_at, spReflection_getEntryPointByIndex, void *, (void *, size_t))                       \
     X(entry_name, spReflectionEntryPoint_getName, const char *, (void *))                          \

@@ -60,7 +60,7 @@ static heddle_status start_session(const char *path) {
         return FAIL(HEDDLE_ERROR_UNAVAILABLE,
                     "the Slang compiler at %s does not start; reinstall it", path);
     }
-    METHOD(loaded.session, SLOT_SET_PRELUDE, void, (void *, int, const char *))
+    METHOD(loaded.session, GLOBAL_SESSION_SET_PRELUDE, void, (void *, int, const char *))
     (loaded.session, SOURCE_CUDA, "");
     return HEDDLE_OK;
 }
@@ -70,15 +70,15 @@ static heddle_status work_guarded(slang_work *work, void *context) {
     jmp_buf *outer = memory_guard_exchange(&guard);
     if (setjmp(guard) != 0) {
         memory_guard_exchange(outer);
-        return HEDDLE_ERROR_OUT_OF_MEMORY;
+        return HEDDLE_ERROR_OUT_OF_MEMORY; /* whoever jumped has set the message */
     }
     heddle_status status = work(&loaded, context);
     memory_guard_exchange(outer);
     return status;
 }
 
-heddle_status slang_use(arena *memory, slang_work *work,
-                        void (*tidy)(const slang_library *slang, void *context), void *context) {
+heddle_status slang_use(arena *memory, slang_work *work, void (*tidy)(void *context),
+                        void *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     slang_location found;
     TRY(slang_find(memory, &found));
@@ -89,7 +89,7 @@ heddle_status slang_use(arena *memory, slang_work *work,
     heddle_status status = loaded.session ? HEDDLE_OK : start_session(found.path);
     if (status == HEDDLE_OK) {
         status = work_guarded(work, context);
-        tidy(&loaded, context);
+        tidy(context);
     }
     is_in_use = was_in_use;
     pthread_mutex_unlock(&lock);

@@ -16,9 +16,9 @@ typedef struct slang_library {
 
 typedef heddle_status slang_work(const slang_library *slang, void *context);
 
-/* Does the work under the compiler's lock. It may allocate, and then `tidy` is still called. */
-MUST_CHECK heddle_status slang_use(arena *memory, slang_work *work,
-                                   void (*tidy)(const slang_library *slang, void *context),
+/* Does the work, and then tidies, under the compiler's lock. The work may allocate: if memory runs
+ * out, that is the status. */
+MUST_CHECK heddle_status slang_use(arena *memory, slang_work *work, void (*tidy)(void *context),
                                    void *context);
 
 /* Its version and path. Fails with HEDDLE_ERROR_UNAVAILABLE and the cure. */

@@ -2,97 +2,178 @@
 
 #include <string.h>
 
-#include "compile/shader/file_system.h"
+#include "compile/shader/compilation.h"
+#include "compile/shader/hlsl.h"
 #include "compile/shader/lower.h"
-#include "compile/shader/messages.h"
-#include "compile/shader/slang_library.h"
-
-/* Layouts depend on the target, so the code and the declared layout take a request each. */
-typedef enum purpose { FOR_CODE, FOR_LAYOUT, FOR_ENTRY_LIST, PURPOSE_COUNT } purpose;
 
 typedef struct translation {
-    arena *memory;
+    arena *memory; /* for the result */
     const shader_desc *desc;
     shader_files *files;
     const slang_library *slang;
-    void *requests[PURPOSE_COUNT];
+    compilation code, other;
     const char *warnings;
     translated_shader *result;
 } translation;
 
-static const char *whole_text(const translation *job) {
-    return string_format(
-        job->files->memory, "#include \"<heddle>/heddle_preamble.slang\"\n%s#line 1\n%s\n",
-        job->desc->language == LANGUAGE_HLSL ? "#include \"<heddle>/heddle_hlsl.hlsli\"\n" : "",
-        job->files->root->contents.data);
+static bool run(translation *job, compilation *place, compilation_goal goal, hlsl_dialect dialect) {
+    compilation_free(place);
+    *place = (compilation){.slang = job->slang,
+                           .desc = job->desc,
+                           .files = job->files,
+                           .goal = goal,
+                           .dialect = dialect};
+    compilation_run(place);
+    return place->has_succeeded;
 }
 
-static bool run_request(translation *job, purpose goal) {
-    /* The CUDA target has no typed buffers, and to our prelude one is a row of texels. */
-    static const char *const options[] = {"-enable-machine-readable-diagnostics",
-                                          "-DBuffer=Texture1D", "-DRWBuffer=RWTexture1D"};
-    const slang_library *slang = job->slang;
-    const shader_desc *desc = job->desc;
-    void *request = job->requests[goal] = slang->create_request(slang->session);
-    slang->take_options(request, options, goal == FOR_CODE ? (int)COUNT_OF(options) : 1);
-    slang->set_file_system(request, slang_file_system_create(job->files));
-    slang->add_folder(request, "<folders>"); /* or it would not ask for #include <name> */
-    int declared_target = desc->is_pass ? TARGET_HLSL : TARGET_SPIRV;
-    slang->add_target(request, goal == FOR_CODE ? TARGET_CUDA : declared_target);
-    slang->set_flags(request, goal == FOR_CODE ? 0 : FLAG_NO_CODE);
-    slang->set_matrix_layout(request, desc->is_pass ? MATRIX_COLUMN_MAJOR : MATRIX_ROW_MAJOR);
-    int unit = slang->add_unit(request,
-                               desc->language == LANGUAGE_HLSL ? SOURCE_HLSL : SOURCE_SLANG, NULL);
-    slang->add_text(request, unit, job->files->root->name, whole_text(job));
-    if (goal != FOR_ENTRY_LIST) {
-        slang->add_entry(request, unit, desc->entry, ENTRY_COMPUTE);
+/* In the first dialect that takes it. The errors that remain are those that no dialect mends. */
+static void compile_code(translation *job) {
+    const slang_messages *messages = &job->code.messages;
+    if (run(job, &job->code, GOAL_CODE, DIALECT_PLAIN) || !job->files->is_hlsl) {
+        return;
     }
-    return slang->compile(request) >= 0;
+    if ((slang_messages_have(messages, MESSAGE_TYPE_MISMATCH) ||
+         slang_messages_have(messages, MESSAGE_NO_OVERLOAD)) &&
+        run(job, &job->code, GOAL_CODE, DIALECT_CONVERTING)) {
+        return;
+    }
+    if (slang_messages_have(messages, MESSAGE_UNDEFINED_NAME) &&
+        run(job, &job->other, GOAL_CODE, DIALECT_OLD_LOOPS)) {
+        compilation_free(&job->code);
+        job->code = job->other;
+        job->other = (compilation){0};
+    }
 }
 
-static heddle_status refuse(translation *job, purpose goal) {
-    const char *output = job->slang->messages(job->requests[goal]);
-    slang_messages messages = slang_messages_read(job->files, output);
-    return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile; correct the lines below\n%s",
-                job->files->root->path, messages.errors ? messages.errors : output);
+/* HLSL spreads a vector over the next members. Slang would shorten it, and make the rest zero. */
+static heddle_status check_initialisers(const translation *job) {
+    const slang_messages *messages = &job->code.messages;
+    for (size_t index = 0; job->code.dialect != DIALECT_PLAIN && index < messages->count; index++) {
+        const slang_message *next = &messages->items[index];
+        const char *from = strstr(next->words, "from 'vector<");
+        const char *from_count = from ? strchr(from, ',') : NULL;
+        const char *to_count = from_count ? strchr(from_count + 1, ',') : NULL;
+        if (next->code == MESSAGE_CONVERSION && to_count && to_count[1] < from_count[1] &&
+            next->file &&
+            hlsl_is_in_initialiser(next->file->contents.data, next->line, next->column)) {
+            return FAIL(HEDDLE_ERROR_COMPILE,
+                        "%s does not compile; correct the lines below\n%s:%ld:%ld: error: a vector "
+                        "in braces fills one member only; split it, as in {v.xyz, v.w}",
+                        job->files->root->path, next->file->path, next->line, next->column);
+        }
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status refuse_stage(const translation *job, unsigned stage) {
+    const char *path = job->files->root->path;
+    if (stage == ENTRY_RAY_GENERATION) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%s: '%s' is a ray-generation shader, and those are not supported; Heddle runs "
+                    "compute shaders",
+                    path, job->desc->entry);
+    }
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                "%s: '%s' is not a compute shader, and no other stage is supported; mark it "
+                "[shader(\"compute\")] if it is one",
+                path, job->desc->entry);
+}
+
+/* Fails if the entry point is missing or is of another stage. */
+static heddle_status check_entry(translation *job) {
+    const slang_library *slang = job->slang;
+    bool is_missing = slang_messages_have(&job->code.messages, MESSAGE_NO_ENTRY);
+    if (!is_missing && !slang_messages_have(&job->code.messages, MESSAGE_OTHER_STAGE)) {
+        return HEDDLE_OK;
+    }
+    string_list names = {0};
+    bool is_listed = run(job, &job->other, GOAL_ENTRY_LIST, job->code.dialect);
+    for (size_t index = 0; is_listed && index < slang->entry_count(job->other.reflection);
+         index++) {
+        void *entry = slang->entry_at(job->other.reflection, index);
+        ARRAY_PUSH(job->files->memory, &names, slang->entry_name(entry));
+        if (string_equal(names.items[index], job->desc->entry) &&
+            slang->entry_stage(entry) != ENTRY_COMPUTE) {
+            return refuse_stage(job, slang->entry_stage(entry));
+        }
+    }
+    if (!is_missing) {
+        return refuse_stage(job, 0);
+    }
+    return FAIL(HEDDLE_ERROR_COMPILE, "%s has no entry point named '%s' (it has: %s); %s",
+                job->files->root->path, job->desc->entry,
+                string_join(job->files->memory, names.items, names.count),
+                job->desc->is_pass ? "set entry to the name of a function with [numthreads]"
+                                   : "make info:spg:sourceAsset:subIdentifier, the entry point and "
+                                     "the Lua function agree");
+}
+
+/* Why a file that the errors name could not be read, or NULL. */
+static const char *explain_includes(const shader_files *files, const char *errors) {
+    for (size_t index = 0; index < files->tried.count; index++) {
+        const shader_file *file = files->tried.items[index];
+        if (file->failure && strstr(errors, usd_asset_name(files->memory, file->path))) {
+            return file->failure;
+        }
+    }
+    return NULL;
+}
+
+static heddle_status refuse(const translation *job, const compilation *failed) {
+    const char *path = job->files->root->path;
+    const char *errors = slang_messages_list(job->files->memory, &failed->messages, true);
+    if (shader_is_module(path) && !failed->has_module) {
+        return FAIL(HEDDLE_ERROR_COMPILE,
+                    "%s is not a module that Slang %s can load; compile it again with that "
+                    "version, or name its source%s%s",
+                    path, job->slang->version(), errors ? "\n" : "", errors ? errors : "");
+    }
+    if (!errors) {
+        return FAIL(HEDDLE_ERROR_COMPILE, "%s: the Slang compiler failed on it\n%s", path,
+                    failed->output);
+    }
+    const char *cause = explain_includes(job->files, errors);
+    return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile%s%s\n%s", path,
+                cause ? ": " : "; correct the lines below", cause ? cause : "", errors);
 }
 
 static heddle_status translate(const slang_library *slang, void *context) {
     translation *job = context;
     job->slang = slang;
-    if (!run_request(job, FOR_LAYOUT)) {
-        return refuse(job, FOR_LAYOUT);
+    compile_code(job);
+    TRY(check_entry(job));
+    if (!job->code.has_succeeded) {
+        return refuse(job, &job->code);
     }
-    if (!run_request(job, FOR_CODE)) {
-        return refuse(job, FOR_CODE);
+    TRY(check_initialisers(job));
+    if (!run(job, &job->other, GOAL_LAYOUT, job->code.dialect)) {
+        return refuse(job, &job->other);
     }
-    job->warnings =
-        slang_messages_read(job->files, slang->messages(job->requests[FOR_CODE])).warnings;
-    size_t bytes = 0;
-    const char *code = slang->code(job->requests[FOR_CODE], 0, &bytes);
+    job->warnings = slang_messages_list(job->files->memory, &job->code.messages, false);
     lowering_request request = {.library = slang->handle,
-                                .reflection = slang->reflection(job->requests[FOR_LAYOUT]),
-                                .cuda = string_copy_length(job->files->memory, code, bytes),
+                                .reflection = job->other.reflection,
+                                .cuda = job->code.code,
                                 .path = job->files->root->path,
                                 .is_pass = job->desc->is_pass};
     return shader_lower(job->memory, &request, &job->result->takes, &job->result->kernel);
 }
 
-static void destroy_requests(const slang_library *slang, void *context) {
+static void free_compilations(void *context) {
     translation *job = context;
-    for (int goal = 0; goal < PURPOSE_COUNT; goal++) {
-        if (job->requests[goal]) {
-            slang->destroy_request(job->requests[goal]);
-        }
-    }
+    compilation_free(&job->code);
+    compilation_free(&job->other);
 }
 
 heddle_status shader_translate(arena *memory, const shader_desc *desc, shader_files *files,
                                translated_shader *result) {
     *result = (translated_shader){0};
     translation job = {.memory = memory, .desc = desc, .files = files, .result = result};
-    heddle_status status = slang_use(files->memory, translate, destroy_requests, &job);
-    if (job.warnings && desc->report) {
+    heddle_status status = slang_use(files->memory, translate, free_compilations, &job);
+    if (files->interruption) {
+        return FAIL(files->interruption, "%s", files->interruption_message);
+    }
+    if (status == HEDDLE_OK && job.warnings) {
         diagnostics_log(desc->report, HEDDLE_LOG_INFO, "%s", job.warnings);
     }
     return status;

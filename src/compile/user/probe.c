@@ -59,6 +59,12 @@ heddle_status probe_ahead(arena *memory, const user_source *source, int architec
 static heddle_status explain_failure(arena *memory, const user_source *source,
                                      const declarations *declared) {
     const char *message = error_message();
+    if (source->is_shader) {
+        return FAIL(HEDDLE_ERROR_COMPILE,
+                    "%s uses something that Heddle lacks, so the CUDA that it becomes does not "
+                    "compile; write the lines below in another way\n%s",
+                    source->path, message);
+    }
     const char *generated = strstr(message, generated_name);
     const char *first_error = strstr(message, "error");
     if (!generated || (first_error && first_error < generated)) {

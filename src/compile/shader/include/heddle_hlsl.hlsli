@@ -54,3 +54,6 @@
 #define min16uint4x2 uint4x2
 #define min16uint4x3 uint4x3
 #define min16uint4x4 uint4x4
+#define min10float float
+#define min12int int
+#define dword uint
