@@ -30,6 +30,7 @@ all:
 	+cmake --build $(BUILD) -j $(JOBS) --target heddle_cli
 
 demo: all
+	@$(SETUP) demo
 	$(BUILD)/bin/heddle demo --out out
 
 developer:

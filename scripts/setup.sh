@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a make target lacks: setup.sh [--own-python] build|test|lint|fuzz
+# Installs what a make target lacks: setup.sh [--own-python] build|demo|test|lint|fuzz
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,6 +9,10 @@ if [[ $1 == --own-python ]]; then
     shift
 fi
 purpose=$1
+
+is_for_developers() {
+    [[ $purpose != build && $purpose != demo ]]
+}
 
 has_header() {
     echo "#include <$1>" | cc -E -x c - >/dev/null 2>&1
@@ -43,7 +47,7 @@ missing_packages() {
     has_header tinyexr.h || echo libtinyexr-dev
     has_header zlib.h || echo zlib1g-dev
     has_header lz4.h || echo liblz4-dev
-    if [[ $purpose != build ]]; then
+    if is_for_developers; then
         has_header cmocka.h || echo libcmocka-dev
         command -v pkg-config >/dev/null || echo pkg-config
         command -v dot >/dev/null || echo graphviz
@@ -56,7 +60,7 @@ missing_packages() {
     fi
     if needs_python; then
         python3 -c 'import ensurepip, venv' 2>/dev/null || echo python3-venv
-        [[ $purpose == build ]] || has_python_headers || echo python3-dev
+        ! is_for_developers || has_python_headers || echo python3-dev
     fi
 }
 
@@ -80,8 +84,8 @@ install_requirements() {
     cmp -s "$list" "$installed" && return
     echo "Installing into $environment: $(grep -v '^#' "$list" | xargs)"
     [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$list"
-    cp "$list" "$installed"
+    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$list" &&
+        cp "$list" "$installed"
 }
 
 mapfile -t missing < <(missing_packages)
@@ -97,7 +101,12 @@ if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
     cuda=cuda12
 fi
 has_nvrtc || install_requirements "$cuda"
-[[ $purpose == build ]] || install_requirements "$purpose"
+! is_for_developers || install_requirements "$purpose"
+if [[ $purpose == demo ]]; then # which needs no shader, and Slang has no wheel for an old system
+    install_requirements slang || echo "HLSL and Slang will not compile; see heddle doctor." >&2
+elif [[ $purpose == test ]]; then
+    install_requirements slang
+fi
 # The converters need a Python before 3.13; without them, their tests are skipped.
 if [[ $purpose == test ]] && python3 -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
     install_requirements converters .venv/converters

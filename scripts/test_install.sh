@@ -8,11 +8,11 @@ python=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-unset PYTHONPATH VIRTUAL_ENV CONDA_PREFIX HEDDLE_COACD HEDDLE_CONVERTER_PYTHON
+unset PYTHONPATH VIRTUAL_ENV CONDA_PREFIX HEDDLE_COACD HEDDLE_SLANG HEDDLE_CONVERTER_PYTHON
 export HEDDLE_CACHE_DIR=$work/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 concave=$repository/tests/packaging/concave.usda
 # The converters need a Python before 3.13.
-extras=$("$python" -c 'import sys; print("decompose" + ",convert" * (sys.version_info < (3, 13)))')
+extras=$("$python" -c 'import sys; print("decompose,slang" + ",convert" * (sys.version_info < (3, 13)))')
 
 check_package() {
     local name=$1 requirement=$2
@@ -39,6 +39,13 @@ check_extras() {
     fi
     "$bin/heddle" inspect --strict "$concave" >/dev/null
     test -f "$package/share/heddle/lua/heddle.lua"
+    "$bin/heddle" doctor | grep "^Slang  *found .* at $work/$1/" >/dev/null
+    "$bin/python" -c 'import heddle
+with heddle.Runtime(heddle.example(), strict=True) as sim:
+    sim.buffer("answer", shape=(1,), dtype="float32")
+    shader = "RWStructuredBuffer<float> o; [numthreads(1, 1, 1)] void main() { o[0] = 42; }"
+    sim.add_pass(source=shader, language="hlsl", bindings={"o": "answer"}, groups=(1, 1, 1)).run()
+    assert sim.tensor("answer").numpy()[0] == 42'
     [[ $extras == *convert* ]] || return 0
     (cd "$package/share/heddle/examples/arm" && "$bin/python" run.py)
     "$bin/python" -m heddle.convert "$repository/tests/robots/models/crane.xml" -o crane
@@ -62,6 +69,7 @@ prefix/bin/heddle new Gain >/dev/null
 prefix/bin/heddle run Gain/scene.usda --out pictures --strict --quiet
 VIRTUAL_ENV=$work/wheel HEDDLE_CACHE_DIR=$work/new-cache \
     prefix/bin/heddle inspect --strict "$concave" >/dev/null
+VIRTUAL_ENV=$work/wheel prefix/bin/heddle doctor | grep '^Slang  *found' >/dev/null
 
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name heddle.pc)")
 export PKG_CONFIG_PATH

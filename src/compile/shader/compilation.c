@@ -40,6 +40,7 @@ static void start_request(compilation *self) {
     slang->add_folder(request, "<folders>"); /* or it would not ask for #include <name> */
     int declared_target = is_pass ? TARGET_HLSL : TARGET_SPIRV;
     slang->add_target(request, self->goal == GOAL_CODE ? TARGET_CUDA : declared_target);
+    slang->ignore_capabilities(request, self->goal != GOAL_CODE); /* only CUDA's matter */
     slang->set_matrix_layout(request, is_pass ? MATRIX_COLUMN_MAJOR : MATRIX_ROW_MAJOR);
     /* To Slang, HLSL is its own language with the old scope of loop variables. */
     slang->add_unit(request, self->dialect == DIALECT_OLD_LOOPS ? SOURCE_HLSL : SOURCE_SLANG, NULL);

@@ -2,6 +2,7 @@
 #ifndef COMPILE_SHADER_SLANG_ABI_H
 #define COMPILE_SHADER_SLANG_ABI_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,7 @@ enum { MATRIX_ROW_MAJOR = 1, MATRIX_COLUMN_MAJOR = 2 };
 enum { ENTRY_RAY_GENERATION = 7, ENTRY_COMPUTE = 6 };
 enum { FLAG_NO_CODE = 16 };
 enum { PATH_IS_FILE = 1 };
+enum { SCALAR_IS_VOID = 1 };
 
 /* An object starts with the address of a table of functions, each of which takes the object. */
 enum { SLOT_RELEASE = 2 };
@@ -41,6 +43,7 @@ enum { MODULE_ENTRY_COUNT = 18, MODULE_ENTRY_AT = 19, MODULE_CHECK_ENTRY = 25 };
     X(set_file_system, spSetFileSystem, void, (void *, void *))                                    \
     X(add_folder, spAddSearchPath, void, (void *, const char *))                                   \
     X(set_flags, spSetCompileFlags, void, (void *, unsigned))                                      \
+    X(ignore_capabilities, spSetIgnoreCapabilityCheck, void, (void *, bool))                       \
     X(add_target, spAddCodeGenTarget, int, (void *, int))                                          \
     X(set_matrix_layout, spSetMatrixLayoutMode, void, (void *, unsigned))                          \
     X(add_unit, spAddTranslationUnit, int, (void *, int, const char *))                            \
@@ -53,6 +56,9 @@ enum { MODULE_ENTRY_COUNT = 18, MODULE_ENTRY_AT = 19, MODULE_CHECK_ENTRY = 25 };
     X(request_session, spCompileRequest_getSession, int, (void *, void **))                        \
     X(entry_count, spReflection_getEntryPointCount, size_t, (void *))                              \
     X(entry_at, spReflection_getEntryPointByIndex, void *, (void *, size_t))                       \
+    X(entry_function, spReflectionEntryPoint_getFunction, void *, (void *))                        \
+    X(result_type, spReflectionFunction_GetResultType, void *, (void *))                           \
+    X(scalar_type, spReflectionType_GetScalarType, unsigned, (void *))                             \
     X(entry_name, spReflectionEntryPoint_getName, const char *, (void *))                          \
     X(entry_stage, spReflectionEntryPoint_getStage, unsigned, (void *))
 

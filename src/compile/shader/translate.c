@@ -6,12 +6,14 @@
 #include "compile/shader/hlsl.h"
 #include "compile/shader/lower.h"
 
+#define MISSING_ENTRY_CODE "E38000"
+
 typedef struct translation {
     arena *memory; /* for the result */
     const shader_desc *desc;
     shader_files *files;
     const slang_library *slang;
-    compilation code, other;
+    compilation layout, other;
     const char *warnings;
     translated_shader *result;
 } translation;
@@ -28,28 +30,29 @@ static bool run(translation *job, compilation *place, compilation_goal goal, hls
 }
 
 /* In the first dialect that takes it. The errors that remain are those that no dialect mends. */
-static void compile_code(translation *job) {
-    const slang_messages *messages = &job->code.messages;
-    if (run(job, &job->code, GOAL_CODE, DIALECT_PLAIN) || !job->files->is_hlsl) {
+static void compile_layout(translation *job) {
+    const slang_messages *messages = &job->layout.messages;
+    if (run(job, &job->layout, GOAL_LAYOUT, DIALECT_PLAIN) || !job->files->is_hlsl) {
         return;
     }
     if ((slang_messages_have(messages, MESSAGE_TYPE_MISMATCH) ||
          slang_messages_have(messages, MESSAGE_NO_OVERLOAD)) &&
-        run(job, &job->code, GOAL_CODE, DIALECT_CONVERTING)) {
+        run(job, &job->layout, GOAL_LAYOUT, DIALECT_CONVERTING)) {
         return;
     }
     if (slang_messages_have(messages, MESSAGE_UNDEFINED_NAME) &&
-        run(job, &job->other, GOAL_CODE, DIALECT_OLD_LOOPS)) {
-        compilation_free(&job->code);
-        job->code = job->other;
+        run(job, &job->other, GOAL_LAYOUT, DIALECT_OLD_LOOPS)) {
+        compilation_free(&job->layout);
+        job->layout = job->other;
         job->other = (compilation){0};
     }
 }
 
 /* HLSL spreads a vector over the next members. Slang would shorten it, and make the rest zero. */
 static heddle_status check_initialisers(const translation *job) {
-    const slang_messages *messages = &job->code.messages;
-    for (size_t index = 0; job->code.dialect != DIALECT_PLAIN && index < messages->count; index++) {
+    const slang_messages *messages = &job->layout.messages;
+    for (size_t index = 0; job->layout.dialect != DIALECT_PLAIN && index < messages->count;
+         index++) {
         const slang_message *next = &messages->items[index];
         const char *from = strstr(next->words, "from 'vector<");
         const char *from_count = from ? strchr(from, ',') : NULL;
@@ -80,15 +83,17 @@ static heddle_status refuse_stage(const translation *job, unsigned stage) {
                 path, job->desc->entry);
 }
 
-/* Fails if the entry point is missing or is of another stage. */
+/* Fails if the entry point is missing, or is of another stage: Slang can crash on making its code.
+ * About a module's entry points, it gives no warning and has another form of message. */
 static heddle_status check_entry(translation *job) {
     const slang_library *slang = job->slang;
-    bool is_missing = slang_messages_have(&job->code.messages, MESSAGE_NO_ENTRY);
-    if (!is_missing && !slang_messages_have(&job->code.messages, MESSAGE_OTHER_STAGE)) {
+    bool is_missing = strstr(job->layout.output, MISSING_ENTRY_CODE) != NULL;
+    bool is_of_other_stage = slang_messages_have(&job->layout.messages, MESSAGE_OTHER_STAGE);
+    if (!is_missing && !is_of_other_stage && !job->layout.has_module) {
         return HEDDLE_OK;
     }
     string_list names = {0};
-    bool is_listed = run(job, &job->other, GOAL_ENTRY_LIST, job->code.dialect);
+    bool is_listed = run(job, &job->other, GOAL_ENTRY_LIST, job->layout.dialect);
     for (size_t index = 0; is_listed && index < slang->entry_count(job->other.reflection);
          index++) {
         void *entry = slang->entry_at(job->other.reflection, index);
@@ -99,7 +104,7 @@ static heddle_status check_entry(translation *job) {
         }
     }
     if (!is_missing) {
-        return refuse_stage(job, 0);
+        return is_of_other_stage ? refuse_stage(job, 0) : HEDDLE_OK;
     }
     return FAIL(HEDDLE_ERROR_COMPILE, "%s has no entry point named '%s' (it has: %s); %s",
                 job->files->root->path, job->desc->entry,
@@ -109,12 +114,38 @@ static heddle_status check_entry(translation *job) {
                                      "the Lua function agree");
 }
 
-/* Why a file that the errors name could not be read, or NULL. */
-static const char *explain_includes(const shader_files *files, const char *errors) {
-    for (size_t index = 0; index < files->tried.count; index++) {
-        const shader_file *file = files->tried.items[index];
-        if (file->failure && strstr(errors, usd_asset_name(files->memory, file->path))) {
-            return file->failure;
+/* Slang crashes on making the code of one that does. */
+static heddle_status check_no_result(const translation *job) {
+    const slang_library *slang = job->slang;
+    void *function = slang->entry_function(slang->entry_at(job->layout.reflection, 0));
+    if (slang->scalar_type(slang->result_type(function)) == SCALAR_IS_VOID) {
+        return HEDDLE_OK;
+    }
+    return FAIL(HEDDLE_ERROR_COMPILE,
+                "%s: '%s' returns a value, which a compute shader cannot; declare it void, and "
+                "write the value to a buffer or a texture",
+                job->files->root->path, job->desc->entry);
+}
+
+static const char *explain_module(const translation *job, const char *path) {
+    return string_format(job->files->memory,
+                         "%s is not a module that Slang %s can load; compile it again with that "
+                         "version, or use its source",
+                         path, job->slang->version());
+}
+
+/* Why a file that the errors name could not be used, or NULL. */
+static const char *explain_includes(const translation *job, const char *errors) {
+    arena *memory = job->files->memory;
+    for (size_t index = 0; index < job->files->tried.count; index++) {
+        const shader_file *file = job->files->tried.items[index];
+        const char *name = usd_asset_name(memory, file->path);
+        bool is_module = shader_is_module(file->path);
+        /* When a module fails, Slang complains that its source is missing. */
+        int length = (int)(strlen(name) - (is_module ? strlen("-module") : 0));
+        if ((file->failure || (is_module && file->exists)) &&
+            strstr(errors, string_format(memory, "%.*s'", length, name))) {
+            return file->failure ? file->failure : explain_module(job, file->path);
         }
     }
     return NULL;
@@ -124,16 +155,14 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
     const char *path = job->files->root->path;
     const char *errors = slang_messages_list(job->files->memory, &failed->messages, true);
     if (shader_is_module(path) && !failed->has_module) {
-        return FAIL(HEDDLE_ERROR_COMPILE,
-                    "%s is not a module that Slang %s can load; compile it again with that "
-                    "version, or name its source%s%s",
-                    path, job->slang->version(), errors ? "\n" : "", errors ? errors : "");
+        return FAIL(HEDDLE_ERROR_COMPILE, "%s%s%s", explain_module(job, path), errors ? "\n" : "",
+                    errors ? errors : "");
     }
     if (!errors) {
         return FAIL(HEDDLE_ERROR_COMPILE, "%s: the Slang compiler failed on it\n%s", path,
                     failed->output);
     }
-    const char *cause = explain_includes(job->files, errors);
+    const char *cause = explain_includes(job, errors);
     return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile%s%s\n%s", path,
                 cause ? ": " : "; correct the lines below", cause ? cause : "", errors);
 }
@@ -141,19 +170,20 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
 static heddle_status translate(const slang_library *slang, void *context) {
     translation *job = context;
     job->slang = slang;
-    compile_code(job);
+    compile_layout(job);
     TRY(check_entry(job));
-    if (!job->code.has_succeeded) {
-        return refuse(job, &job->code);
+    if (!job->layout.has_succeeded) {
+        return refuse(job, &job->layout);
     }
     TRY(check_initialisers(job));
-    if (!run(job, &job->other, GOAL_LAYOUT, job->code.dialect)) {
+    TRY(check_no_result(job));
+    if (!run(job, &job->other, GOAL_CODE, job->layout.dialect)) {
         return refuse(job, &job->other);
     }
-    job->warnings = slang_messages_list(job->files->memory, &job->code.messages, false);
+    job->warnings = slang_messages_list(job->files->memory, &job->other.messages, false);
     lowering_request request = {.library = slang->handle,
-                                .reflection = job->other.reflection,
-                                .cuda = job->code.code,
+                                .reflection = job->layout.reflection,
+                                .cuda = job->other.code,
                                 .path = job->files->root->path,
                                 .is_pass = job->desc->is_pass};
     return shader_lower(job->memory, &request, &job->result->takes, &job->result->kernel);
@@ -161,7 +191,7 @@ static heddle_status translate(const slang_library *slang, void *context) {
 
 static void free_compilations(void *context) {
     translation *job = context;
-    compilation_free(&job->code);
+    compilation_free(&job->layout);
     compilation_free(&job->other);
 }
 
