@@ -95,6 +95,10 @@ if [[ $purpose == fuzz ]]; then # usd-core writes the first inputs
     install_requirements test
     exit 0
 fi
+if [[ $purpose == demo ]]; then # it runs no shader, and an old system has no wheel
+    install_requirements slang || echo "HLSL and Slang will not compile; see heddle doctor." >&2
+    exit 0
+fi
 
 cuda=cuda13
 if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
@@ -102,11 +106,7 @@ if has_gpu && nvidia-smi | grep -q 'CUDA Version: 12'; then
 fi
 has_nvrtc || install_requirements "$cuda"
 ! is_for_developers || install_requirements "$purpose"
-if [[ $purpose == demo ]]; then # which needs no shader, and Slang has no wheel for an old system
-    install_requirements slang || echo "HLSL and Slang will not compile; see heddle doctor." >&2
-elif [[ $purpose == test ]]; then
-    install_requirements slang
-fi
+[[ $purpose != test ]] || install_requirements slang
 # The converters need a Python before 3.13; without them, their tests are skipped.
 if [[ $purpose == test ]] && python3 -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
     install_requirements converters .venv/converters

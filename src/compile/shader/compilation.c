@@ -30,12 +30,25 @@ static const char *whole_text(const compilation *self) {
     return whole.data;
 }
 
+static void give_options(const compilation *self) {
+    const char *options[4] = {"-enable-machine-readable-diagnostics"};
+    int count = 1;
+    if (self->files->is_hlsl) {
+        options[count++] = "-unscoped-enum";
+    }
+    /* The CUDA target has no typed buffers, and to our prelude one is a row of texels. */
+    if (self->goal == GOAL_CODE) {
+        options[count++] = "-DBuffer=Texture1D";
+        options[count++] = "-DRWBuffer=RWTexture1D";
+    }
+    self->slang->take_options(self->request, options, count);
+}
+
 static void start_request(compilation *self) {
-    const char *options[] = {"-enable-machine-readable-diagnostics", "-unscoped-enum"};
     const slang_library *slang = self->slang;
     bool is_pass = self->desc->is_pass;
     void *request = self->request = slang->create_request(slang->session);
-    slang->take_options(request, options, self->files->is_hlsl ? 2 : 1);
+    give_options(self);
     slang->set_file_system(request, slang_file_system_create(self->files));
     slang->add_folder(request, "<folders>"); /* or it would not ask for #include <name> */
     int declared_target = is_pass ? TARGET_HLSL : TARGET_SPIRV;
