@@ -106,12 +106,13 @@ SEVERAL = echo(
     ConstantBuffer<Pair> pair;
     ConstantBuffer<Pair> twin;
     cbuffer Idle { float idle; };
-    uniform float loose;""",
-    *["gain", "shift", "pair.x", "pair.y", "twin.x", "twin.y", "loose"],
+    uniform float loose;
+    ConstantBuffer<float2> bare;""",
+    *["gain", "shift", "pair.x", "pair.y", "twin.x", "twin.y", "loose", "bare.x", "bare.y"],
 )
 SEVERAL_NAMED = {
     **{"First": struct.pack("<2f", 1, 2), "pair": {"x": 3, "y": 4}},
-    **{"twin.x": 5, "twin.y": 6, "loose": 7},
+    **{"twin.x": 5, "twin.y": 6, "loose": 7, "bare": (8, 9)},
 }
 LARGEST = """
 cbuffer Table { uint4 table[4096]; };
@@ -140,7 +141,7 @@ CASES = {
     "arrays as bytes": (ARRAYS, ARRAYS_PACKED, ARRAYS_SEEN),
     "arrays by name": (ARRAYS, ARRAYS_NAMED, ARRAYS_SEEN),
     "packoffset": (PLACED, pack(48, (4, "f", 1), (16, "2i", 2, 3), (40, "2f", 4, 5)), range(1, 6)),
-    "several blocks": (SEVERAL, SEVERAL_NAMED, range(1, 8)),
+    "several blocks": (SEVERAL, SEVERAL_NAMED, range(1, 10)),
 }
 
 
@@ -170,7 +171,7 @@ def test_a_part_of_an_array_changes_alone(sim):
 @pytest.mark.parametrize(
     ("case", "update", "message"),
     [
-        ("values by name", bytes(161), "have 161 bytes, but Rules has room for 160"),
+        ("values by name", bytes(161), "have 161 bytes, but there is room for 160 in Rules"),
         ("values by name", b"", "have no bytes"),
         ("values by name", [1.0, 2.0, 3.0, 4.0], "give a dict by name, or packed bytes"),
         ("values by name", [1, 2, 3], "give a dict by name, or packed bytes"),
@@ -204,7 +205,7 @@ def test_a_wrong_update_is_refused_and_changes_nothing(sim, case, update, messag
         (PLACED, None, "add to constants: late, early, middle$"),
         (PLACED, b"", "add to constants: late, early, middle$"),
         (PLACED, {"early": 1}, "add to constants: late, middle$"),
-        (PLACED, bytes(64), "have 64 bytes, but Placed has room for 48"),
+        (PLACED, bytes(64), "have 64 bytes, but there is room for 48 in Placed"),
         (echo("", "1"), bytes(16), "the shader has no cbuffer"),
     ],
     ids=["none", "empty", "some", "oversize", "no cbuffer"],

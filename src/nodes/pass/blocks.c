@@ -39,9 +39,9 @@ static heddle_status unpack(draft *self, size_t index, const void *packed, size_
     size_t room = round_up(block->declared_bytes, REGISTER_BYTES);
     if (bytes > room) {
         return FAIL(HEDDLE_ERROR_BINDING,
-                    "the constants have %zu bytes, but %s has room for %zu; pack them by HLSL's "
-                    "rules, or give a dict by name",
-                    bytes, block->name, room);
+                    "the constants have %zu bytes, but there is room for %zu in %s; pack them by "
+                    "HLSL's rules, or give a dict by name",
+                    bytes, room, block->name);
     }
     char *declared = ARENA_NEW(&self->scratch, char, room);
     if (bytes) {

@@ -45,7 +45,15 @@ static size_t block_of(const shader_interface *takes, size_t field) {
 static const char *full_name(arena *scratch, const shader_interface *takes, size_t field) {
     const shader_block *block = &takes->blocks.items[block_of(takes, field)];
     const char *name = takes->fields.items[field].name;
+    if (!*name) { /* of a ConstantBuffer<float4> */
+        return block->name;
+    }
     return block->kind == BLOCK_NAMED ? string_format(scratch, "%s.%s", block->name, name) : name;
+}
+
+static const char *short_name(arena *scratch, const shader_interface *takes, size_t field) {
+    const char *name = takes->fields.items[field].name;
+    return *name ? name : full_name(scratch, takes, field);
 }
 
 static heddle_status refuse_name(arena *scratch, const user_pass *self, const char *name) {
@@ -59,7 +67,7 @@ static heddle_status refuse_name(arena *scratch, const user_pass *self, const ch
     string_list names = {0};
     for (size_t index = 0; index < takes->fields.count; index++) {
         if (takes->blocks.items[block_of(takes, index)].kind != BLOCK_BUILT_IN) {
-            ARRAY_PUSH(scratch, &names, takes->fields.items[index].name);
+            ARRAY_PUSH(scratch, &names, short_name(scratch, takes, index));
         }
     }
     return FAIL(HEDDLE_ERROR_BINDING,
@@ -157,7 +165,7 @@ heddle_status fields_check_given(arena *scratch, const user_pass *self, const bo
     const char *hint = "";
     for (size_t index = 0; index < takes->fields.count; index++) {
         const shader_block *block = &takes->blocks.items[block_of(takes, index)];
-        const char *name = takes->fields.items[index].name;
+        const char *name = short_name(scratch, takes, index);
         if (!is_given[index] && block->is_used && block->kind != BLOCK_BUILT_IN &&
             !is_padding(scratch, name)) {
             ARRAY_PUSH(scratch, &missing, name);
