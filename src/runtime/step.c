@@ -113,10 +113,11 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
     span.count = frame_has_passes(owner, STAGE_SUBSTEP) ? 1 : span.total;
     for (; span.first < span.total; span.first += span.count) {
         runtime->passes.now.substep = span.first;
-        TRY(frame_plan_stage(owner, STAGE_SUBSTEP));
+        heddle_status status = frame_plan_stage(owner, STAGE_SUBSTEP);
+        runtime->passes.now.substep = 0;
+        TRY(status);
         emit_physics(runtime, &span);
     }
-    runtime->passes.now.substep = 0;
     TRY(frame_plan_stage(owner, STAGE_AFTER_PHYSICS));
     return episodes_follow_stage(runtime->episodes, STAGE_AFTER_PHYSICS);
 }
