@@ -31,6 +31,7 @@ typedef struct speller {
     bool follows_prefix;   /* such as the first sign in `- ~x` */
     bool is_in_expression; /* where a star cannot declare a pointer */
     bool is_indented;      /* as statements are, and the heads of functions are not */
+    bool is_in_product;    /* the function that Slang writes for mul */
 } speller;
 
 static bool mentions_narrow_types(const char *cuda) {
@@ -101,6 +102,9 @@ static change find_change(const speller *state, token here) {
             return phrases[index];
         }
     }
+    if (state->is_in_product && token_is(here, "for")) {
+        return (change){"for", "HEDDLE_UNROLLED for"};
+    }
     if (here.kind == TOKEN_SYMBOL) {
         return follows_operand(state) ? change_binary(state, here) : change_prefix(state, here);
     }
@@ -115,6 +119,9 @@ static void advance(speller *state, token here) {
         state->is_in_expression = false;
     }
     state->is_in_expression |= state->is_indented && token_is_among(here, " = ( [ return ");
+    if (!state->is_indented && here.kind == TOKEN_NAME && here.start[here.length] == '(') {
+        state->is_in_product = token_is_among(here, " mul_* ");
+    }
     state->follows_prefix = !follows_operand(state) && token_is_among(here, " - ~ ! ");
     state->previous = here;
 }

@@ -4,6 +4,13 @@
 
 #include "compile/prelude/shader/vector.cuh"
 
+// Left alone, NVRTC keeps a loop in a product of 4x4 matrices, and so puts them in memory.
+#ifdef HEDDLE_HOST
+#define HEDDLE_UNROLLED
+#else
+#define HEDDLE_UNROLLED _Pragma("unroll")
+#endif
+
 namespace heddle::shader {
 
 template <class T, int height, int width> struct Matrix {
