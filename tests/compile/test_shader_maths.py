@@ -170,6 +170,9 @@ def test_integers_and_bools(device):
         "~uint8_t(u) >> 1": (~u).astype(np.uint8) >> 1,
         "-uint16_t(u)": (-u).astype(np.uint16),
         "- -~i * !-j": ~i * (j == 0),
+        "w + bitfieldInsert(u, v, 4, 8)": w + (u & ~np.uint32(0xFF0) | v << 4 & 0xFF0),
+        "dot(bitfieldInsert(uint2(v, u), uint2(v), 0, 8), uint2(0, 1))": u >> 8 << 8 | v & 0xFF,
+        "3 * bitfieldExtract(i, 4, 8)": 3 * (i << 20 >> 24),
         "int8_t(i)": i.astype(np.int8),
         "(vector<uint16_t, 2>(u) * uint16_t(v)).y": (u * v).astype(np.uint16),
         "(p ^ q) + 2 * (p == q) + 4 * (p ? q : true)": 1
@@ -196,6 +199,8 @@ def test_vectors_and_matrices(device):
         "normalize(a).y + distance(a, b)": y / np.linalg.norm(a, axis=1)
         + np.linalg.norm(a - b, axis=1),
         "reflect(a, b).z": z - 2 * (a * b).sum(1) * b[:, 2],
+        "frexp(a, powers).y * exp2(powers.y) + frexp(z, power) * exp2(power)": y + z,
+        "float4x4(a, 1, b, z, a, 3, b, 4)._m13 + float3x4(a, 1, b, 2, a, 3)._m21": z + y,
         "changed.y": np.where(lane == 1, 9, y),
         "mul(m, a)[lane]": np.einsum("nij,nj->ni", m, a)[rows, lane],
         "mul(a, m)[lane]": np.einsum("ni,nij->nj", a, m)[rows, lane],
@@ -225,6 +230,8 @@ def test_vectors_and_matrices(device):
         float3x3 m = float3x3(a, b, float3(1, 2, 4));
         uint lane = row % 3;
         changed[lane] = 9;
+        float3 powers;
+        float power;
         float3x3 swizzled = m;
         swizzled._m10_m22 = float2(6, 7);"""
     check_cases(device, cases, columns, head, body, rtol=1e-5)

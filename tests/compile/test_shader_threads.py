@@ -179,8 +179,9 @@ def test_atomics_on_buffers(device):
         RWByteAddressBuffer bytes;
         [numthreads(64, 1, 1)] void main(uint id : SV_DispatchThreadID) {
             int n = int(id) - 100, old;
-            InterlockedAdd(ints[0], 1, old);
-            tickets[old] += 1;
+            uint ticket;
+            InterlockedAdd(ints[0], 1, ticket);
+            tickets[ticket] += 1;
             InterlockedMin(ints[1], n);
             InterlockedMax(ints[2], n);
             InterlockedCompareExchange(ints[3], 0, 7, old);

@@ -20,6 +20,8 @@ static const change phrases[] = {
     /* Slang gives these the mask of a whole wave, whose other lanes may never come. */
     {"_waveShuffleMultiple(0xFFFFFFFF,", "_waveShuffleMultiple(own_quad(),"},
     {"__shfl_sync(0xFFFFFFFF,", "__shfl_sync(__activemask(),"},
+    /* It writes bitfieldInsert as `(a)|(b)`, with no brackets around the whole. */
+    {")|(((", ")->*bit_field()->*((("},
     {"static const ", "static const HEDDLE_TABLE "},
     {"const char", "const char"}, /* of a string */
 };

@@ -105,4 +105,13 @@ HEDDLE_GUARDED_PREFIX(complement, ~)
 HEDDLE_GUARDED_PREFIX(negation, -)
 #undef HEDDLE_GUARDED_PREFIX
 
+// `a->*bit_field()->*b` is `(a | b)`.
+struct bit_field {};
+template <class T> HEDDLE_INLINE constexpr left_operand<T> operator->*(T a, bit_field) {
+    return {a};
+}
+template <class T, class U> HEDDLE_INLINE constexpr auto operator->*(left_operand<T> a, U b) {
+    return a.value | b;
+}
+
 } // namespace heddle::shader
