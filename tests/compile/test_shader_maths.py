@@ -7,6 +7,7 @@ import math
 import numpy as np
 import pytest
 
+import heddle
 from support.shader_cases import check_cases, run_shader
 
 F16, F32, F64 = np.float16, np.float32, np.float64
@@ -291,6 +292,17 @@ def test_any_word_but_zero_is_true_and_stray_indices_stay_inside(device):
     after = run_shader(device, source, {"items": items, "found": np.uint32([10**9, 0])})
     assert after["found"].tolist() == [3, 651]
     assert after["items"][6:].tolist() == [9, 9, 9, 9, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["numbers[0] = ddx(numbers[1]);", "numbers[0] = float3x3((float3)1, (float3)2, 0, 0, 1)._m00;"],
+)
+def test_what_is_missing_is_refused_with_its_line(device, statement):
+    source = f"""RWStructuredBuffer<float> numbers;
+        [numthreads(1, 1, 1)] void main() {{ {statement} }}"""
+    with pytest.raises(heddle.Error, match=r"<source>:2:\d+: error"):
+        run_shader(device, source, {"numbers": np.zeros(2, F32)})
 
 
 def test_printf(device, capfd):

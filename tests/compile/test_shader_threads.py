@@ -76,6 +76,7 @@ def test_whole_and_partial_waves(device):
     cases = wave_cases(0 * ROWS, x, v, k) | {
         "WaveGetLaneCount()": 32,
         "WaveGetLaneIndex()": LANES,
+        "dot(uint2(WaveActiveAllEqual(uint2(thread / 32, thread))), uint2(1, 2))": 1,
         "QuadReadAcrossX(x)": x[ROWS ^ 1],
         "QuadReadAcrossY(uint2(0, v)).y": v[ROWS ^ 2],
         "QuadReadAcrossDiagonal(k > 0)": k[ROWS ^ 3] > 0,
@@ -117,6 +118,21 @@ def test_waves_in_divergent_code(device):
     }
     cases = {expression: np.where(k == 2, 0, values) for expression, values in cases.items()}
     check_cases(device, cases, columns, head, body, threads=THREADS)
+
+
+def test_slangs_own_wave_operations(device):
+    x, v, k = columns = [column[:64] for column in wave_inputs()]
+    rows = ROWS[:64]
+    running = np.maximum.accumulate(k.reshape(2, 32), axis=1).ravel()
+    cases = {
+        "WaveRotate(x, 3)": x[rows & 32 | (rows + 3) % 32],
+        "WaveRotate(uint2(0, v), 3).y": v[rows & 32 | (rows + 3) % 32],
+        "WaveClusteredRotate(k, 1, 8)": k[rows & ~7 | (rows + 1) % 8],
+        "WaveMultiPrefixInclusiveMax(k, uint4(~0u))": running,
+        "WavePrefixMax(k)": np.where(rows % 32, np.roll(running, 1), -(2**31)),
+        "WaveGetWaveIndex()": rows // 32,
+    }
+    check_cases(device, cases, columns, language="slang", threads=(8, 8))
 
 
 def test_sums_of_floats_go_in_pairs_on_each_device(device):

@@ -57,3 +57,12 @@
 #define min10float float
 #define min12int int
 #define dword uint
+
+// Slang gives one answer for the whole vector.
+vector<bool, N> WaveActiveAllEqual<T : __BuiltinType, let N : int>(vector<T, N> value) {
+    vector<bool, N> result;
+    for (int lane = 0; lane < N; lane++) {
+        result[lane] = WaveActiveAllEqual(value[lane]);
+    }
+    return result;
+}
