@@ -83,3 +83,23 @@ def test_a_broken_installation_leaves_nothing(command, program, build_folder, tm
     (prefix / "share/heddle/templates/scene.usda").unlink()
     assert "install Heddle again" in command("new", "Half", status=1, **options).stderr
     assert not (tmp_path / "Half").exists()
+
+
+def test_a_slang_node_runs_and_a_compile_error_fails(command, tmp_path, device):
+    said = command("new", "Gain", "--language", "slang").stdout
+    assert {"Gain.slang", "Gain.slang.lua"} <= set(said.split())
+    command("run", "Gain/scene.usda", "--device", device, "--format=npy", "--strict")
+    color, result = (
+        np.load(tmp_path / f"out/View/{name}.0000.npy") for name in ("LdrColor", "Result")
+    )
+    assert np.abs(result[..., :3] - np.minimum(color[..., :3] * 1.5, 255)).max() <= 0.5
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path / "Gain", check=True, timeout=120
+    )
+    assert "heddle_shader" not in command("inspect", "Gain/scene.usda", "--strict").stdout
+
+    source = tmp_path / "Gain/Gain.slang"
+    source.write_text(source.read_text().replace("settings.gain", "settings.gian"))
+    for action in ("run", "check"):
+        failed = command(action, "Gain/scene.usda", status=1)
+        assert "Gain.slang:20" in failed.stderr + failed.stdout

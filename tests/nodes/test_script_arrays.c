@@ -256,7 +256,7 @@ static void per_environment_inputs_are_read_only_when_needed(void **state) {
 static void kernels_can_get_their_environment_and_a_stream(void **state) {
     static const char *const cases[][2] = {
         {"local index = heddle.env.value", "only the kernel knows the value of heddle.env"},
-        {"cuda.float(heddle.env)", "bare or in cuda.int"},
+        {"cuda.float(heddle.env)", "bare or as an int"},
         {"cuda.array({heddle.random}, cuda.uint64)", "the value of heddle.random"},
         {"heddle.env.value = 1", "cannot be set"},
         {"return cuda.kernel{args = {heddle.rand, heddle.env}}", "use env, random"}};
