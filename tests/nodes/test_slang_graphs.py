@@ -176,6 +176,7 @@ def test_images_of_rank_1_and_3(folder, device):
     volume = x + 10 * y + 100 * z
     with heddle.Runtime(scene, 2, device=device, strict=True) as sim:
         sim.step()
+        sim.step()
         assert sim.tensor("Volume").numpy().tolist() == [volume[..., None].tolist()] * 2
         assert sim.tensor("Line").numpy().tolist() == [[[0, 0.5], [1, 0.5], [2, 0.5]]] * 2
         np.testing.assert_array_equal(
@@ -234,3 +235,11 @@ def test_check_finds_mistakes_in_wired_and_unwired_nodes(folder):
     for path in (folder / "scene.usda", folder / "node.usda"):
         [error] = (found for found in heddle.check(path) if found.severity == "error")
         assert "Weights.slang:3" in error.message and error.status == "compile"
+
+
+def test_check_bounds_names_the_line_of_a_stray_write(folder):
+    body = """outputs.Out = slang.empty({1}, slang.int)
+    return slang.compute{bind = {slang.RWStructuredBuffer(outputs.Out)}}"""
+    path = write_node(folder, STRAY, body, file="stray.slang")
+    with pytest.raises(heddle.Error, match=r"stray\.slang(:| .* line )5"):
+        run_node(path, "cpu", check_bounds=True)

@@ -77,6 +77,9 @@ const char *fused_plan_obstacle(const fused_plan *fused, const launch_plan *plan
         if (argument->kind != ARGUMENT_TEXTURE || is_passed_as_pointer(fused, found)) {
             return "an input reaches it through a pointer, not a surface and a texture";
         }
+        if (!layout_is_picture(form)) {
+            return "it reads a typed buffer, or an image of rank 1 or 3";
+        }
         if (fused->resources[found].keeps_state) {
             return "it reads a stateful output";
         }

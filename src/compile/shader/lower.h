@@ -9,6 +9,7 @@
 typedef struct lowering_request {
     /* The loaded compiler, for dlsym. Its lock is held. */
     void *library;
+    void *session; /* its global one */
     /* A SlangReflection of the one entry point: for the target HLSL if `is_pass`, else SPIR-V. */
     void *reflection;
     const char *cuda; /* for that entry point, with an empty prelude and with #line directives */

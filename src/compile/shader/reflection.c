@@ -308,6 +308,11 @@ heddle_status reflection_read(arena *memory, const lowering_request *request, re
     void *whole = request->reflection, *entry = slang.entry_at(whole, 0);
     size_t threads[3] = {0};
     slang.entry_threads(entry, COUNT_OF(threads), threads);
+    /* Slang gives ones for an entry point that has no size, which a node's script may supply. */
+    if (!request->is_pass && threads[0] * threads[1] * threads[2] == 1 &&
+        !slang.function_attribute(slang.entry_function(entry), request->session, "numthreads")) {
+        memset(threads, 0, sizeof threads);
+    }
     *found = (reflection){
         .threads = {(uint32_t)threads[0], (uint32_t)threads[1], (uint32_t)threads[2]},
         .globals = {.name = "the global uniforms",

@@ -46,6 +46,9 @@ enum { RESOURCE_IS_READ = 1, RESOURCE_IS_READ_AND_WRITTEN = 2, RESOURCE_IS_WRITT
     X(loose_slot, _getGlobalConstantBufferBinding, size_t, (void *))                               \
     X(entry_at, _getEntryPointByIndex, void *, (void *, size_t))                                   \
     X(entry_threads, EntryPoint_getComputeThreadGroupSize, void, (void *, size_t, size_t *))       \
+    X(entry_function, EntryPoint_getFunction, void *, (void *))                                    \
+    X(function_attribute, Function_FindUserAttributeByName, void *,                                \
+      (void *, void *, const char *))                                                              \
     X(parameter_count, EntryPoint_getParameterCount, unsigned, (void *))                           \
     X(parameter_at, EntryPoint_getParameterByIndex, void *, (void *, unsigned))                    \
     X(variable, VariableLayout_GetVariable, void *, (void *))                                      \

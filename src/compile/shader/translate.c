@@ -182,6 +182,7 @@ static heddle_status translate(const slang_library *slang, void *context) {
     }
     job->warnings = slang_messages_list(job->files->memory, &job->other.messages, false);
     lowering_request request = {.library = slang->handle,
+                                .session = slang->session,
                                 .reflection = job->layout.reflection,
                                 .cuda = job->other.code,
                                 .path = job->files->root->path,
