@@ -60,6 +60,18 @@ static void print_prim(const char *path, const heddle_prim_info *info, size_t in
     putchar('\n');
 }
 
+static void print_size(const heddle_outline_tensor *tensor) {
+    bool is_on_demand = tensor->bytes == 0;
+    for (size_t axis = 0; axis < tensor->rank; axis++) {
+        is_on_demand = is_on_demand && tensor->shape[axis] > 0;
+    }
+    if (is_on_demand) {
+        fputs("on demand", stdout);
+    } else {
+        print_bytes(tensor->bytes);
+    }
+}
+
 /* Returns their bytes. */
 static uint64_t print_tensors(const heddle_outline *outline) {
     size_t width = 0;
@@ -79,7 +91,7 @@ static uint64_t print_tensors(const heddle_outline *outline) {
             putchar(' ');
             print_shape(tensor);
             fputs("  ", stdout);
-            print_bytes(tensor->bytes);
+            print_size(tensor);
             puts(tensor->writable ? "  writable" : "");
             bytes += tensor->bytes;
         }

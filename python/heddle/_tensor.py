@@ -96,7 +96,7 @@ class Tensor:
         return self._session.describe_tensor(self._name, True)["labels"]
 
     @overload
-    def slot(self, path: str, env: int = 0) -> int: ...  # type: ignore[overload-overlap]
+    def slot(self, path: str, env: int = 0) -> int: ...
     @overload
     def slot(self, path: str, env: ArrayLike) -> NDArray[np.int64]: ...
     def slot(self, path: str, env: ArrayLike = 0) -> int | NDArray[np.int64]:

@@ -8,6 +8,7 @@
 
 #include "base/base.h"
 #include "device/cpu/worker_abi.h"
+#include "device/refusal.h"
 #include "device/team.h"
 
 typedef struct device device;

@@ -53,8 +53,7 @@ typedef struct tensor_desc {
     bool is_for_passes;        /* if it is writable, then only by users' passes */
     /* What a reset copies in place of zeros, and where a new reset state is kept; or NULL. */
     struct tensor *reset_state;
-    /* One environment's bytes on the device, in place of zeros for resets and snapshots; or NULL.
-     */
+    /* One environment's bytes on the device, which stand in for zeros; or NULL. */
     const void *cleared_value;
 } tensor_desc;
 

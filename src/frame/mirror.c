@@ -1,5 +1,4 @@
 /* Declaring mirrors, binding them, and reporting what they refuse. */
-#include "device/refusal.h"
 #include "frame/state.h"
 
 #include <stdlib.h>

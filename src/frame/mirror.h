@@ -101,7 +101,7 @@ void frame_set_write_guard(frame *owner, write_guard guard, void *state);
 MUST_CHECK heddle_status frame_guard_writes(frame *owner, write_moment moment,
                                             const write_list *writes);
 
-/* ---- For the runtime. The first four accept any tensor. ---- */
+/* ---- For the runtime. Those named tensor_ accept any. ---- */
 
 static inline bool tensor_is_dormant(const tensor *key) {
     return key->mirrored && !key->mirrored->is_bound;

@@ -54,6 +54,7 @@ def test_the_text_shows_the_stage_and_the_frame(command, scene):
         "  /World/Ball  Sphere  [PhysicsRigidBodyAPI, PhysicsCollisionAPI]\n",
         "  /Copy  instance\n  /Copy/Part  Cube\n",
         "float32 [3, 1, 4]  48 bytes  writable\n",
+        "uint32 [3, 1]  on demand\n",
         "  physics  (physics)\n    reads  ",
     ):
         assert expected in shown

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "device/refusal.h"
 #include "frame/frame.h"
 #include "frame/gather.kernel.h"
 

@@ -227,3 +227,50 @@ def test_slots_map_to_prims_and_back(sim):
             mistake()
     with pytest.raises(TypeError, match="give an integer"):
         key.slot("/World/Arm", 0.5)
+
+
+PLACE_COLLIDERS = """
+#include "physics/rigid/physics_rigid_types.hlsli"
+#include "physics/rigid/physics_rigid_broad_phase_types.hlsli"
+StructuredBuffer<float4> positions, orientations;
+StructuredBuffer<GpuColliderGeometryData> geometry;
+StructuredBuffer<GpuColliderBroadPhaseData> records;
+StructuredBuffer<uint2> ranges;
+StructuredBuffer<uint> indices;
+RWStructuredBuffer<float4> placed;
+
+[numthreads(1, 1, 1)] void main(uint3 body : SV_DispatchThreadID) {
+    for (uint next = 0; next < ranges[body.x].y; next++) {
+        uint collider = indices[ranges[body.x].x + next];
+        uint owner = records[collider].ownerBody;
+        float3 arm = QuaternionRotate(orientations[owner], geometry[collider].localPosition.xyz);
+        placed[collider] = float4(positions[owner].xyz + arm, records[collider].environmentIndex);
+    }
+}
+"""
+
+
+def test_a_shader_follows_the_keys_from_bodies_to_their_colliders(sim):
+    placed = sim.buffer("placed", shape=(len(COLLIDERS), 4), per_env=True)
+    bindings = {
+        "positions": "rigid.positions",
+        "orientations": "rigid.orientations",
+        "geometry": "collider.geometry",
+        "records": "collider.broad_phase",
+        "ranges": "rigid.body_collider_ranges",
+        "indices": "rigid.body_collider_indices",
+        "placed": "placed",
+    }
+    sim.add_pass(
+        source=PLACE_COLLIDERS,
+        language="hlsl",
+        bindings=bindings,
+        over="rigid.body_types",
+        stage="after_physics",
+    )
+    (tool,) = rows(sim, "rigid.positions", "Tool")
+    change(sim, "rigid.angular_velocities", np.s_[:, tool, 0], [1, 2, 3])
+    run(sim, 3)
+    owned = read(sim, "collider.owner_body_indices").ravel() != NONE
+    expected = [[*at, slot // len(COLLIDERS)] for slot, (at, _) in enumerate(world_poses(sim))]
+    assert_allclose(placed.numpy().reshape(-1, 4), expected * owned[:, None], atol=1e-5)

@@ -127,12 +127,16 @@ def stir(sim):
     assert sim.tensor("physics.contact_count").numpy().all()
 
 
+# They hold slots, which differ between environments that are otherwise alike.
+SLOT_KEYS = ("rigid.body_collider_", "collider.owner_body_indices", "collider.broad_phase")
+
+
 def bits(sim, envs=slice(None), prefix=""):
     """The bytes of those environments, in each tensor whose name has the prefix."""
     return {
         name: tensor.numpy()[envs].tobytes()
         for name, tensor in sim.tensors().items()
-        if name.startswith(prefix)
+        if name.startswith(prefix) and not name.startswith(SLOT_KEYS)
     }
 
 
