@@ -114,6 +114,7 @@ heddle_status mirror_fill(mirror *self, tensor *filled, const void *first, const
 static heddle_status warn_of(const mirror *self, uint32_t reason, uint32_t slot) {
     const tensor_desc *key = &self->keys[0]->desc;
     uint32_t rows = (uint32_t)key->form.shape[0];
+    const char *why = self->desc.reasons[reason];
     arena scratch = {0};
     string_list names = {0};
     for (int index = 0; index < MIRROR_MAX_KEYS && self->keys[index]; index++) {
@@ -123,9 +124,10 @@ static heddle_status warn_of(const mirror *self, uint32_t reason, uint32_t slot)
                             ? string_format(&scratch, " for %s in environment %u",
                                             key->labels[slot % rows], slot / rows)
                             : "";
-    heddle_status status = diagnostics_warn(
-        self->owner->desc.report, "%s: a write%s had no effect: %s",
-        string_join(&scratch, names.items, names.count), place, self->desc.reasons[reason]);
+    heddle_status status =
+        diagnostics_warn(self->owner->desc.report, "%s: a write%s had no effect%s%s",
+                         string_join(&scratch, names.items, names.count), place,
+                         string_starts_with(why, "on ") ? " " : ": ", why);
     arena_free(&scratch);
     return status;
 }

@@ -38,7 +38,8 @@ typedef struct mirror_desc {
     heddle_status (*apply)(mirror *self);
     void *state;
     /* Why a write can fail, each with its cure, for mirror_refuse of device/refusal.h. The
-     * warning is "KEY: a write for PRIM in environment N had no effect: REASON". */
+     * warning is "KEY: a write for PRIM in environment N had no effect: REASON". A reason that
+     * starts with "on " says on what, and needs no colon. */
     const char *const *reasons;
     bool shows_links; /* `pack` reads poses or velocities of links, which are placed first */
     bool moves_links; /* `apply` changes what links follow from, so they are placed afterwards */

@@ -96,6 +96,25 @@ KERNEL_FUNCTION basis basis_of(quaternion q) {
     return made;
 }
 
+/* Drops the scale as the scene does for a body at rest: a mirror is -1 on every axis. Not finite
+ * if x or y has no length. */
+KERNEL_FUNCTION quaternion rotation_of_axes(const basis *axes) {
+    vector3 z = normalize(cross(normalize(axes->x), axes->y));
+    vector3 x = scale(normalize(axes->x), dot(z, axes->z) < 0 ? -1.0F : 1.0F);
+    vector3 y = cross(z, x);
+    /* Each of these is a multiple of the quaternion, and the one with the largest part is best. */
+    vector3 turn = vector(y.z - z.y, z.x - x.z, x.y - y.x);
+    quaternion best = quaternion_of(turn, 1 + x.x + y.y + z.z);
+    if (best.real < 1 && x.x >= y.y && x.x >= z.z) {
+        best = quaternion_of(vector(1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z), turn.x);
+    } else if (best.real < 1 && y.y >= z.z) {
+        best = quaternion_of(vector(x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y), turn.y);
+    } else if (best.real < 1) {
+        best = quaternion_of(vector(z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z), turn.z);
+    }
+    return quaternion_normalize(best);
+}
+
 KERNEL_FUNCTION vector3 basis_apply(const basis *axes, vector3 a) {
     return combine(a, axes->x, axes->y, axes->z);
 }

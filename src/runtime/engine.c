@@ -3,7 +3,8 @@
 
 static heddle_status create_sensors(heddle_runtime *runtime) {
     TRY(sensors_create(runtime->frame, runtime->model, &runtime->sensors));
-    return runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK;
+    TRY(runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK);
+    return entities_attach(runtime->entities, runtime->sensors);
 }
 
 /* The geometry is uploaded only if an image or a transform is asked for. */

@@ -132,6 +132,7 @@ static heddle_status declare(heddle_runtime *runtime) {
                                                 .checks_bounds = desc->check_bounds});
     TRY(add_physics(runtime));
     runtime->nodes.shared.live = live_scene_create(runtime->frame, runtime->model);
+    declare_entities(runtime);
     runtime->passes = pass_set_start(runtime->frame, desc->seed, desc->first_env);
     return add_products(runtime);
 }

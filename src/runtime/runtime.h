@@ -31,6 +31,7 @@ struct heddle_runtime {
     physics *physics; /* NULL if the scene has no body */
     episodes *episodes;
     sensors *sensors;         /* NULL until something needs them */
+    entities *entities;       /* NULL if the scene has none */
     layout_source fed_layout; /* if it is set, it stands in for the cameras, and none renders */
     node_set nodes;
     struct usd_editor *rewiring;  /* a copy of the scene that takes structural edits, or NULL */
@@ -100,6 +101,8 @@ MUST_CHECK heddle_status set_structure(heddle_runtime *runtime, const char *path
 
 /* ---- transforms.c ---- */
 
+/* Lists the entity.* keys. */
+void declare_entities(heddle_runtime *runtime);
 /* `name` is omni:xform or an op. A prim that cannot move changes nothing. */
 MUST_CHECK heddle_status set_transform(heddle_runtime *runtime, const char *prim_path,
                                        const char *name, const heddle_value *value);

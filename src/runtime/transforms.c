@@ -246,7 +246,9 @@ static heddle_status move_items(const move *work) {
             TRY(move_item(work, list, row));
         }
     }
-    return HEDDLE_OK;
+    return work->is_checked
+               ? entities_follow_model(work->runtime->entities, work->prim, work->stream)
+               : HEDDLE_OK;
 }
 
 static heddle_status move_all(void *context) {
@@ -257,6 +259,16 @@ static heddle_status move_all(void *context) {
     work->is_checked = true;
     TRY(move_bodies(work));
     return move_items(work);
+}
+
+static heddle_status find_placement(void *live, const usd_prim *prim, const usd_prim *base,
+                                    matrix4 *placement) {
+    return live_scene_placement(live, prim, base, placement);
+}
+
+void declare_entities(heddle_runtime *runtime) {
+    runtime->entities = entities_declare(runtime->frame, runtime->model, find_placement,
+                                         runtime->nodes.shared.live);
 }
 
 heddle_status set_transform(heddle_runtime *runtime, const char *prim_path, const char *name,

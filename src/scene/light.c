@@ -98,7 +98,7 @@ heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
     TRY(read_finite(at->prim, spelling(at->prim, "inputs:shadow:enable"), 1, &shadows));
     light.casts_shadows = shadows != 0;
     if (kind == SCENE_DOME_LIGHT) {
-        light.mount = (scene_mount){SCENE_NONE, MOTION_NONE, NULL};
+        light.mount = (scene_mount){SCENE_NONE, MOTION_NONE, NULL, SCENE_NONE};
         if (at->visibility != MOTION_NONE) {
             omit(
                 load, at->prim,

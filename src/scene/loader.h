@@ -54,7 +54,7 @@ MUST_CHECK heddle_status check_transform(const usd_prim *prim, const char *prope
                                          const matrix4 *transform);
 
 static inline scene_mount mount_of(const visit *at) {
-    return (scene_mount){SCENE_NONE, at->visibility, at->motion};
+    return (scene_mount){SCENE_NONE, at->visibility, at->motion, SCENE_NONE};
 }
 
 /* False if the prim is of no geometric type. */

@@ -119,6 +119,7 @@ heddle_status add_offset_step(loader *load, const usd_prim *prim, scene_motion *
 /* `own` arrives as the motion of the prim's parent. */
 static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *own) {
     TRY(add_offset_step(load, prim, own));
+    own->beyond = own->step;
     string_list ops = live_ops(load, prim);
     for (size_t index = 0; index < ops.count; index++) {
         const char *name = attribute_of(ops.items[index]);

@@ -41,6 +41,7 @@ typedef enum scene_shape {
 /* How animation moves a prim: a chain of the scene's steps, which ends in the world. */
 typedef struct scene_motion {
     uint32_t step;     /* the innermost */
+    uint32_t beyond;   /* the first that is not an op of the innermost animated prim */
     matrix4 offset;    /* the step's frame from the prim's */
     matrix4 start;     /* world from the step's frame, at the start time */
     bool changes_size; /* as time passes */
@@ -51,7 +52,19 @@ typedef struct scene_mount {
     uint32_t body;              /* that it rides on, or SCENE_NONE */
     uint32_t visibility;        /* the innermost step that can hide it, or MOTION_NONE */
     const scene_motion *motion; /* NULL unless it moves in its body, or else in the world */
+    uint32_t entity;            /* where it stands; SCENE_NONE for a light that is not animated */
 } scene_mount;
+
+/* A body, a shape, an instancer, a camera, an animated light, or a prim above one of those. */
+typedef struct scene_entity {
+    const usd_prim *prim;
+    uint32_t parent;               /* SCENE_NONE if it inherits no transform */
+    uint32_t body;                 /* that it is, or SCENE_NONE */
+    uint32_t first_step, end_step; /* its own animated ops; MOTION_NONE if it has none */
+    bool is_carried;               /* a body that can go wherever its parent takes it */
+    bool holds_solid;              /* it is a collider, or is above a collider or a body */
+    bool holds_fixture;            /* and physics would keep one of those in place if this moved */
+} scene_entity;
 
 static inline bool mount_is_animated(const scene_mount *mount) {
     return mount->motion || mount->visibility != MOTION_NONE;
@@ -127,6 +140,7 @@ typedef struct scene {
     ARRAY(scene_instance) instances;
     ARRAY(scene_light) lights;
     ARRAY(scene_camera) cameras;
+    ARRAY(scene_entity) entities;
     ARRAY(scene_product) products;
     scene_physics physics;
     motion_keys animation;

@@ -7,6 +7,7 @@
 enum { BODY_CENTERS, BODY_ORIENTATIONS, BODY_MASS_FRAMES, CLOCK, INPUT_COUNT };
 
 typedef struct rider_pass {
+    const sensors *shared;
     tensor *inputs[INPUT_COUNT];          /* NULL if no rider needs it */
     tensor *transforms[RIDER_KIND_COUNT]; /* NULL where nothing rides */
     rider_parameters constants;           /* all but the tensors' addresses */
@@ -36,8 +37,9 @@ static heddle_status plan_riders(void *state, frame *owner) {
     for (int kind = 0; kind < RIDER_KIND_COUNT; kind++) {
         parameters.transforms[kind] = address_of(pass->transforms[kind]);
     }
-    return frame_emit_items(owner, pass->kernel, parameters.item_count, &parameters,
-                            sizeof parameters);
+    TRY(frame_emit_items(owner, pass->kernel, parameters.item_count, &parameters,
+                         sizeof parameters));
+    return entities_emit_riders(pass->shared->entities);
 }
 
 typedef struct rider_list {
@@ -130,6 +132,7 @@ static heddle_status add_pass(sensors *shared, const rider_list *list) {
                                                    "rigid.mass_frames", CLOCK_TENSOR};
     frame *owner = shared->owner;
     rider_pass *pass = shared->riders = ARENA_NEW(frame_memory(owner), rider_pass, 1);
+    pass->shared = shared;
     pass->keys = list_keys(frame_memory(owner), list);
     TRY(upload_riders(owner, list, &pass->constants));
     tensor_list reads = {0};

@@ -36,11 +36,7 @@ KERNEL_FUNCTION void carry_rider(const rider_parameters *parameters, uint64_t it
     if (own.body != MOTION_NONE) {
         placed = on_body(parameters, env * parameters->body_count + own.body, placed);
     }
-    const basis axes = placed.axes;
-    const affine carried = {{{{axes.x.x, axes.y.x, axes.z.x}, placed.origin.x},
-                             {{axes.x.y, axes.y.y, axes.z.y}, placed.origin.y},
-                             {{axes.x.z, axes.y.z, axes.z.z}, placed.origin.z}}};
-    *row = carried;
+    *row = affine_of_stance(placed);
 }
 
 KERNEL(carry_riders, rider_parameters, carry_rider)

@@ -39,6 +39,14 @@ typedef struct rider_parameters {
     uint32_t track_count;
 } rider_parameters;
 
+KERNEL_FUNCTION affine affine_of_stance(stance placed) {
+    const basis axes = placed.axes;
+    affine made = {{{{axes.x.x, axes.y.x, axes.z.x}, placed.origin.x},
+                    {{axes.x.y, axes.y.y, axes.z.y}, placed.origin.y},
+                    {{axes.x.z, axes.y.z, axes.z.z}, placed.origin.z}}};
+    return made;
+}
+
 KERNEL_DECLARE(carry_riders);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "frame/frame.h"
 #include "scene/scene.h"
+#include "sensors/entities/entities.h"
 
 /* float32 [envs, rows, 3, 4]. Each exists if it has a row. */
 #define INSTANCE_TRANSFORM_TENSOR "instance.transform"

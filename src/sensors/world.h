@@ -19,6 +19,7 @@ struct sensors {
     device_kernel move;                  /* loaded when a transform is first set */
     const distant_light *distant_lights; /* on the device; NULL until a camera shades */
     struct rider_pass *riders;           /* NULL if there are none */
+    const entities *entities;            /* NULL if there are none */
     ARRAY(struct camera_pass *) cameras;
 };
 

@@ -84,7 +84,8 @@ void record_physics_prim(loader *load, visit *at) {
                                                                     : at->binding_source,
                        .body = SCENE_NONE,
                        .joint = SCENE_NONE,
-                       .collider = SCENE_NONE};
+                       .collider = SCENE_NONE,
+                       .entity = SCENE_NONE};
     record->is_prototype =
         at->physics && (at->physics->is_prototype || has_type(at->physics, "PointInstancer"));
     bool is_authored = has_physics(at->prim);
@@ -117,7 +118,7 @@ heddle_status read_physics(loader *load) {
         chain_joints,      form_joint_trees,    read_articulation_roots, read_collider_prims,
         read_body_masses,  weigh_spacers,       read_collision_groups,   read_filtered_pairs,
         read_mimic_joints, read_fixed_tendons,  read_spatial_tendons,    read_mujoco_tendons,
-        read_actuators,    mount_on_bodies,     omit_unread_physics,
+        read_actuators,    mount_on_bodies,     read_entities,           omit_unread_physics,
     };
     physics_reader reader = {.load = load,
                              .physics = &load->model->physics,

@@ -25,7 +25,7 @@ struct physics_prim {
     physics_prim *owner;        /* the enabled body at or above it, or NULL */
     physics_prim *articulation; /* the nearest articulation root at or above it, or NULL */
     /* Its own places in the scene's lists, or SCENE_NONE. */
-    uint32_t body, joint, collider;
+    uint32_t body, joint, collider, entity;
     index_list pieces; /* of a decomposed mesh: the hulls of `collider` and those after it */
     /* The prim whose PhysicsCollisionAPI it has or takes, or NULL. */
     physics_prim *collision_source;
@@ -81,6 +81,7 @@ void read_mujoco_tendons(physics_reader *reader);
 void read_actuators(physics_reader *reader);
 /* Says what instances, cameras and lights ride on, and what animation moves. */
 void mount_on_bodies(physics_reader *reader);
+void read_entities(physics_reader *reader);
 void omit_unread_physics(physics_reader *reader);
 
 /* ---- Prims ---- */
