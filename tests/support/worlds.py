@@ -14,6 +14,7 @@ def numbers(values):
 def prim(kind, name, schemas=(), lines=()):
     applied = ", ".join(f'"{schema}"' for schema in schemas)
     head = f'def {kind} "{name}" (prepend apiSchemas = [{applied}]) {{'
+    head = head if schemas else f'def {kind} "{name}" {{'
     return "\n".join([head, *lines, "}\n"])
 
 
