@@ -119,8 +119,9 @@ static void advance(speller *state, token here) {
     }
     if (here.kind == TOKEN_LINE_END || token_is(here, ";")) {
         state->is_in_expression = false;
+    } else if (state->is_indented && token_is_among(here, " = ( [ return ")) {
+        state->is_in_expression = true;
     }
-    state->is_in_expression |= state->is_indented && token_is_among(here, " = ( [ return ");
     if (!state->is_indented && here.kind == TOKEN_NAME && here.start[here.length] == '(') {
         state->is_in_product = token_is_among(here, " mul_* ");
     }
