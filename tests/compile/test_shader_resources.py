@@ -205,13 +205,16 @@ def test_resources_and_data_can_stand_anywhere(sim):
         enum Mode { Off, On };
         struct Nothing {};
         struct Pair { StructuredBuffer<float> values; float gain; };
-        struct Material { float bias; Nothing none; Pair pair; ConstantBuffer<float2> inner; Mode mode; };
+        struct Material {
+            float bias; Nothing none; Pair pair; ConstantBuffer<float2> inner; Mode mode;
+        };
         ParameterBlock<Material> material;
         StructuredBuffer<float> several[2];
         [vk::constant_id(0)] const int fixed = -3;
         static float running = 100;
         [numthreads(1, 1, 1)]
-        void main(uint3 at: SV_GroupID, uniform RWStructuredBuffer<float> out, uniform float2x2 turn) {
+        void main(uint3 at: SV_GroupID, uniform RWStructuredBuffer<float> out,
+                  uniform float2x2 turn) {
             running += material.pair.values[0] * material.pair.gain + material.bias;
             out[0] = running;
             out[1] = material.mode == Mode.On ? material.inner.y : 0;
@@ -226,6 +229,29 @@ def test_resources_and_data_can_stand_anywhere(sim):
     constants["turn"] = [[0, 0.5], [0.25, 0]]
     sim.add_pass(source, language="slang", bindings=buffers, constants=constants).run()
     assert buffers["out"].numpy().tolist() == [121, 6, 4.5, -3]
+
+
+@pytest.mark.parametrize("order", ["row_major", "column_major"])
+def test_a_matrix_keeps_its_rows_wherever_it_is_declared(sim, order):
+    names = ["loose", "nested.inner", "listed", "mixed.inner", "given", "boxed.inner", "held.inner"]
+    matrices = np.arange(6 * len(names), dtype=np.float32).reshape(-1, 2, 3)
+    reads = "".join(
+        f"out[{index}] = {name.replace('listed', 'listed[0]')};" for index, name in enumerate(names)
+    )
+    source = f"""
+        #define Kept {order} float2x3
+        struct Box {{ Kept inner; }};
+        struct Mixed {{ Kept inner; SamplerState unused; }};
+        struct Rows {{ float3 top, bottom; __init(float2x3 m) {{ top = m[0]; bottom = m[1]; }} }};
+        uniform Kept loose; uniform Box nested; ParameterBlock<Mixed> mixed;
+        cbuffer Many {{ Kept listed[1]; }};
+        RWStructuredBuffer<Rows> out;
+        [numthreads(1, 1, 1)]
+        void main(uniform Kept given, uniform Box boxed, uniform ConstantBuffer<Box> held) {{
+            {reads.replace("= ", "= Rows(").replace(";", ");")}
+        }}"""
+    found = run(sim, source, 1, dict(zip(names, matrices, strict=True)), out=0 * matrices)
+    assert (found["out"] == matrices).all()
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ typedef struct reader {
     arena *memory;
     const lowering_request *request;
     const char *variable_being_read;
+    bool is_in_argument; /* of the entry point, whose matrices the emitted code holds by rows */
 } reader;
 
 static heddle_status find_functions(reader *slang) {
@@ -71,11 +72,13 @@ static void read_matrix(const reader *slang, void *type_layout, reflected *item)
     field->axes[1] = (shader_axis){slang->columns(type), bytes, bytes};
     bool is_by_column = slang->matrix_order(type_layout) == MATRIX_COLUMN_MAJOR;
     shader_axis *vectors = &field->axes[is_by_column];
-    vectors->stride = field->axes[!is_by_column].count * bytes;
+    uint32_t vector_bytes = field->axes[!is_by_column].count * bytes;
+    bool holds_columns = is_by_column && !slang->is_in_argument;
+    field->axes[holds_columns].stride = field->axes[!holds_columns].count * bytes;
     /* HLSL leaves the last vector without its padding. */
     vectors->declared_stride =
         (uint32_t)(slang->request->is_pass
-                       ? round_up(vectors->stride, 16)
+                       ? round_up(vector_bytes, 16)
                        : slang->size(type_layout, CATEGORY_BYTES) / vectors->count);
 }
 
@@ -97,6 +100,13 @@ static heddle_status read_numbers(const reader *slang, void *type_layout, reflec
 }
 
 static heddle_status read_type(reader *slang, void *type_layout, reflected *item);
+
+/* For what a block or a buffer points to. */
+static heddle_status read_stored_type(const reader *slang, void *type_layout, reflected *item) {
+    reader inner = *slang;
+    inner.is_in_argument = false;
+    return read_type(&inner, type_layout, item);
+}
 
 static reflected *make_member(const reader *slang, const reflected *whole) {
     reflected *member = ARENA_NEW(slang->memory, reflected, 1);
@@ -187,7 +197,7 @@ static heddle_status read_block(reader *slang, void *type_layout, reflected *ite
     item->slot += (uint32_t)slang->offset(slang->container(type_layout), CATEGORY_SLOT);
     item->declared_bytes = (uint32_t)slang->size(slang->type_layout(contents), CATEGORY_BYTES);
     ARRAY_PUSH(slang->memory, &item->members, inner);
-    return read_type(slang, slang->type_layout(contents), inner);
+    return read_stored_type(slang, slang->type_layout(contents), inner);
 }
 
 static void name_resource(const reader *slang, void *type, shader_resource *resource) {
@@ -211,7 +221,7 @@ static void name_resource(const reader *slang, void *type, shader_resource *reso
 
 static heddle_status read_elements(reader *slang, void *type_layout, shader_resource *resource) {
     reflected element = {.alignment = 1};
-    TRY(read_type(slang, slang->element_layout(type_layout), &element));
+    TRY(read_stored_type(slang, slang->element_layout(type_layout), &element));
     if (!element.is_plain || element.bytes == 0 || element.bytes > SHADER_MAX_STRIDE) {
         return refuse(slang, "elements that are empty, hold resources or take over 16 KiB",
                       "use a smaller type of plain data");
@@ -320,6 +330,7 @@ heddle_status reflection_read(arena *memory, const lowering_request *request, re
                     .slot = (uint32_t)slang.loose_slot(whole)},
         .entry = {.name = "the entry point's uniforms"}};
     TRY(read_scope(&slang, whole, slang.global_count(whole), slang.global_at, &found->globals));
+    slang.is_in_argument = true;
     return read_scope(&slang, entry, slang.parameter_count(entry), slang.parameter_at,
                       &found->entry);
 }
