@@ -9,12 +9,18 @@ static void print_line(void *user, heddle_log_level level, const char *message) 
     fprintf(stderr, "%s\n", message);
 }
 
+static int print_progress(void *user, const char *message) {
+    (void)user;
+    fprintf(stderr, "%s\n", message);
+    return 0;
+}
+
 int main(int count, char **arguments) {
     if (count < 4) {
         return 2;
     }
     arena memory = {0};
-    diagnostics report = {.log = print_line};
+    diagnostics report = {.log = print_line, .progress = print_progress};
     shader_desc desc = {.path = arguments[2],
                         .entry = arguments[3],
                         .include_folders = (const char *const *)arguments + 4,

@@ -1,0 +1,112 @@
+"""HLSL that its own compilers take, and that Slang takes only with help."""
+
+import numpy as np
+import pytest
+
+import heddle
+from support.shader_passes import empty_runtime, run_shader, shader_text
+
+
+@pytest.fixture
+def sim(device, tmp_path):
+    with empty_runtime(tmp_path, device) as runtime:
+        yield runtime
+
+
+def check(sim, before, cases):
+    """Each case is statements that end with a value for `r`, and that value."""
+    body = "".join(
+        f"{{ float r = 0; {statements}; o[{index}] = r; }}\n"
+        for index, statements in enumerate(cases)
+    )
+    found = run_shader(sim, len(cases), source=shader_text(body, before), language="hlsl")
+    assert dict(zip(cases, found, strict=True)) == cases
+
+
+def test_everyday_habits(sim):
+    before = """
+        #pragma once
+        #pragma warning(disable: 3557)
+        typedef float3 Point;
+        using Pair = float2;
+        enum Kind { First, Second = 3 };
+        static const float3 corners[2] = {1, 2, 3, 4, 5, 6};
+        static float counter = 3;
+        namespace tools { void add(inout Point p, out float w, in float x) { p += x; w = 1; } }
+        struct Box { float a; int b; float twice() { return 2 * a; } };
+        // unsigned int and 1h in a comment, and an "open string
+    """
+    tenth = float(np.float32(0.1))
+    cases = {
+        "for (int i = 0; i < 3; i++) r++; for (uint i = 0; i < 4; i++) r++": 7,
+        "int i = 9; [unroll] for (int i = 0; i < 3; i++) {} r = i": 9,
+        "[loop] [allow_uav_condition] for (int i = 0; i < 5; i++) [branch] if (i) r += i": 10,
+        "half h = 2049; min16float2 m = h; r = m.y": 2049,
+        "float16_t h = float16_t(2049.0); r = h": 2048,
+        "r = 0.1h": tenth,
+        "r = 1e-1H": tenth,
+        "min16uint u = 65536; min12int i = 70000; r = u + i": 135536,
+        "unsigned int u = -1; unsigned  int2 v = u; dword d = v.y; r = d > 0": 1,
+        "int k = Second; r = k + (First == 0)": 4,
+        "Pair p = float2(1, 2); r = p.y + corners[1].y + counter++": 10,
+        "Point p = 1; float w; tools::add(p, w, 2); r = p.z + w": 4,
+        "precise float a = 2; Box b = (Box)0; b.a = a; r = b.twice()": 4,
+        "float2 a = {1, -1}; r = dot(a > 0 && a < 2 ? 5 : 7, float2(1, 10))": 75,
+        "float2x2 m = {1, 2, 3, 4}; r = m._21 * 10 + m._m01": 32,
+    }
+    check(sim, before, cases)
+
+
+def test_vectors_are_shortened(sim):
+    before = """static const float4 v = float4(1, 2, 3, 4); static const uint3 id = uint3(5, 6, 7);
+        float last(float3 a) { return a.z; } float3 head() { return v; }"""
+    cases = {
+        "float3 a = v; r = a.z": 3,
+        "int2 p = id; float2 q = id; r = p.y + q.x": 11,
+        "r = last(v) + head().y": 5,
+        "r = ((float3)v).z + (float)v + (int)id": 9,
+        "float3 a = v.zyx * v; a -= v; r = dot(a, float3(1, 10, 100))": 22,
+        "float2 a = id * v.xy; r = a.y": 12,
+        "float3 list[2] = {(float3)v, head()}; r = list[0].y": 2,
+        "for (int i = 0; i < 2; i++) r++; for (int i = 0; i < 2; i++) r++": 4,
+    }
+    check(sim, before, cases)
+
+
+def test_a_loop_variable_may_outlive_its_loop(sim):
+    check(sim, "", {"for (int i = 0; i < 5; i++) {} r = i": 5})
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("S s = {(float4)o[0] * v}; o[0] = s.b;", "<source>:2:.*in braces fills one member"),
+        ("S list[1] = {{v}}; o[0] = list[0].b;", "<source>:2:.*in braces fills one member"),
+        ("float3 a = v; o[0] = a;", r"below\n<source>:2:\d+: error: .*'float', got 'vector"),
+    ],
+)
+def test_no_shortening_gives_another_result_than_hlsl(sim, body, message):
+    before = "struct S { float3 a; float b; }; static const float4 v = 1;"
+    with pytest.raises(heddle.Error, match=message):
+        run_shader(sim, source=shader_text(body, before), language="hlsl")
+
+
+def test_pack_matrix_holds_from_its_line_on(sim):
+    before = """StructuredBuffer<float2x2> a : register(t0);
+        #pragma pack_matrix( row_major )
+        StructuredBuffer<float2x2> b : register(t1, space1);
+        struct S { column_major half2x2 m; }; StructuredBuffer<S> c;
+        #if 0
+        #pragma pack_matrix(column_major)
+        #endif
+        StructuredBuffer<matrix<float, 2, 2> > d;
+        #pragma pack_matrix(column_major)
+        globallycoherent RWStructuredBuffer<float2x2> e : register(u0);"""
+    body = """float2x2 m[] = {a[0], b[0], c[0].m, d[0], e[0], mul(b[0], float2x2(0, 1, 1, 0))};
+        for (int i = 0; i < 6; i++) o[i] = m[i][0][1];"""
+    bindings = {name: sim.buffer(name, (4,), "float32") for name in "abcde"}
+    for buffer in bindings.values():
+        buffer.write(np.float32([10, 11, 12, 13]))
+    output = bindings["o"] = sim.buffer("o", (6,), "float32")
+    sim.add_pass(shader_text(body, before), language="hlsl", bindings=bindings, groups=1).run()
+    assert output.numpy().tolist() == [12, 11, 12, 11, 12, 10]
