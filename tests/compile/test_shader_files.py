@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import heddle
-from support.packages import LFS_POINTER, write_files
+from support.packages import LFS_POINTER, write_files, zipped
+from support.scenes import WORLD, product, shader, variable
 from support.shader_passes import empty_runtime, run_shader, shader_text
 from support.slang_modules import write_module
 
@@ -70,6 +71,42 @@ def test_a_module_runs_like_its_source(sim, tmp_path):
         run_shader(sim, path=path, entry="go")
 
 
+@pytest.mark.parametrize("is_packaged", [True, False])
+def test_a_node_finds_its_files_in_a_package_or_through_a_resolver(device, tmp_path, is_packaged):
+    source = shader_text(
+        "o[0] = GAIN * offset();", '#include "parts/gain.h"\nimport offsets;', "go"
+    )
+    children = variable("Out", "Node.outputs:Out") + shader("Node", {}, ["Out"], "n/go.slang", "go")
+    module = write_module(tmp_path / "offsets.slang-module", "public float offset() { return 3; }")
+    files = {
+        "scene.usda": f'#usda 1.0\n{WORLD}def Scope "R" {{\n{product("P", ["Out"], children)}}}',
+        "n/go.slang": source,
+        "n/go.slang.lua": """function go(inputs, outputs)
+            outputs.Out = slang.empty({1}, slang.float)
+            return slang.compute({bind = {slang.RWStructuredBuffer(outputs.Out)}})
+        end""",
+        "n/parts/gain.h": '#include "../../gain.h"',
+        "gain.h": "#define GAIN 2",
+        "n/offsets.slang-module": module.read_bytes(),
+    }
+
+    def resolve(uri):
+        contents = files[uri.removeprefix("store://host/")]
+        return contents.encode() if isinstance(contents, str) else contents
+
+    def run():
+        package = write_files(tmp_path, {"scene.usdz": zipped(files)})
+        scene = package if is_packaged else "store://host/scene.usda"
+        with heddle.Runtime(scene, device=device, resolver=resolve, strict=True) as sim:
+            sim.step()
+            return sim.tensor("Out").numpy().item()
+
+    assert run() == 6
+    files["gain.h"] = "\n#error changed"
+    with pytest.raises(heddle.Error, match=r"gain\.h\]?:2:\d+: error: .*changed"):
+        run()
+
+
 INCLUDING = shader_text("", '\n#include "part.hlsli"')
 IMPORTING = shader_text("o[0] = f();", "import part;")
 
@@ -106,16 +143,20 @@ def test_errors_name_the_users_line_on_every_attempt(sim, tmp_path, source, file
         assert caught.value.status == "compile"
 
 
+RAYS = """RaytracingAccelerationStructure scene; RWTexture2D<float> o; struct Hit { float t; };
+[shader("raygeneration")] void main() {
+    Hit hit = {0};
+    TraceRay(scene, 0, 255, 0, 0, 0, RayDesc(float3(0), 0, float3(1), 1), hit);
+    o[DispatchRaysIndex().xy] = hit.t;
+}"""
+
+
 @pytest.mark.parametrize(
     ("source", "entry", "status", "message"),
     [
         ('[shader("raygeneration")] void main() {}', "main", "unsupported", "ray-generation"),
-        (
-            '[shader("fragment")] float4 main(): SV_Target { return 1; }',
-            "main",
-            "unsupported",
-            "'main' is not a compute shader",
-        ),
+        (RAYS, "main", "unsupported", "'main' is a ray-generation shader"),
+        ('[shader("vertex")] void main() {}', "main", "unsupported", "is not a compute shader"),
         (shader_text(""), "main()", "argument", "not an identifier; set entry"),
         (shader_text("", '#include "scene.usda"'), "main", "compile", "<source>:1:10: .*not found"),
     ],

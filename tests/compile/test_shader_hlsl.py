@@ -42,7 +42,7 @@ def test_everyday_habits(sim):
         "int i = 9; [unroll] for (int i = 0; i < 3; i++) {} r = i": 9,
         "[loop] [allow_uav_condition] for (int i = 0; i < 5; i++) [branch] if (i) r += i": 10,
         "half h = 2049; min16float2 m = h; r = m.y": 2049,
-        "float16_t h = float16_t(2049.0); r = h": 2048,
+        "float16_t h = float16_t(2048.5); r = h": 2048,
         "r = 0.1h": tenth,
         "r = 1e-1H": tenth,
         "min16uint u = 65536; min12int i = 70000; r = u + i": 135536,
@@ -67,7 +67,7 @@ def test_vectors_are_shortened(sim):
         "r = ((float3)v).z + (float)v + (int)id": 9,
         "float3 a = v.zyx * v; a -= v; r = dot(a, float3(1, 10, 100))": 22,
         "float2 a = id * v.xy; r = a.y": 12,
-        "float3 list[2] = {(float3)v, head()}; r = list[0].y": 2,
+        "float3 list[2] = {v.xyz, head()}; r = list[0].y": 2,
         "for (int i = 0; i < 2; i++) r++; for (int i = 0; i < 2; i++) r++": 4,
     }
     check(sim, before, cases)
@@ -82,6 +82,7 @@ def test_a_loop_variable_may_outlive_its_loop(sim):
     [
         ("S s = {(float4)o[0] * v}; o[0] = s.b;", "<source>:2:.*in braces fills one member"),
         ("S list[1] = {{v}}; o[0] = list[0].b;", "<source>:2:.*in braces fills one member"),
+        ("float2 list[2] = {v}; o[0] = list[1].x;", "<source>:2:.*in braces fills one member"),
         ("float3 a = v; o[0] = a;", r"below\n<source>:2:\d+: error: .*'float', got 'vector"),
     ],
 )
@@ -110,3 +111,11 @@ def test_pack_matrix_holds_from_its_line_on(sim):
     output = bindings["o"] = sim.buffer("o", (6,), "float32")
     sim.add_pass(shader_text(body, before), language="hlsl", bindings=bindings, groups=1).run()
     assert output.numpy().tolist() == [12, 11, 12, 11, 12, 10]
+
+
+@pytest.mark.parametrize("keyword", ["cbuffer C : register(b0)", "tbuffer C : register(t0)"])
+def test_packoffset_places_constants(sim, keyword):
+    before = keyword + " { float a : packoffset(c1.y); float2 b : packoffset(c0.z); };"
+    source = shader_text("o[0] = a; o[1] = b.x;", before)
+    constants = np.arange(8, dtype=np.float32).tobytes()
+    assert run_shader(sim, 2, source=source, language="hlsl", constants=constants) == [5, 2]

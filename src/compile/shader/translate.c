@@ -6,6 +6,7 @@
 #include "compile/shader/hlsl.h"
 #include "compile/shader/lower.h"
 
+/* Sought in the raw output, since messages about a module have another form. */
 #define MISSING_ENTRY_CODE "E38000"
 
 typedef struct translation {
@@ -13,7 +14,7 @@ typedef struct translation {
     const shader_desc *desc;
     shader_files *files;
     const slang_library *slang;
-    compilation layout, other;
+    compilation layout, other, list;
     const char *warnings;
     translated_shader *result;
 } translation;
@@ -29,42 +30,40 @@ static bool run(translation *job, compilation *place, compilation_goal goal, hls
     return place->has_succeeded;
 }
 
-/* In the first dialect that takes it. The errors that remain are those that no dialect mends. */
-static void compile_layout(translation *job) {
-    const slang_messages *messages = &job->layout.messages;
-    if (run(job, &job->layout, GOAL_LAYOUT, DIALECT_PLAIN) || !job->files->is_hlsl) {
-        return;
-    }
-    if ((slang_messages_have(messages, MESSAGE_TYPE_MISMATCH) ||
-         slang_messages_have(messages, MESSAGE_NO_OVERLOAD)) &&
-        run(job, &job->layout, GOAL_LAYOUT, DIALECT_CONVERTING)) {
-        return;
-    }
-    if (slang_messages_have(messages, MESSAGE_UNDEFINED_NAME) &&
-        run(job, &job->other, GOAL_LAYOUT, DIALECT_OLD_LOOPS)) {
-        compilation_free(&job->layout);
-        job->layout = job->other;
-        job->other = (compilation){0};
-    }
-}
-
-/* HLSL spreads a vector over the next members. Slang would shorten it, and make the rest zero. */
+/* HLSL spreads a vector in braces over the next members. Slang refuses that, and once it may
+ * shorten vectors it would make those members zero. */
 static heddle_status check_initialisers(const translation *job) {
     const slang_messages *messages = &job->layout.messages;
-    for (size_t index = 0; job->layout.dialect != DIALECT_PLAIN && index < messages->count;
-         index++) {
+    for (size_t index = 0; index < messages->count; index++) {
         const slang_message *next = &messages->items[index];
-        const char *from = strstr(next->words, "from 'vector<");
-        const char *from_count = from ? strchr(from, ',') : NULL;
-        const char *to_count = from_count ? strchr(from_count + 1, ',') : NULL;
-        if (next->code == MESSAGE_CONVERSION && to_count && to_count[1] < from_count[1] &&
-            next->file &&
+        if (next->code == MESSAGE_TYPE_MISMATCH && strstr(next->words, "got 'vector<") &&
+            next->file && next->file->contents.data &&
             hlsl_is_in_initialiser(next->file->contents.data, next->line, next->column)) {
             return FAIL(HEDDLE_ERROR_COMPILE,
                         "%s does not compile; correct the lines below\n%s:%ld:%ld: error: a vector "
                         "in braces fills one member only; split it, as in {v.xyz, v.w}",
                         job->files->root->path, next->file->path, next->line, next->column);
         }
+    }
+    return HEDDLE_OK;
+}
+
+/* Compiles in the first dialect that takes it. The errors that remain are those that none mends. */
+static heddle_status choose_dialect(translation *job) {
+    const slang_messages *messages = &job->layout.messages;
+    if (run(job, &job->layout, GOAL_LAYOUT, DIALECT_PLAIN) || !job->files->is_hlsl) {
+        return HEDDLE_OK;
+    }
+    TRY(check_initialisers(job));
+    if (slang_messages_have(messages, MESSAGE_TYPE_MISMATCH) ||
+        slang_messages_have(messages, MESSAGE_NO_OVERLOAD)) {
+        run(job, &job->layout, GOAL_LAYOUT, DIALECT_CONVERTING);
+    }
+    if (slang_messages_have(messages, MESSAGE_UNDEFINED_NAME) &&
+        run(job, &job->other, GOAL_LAYOUT, DIALECT_OLD_LOOPS)) {
+        compilation_free(&job->layout);
+        job->layout = job->other;
+        job->other = (compilation){0};
     }
     return HEDDLE_OK;
 }
@@ -83,20 +82,14 @@ static heddle_status refuse_stage(const translation *job, unsigned stage) {
                 path, job->desc->entry);
 }
 
-/* Fails if the entry point is missing, or is of another stage: Slang can crash on making its code.
- * About a module's entry points, it gives no warning and has another form of message. */
-static heddle_status check_entry(translation *job) {
+/* Lists the entry points, and fails if the wanted one is of another stage, or else if it is known
+ * to be missing. */
+static heddle_status examine_entries(translation *job, bool is_missing) {
     const slang_library *slang = job->slang;
-    bool is_missing = strstr(job->layout.output, MISSING_ENTRY_CODE) != NULL;
-    bool is_of_other_stage = slang_messages_have(&job->layout.messages, MESSAGE_OTHER_STAGE);
-    if (!is_missing && !is_of_other_stage && !job->layout.has_module) {
-        return HEDDLE_OK;
-    }
     string_list names = {0};
-    bool is_listed = run(job, &job->other, GOAL_ENTRY_LIST, job->layout.dialect);
-    for (size_t index = 0; is_listed && index < slang->entry_count(job->other.reflection);
-         index++) {
-        void *entry = slang->entry_at(job->other.reflection, index);
+    bool is_listed = run(job, &job->list, GOAL_ENTRY_LIST, job->layout.dialect);
+    for (size_t index = 0; is_listed && index < slang->entry_count(job->list.reflection); index++) {
+        void *entry = slang->entry_at(job->list.reflection, index);
         ARRAY_PUSH(job->files->memory, &names, slang->entry_name(entry));
         if (string_equal(names.items[index], job->desc->entry) &&
             slang->entry_stage(entry) != ENTRY_COMPUTE) {
@@ -104,7 +97,7 @@ static heddle_status check_entry(translation *job) {
         }
     }
     if (!is_missing) {
-        return is_of_other_stage ? refuse_stage(job, 0) : HEDDLE_OK;
+        return HEDDLE_OK;
     }
     return FAIL(HEDDLE_ERROR_COMPILE, "%s has no entry point named '%s' (it has: %s); %s",
                 job->files->root->path, job->desc->entry,
@@ -170,14 +163,20 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
 static heddle_status translate(const slang_library *slang, void *context) {
     translation *job = context;
     job->slang = slang;
-    compile_layout(job);
-    TRY(check_entry(job));
+    TRY(choose_dialect(job));
+    if (strstr(job->layout.output, MISSING_ENTRY_CODE)) {
+        return examine_entries(job, true);
+    }
     if (!job->layout.has_succeeded) {
         return refuse(job, &job->layout);
     }
-    TRY(check_initialisers(job));
     TRY(check_no_result(job));
-    if (!run(job, &job->other, GOAL_CODE, job->layout.dialect)) {
+    bool has_code = run(job, &job->other, GOAL_CODE, job->layout.dialect);
+    /* Another stage is only a warning to Slang, and in a module not even that. */
+    if (job->other.has_module || slang_messages_have(&job->other.messages, MESSAGE_OTHER_STAGE)) {
+        TRY(examine_entries(job, false));
+    }
+    if (!has_code) {
         return refuse(job, &job->other);
     }
     job->warnings = slang_messages_list(job->files->memory, &job->other.messages, false);
@@ -194,6 +193,7 @@ static void free_compilations(void *context) {
     translation *job = context;
     compilation_free(&job->layout);
     compilation_free(&job->other);
+    compilation_free(&job->list);
 }
 
 heddle_status shader_translate(arena *memory, const shader_desc *desc, shader_files *files,
