@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import heddle
-from support.scenes import DISTANCE, node_scene
+from support.scenes import DISTANCE, node_scene, product, shader, variable, write_scene
+from support.slang_nodes import compute, write_node
 
 SOURCE = """#include "../include/offset.cuh"
 extern "C" __global__ void kernel(const float *in, float *out, float term,
@@ -168,3 +169,20 @@ def test_frames_written_again_are_those_of_a_new_run(command, watch, tmp_path, d
                 sim.step()
             assert output(tmp_path, 2) == sim.tensor("Out").numpy().item()
         assert (output(tmp_path, 2) == first) == (seed == 7)
+
+
+def test_an_edit_of_a_shaders_import(watch, tmp_path, device):
+    source = "import Level; RWStructuredBuffer<float> result;\n" + compute("result[0] = level();")
+    body = """outputs.Out = slang.empty({1}, slang.float)
+    return slang.compute{bind = {slang.RWStructuredBuffer(outputs.Out)}}"""
+    write_node(tmp_path, source, body)
+    level = tmp_path / "Level.slang"
+    level.write_text("public float level() { return 1; }")
+    node = shader("Node", {}, ["Out"], "node.slang", "run")
+    write_scene(tmp_path, product("Test", ["Out"], node + variable("Out", "Node.outputs:Out")))
+    running = watch("run", "scene.usda", "--watch", "--device", device, "--format=npy")
+    running.wait_for("Waiting for an edit")
+    assert output(tmp_path) == 1
+    edit(level, "1", "2")
+    running.wait_for("Waiting for an edit")
+    assert output(tmp_path) == 2

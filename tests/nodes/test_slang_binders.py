@@ -150,6 +150,21 @@ def test_dtypes_and_launches_as_objects(folder, device):
     assert run_buffers(folder, device, before)["Raw"].tolist() == [7, 18]
 
 
+def test_vectors_of_three_are_not_padded(folder, device):
+    source = "StructuredBuffer<float3> points; RWStructuredBuffer<float> result;\n"
+    source += compute("result[id.x] = points[id.x].x;")
+
+    def run(array):
+        body = f"""outputs.Out = slang.empty({{2}}, slang.float)
+        return slang.compute{{bind = {{slang.StructuredBuffer({array}),
+            slang.RWStructuredBuffer(outputs.Out)}}}}"""
+        return run_node(write_node(folder, source, body, file="three.slang"), device)["Out"]
+
+    assert run("slang.array({{1, 2, 3}, {4, 5, 6}}, slang.float3)").tolist() == [1, 4]
+    with pytest.raises(heddle.Error, match=r"holds float4, .* not padded to 4 lanes"):
+        run("slang.ones({3}, slang.float4)")
+
+
 # ---- Several entry points, spaces and slots ----
 
 SPACES = (
@@ -182,7 +197,7 @@ def spaces(folder, launch, entry="run", function="compute"):
     [
         FLAT,
         "bind = {first, unused, result, second, numbers}",
-        "bind = {result, numbers, first, second}",
+        "bind = {result, numbers, first, second, slang.ParameterBlock()}",
         "bind({first, unused, result}, 1), bind({second, numbers}, 2)",
         "bind({second, numbers}, 2), bind({first, unused, result}, 1), grid = {2, 1, 1}",
     ],

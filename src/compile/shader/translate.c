@@ -144,6 +144,11 @@ static const char *explain_includes(const translation *job, const char *errors) 
     return NULL;
 }
 
+static bool is_for_rays(const shader_file *file) {
+    static const char type[] = "RaytracingAccelerationStructure";
+    return memmem(file->contents.data, file->contents.size, type, sizeof type - 1) != NULL;
+}
+
 static heddle_status refuse(const translation *job, const compilation *failed) {
     const char *path = job->files->root->path;
     const char *errors = slang_messages_list(job->files->memory, &failed->messages, true);
@@ -154,6 +159,12 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
     if (!errors) {
         return FAIL(HEDDLE_ERROR_COMPILE, "%s: the Slang compiler failed on it\n%s", path,
                     failed->output);
+    }
+    if (failed == &job->other && is_for_rays(job->files->root)) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "%s traces rays, which needs a Vulkan backend, and Heddle has none; write a "
+                    "compute shader, on a camera's distance and normal images\n%s",
+                    path, errors);
     }
     const char *cause = explain_includes(job, errors);
     return FAIL(HEDDLE_ERROR_COMPILE, "%s does not compile%s%s\n%s", path,

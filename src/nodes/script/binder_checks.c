@@ -114,6 +114,14 @@ uint32_t binder_count_elements(lua_State *lua, const shader_resource *wanted, co
                      "describe it with slang.uint, or declare a Buffer or an RWBuffer of uint",
                      name, wanted->name);
     }
+    if (wanted->element.lanes == 3 && argument->type.lanes == 4 &&
+        argument->type.bits == wanted->element.bits) {
+        sandbox_fail(lua,
+                     "'%s' holds %s, but the shader's '%s' is a %s, whose elements are not padded "
+                     "to 4 lanes; give both the same lanes",
+                     name, element_script_name(argument->type).text, wanted->name,
+                     wanted->type_name);
+    }
     if (bytes % wanted->stride != 0) {
         sandbox_fail(lua,
                      "'%s' has %zu bytes of %s, which is not a whole number of the %u-byte "

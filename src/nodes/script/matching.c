@@ -84,6 +84,13 @@ static declaration *next_of_kind(lua_State *lua, binding_kind kind, bool skips_u
     return NULL;
 }
 
+/* Of the binder at the top of the stack. A block that holds only resources is not declared. */
+static bool is_empty_block(lua_State *lua) {
+    bool is_empty = lua_getiuservalue(lua, -1, 1) == LUA_TTABLE && lua_rawlen(lua, -1) == 0;
+    lua_pop(lua, 1);
+    return is_empty;
+}
+
 /* In a file with several entry points, a list has either the resources of a kind that are declared
  * or those that this one uses. Their number tells which. */
 static void match_list(lua_State *lua, int list, script_result *result) {
@@ -105,7 +112,8 @@ static void match_list(lua_State *lua, int list, script_result *result) {
         for (int other = 0; other < BINDING_KIND_COUNT; other++) {
             is_short = is_short || given[other] < state->used[other];
         }
-        if (!is_short) { /* or else it is likely the wrong binder for what is missing */
+        /* Then it is likely the wrong binder for what is missing, which is the better message. */
+        if (!is_short && !is_empty_block(lua)) {
             sandbox_report(lua, HEDDLE_LOG_WARNING,
                            "entry %d of bind is a slang.%s, but the shader declares %d of that "
                            "kind, so it is ignored; remove it",

@@ -79,7 +79,7 @@ static bool strides_differ(const placement *place, const shader_field *field) {
 
 static bool older_form_differs(const placement *place, const shader_field *field) {
     uint32_t major = field->axis_count ? field->axes[0].declared_stride : place->major_stride;
-    if (field->is_matrix) {
+    if (field->is_matrix && field->axis_count >= 2) {
         uint32_t rows = field->axes[field->axis_count - 2].declared_stride;
         uint32_t columns = field->axes[field->axis_count - 1].declared_stride;
         if (place->order == (rows > columns ? ORDER_COLUMN_MAJOR : ORDER_ROW_MAJOR)) {

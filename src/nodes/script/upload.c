@@ -224,7 +224,7 @@ void upload_widen_bools(lua_State *lua) {
     made->form = bools.form;
     made->form.element = type;
     made->origin = given->origin;
-    for (size_t index = 0; index < bools.pattern_bytes; index++) {
+    for (size_t index = 0; bools.bytes && index < bools.pattern_bytes; index++) {
         made->bytes[index * sizeof(uint32_t)] = ((const char *)bools.bytes)[index];
     }
     lua_replace(lua, top);
