@@ -36,6 +36,15 @@ static uint32_t moving_axes(const scene_joint *joint) {
     return count;
 }
 
+joint_motion motion_of_joint(const scene_joint *joint) {
+    const scene_joint_axis *axes = joint->axes;
+    bool slides = axes[0].moves || axes[1].moves || axes[2].moves;
+    if (moving_axes(joint) == 1) {
+        return slides ? MOTION_SLIDER : MOTION_HINGE;
+    }
+    return !slides && moving_axes(joint) == 3 ? MOTION_BALL : MOTION_OTHER;
+}
+
 static void add_dofs(link_builder *build, uint32_t index, const scene_joint *joint) {
     static const char *const names[] = {"transX", "transY", "transZ", "rotX", "rotY", "rotZ"};
     static const uint32_t sequences[3][AXIS_COUNT] = {

@@ -85,6 +85,7 @@ KERNEL_FUNCTION uint64_t pair_key(shape_pair pair) {
 typedef struct loop_model {
     uint32_t links[2];
     joint_frames joint;
+    uint32_t source; /* the scene's joint */
 } loop_model;
 
 /* A dof of a coupling or a fixed tendon. */
@@ -110,14 +111,19 @@ typedef enum tie_kind {
     TIE_CONE          /* the swing of axis `count` of loop `first`, less what its cone allows */
 } tie_kind;
 
+/* In radians. The kernel divides by a cone's angles. */
+#define NARROWEST_CONE 1e-4F
+
 typedef enum tie_role {
     ROLE_PLAIN,
-    ROLE_LIMIT,      /* of a tendon's two ties, the one for its limits */
+    ROLE_LIMIT,      /* of a tendon's or a loop's ties, the one for its limits */
     ROLE_HARD_LIMIT, /* the same, but strict while it has no stiffness */
-    ROLE_ACTUATOR    /* `tendon` is the actuator, whose law replaces the numbers */
+    ROLE_ACTUATOR,   /* `tendon` is the actuator, whose law replaces the numbers */
+    ROLE_DRIVE       /* of a loop: it pulls towards its tie_target, and is idle with no gains */
 } tie_role;
 
-/* Keeps the number within `limits`: strictly if the gains are 0, and else by a spring. */
+/* Keeps the number within `limits`: strictly if the gains are 0, and else by a spring. From
+ * TIE_PATH on, each environment has its own tie_settings, which start from these. */
 typedef struct tie_model {
     uint32_t kind, first, count;
     uint32_t trees[2];
@@ -172,6 +178,8 @@ typedef struct model_counts {
     uint32_t contacts; /* the capacity of one environment */
     uint32_t kinematic_links, loops, terms, attachments;
     uint32_t actuators, aids; /* all dofs have aids, or none */
+    uint32_t tie_settings;    /* all ties have them, or none */
+    uint32_t spare_ties;      /* the last ties: drives and limits that loops may be given later */
 } model_counts;
 
 #endif

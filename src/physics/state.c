@@ -1,4 +1,6 @@
 /* The tensors of physics, and the authored state that they start from. */
+#include <string.h>
+
 #include "physics/tie.kernel.h"
 #include "physics/world.h"
 
@@ -14,6 +16,8 @@ typedef enum row_kind {
     ROWS_dofs,
     ROWS_shapes,
     ROWS_ties,
+    ROWS_tie_settings,
+    ROWS_loops,
     ROWS_contacts,
     ROWS_fixed_tendons,
     ROWS_spatial_tendons,
@@ -208,6 +212,17 @@ static void fill_rest_lengths(const physics *world, const physics_state *own) {
     }
 }
 
+static void fill_ties(const physics *world, const physics_state *own) {
+    for (uint32_t index = 0; index < world->counts.tie_settings; index++) {
+        const tie_model *tie = &world->host.ties[index];
+        own->settings[index] = (tie_settings){.limits = {tie->limits[0], tie->limits[1]},
+                                              .stiffness = tie->stiffness,
+                                              .damping = tie->damping,
+                                              .is_hard = tie->role == ROLE_HARD_LIMIT};
+        own->tie_targets[index] = (tie_target){tie->limits[0], tie->target_velocity};
+    }
+}
+
 /* ---- Tensors ---- */
 
 static void list_labels(const physics *world, const char *const *labels[ROW_KIND_COUNT]) {
@@ -253,7 +268,7 @@ static void add_field(physics *world, physics_field field, uint32_t rows, const 
     tensor_desc desc = {.name = fields[field].name,
                         .form = form,
                         .initial = initial,
-                        .published = role != FIELD_MEMORY,
+                        .published = role != FIELD_MEMORY && strchr(fields[field].name, '.'),
                         .writable = role < FIELD_RESULT,
                         .labels = labels[fields[field].rows]};
     world->tensors[field] = rows ? frame_add_tensor(world->owner, &desc) : NULL;
@@ -279,6 +294,7 @@ heddle_status add_state(physics *world) {
     fill_colliders(authored, &own);
     fill_tendons(authored, &own);
     fill_rest_lengths(world, &own);
+    fill_ties(world, &own);
     for (size_t index = 0; index < authored->actuators.count; index++) {
         const float *limits = authored->actuators.items[index].control_limits;
         own.control_ranges[index] = (range){limits[0], limits[1]};

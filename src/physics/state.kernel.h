@@ -58,6 +58,18 @@ typedef struct spring_properties {
     float stiffness, damping, limit_stiffness, offset;
 } spring_properties;
 
+/* Replaces the numbers of a tie_model. A path takes its gains from its tendon. */
+typedef struct tie_settings {
+    range limits;
+    float stiffness, damping;
+    uint16_t is_off;  /* of a path */
+    uint16_t is_hard; /* of a path, while its tendon has no stiffness for it */
+} tie_settings;
+
+typedef struct tie_target {
+    float position, velocity;
+} tie_target;
+
 /* A contact of the latest substep. An environment's are sorted by `shapes`. */
 typedef struct KERNEL_ALIGNED contact_record {
     shape_pair shapes;
@@ -79,7 +91,8 @@ typedef enum field_role {
 /* FIELD(member, type, tensor's name, element, rows in model_counts or `one`, role)
  *
  * The rigid.* state of a jointed link follows from its root and the dofs. Tensors with no rows do
- * not exist. Without kinematic bodies the targets have none, and a mirror stands in for them. */
+ * not exist. Without kinematic bodies the targets have none, and a mirror stands in for them.
+ * Users do not see those whose name has no dot. */
 #define PHYSICS_FIELDS(FIELD)                                                                      \
     /* The centre of mass; w shows the inverse mass, or 0 for a body that nothing can push. */     \
     FIELD(positions, padded_vector, "rigid.positions", FLOAT, links, STATE)                        \
@@ -117,10 +130,15 @@ typedef enum field_role {
     FIELD(frictions, dof_friction, "dof.frictions", FLOAT, dofs, PARAMETER)                        \
     FIELD(drive_models, drive_model, "dof.drive_models", FLOAT, dofs, PARAMETER)                   \
     FIELD(dof_memories, dof_memory, "dof.memory", FLOAT, dofs, MEMORY)                             \
+    /* Set for a ball's turns: the drive takes the shortest arc to its target orientation. */      \
+    FIELD(takes_arc, uint8_t, "the balls' drives", BYTE, dofs, PARAMETER)                          \
     FIELD(materials, contact_material, "collider.materials", FLOAT, shapes, PARAMETER)             \
     FIELD(offsets, collider_offsets, "collider.offsets", FLOAT, shapes, PARAMETER)                 \
     FIELD(fixed_tendons, tendon_properties, "tendon.fixed", FLOAT, fixed_tendons, PARAMETER)       \
     FIELD(spatial_tendons, spring_properties, "tendon.spatial", FLOAT, spatial_tendons, PARAMETER) \
+    FIELD(settings, tie_settings, "the ties' settings", WORD, tie_settings, PARAMETER)             \
+    FIELD(tie_targets, tie_target, "the ties' targets", FLOAT, tie_settings, INPUT)                \
+    FIELD(is_loop_off, uint8_t, "the loops' switches", BYTE, loops, PARAMETER)                     \
     /* In the latest substep, towards a larger number. */                                          \
     FIELD(tie_forces, float, "tie.forces", FLOAT, ties, MEMORY)                                    \
     FIELD(contacts, contact_record, "contact.records", WORD, contacts, MEMORY)                     \
@@ -148,6 +166,8 @@ typedef struct physics_state {
 #define FIELD_ROWS_shapes(counts) (counts)->shapes
 #define FIELD_ROWS_actuators(counts) (counts)->actuators
 #define FIELD_ROWS_ties(counts) (counts)->ties
+#define FIELD_ROWS_tie_settings(counts) (counts)->tie_settings
+#define FIELD_ROWS_loops(counts) (counts)->loops
 #define FIELD_ROWS_contacts(counts) (counts)->contacts
 #define FIELD_ROWS_fixed_tendons(counts) (counts)->fixed_tendons
 #define FIELD_ROWS_spatial_tendons(counts) (counts)->spatial_tendons

@@ -29,6 +29,10 @@ KERNEL_FUNCTION bool tie_has_role(const tie_model *tie, uint32_t role) {
     return (TIE_ROLES >> role) % 2 && tie->role == role;
 }
 
+KERNEL_FUNCTION bool is_of_loop(const tie_model *tie) {
+    return TIE_KINDS >> (uint32_t)TIE_AXIS && tie->kind >= TIE_AXIS;
+}
+
 KERNEL_FUNCTION uint32_t tie_share_count(const tie_model *tie) {
     return tie->kind < TIE_AXIS ? tie->count : 2;
 }
@@ -77,16 +81,17 @@ KERNEL_FUNCTION vector3 angle_gradient(const joint_frames *joint, quaternion tur
 }
 
 /* How far an axis has swung beyond an elliptical cone, and the gradient of that in frame 0. */
-KERNEL_FUNCTION float measure_cone(const tie_model *tie, quaternion turn, vector3 *gradient) {
+KERNEL_FUNCTION float measure_cone(const tie_model *tie, range angles, quaternion turn,
+                                   vector3 *gradient) {
     vector3 upright = axis_vector(tie->count);
     vector3 swung = rotate(turn, upright);
     vector3 hinge = cross(upright, swung);
     float sine = kernel_max(length(hinge), 1e-6F);
     float angle = atan2f(sine, dot(upright, swung));
     hinge = scale(hinge, 1 / sine);
-    vector3 weights = combine(
-        vector(0, 1 / (tie->limits[0] * tie->limits[0]), 1 / (tie->limits[1] * tie->limits[1])),
-        upright, axis_vector((tie->count + 1) % 3), axis_vector((tie->count + 2) % 3));
+    vector3 weights =
+        combine(vector(0, 1 / (angles.low * angles.low), 1 / (angles.high * angles.high)), upright,
+                axis_vector((tie->count + 1) % 3), axis_vector((tie->count + 2) % 3));
     vector3 outward = multiply(hinge, weights);
     float allowed = kernel_min(kernel_rsqrt(dot(outward, hinge)), 2 * HALF_TURN);
     outward = direction_or_zero(outward);
@@ -108,7 +113,8 @@ KERNEL_FUNCTION vector3 share_loop(const model_tables *tables, const physics_sta
         value = length(across.position);
         local.linear = direction_or_zero(across.position);
     } else if (tie_is(tie, TIE_CONE)) {
-        value = measure_cone(tie, across.rotation, &local.angular);
+        value = measure_cone(tie, own->settings[tie - tables->ties].limits, across.rotation,
+                             &local.angular);
     } else if (tie_is(tie, TIE_AXIS) && tie->count < FIRST_TURN) {
         value = component(across.position, tie->count);
         local.linear = axis_vector(tie->count);

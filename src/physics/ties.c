@@ -5,7 +5,7 @@
 typedef struct tie_builder {
     physics *world;
     arena *memory;
-    ARRAY(tie_model) ties;
+    ARRAY(tie_model) ties, spares;
     ARRAY(loop_model) loops;
     ARRAY(term_model) terms;
     ARRAY(attachment_model) attachments;
@@ -23,11 +23,25 @@ static tie_model plain_tie(uint32_t kind, size_t first, size_t count, const uint
 }
 
 /* One between things that cannot move has nothing to do. */
+static bool can_act(const tie_model *tie) {
+    return tie->trees[0] != NO_INDEX || tie->trees[1] != NO_INDEX;
+}
+
 static void add_tie(tie_builder *build, tie_model tie, float low, float high) {
     tie.limits[0] = low;
     tie.limits[1] = high;
-    if (tie.trees[0] != NO_INDEX || tie.trees[1] != NO_INDEX) {
+    if (can_act(&tie)) {
         ARRAY_PUSH(build->memory, &build->ties, tie);
+    }
+}
+
+/* What is not authored becomes a spare, if a pass could ask for it. */
+static void add_tie_or_spare(tie_builder *build, const scene_joint *joint, const tie_model *tie,
+                             bool is_authored) {
+    if (is_authored) {
+        add_tie(build, *tie, tie->limits[0], tie->limits[1]);
+    } else if (can_act(tie) && motion_of_joint(joint) != MOTION_OTHER) {
+        ARRAY_PUSH(build->memory, &build->spares, *tie);
     }
 }
 
@@ -37,23 +51,25 @@ static heddle_status add_loop_axis(tie_builder *build, const scene_joint *joint,
         add_tie(build, tie, 0, 0);
         return HEDDLE_OK;
     }
-    if (axis->stiffness > 0 || axis->damping > 0) {
-        tie_model drive = tie;
-        drive.stiffness = axis->stiffness;
-        drive.damping = axis->damping;
-        drive.target_velocity = axis->target_velocity;
-        drive.max_force = axis->max_force;
-        drive.drives_acceleration = axis->drive == DRIVE_ACCELERATION;
-        add_tie(build, drive, axis->target_position, axis->target_position);
-    }
+    tie_model drive = tie;
+    drive.role = ROLE_DRIVE;
+    drive.limits[0] = drive.limits[1] = axis->target_position;
+    drive.stiffness = axis->stiffness;
+    drive.damping = axis->damping;
+    drive.target_velocity = axis->target_velocity;
+    drive.max_force = axis->max_force;
+    drive.drives_acceleration = axis->drive == DRIVE_ACCELERATION;
+    add_tie_or_spare(build, joint, &drive, axis->stiffness > 0 || axis->damping > 0);
     if (axis->friction[2] > 0) {
         tie_model viscous = tie;
         viscous.damping = axis->friction[2];
         add_tie(build, viscous, 0, 0);
     }
-    if (isfinite(axis->limits[0]) || isfinite(axis->limits[1])) {
-        add_tie(build, tie, axis->limits[0], axis->limits[1]);
-    }
+    tie_model limit = tie;
+    limit.role = ROLE_LIMIT;
+    limit.limits[0] = axis->limits[0];
+    limit.limits[1] = axis->limits[1];
+    add_tie_or_spare(build, joint, &limit, isfinite(axis->limits[0]) || isfinite(axis->limits[1]));
     if (axis->spring_stiffness > 0) {
         tie_model spring = tie;
         spring.stiffness = axis->spring_stiffness;
@@ -78,16 +94,17 @@ static heddle_status add_joint_ties(tie_builder *build, const scene_joint *joint
     }
     tie_model tie = plain_tie(TIE_AXIS, build->loops.count, 0, joint->bodies, build->world);
     ARRAY_PUSH(build->memory, &build->loops,
-               (loop_model){{joint->bodies[0], joint->bodies[1]}, frames_of_joint(joint)});
+               (loop_model){{joint->bodies[0], joint->bodies[1]},
+                            frames_of_joint(joint),
+                            (uint32_t)(joint - build->world->model->physics.joints.items)});
     for (; joint->closes_loop && tie.count < AXIS_COUNT; tie.count++) {
         TRY(add_loop_axis(build, joint, tie));
     }
     if (has_cone) {
-        const float narrowest = 1e-4F; /* the kernel divides by the angles */
         tie.kind = TIE_CONE;
         tie.count = joint->cone_axis;
-        add_tie(build, tie, fmaxf(joint->cone_angles[0], narrowest),
-                fmaxf(joint->cone_angles[1], narrowest));
+        add_tie(build, tie, fmaxf(joint->cone_angles[0], NARROWEST_CONE),
+                fmaxf(joint->cone_angles[1], NARROWEST_CONE));
     }
     if (joint->is_distance) {
         tie.kind = TIE_DISTANCE;
@@ -224,7 +241,12 @@ heddle_status build_ties(physics *world, actuator_model *actuators) {
     for (size_t index = 0; index < authored->joints.count; index++) {
         TRY(add_joint_ties(&build, &authored->joints.items[index]));
     }
+    for (size_t index = 0; index < build.spares.count; index++) {
+        ARRAY_PUSH(build.memory, &build.ties, build.spares.items[index]);
+    }
     counts->ties = (uint32_t)build.ties.count;
+    counts->spare_ties = (uint32_t)build.spares.count;
+    counts->tie_settings = build.loops.count + build.attachments.count ? counts->ties : 0;
     counts->loops = (uint32_t)build.loops.count;
     counts->terms = (uint32_t)build.terms.count;
     counts->attachments = (uint32_t)build.attachments.count;

@@ -36,6 +36,9 @@ const scene_joint_axis *axis_of_dof(const physics *world, uint32_t dof);
 uint32_t dof_of_term(const physics *world, const scene_term *term);
 /* For the scene's joint, with its frames in the order authored. */
 joint_frames frames_of_joint(const scene_joint *joint);
+/* The joints that users' passes can drive: on one axis, or on all three turns and nothing else. */
+typedef enum joint_motion { MOTION_HINGE, MOTION_SLIDER, MOTION_BALL, MOTION_OTHER } joint_motion;
+joint_motion motion_of_joint(const scene_joint *joint);
 /* The contacts that an environment has room for by default. */
 uint64_t default_contact_capacity(const physics *world);
 

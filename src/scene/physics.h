@@ -153,6 +153,7 @@ typedef struct scene_attachment {
 
 /* From a spatial tendon's root to one of its leaves. */
 typedef struct scene_tendon_path {
+    const char *name; /* an MjcTendon's path; or the leaf's prim, a colon and its name */
     float limits[2];
     float rest_length; /* if negative: the length in the authored state */
     ARRAY(scene_attachment) attachments;

@@ -9,7 +9,7 @@ static bool is_restored(physics_field field) {
 static bool is_in_reset_state(physics_field field) {
     return physics_field_role(field) == FIELD_STATE || field == PHYSICS_position_targets ||
            field == PHYSICS_velocity_targets || field == PHYSICS_controls ||
-           field == PHYSICS_mass_frames;
+           field == PHYSICS_tie_targets || field == PHYSICS_mass_frames;
 }
 
 /* ---- Creation ---- */

@@ -35,6 +35,21 @@ KERNEL_FUNCTION bool is_outside(range allowed, float value) {
     return value < allowed.low || value > allowed.high;
 }
 
+/* How far the dof is from its target. A ball's slots are not the rates of its rotation vector, so
+ * a stiff drive on the difference of those swings about a target that is turned far. */
+KERNEL_FUNCTION float drive_error(const stepping *step, uint32_t dof) {
+    const dof_model *model = &step->tables->dofs[dof];
+    const link_model *link = &step->tables->links[model->link];
+    if (!is_ball(link) || !step->own.takes_arc[dof]) {
+        return step->own.position_targets[dof] - step->work.joints[model->slot].position;
+    }
+    const float *aim = step->own.position_targets + link->first_dof + first_ball_slot(link);
+    quaternion arc = quaternion_multiply(
+        conjugate(rotation_from_vector(ball_position(link, step->work.joints + link->first_slot))),
+        rotation_from_vector(scale(vector(aim[0], aim[1], aim[2]), link->sign)));
+    return link->sign * component(rotation_to_vector(arc), model->axis - FIRST_TURN);
+}
+
 KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof) {
     const physics_state *own = &step->own;
     const dof_model *model = &step->tables->dofs[dof];
@@ -44,8 +59,7 @@ KERNEL_FUNCTION void load_dof(const stepping *step, uint32_t dof) {
     float damping = clamp(own->dampings[dof], 0, GREATEST_GAIN);
     float viscous = own->frictions[dof].viscous;
     float resistance = damping + step->seconds * stiffness;
-    float pull = stiffness * (own->position_targets[dof] - joint->position) +
-                 damping * own->velocity_targets[dof];
+    float pull = stiffness * drive_error(step, dof) + damping * own->velocity_targets[dof];
     range efforts = drive_efforts(step, dof, joint->velocity);
     bool is_capped = resistance > 0 && (efforts.low > -INFINITY || efforts.high < INFINITY);
     bool is_near = is_outside(efforts, own->dof_memories[dof].drive) ||

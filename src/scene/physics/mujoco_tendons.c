@@ -111,7 +111,7 @@ static const char *read_spatial(const section *own, const physics_prim_list *sto
     physics_reader *reader = own->reader;
     const usd_value *branches = section_array(own, "path:segments");
     const usd_value *divisors = section_array(own, "path:divisors");
-    scene_tendon_path path = {.rest_length = -1};
+    scene_tendon_path path = {.name = usd_prim_path(own->at->prim), .rest_length = -1};
     uint32_t trees[2] = {SCENE_NONE, SCENE_NONE};
     for (size_t index = 0; index < stops->count; index++) {
         const physics_prim *site = stops->items[index];

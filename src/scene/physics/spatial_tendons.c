@@ -72,8 +72,9 @@ static bool move_to_parent(section *attachment) {
 static void read_leaf(physics_reader *reader, physics_prim *at, const char *name,
                       string_map *roots) {
     section leaf = open_instance(reader, at, LEAF_SCHEMA, name, TENDON_PREFIX);
-    scene_tendon_path path = {.rest_length =
-                                  (float)section_number(&leaf, "restLength", ANY_NUMBER, -1)};
+    scene_tendon_path path = {
+        .name = string_format(reader->memory, "%s:%s", usd_prim_path(at->prim), name),
+        .rest_length = (float)section_number(&leaf, "restLength", ANY_NUMBER, -1)};
     section_limits(&leaf, "lowerLimit", "upperLimit", 1, path.limits);
     section attachment = open_attachment(reader, at, name);
     ARRAY(scene_attachment) upwards = {0};
