@@ -2,6 +2,7 @@
 #include <heddle/runtime.h>
 
 #include "physics/bodies/keys.h"
+#include "physics/joint_keys/joint_keys.h"
 #include "physics/playback/playback.h"
 #include "physics/step/stepper.h"
 
@@ -69,6 +70,7 @@ static heddle_status build_model(physics *world, arena *scratch, const physics_s
     add_rigid_keys(world);
     add_collider_keys(world);
     TRY(upload_tables(world));
+    add_joint_keys(world, scratch);
     return stepper_create(world, settings->solver_iterations);
 }
 

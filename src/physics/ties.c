@@ -9,6 +9,7 @@ typedef struct tie_builder {
     ARRAY(loop_model) loops;
     ARRAY(term_model) terms;
     ARRAY(attachment_model) attachments;
+    string_list path_names;
 } tie_builder;
 
 static tie_model plain_tie(uint32_t kind, size_t first, size_t count, const uint32_t links[2],
@@ -192,6 +193,9 @@ static void add_spatial_tendon(tie_builder *build, uint32_t index) {
         tie_model tie = tie_of_path(build, path);
         tie.tendon = index;
         add_tendon(build, tie, tendon->has_hard_limits, path->rest_length, path->limits);
+        if (can_act(&tie)) {
+            ARRAY_PUSH(build->memory, &build->path_names, path->name);
+        }
     }
 }
 
@@ -250,6 +254,7 @@ heddle_status build_ties(physics *world, actuator_model *actuators) {
     counts->loops = (uint32_t)build.loops.count;
     counts->terms = (uint32_t)build.terms.count;
     counts->attachments = (uint32_t)build.attachments.count;
+    world->path_names = build.path_names.items;
     world->host.ties = build.ties.items;
     world->host.loops = build.loops.items;
     world->host.terms = build.terms.items;

@@ -8,8 +8,9 @@ struct physics {
     frame *owner;
     const scene *model;
     model_counts counts;
-    model_tables host, tables;    /* the same, on the host and on the device */
-    const char *const *dof_names; /* [dof] the joint's path, and ":rotX" if it has more */
+    model_tables host, tables;     /* the same, on the host and on the device */
+    const char *const *dof_names;  /* [dof] the joint's path, and ":rotX" if it has more */
+    const char *const *path_names; /* of the spatial tendons' paths that have ties */
     tensor *tensors[PHYSICS_FIELD_COUNT];
     float ordinary_radius; /* of the largest shape that is not large */
     bool is_crowded;       /* too many pairs may collide to list them as candidates */
