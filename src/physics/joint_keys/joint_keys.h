@@ -20,7 +20,7 @@ typedef struct joint_key_code {
     size_t kept_words; /* of a slot's settings */
 } joint_key_code;
 
-extern const joint_key_code length_code;
+extern const joint_key_code joint_code, length_code;
 
 typedef struct joint_key_desc {
     const char *name, *structure;

@@ -3,6 +3,9 @@
 
 #define JOINTS_FILE "physics/joint_keys/joints.kernel.c"
 
+const joint_key_code joint_code = {JOINTS_FILE, "pack_joints", "apply_joints",
+                                   pack_joints, apply_joints,  JOINT_SETTINGS_WORDS};
+
 typedef struct joint_list {
     ARRAY(joint_row) rows;
     string_list labels;
@@ -142,14 +145,12 @@ static void add_keys_of_kind(const physics *world, const joint_row *rows, joint_
         [KEY_SLIDER] = {"joint.slider", "GpuSliderJoint", "joint.slider_runtime", SINGLE_WORDS},
         [KEY_DISTANCE] = {"constraint.rigid_distance_constraints", "GpuRigidDistanceConstraint",
                           NULL, DISTANCE_WORDS}};
-    static const joint_key_code joints = {JOINTS_FILE, "pack_joints", "apply_joints",
-                                          pack_joints, apply_joints,  JOINT_SETTINGS_WORDS};
     static const joint_key_code states = {
         .file = JOINTS_FILE, .pack_name = "pack_joint_states", .pack = pack_joint_states};
     joint_list list = list_joints(world, rows, kind);
     joint_key_desc desc = {.name = keys[kind].name,
                            .structure = keys[kind].structure,
-                           .code = kind == KEY_DISTANCE ? &length_code : &joints,
+                           .code = kind == KEY_DISTANCE ? &length_code : &joint_code,
                            .labels = list.labels.items,
                            .rows = list.rows.items,
                            .finish_rows =

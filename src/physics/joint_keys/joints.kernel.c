@@ -11,6 +11,7 @@ typedef struct KERNEL_ALIGNED four_words {
 } four_words;
 
 typedef union joint_element {
+    uint32_t words[SINGLE_WORDS];
     struct {
         uint32_t bodies[2], enabled, mode; /* a ball has no mode, and ends after its anchors */
         padded_vector anchors[2];
@@ -28,7 +29,6 @@ typedef union joint_element {
         };
     };
     four_words quads[SINGLE_WORDS / 4];
-    uint32_t words[SINGLE_WORDS];
 } joint_element;
 
 _Static_assert(sizeof(joint_element) == SINGLE_WORDS * sizeof(uint32_t), "it has no padding");
@@ -95,7 +95,7 @@ KERNEL_FUNCTION void pack_joint(const joint_key_parameters *given, uint64_t item
     key_slot slot = slot_at(given, item);
     const joint_row *joint = joint_of(&slot);
     joint_settings shown = present_settings(&slot);
-    joint_element element = {{{0}}};
+    joint_element element = {{0}};
     KERNEL_UNROLLED
     for (uint32_t side = 0; side < 2; side++) {
         element.bodies[side] = global_body(&slot, joint->bodies[side]);
@@ -168,8 +168,8 @@ KERNEL_FUNCTION void refuse_fixed_fields(const key_slot *slot, const joint_eleme
 
 KERNEL_FUNCTION void apply_joint(const joint_key_parameters *given, uint64_t item) {
     uint32_t kind = KIND_OF(given);
-    joint_element written = {{{0}}};
-    joint_element before = {{{0}}};
+    joint_element written = {{0}};
+    joint_element before = {{0}};
     copy_quads(written.quads, quads_at(given->key, item, kind), kind);
     copy_quads(before.quads, quads_at(given->shadow, item, kind), kind);
     if (!words_differ(before.words, written.words, 0, word_count(kind))) {

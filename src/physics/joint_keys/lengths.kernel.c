@@ -2,11 +2,11 @@
 #include "physics/joint_keys/parameters.kernel.h"
 
 typedef union KERNEL_ALIGNED length_settings {
+    uint32_t words[LENGTH_SETTINGS_WORDS];
     struct {
         float length, compliance;
         uint32_t tension_only, enabled;
     };
-    uint32_t words[LENGTH_SETTINGS_WORDS];
 } length_settings;
 
 typedef struct packed_point {
@@ -15,13 +15,13 @@ typedef struct packed_point {
 } packed_point;
 
 typedef union length_element {
+    uint32_t words[DISTANCE_WORDS];
     struct {
         uint32_t ends[2]; /* a distance's bodies; a cable's first point, and their count */
         float length, compliance;
         uint32_t switches[2];    /* a distance's `enabled`; a cable's `tensionOnly` and `enabled` */
         packed_point anchors[2]; /* of a distance */
     };
-    uint32_t words[DISTANCE_WORDS];
 } length_element;
 
 KERNEL_FUNCTION bool is_cable(const joint_key_parameters *given) {
@@ -159,7 +159,7 @@ KERNEL_FUNCTION length_settings present_length(const key_slot *slot) {
 KERNEL_FUNCTION void pack_length(const joint_key_parameters *given, uint64_t item) {
     key_slot slot = slot_at(given, item);
     length_settings shown = present_length(&slot);
-    length_element element = {{{0}}};
+    length_element element = {{0}};
     element.length = shown.length;
     element.compliance = shown.compliance;
     element.switches[0] = shown.tension_only;
@@ -183,15 +183,18 @@ KERNEL_FUNCTION void pack_length(const joint_key_parameters *given, uint64_t ite
 KERNEL(pack_lengths, joint_key_parameters, pack_length)
 
 KERNEL_FUNCTION length_settings unpack_length(const length_element *element, bool of_cable) {
-    length_settings found = {{element->length, element->compliance,
-                              of_cable ? element->switches[0] : 0, element->switches[of_cable]}};
+    length_settings found;
+    found.length = element->length;
+    found.compliance = element->compliance;
+    found.tension_only = of_cable ? element->switches[0] : 0;
+    found.enabled = element->switches[of_cable];
     return found;
 }
 
 KERNEL_FUNCTION void apply_length(const joint_key_parameters *given, uint64_t item) {
     uint32_t words = length_words(given);
-    length_element written = {{{0}}};
-    length_element before = {{{0}}};
+    length_element written = {{0}};
+    length_element before = {{0}};
     copy_words(written.words, (const uint32_t *)given->key + item * words, words);
     copy_words(before.words, (const uint32_t *)given->shadow + item * words, words);
     if (!words_differ(before.words, written.words, 0, words)) {

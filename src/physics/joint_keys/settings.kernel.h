@@ -14,6 +14,7 @@ enum { MODE_NONE, MODE_POSITION, MODE_VELOCITY, MODE_ORIENTATION };
 #define RIGID_DAMPING 1e6F
 
 typedef union KERNEL_ALIGNED joint_settings {
+    uint32_t words[JOINT_SETTINGS_WORDS];
     struct {
         uint32_t enabled, mode;
         float compliance, damping;
@@ -28,7 +29,6 @@ typedef union KERNEL_ALIGNED joint_settings {
             quaternion orientation;
         };
     };
-    uint32_t words[JOINT_SETTINGS_WORDS];
 } joint_settings;
 
 /* Where the engine has an axis's numbers. */
