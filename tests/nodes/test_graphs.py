@@ -220,7 +220,9 @@ def test_two_variables_that_publish_one_name_each_show_their_own_with_a_warning(
 # ---- Simulation state ----
 
 
-@pytest.mark.parametrize("key", ["rigid.positions", "dof.positions", "instance.transform"])
+@pytest.mark.parametrize(
+    "key", ["rigid.positions", "dof.positions", "instance.transform", "entity.positions"]
+)
 def test_a_node_reads_this_frames_state(start, key):
     children = named("State", key) + mix("Node", aov("State"), gain=2)
     sim = start(product("P", ["Out"], children + variable("Out", out("Node"))), bodies.WORLD)

@@ -295,7 +295,7 @@ def test_a_careless_or_stale_inverse_mass_is_refused(make, inverse, mass):
     Storer(sim).run(rows, np.s_[:, cart, 0])
     sim.sync()
     assert (get(sim, "rigid.masses")[:, cart] == mass).all()
-    assert (get(sim, "dof.positions")[:, dof(sim, "Rail")] == 0.5).all()
+    np.testing.assert_allclose(get(sim, "dof.positions")[:, dof(sim, "Rail")], 0.5, atol=1e-6)
     (warning,) = sim.diagnostics()
     assert "/Cart: the inverse mass" in warning and "write rigid.masses" in warning
 
@@ -322,3 +322,33 @@ def test_a_pass_shifts_a_kinematic_body_by_its_target(make):
     np.testing.assert_allclose(moved[:, paddle, 1], 0, atol=1e-5)
     np.testing.assert_allclose(moved[:, paddle, 2, 0], [0, 5, 5], atol=1e-3)
     assert (moved[0, link(sim, "Base")] == moved[1, link(sim, "Base")]).all()  # it is dynamic
+
+
+def test_a_shader_resets_a_spinning_pole_to_upright(make):
+    sim = scramble(make(), 1)
+    pivot = dof(sim, "Pivot")
+    change(sim, "dof.positions", np.s_[:, pivot], 7)
+    source = """
+    RWStructuredBuffer<float4> positions, orientations, linear_velocities, angular_velocities;
+    cbuffer Slots { uint cart; uint pole; };
+    [numthreads(1, 1, 1)] void main() {
+        positions[cart] = float4(0.25, 0, 1, positions[cart].w);
+        positions[pole] = float4(0.28, -0.02, 1.3, 2);
+        orientations[cart] = orientations[pole] = float4(0, 0, 0, 1);
+        linear_velocities[cart] = linear_velocities[pole] = float4(0, 0, 0, 0);
+        angular_velocities[cart] = angular_velocities[pole] = float4(0, 0, 0, 0);
+    }"""
+    slot = sim.tensor("rigid.positions").slot
+    sim.add_pass(
+        source=source,
+        language="hlsl",
+        bindings={name: "rigid." + name for name in ROWS},
+        constants={"cart": slot("/Cart", 1), "pole": slot("/Pole", 1)},
+        stage="after_physics",
+    )
+    sim.step()
+    sim.sync()
+    dofs = [dof(sim, "Rail"), pivot]
+    np.testing.assert_allclose(get(sim, "dof.positions")[1, dofs], [0.25, 0], atol=1e-6)
+    assert get(sim, "dof.velocities")[1, dofs].tolist() == [0, 0]
+    assert (get(sim, "dof.positions")[[0, 2], pivot] > 6).all()

@@ -263,6 +263,28 @@ def test_a_scene_that_renders_nothing_has_them(device, tmp_path):
     close(shown(sim, 1, CUBE), matrix((1, 0, 0), (0, 0, 0, 1)) @ shown(sim, 0, CUBE))
 
 
+def test_a_camera_that_starts_to_render_later_shows_earlier_writes(device, tmp_path):
+    path = still_scene(tmp_path, rendered=False)
+    view = product("View", ["State"], variable("State").replace('= "State"', '= "entity.scales"'))
+    path.write_text(path.read_text().replace('"Render" {', '"Render" {\n' + view))
+    sim = heddle.Runtime(path, 2, device=device, strict=True)
+    put(sim, 0, 1, GROUP, (0, 0.2, 0))
+    sim.set("/Render/View/State.sourceName", IDS)
+    sim.step()
+    close(drawn(sim, 1, CUBE), matrix((1, 0, 0), (0, 0, 0, 1)) @ authored(path, CUBE))
+
+
+def test_an_animated_light_can_be_turned(device, tmp_path):
+    path = still_scene(tmp_path)
+    sun = prim("DistantLight", "Sun", lines=[*SPINNING, "float inputs:intensity = 3000"])
+    path.write_text(path.read_text() + sun)
+    sim = heddle.Runtime(path, 2, device=device, strict=True)
+    put(sim, 1, 1, "/Sun", (1, 0, 0, 0))  # from overhead to underneath
+    sim.step()
+    lit, unlit = (image(sim, COLOR, env)[..., :3].astype(int) for env in range(2))
+    assert (lit > unlit + 10).any(axis=2).sum() > 200 > (lit < unlit).any(axis=2).sum()
+
+
 # ---- With bodies ----
 
 

@@ -29,8 +29,9 @@ heddle_status find_entity_local(const entity_source *source, const scene_entity 
 static heddle_status describe_entity(table_builder *build, size_t index) {
     const scene *model = build->source->model;
     const scene_entity *entity = &model->entities.items[index];
-    const scene_body *body =
-        entity->body == SCENE_NONE ? NULL : &model->physics.bodies.items[entity->body];
+    const scene_body *bodies = model->physics.bodies.items;
+    bool is_steered = entity->body != SCENE_NONE && bodies[entity->body].is_kinematic &&
+                      bodies[entity->body].motion;
     build->entities[index] = (entity_model){
         .parent = entity->parent,
         .body = entity->body,
@@ -39,7 +40,7 @@ static heddle_status describe_entity(table_builder *build, size_t index) {
         .flags = (entity->holds_solid ? ENTITY_HOLDS_SOLID : 0) |
                  (entity->holds_fixture ? ENTITY_HOLDS_FIXTURE : 0) |
                  (entity->is_carried ? ENTITY_IS_CARRIED : 0) |
-                 (body && body->is_kinematic && body->motion ? ENTITY_IS_STEERED : 0),
+                 (is_steered ? ENTITY_IS_STEERED : 0),
         .depth = entity->parent == SCENE_NONE ? 0 : build->entities[entity->parent].depth + 1,
         .kind = MOTION_NONE};
     return find_entity_local(build->source, entity, &build->entities[index].local);
