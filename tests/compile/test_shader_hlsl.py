@@ -113,9 +113,8 @@ def test_pack_matrix_holds_from_its_line_on(sim):
     assert output.numpy().tolist() == [12, 11, 12, 11, 12, 10]
 
 
-@pytest.mark.parametrize("keyword", ["cbuffer C : register(b0)", "tbuffer C : register(t0)"])
-def test_packoffset_places_constants(sim, keyword):
-    before = keyword + " { float a : packoffset(c1.y); float2 b : packoffset(c0.z); };"
+def test_packoffset_places_constants(sim):
+    before = "cbuffer C : register(b0) { float a : packoffset(c1.y); float2 b : packoffset(c0.z); }"
     source = shader_text("o[0] = a; o[1] = b.x;", before)
     constants = np.arange(8, dtype=np.float32).tobytes()
     assert run_shader(sim, 2, source=source, language="hlsl", constants=constants) == [5, 2]

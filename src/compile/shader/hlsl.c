@@ -112,7 +112,8 @@ bool hlsl_is_in_initialiser(const char *source, long line, long column) {
     place += strnlen(place, column > 1 ? (size_t)column - 1 : 0);
     int depth = 0;
     bool is_before_brace = false;
-    while (place > source && depth >= 0 && *--place != ';') {
+    while (place > source && depth >= 0 && place[-1] != ';') {
+        place--;
         if (*place == '=' && is_before_brace) {
             return true;
         }

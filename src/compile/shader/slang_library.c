@@ -33,14 +33,23 @@ static bool is_too_old(const char *version) {
     return year > 2000 && (year < OLDEST_YEAR || (year == OLDEST_YEAR && release < OLDEST_RELEASE));
 }
 
+/* Gives `lack` if there is no such function, unless there is an earlier fault. */
+static const char *find_function(void *handle, const char *symbol, void *member, const char *lack,
+                                 const char *fault) {
+    if (fault) {
+        return fault;
+    }
+    *(void **)member = dlsym(handle, symbol);
+    return *(void **)member ? NULL : lack;
+}
+
 static heddle_status open_library(const char *path, slang_library *library) {
     /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user may choose the library */
     *library = (slang_library){.handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)};
     const char *fault = library->handle ? NULL : dlerror();
 #define FIND(member, symbol, result, parameters)                                                   \
-    fault = fault || (*(void **)&library->member = dlsym(library->handle, #symbol))                \
-                ? fault                                                                            \
-                : "it lacks " #symbol;
+    fault = find_function(library->handle, #symbol, (void *)&library->member, "it lacks " #symbol, \
+                          fault);
     SLANG_FUNCTIONS(FIND)
 #undef FIND
     if (!fault && !is_too_old(library->version())) {

@@ -66,6 +66,3 @@ vector<bool, N> WaveActiveAllEqual<T : __BuiltinType, let N : int>(vector<T, N> 
     }
     return result;
 }
-
-// Both hold constants, in the same layout.
-#define tbuffer cbuffer
