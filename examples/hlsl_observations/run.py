@@ -31,10 +31,10 @@ def add_observer(sim: heddle.Runtime) -> heddle.Tensor:
 
 def place_balls(sim: heddle.Runtime, places: np.ndarray) -> None:
     """`places` is [envs, 2]: x and y."""
-    transforms = sim.tensor("instance.transform")
-    matrices = transforms.numpy()
-    matrices[:, transforms.labels.index(BALL), :2, 3] = places
-    transforms.write(matrices)
+    entities = sim.tensor("entity.positions")
+    positions = entities.numpy()
+    positions[:, entities.labels.index(BALL), :2] = places
+    entities.write(positions)
 
 
 def main(device: str = "auto") -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from pytest import approx
 
 import heddle
+from support.cartpole import advance
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -86,3 +87,50 @@ def test_the_observer_says_where_the_red_balls_are(device, capsys):
     places = np.array([(-0.7, 0.4), (0, 0), (0.6, -0.5)])
     assert found[:, :2] == approx((29.5, 22) + places * (72, -72) / 2.75, abs=0.4)
     assert (found[:, 2] > 2 * found[:, 3:].max(1)).all()
+
+
+def tilts(envs, numbers):
+    """What the shader draws for these episodes."""
+
+    def scramble(bits):
+        bits = bits.astype(np.uint32) * np.uint32(747796405) + np.uint32(2891336453)
+        bits = ((bits >> ((bits >> 28) + 4)) ^ bits) * np.uint32(277803737)
+        return (bits >> 22) ^ bits
+
+    return 0.2 * ((scramble(scramble(envs) + numbers) >> 8) / 2**23 - 1)
+
+
+def test_the_cartpole_agrees_with_numpy(device):
+    envs, random, endings = np.arange(70), np.random.default_rng(0), set()
+    ages, numbers = np.zeros(70, int), np.ones(70, int)
+    with runtime("hlsl_cartpole", device, 70) as sim:
+        script("hlsl_cartpole")["add_task"](sim, max_age=40)
+        for _ in range(90):
+            expected = sim.tensor("observations").numpy().astype(float)
+            starts = np.outer(tilts(envs, numbers), (0, 1, 0, 0))
+            assert expected[ages == 0] == approx(starts[ages == 0], abs=1e-5)
+
+            actions = random.uniform(-1.5, 1.5, 70).astype(np.float32)
+            sim.tensor("actions").write(actions)
+            sim.step(1 / 60, substeps=4, products=[])
+            for _ in range(4):
+                expected = advance(expected, 20 * 2 * actions.clip(-1, 1), 1 / 240, damping=20)
+            observations, rewards, done = (
+                sim.tensor(name).numpy() for name in ("observations", "rewards", "done")
+            )
+            ages += 1
+            has_failed = abs(expected[:, 1]) > 0.8
+            is_clear = abs(abs(expected[:, 1]) - 0.8) > 1e-3
+            assert (done == has_failed | (ages == 40))[is_clear].all()
+            earned = np.where(has_failed, 0, np.cos(expected[:, 1]))
+            assert rewards[is_clear] == approx(earned[is_clear], abs=1e-3)
+            assert observations[done == 0] == approx(expected[done == 0], abs=2e-3)
+            endings |= set(has_failed[done == 1])
+            ages[done == 1] = 0
+            numbers += done
+    assert endings == {True, False}
+
+
+def test_the_cartpole_balances(device, capsys):
+    idle, balancing = printed_numbers("hlsl_cartpole", device, capsys)[:, 1]
+    assert idle < 100 < 195 < balancing
