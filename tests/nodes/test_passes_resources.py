@@ -116,6 +116,19 @@ def test_a_resource_refuses_a_tensor_that_does_not(cartpole, name, bound, messag
         bind(cartpole, **{name: bound})
 
 
+def test_a_key_of_56_bytes_takes_no_struct_of_64(tmp_path, device):
+    (tmp_path / "tie.usda").write_text("""#usda 1.0
+    def Sphere "Ball" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) {}
+    def PhysicsDistanceJoint "Tie" {
+        rel physics:body1 = </Ball>
+        float physics:maxDistance = 2
+    }""")
+    with heddle.Runtime(tmp_path / "tie.usda", 8, device=device) as sim:  # 7 times 64 bytes
+        sim.buffer("out", 1)
+        with pytest.raises(heddle.Error, match=r"stride of 56 bytes, but .* have 64"):
+            bind(sim, wides="constraint.rigid_distance_constraints")
+
+
 def test_each_resource_in_use_needs_an_open_tensor(cartpole):
     with pytest.raises(heddle.Error, match=r"add to bindings: g_Out$"):
         cartpole.add_pass(MANY, language="hlsl")
