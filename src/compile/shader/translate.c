@@ -71,10 +71,11 @@ static heddle_status choose_dialect(translation *job) {
 static heddle_status refuse_stage(const translation *job, unsigned stage) {
     const char *path = job->files->root->path;
     if (stage == ENTRY_RAY_GENERATION) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                    "%s: '%s' is a ray-generation shader, and those are not supported; Heddle runs "
-                    "compute shaders",
-                    path, job->desc->entry);
+        return FAIL(
+            HEDDLE_ERROR_UNSUPPORTED,
+            "%s: '%s' is a ray-generation shader, which is not supported: it needs a "
+            "Vulkan backend; write a compute shader, on a camera's distance and normal images",
+            path, job->desc->entry);
     }
     return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                 "%s: '%s' is not a compute shader, and no other stage is supported; mark it "
