@@ -38,10 +38,8 @@ BINDINGS = {
 
 def add_task(sim: heddle.Runtime, max_age: int = 200) -> None:
     """Adds the buffers actions, observations, rewards and done, and the passes between them."""
-    slots = [
-        [sim.tensor(key).slot(prim, env) for prim, key in PARTS.items()] for env in range(sim.envs)
-    ]
-    sim.buffer("slots", (sim.envs, 4), "uint32").write(np.array(slots, np.uint32))
+    slots = [sim.tensor(key).slot(prim, range(sim.envs)) for prim, key in PARTS.items()]
+    sim.buffer("slots", (sim.envs, 4), "uint32").write(np.array(slots, np.uint32).T)
     sim.buffer("actions", per_env=True)
     sim.buffer("observations", 4, per_env=True)
     sim.buffer("rewards", per_env=True)

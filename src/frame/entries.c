@@ -55,6 +55,24 @@ static string_list match_source_names(arena *memory, const frame *owner, const c
     return matching;
 }
 
+/* Words that lead up to "the scene has". */
+static const char *explain_absence(const char *name) {
+    static const char *const unsimulated[] = {
+        "particle.",         "soft.", "strand.", "suturing.", "constraint.rigid_particle_",
+        "constraint.strand_"};
+    if (strstr(name, ".outputs:")) {
+        return "to read a node's output, connect a RenderVar in orderedVars to it. So far ";
+    }
+    for (size_t index = 0; index < COUNT_OF(unsimulated); index++) {
+        if (string_starts_with(name, unsimulated[index])) {
+            return "Heddle simulates no particles, soft bodies, strands or sutures, and ";
+        }
+    }
+    return string_starts_with(name, "joint.") || string_starts_with(name, "constraint.")
+               ? "a key exists only if the scene has a joint or constraint of its kind, and "
+               : "";
+}
+
 static heddle_status find_by_short_name(arena *memory, const frame *owner, const char *name,
                                         tensor_entry *found) {
     string_list all = {0};
@@ -72,12 +90,8 @@ static heddle_status find_by_short_name(arena *memory, const frame *owner, const
                     name, string_join(memory, matching.items, matching.count));
     }
     if (matching.count == 0 || !find_by_full_name(owner, matching.items[0], found)) {
-        return FAIL(
-            HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; %sthe scene has: %s", name,
-            strstr(name, ".outputs:")
-                ? "to read a node's output, connect a RenderVar in orderedVars to it. So far "
-                : "",
-            string_join(memory, all.items, all.count));
+        return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; %sthe scene has: %s", name,
+                    explain_absence(name), string_join(memory, all.items, all.count));
     }
     return HEDDLE_OK;
 }

@@ -80,6 +80,8 @@ def test_a_resource_takes_a_tensor_that_fits(cartpole, name, bound):
     [
         ("g_out", "out", "'g_out' is not a buffer or texture of the shader; .* g_Out, floats"),
         ("floats", "rigid.position", "floats: there is no tensor 'rigid.position'"),
+        ("floats", "particle.radii", "no tensor 'particle.radii'; Heddle simulates no particles"),
+        ("floats", "joint.ball", "no tensor 'joint.ball'; a key exists only if the scene has a"),
         ("floats", None, "not one of this runtime's open tensors"),
         (
             "flags",
