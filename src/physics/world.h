@@ -14,6 +14,7 @@ struct physics {
     tensor *tensors[PHYSICS_FIELD_COUNT];
     float ordinary_radius; /* of the largest shape that is not large */
     bool is_crowded;       /* too many pairs may collide to list them as candidates */
+    bool takes_arcs;       /* see stepper_allow_arcs */
     struct stepper *stepper;
     struct edits *edits; /* NULL until users may write the rigid.* rows */
 };

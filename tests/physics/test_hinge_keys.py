@@ -28,6 +28,7 @@ HINGE, SLIDER = "joint.hinge", "joint.slider"
 ENVS = 3
 SPREAD = np.array([[0.4], [-0.7], [1.1]])
 TREE, LOOPED = slice(0, 4), 4
+PARTS = ("positions", "orientations", "linear_velocities", "angular_velocities")
 
 
 def rig(kind, axis):
@@ -142,9 +143,6 @@ def test_an_undriven_joint_follows_a_rigid_drive_and_is_then_free(make, key, oth
     sim.run(0.2)
     free.run(0.2)
     assert_allclose(state(sim, key), state(free, key), atol=5e-3)
-
-
-PARTS = ("positions", "orientations", "linear_velocities", "angular_velocities")
 
 
 def test_limits_stop_a_drive_until_they_are_off(make, key):
@@ -358,3 +356,32 @@ def test_a_shader_steps_hinges_on_from_their_angles(make, key):
     )
     sim.run(1)
     assert_allclose(measure(sim, key).ravel(), 0.06 * np.arange(15), atol=3e-3)
+
+
+def test_a_view_and_a_view_of_the_dofs_do_not_undo_each_other(sprung):
+    library = np if sprung.device == "cpu" else pytest.importorskip("torch")
+    words, limits = (library.from_dlpack(sprung.tensor(name)) for name in (SLIDER, "dof.limits"))
+    words.view(library.int32)[1:, 0, 3] = POSITION
+    words.view(library.float32)[1:, 0, 40] = 0.5
+    limits[2, 1, 1] = 0.25
+    sprung.run(4)
+    assert_allclose(state(sprung, SLIDER)[0][1:, 0], (0.5, 0.25), atol=1e-3)
+    assert words.view(library.float32)[2, 0, 36:39].tolist() == [1, -np.inf, 0.25]
+    assert_array_equal(records(sprung, SLIDER)["mode"][:, 0], (VELOCITY, POSITION, POSITION))
+
+
+def test_each_of_a_bodys_mujoco_joints_has_a_row(world):
+    options = {"schemas": ["MjcJointAPI"]}
+    ends = (None, "Arm"), ((0, 0, 0), (-0.5, 0, 0))
+    sim = world(
+        body("Arm", (0.5, 0, 0), lines=["point3f physics:centerOfMass = (0.1, 0.2, 0)"]),
+        joint("Revolute", "Yaw", *ends, "Z", **options),
+        joint("Revolute", "Pitch", *ends, "Y", ["double mjc:ref = 20"], **options),
+        envs=ENVS,
+    )
+    between, arm = (sim.tensor("rigid.positions").slot(path, 1) for path in ("/Yaw", "/Arm"))
+    assert_array_equal(records(sim, HINGE)["bodies"][1], [(WORLD, between), (between, arm)])
+    assert_allclose(measure(sim, HINGE), [(0, np.radians(20))] * ENVS, atol=1e-6)
+    edit(sim, HINGE, mode=POSITION, position=SPREAD * (1, -1))
+    sim.run(0.2)
+    assert_allclose(measure(sim, HINGE), SPREAD * (1, -1), atol=1e-4)

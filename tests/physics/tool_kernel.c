@@ -17,6 +17,7 @@ static heddle_status compile_scene(const char *path, int architecture) {
     TRY(device_open("cpu", &host));
     frame *owner = frame_create(&(frame_desc){.device = host, .report = &report, .envs = 1});
     TRY(physics_create(owner, model, &(physics_settings){0}, &world));
+    world->takes_arcs = true;
     step_layout chosen = choose_layout(world);
     engine_kernel kernel = step_kernel(frame_memory(owner), world, &chosen);
     build_request request = engine_request(frame_memory(owner), &kernel, architecture);

@@ -76,7 +76,7 @@ static heddle_status fill_segments(mirror *self) {
     return mirror_fill(self, self->keys[0], list->segments.items, steps);
 }
 
-void add_cable_keys(const physics *world) {
+void add_cable_keys(physics *world) {
     static const joint_key_code points = {
         .file = LENGTHS_FILE, .pack_name = "pack_route_points", .pack = pack_route_points};
     cable_list *list = ARENA_NEW(frame_memory(world->owner), cable_list, 1);

@@ -7,11 +7,11 @@
 #include "physics/world.h"
 
 /* Declares those that the scene has. */
-void add_joint_keys(const physics *world, arena *scratch);
+void add_joint_keys(physics *world, arena *scratch);
 
 /* ---- What the files of this folder share ---- */
 
-void add_cable_keys(const physics *world);
+void add_cable_keys(physics *world);
 
 typedef struct joint_key_code {
     const char *file;
@@ -32,10 +32,10 @@ typedef struct joint_key_desc {
     size_t row_count, row_bytes;
     uint32_t kind, point_count;
     uint32_t words; /* of an element */
-    bool shows_links;
+    bool shows_links, takes_arcs;
 } joint_key_desc;
 
 /* The arrays must live as long as the frame. */
-void add_joint_key(const physics *world, const joint_key_desc *desc);
+void add_joint_key(physics *world, const joint_key_desc *desc);
 
 #endif

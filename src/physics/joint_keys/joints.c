@@ -9,7 +9,7 @@ const joint_key_code joint_code = {JOINTS_FILE, "pack_joints", "apply_joints",
 typedef struct joint_list {
     ARRAY(joint_row) rows;
     string_list labels;
-    bool has_loops;
+    bool has_loops, has_balls;
 } joint_list;
 
 static uint32_t main_axis(const scene_joint *joint) {
@@ -129,12 +129,13 @@ static joint_list list_joints(const physics *world, const joint_row *rows, joint
             ARRAY_PUSH(memory, &list.rows, rows[index]);
             ARRAY_PUSH(memory, &list.labels, usd_prim_path(joint->prim));
             list.has_loops = list.has_loops || joint->closes_loop;
+            list.has_balls = list.has_balls || rows[index].is_ball;
         }
     }
     return list;
 }
 
-static void add_keys_of_kind(const physics *world, const joint_row *rows, joint_key_kind kind) {
+static void add_keys_of_kind(physics *world, const joint_row *rows, joint_key_kind kind) {
     static const struct {
         const char *name, *structure, *state_name;
         uint32_t words;
@@ -158,7 +159,8 @@ static void add_keys_of_kind(const physics *world, const joint_row *rows, joint_
                            .row_count = list.rows.count,
                            .row_bytes = sizeof(joint_row),
                            .kind = kind,
-                           .words = keys[kind].words};
+                           .words = keys[kind].words,
+                           .takes_arcs = kind == KEY_SPHERICAL && list.has_balls};
     add_joint_key(world, &desc);
     if (keys[kind].state_name) {
         desc.name = keys[kind].state_name;
@@ -171,7 +173,7 @@ static void add_keys_of_kind(const physics *world, const joint_row *rows, joint_
     }
 }
 
-void add_joint_keys(const physics *world, arena *scratch) {
+void add_joint_keys(physics *world, arena *scratch) {
     uint32_t count = (uint32_t)world->model->physics.joints.count;
     joint_row *rows = ARENA_NEW(scratch, joint_row, count);
     for (uint32_t index = 0; index < count; index++) {

@@ -1,9 +1,10 @@
 /* One key as a mirror. */
 #include "physics/joint_keys/joint_keys.h"
+#include "physics/step/stepper.h"
 
 typedef struct joint_key {
     joint_key_desc desc;
-    const physics *world;
+    physics *world;
     tensor *kept;
     device_kernel pack, apply;
     joint_key_parameters parameters;
@@ -45,6 +46,7 @@ static heddle_status prepare_writes(mirror *self) {
         .is_saved = true,
         .starts_as_zeros = true};
     TRY(own->kept ? HEDDLE_OK : frame_add_allocated(self->owner, &kept, &own->kept));
+    TRY(desc->takes_arcs ? stepper_allow_arcs(own->world) : HEDDLE_OK);
     own->parameters.kept = tensor_address(own->kept);
     own->parameters.shadow = tensor_address(self->shadows[0]);
     own->parameters.alarm = self->alarm;
@@ -86,7 +88,7 @@ static heddle_status apply_key(mirror *self) {
     return emit(own, own->apply);
 }
 
-void add_joint_key(const physics *world, const joint_key_desc *desc) {
+void add_joint_key(physics *world, const joint_key_desc *desc) {
     joint_key *own = ARENA_NEW(frame_memory(world->owner), joint_key, 1);
     own->desc = *desc;
     own->world = world;

@@ -6,6 +6,11 @@
 #include "physics/step/actuators.kernel.h"
 #include "physics/step/inertia.kernel.h"
 
+/* A GPU gets the code for `takes_arc` only once that can be set. */
+#ifndef MODEL_TAKES_ARCS
+#define MODEL_TAKES_ARCS 1
+#endif
+
 /* Keeps products of gains finite. */
 #define GREATEST_GAIN 1e15F
 
@@ -40,7 +45,7 @@ KERNEL_FUNCTION bool is_outside(range allowed, float value) {
 KERNEL_FUNCTION float drive_error(const stepping *step, uint32_t dof) {
     const dof_model *model = &step->tables->dofs[dof];
     const link_model *link = &step->tables->links[model->link];
-    if (!is_ball(link) || !step->own.takes_arc[dof]) {
+    if (!MODEL_TAKES_ARCS || !is_ball(link) || !step->own.takes_arc[dof]) {
         return step->own.position_targets[dof] - step->work.joints[model->slot].position;
     }
     const float *aim = step->own.position_targets + link->first_dof + first_ball_slot(link);

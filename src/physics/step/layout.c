@@ -111,8 +111,8 @@ static void define_kinds(text *source, const physics *world) {
     }
     text_append(source,
                 "#define SOLID_KINDS %uU\n#define TIE_KINDS %uU\n#define TIE_ROLES %uU\n"
-                "#define MODEL_HAS_BALLS %d\n",
-                world->counts.contacts ? solids : 0, ties, roles, has_balls);
+                "#define MODEL_HAS_BALLS %d\n#define MODEL_TAKES_ARCS %d\n",
+                world->counts.contacts ? solids : 0, ties, roles, has_balls, world->takes_arcs);
 }
 
 engine_kernel step_kernel(arena *memory, const physics *world, const step_layout *chosen) {

@@ -55,18 +55,33 @@ heddle_status stepper_create(physics *world, uint32_t iterations) {
     return frame_request_kernel(world->owner, &wanted, &own->launch.kernel);
 }
 
+static heddle_status use_kernel(const physics *world, device_kernel kernel) {
+    device *target = frame_describe(world->owner)->device;
+    device_launch *launch = &world->stepper->launch;
+    kernel.is_cooperative = world->stepper->parameters.team_blocks > 1;
+    TRY_AT("physics", device_kernel_reserve_shared(target, kernel, launch->shape.shared_bytes));
+    TRY_AT("physics", device_kernel_check_grid(target, kernel, &launch->shape));
+    launch->kernel = kernel;
+    return HEDDLE_OK;
+}
+
+heddle_status stepper_allow_arcs(physics *world) {
+    world->takes_arcs = true;
+    step_layout chosen = choose_layout(world);
+    engine_kernel wanted = step_kernel(frame_memory(world->owner), world, &chosen);
+    device_kernel kernel;
+    TRY(frame_load_kernel(world->owner, &wanted, &kernel));
+    return use_kernel(world, kernel);
+}
+
 heddle_status physics_start(physics *world) {
     const frame_desc *desc = frame_describe(world->owner);
     stepper *own = world->stepper;
     own->parameters.state = physics_addresses(world);
     own->parameters.scratch = tensor_address(own->scratch);
-    own->launch.kernel.is_cooperative = own->parameters.team_blocks > 1;
     own->launch.parameter_bytes = sizeof own->parameters;
     own->launch.label = "physics";
-    TRY_AT("physics", device_kernel_reserve_shared(desc->device, own->launch.kernel,
-                                                   own->launch.shape.shared_bytes));
-    TRY_AT("physics",
-           device_kernel_check_grid(desc->device, own->launch.kernel, &own->launch.shape));
+    TRY(use_kernel(world, own->launch.kernel));
     return physics_place_links(world, desc->stream);
 }
 
