@@ -116,7 +116,21 @@ def test_stray_buffer_reads_are_zero_and_writes_are_dropped_and_flagged(sim):
         raw=np.zeros(2, np.uint32),
     )
     assert found["sums"].tolist() == [2, 7] and found["raw"].tolist() == [0, 7]
-    assert "a buffer was indexed beyond its end" in str(sim.diagnostics())
+    assert "a writable buffer was indexed beyond its end" in str(sim.diagnostics())
+
+
+def test_a_read_ahead_of_its_guard_is_no_mistake(sim):
+    found = run(
+        sim,
+        """StructuredBuffer<float> given; RWStructuredBuffer<float> sums;
+        [numthreads(32, 1, 1)] void main(uint index: SV_DispatchThreadID) {
+            float total = WaveActiveSum(given[index]);
+            if (index == 0) sums[0] = total;
+        }""",
+        given=np.float32([1, 2, 4]),
+        sums=np.zeros(1, np.float32),
+    )
+    assert found["sums"].item() == 7 and sim.diagnostics() == []
 
 
 def test_every_kind_of_resource_knows_its_dimensions(sim):

@@ -29,18 +29,23 @@ static void every_kernel_compiles(void **state) {
 
 static void the_entry_of_a_shader_pass_compiles(void **state) {
     (void)state;
-    enum { MOST_PARAMETERS = 16 };
+    enum { MOST_PARAMETERS = 18 };
     arena *memory = test_memory();
     diagnostics report = {.strict = true};
     builder compilers = {.report = &report};
-    shader_desc desc = {.text =
-                            "cbuffer Small { float2x3 turn; bool is_on; };\n"
-                            "cbuffer Large { float4 tints[2]; };\n"
-                            "Texture2DArray<float4> image;\n"
-                            "RWStructuredBuffer<float4> sums;\n"
-                            "[numthreads(8, 8, 1)] void main(uint3 id : SV_DispatchThreadID) {\n"
-                            "    if (is_on) sums[id.x] = image[id] * tints[id.z] + turn[1][2];\n"
-                            "}",
+    text code = {.memory = memory};
+    text_append(&code, "cbuffer Small { float2x3 turn; bool is_on; };\n"
+                       "cbuffer Large { float4 tints[2]; };\n"
+                       "Texture2DArray<float4> image;\n"
+                       "RWStructuredBuffer<float4> sums; StructuredBuffer<float4> given;\n"
+                       "[numthreads(8, 8, 1)] void main(uint3 id : SV_DispatchThreadID) {\n"
+                       "    if (is_on) sums[id.x] = image[id] * tints[id.z] + turn[1][2];\n");
+    /* So many checked accesses can keep NVRTC busy for ever. */
+    for (int index = 0; index < 100; index++) {
+        text_append(&code, "sums[%1$d].x = given[%1$d].y + image[id + %1$d].z;\n", index);
+    }
+    text_append(&code, "}\n");
+    shader_desc desc = {.text = code.data,
                         .language = LANGUAGE_HLSL,
                         .entry = "main",
                         .is_pass = true,

@@ -31,13 +31,7 @@ constexpr int slot_shift = 56;
 constexpr word address_mask = (word(1) << slot_shift) - 1;
 
 HEDDLE_INLINE word make_handle(const char *image, unsigned slot) {
-#ifdef HEDDLE_HOST
-    const word address = reinterpret_cast<word>(image);
-#else
-    // With a plain cast, NVRTC 13.0 never finishes some kernels that read in several branches.
-    const word address = __cvta_generic_to_global(image);
-#endif
-    return (address & address_mask) | word(slot) << slot_shift;
+    return (global_address(image) & address_mask) | word(slot) << slot_shift;
 }
 
 HEDDLE_INLINE image_format format_of(word handle) {

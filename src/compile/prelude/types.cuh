@@ -70,4 +70,14 @@ HEDDLE_INLINE char *global_pointer(word address) {
 #endif
 }
 
+// The way back. With a plain cast, or with pointers that branches choose among, NVRTC 13.0 never
+// finishes some kernels.
+HEDDLE_INLINE word global_address(const void *pointer) {
+#ifdef HEDDLE_HOST
+    return reinterpret_cast<word>(pointer);
+#else
+    return __cvta_generic_to_global(pointer);
+#endif
+}
+
 } // namespace heddle

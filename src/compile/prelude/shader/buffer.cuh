@@ -1,4 +1,5 @@
 // Structured and byte-address buffers. A stray read gives zero, and a stray write is dropped.
+// Slang takes the address of an element for either, so in a writable buffer both are flagged.
 #pragma once
 
 #include "compile/prelude/shader/language.cuh"
@@ -23,32 +24,33 @@ template <class T, bool is_writable> HEDDLE_INLINE T *spare_element() {
     return spare;
 }
 
-// The T at `offset`, if `is_inside`. The CPU's bounds checks have to see a stray access.
+// The T at `address`, if `is_inside`. The CPU's bounds checks have to see a stray access.
 template <class T, bool is_writable, size_t alignment = alignof(T)>
-HEDDLE_INLINE T &element_at(char *data, word offset, bool is_inside) {
-    void *address = data + offset;
+HEDDLE_INLINE T &element_at(word address, bool is_inside) {
 #ifndef HEDDLE_CHECKS_BOUNDS
     if (__builtin_expect(!is_inside, 0)) {
-        report(stray_buffer_access);
-        address = spare_element<T, is_writable>();
+        if constexpr (is_writable) {
+            report(stray_buffer_access);
+        }
+        address = global_address(spare_element<T, is_writable>());
     }
 #endif
-    return *static_cast<T *>(__builtin_assume_aligned(address, alignment));
+    return *static_cast<T *>(__builtin_assume_aligned(global_pointer(address), alignment));
 }
 
 // Of a whole number of elements from a multiple of 16. It lets a GPU move a float4 at once.
 template <class T> constexpr size_t stride_alignment = sizeof(T) % 16 ? sizeof(T) & -sizeof(T) : 16;
 
 template <class T, bool is_writable> struct structured_buffer {
-    char *data;
+    word data;
     uint count;
 
     template <size_t stride> HEDDLE_INLINE void attach(const void *address, uint elements) {
         static_assert(sizeof(T) == stride);
-        *this = {static_cast<char *>(const_cast<void *>(address)), elements};
+        *this = {global_address(address), elements};
     }
     HEDDLE_INLINE T &operator[](size_t index) const {
-        return element_at<T, is_writable, stride_alignment<T>>(data, index * sizeof(T),
+        return element_at<T, is_writable, stride_alignment<T>>(data + index * sizeof(T),
                                                                index < count);
     }
     HEDDLE_INLINE T &Load(size_t index) const {
@@ -63,11 +65,11 @@ template <class T> using StructuredBuffer = structured_buffer<T, false>;
 template <class T> using RWStructuredBuffer = structured_buffer<T, true>;
 
 template <bool is_writable> struct byte_address_buffer {
-    char *data;
+    word data;
     word bytes;
 
     template <size_t stride> HEDDLE_INLINE void attach(const void *address, uint words) {
-        *this = {static_cast<char *>(const_cast<void *>(address)), word(words) * stride};
+        *this = {global_address(address), word(words) * stride};
     }
     // As in Direct3D, the low bits of a misaligned offset are ignored. A wide number is taken by
     // words, since the buffer itself is aligned to no more.
@@ -75,10 +77,10 @@ template <bool is_writable> struct byte_address_buffer {
         using unit = word_of<FixedArray<char, alignof(T) < 4 ? 2 : 4>>;
         using units = FixedArray<unit, sizeof(T) / sizeof(unit)>;
         if constexpr (alignof(T) == 1) {
-            return element_at<T, is_writable>(data, offset, offset + sizeof(T) <= bytes);
+            return element_at<T, is_writable>(data + offset, offset + sizeof(T) <= bytes);
         } else {
             const word start = offset & -uint(sizeof(unit));
-            return element_at<units, is_writable>(data, start, start + sizeof(T) <= bytes);
+            return element_at<units, is_writable>(data + start, start + sizeof(T) <= bytes);
         }
     }
     template <class T = uint> HEDDLE_INLINE T Load(uint offset) const {
@@ -105,12 +107,12 @@ template <bool is_writable> struct byte_address_buffer {
 
     // The next two serve atomics, which a GPU cannot do on a misaligned number.
     template <class T> HEDDLE_INLINE T *_getPtrAt(uint offset) const {
-        const bool is_aligned = (reinterpret_cast<word>(data) + offset) % alignof(T) == 0;
-        return &element_at<T, is_writable>(data, offset, is_aligned && offset + sizeof(T) <= bytes);
+        const bool is_aligned = (data + offset) % alignof(T) == 0;
+        return &element_at<T, is_writable>(data + offset,
+                                           is_aligned && offset + sizeof(T) <= bytes);
     }
     template <class T> HEDDLE_INLINE structured_buffer<T, is_writable> asStructuredBuffer() const {
-        const bool is_aligned =
-            stride_alignment<T> <= 4 || reinterpret_cast<word>(data) % stride_alignment<T> == 0;
+        const bool is_aligned = stride_alignment<T> <= 4 || data % stride_alignment<T> == 0;
         return {data, is_aligned ? uint(bytes / sizeof(T)) : 0};
     }
 };
