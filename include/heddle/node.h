@@ -60,6 +60,8 @@ typedef struct heddle_node_input {
     /* 1 to 4 makes it a buffer whatever its shape. Above 1, the last axis holds the lanes. */
     int buffer_lanes;
     const heddle_value *value; /* as for heddle_set */
+    /* 1 to 3 makes it an image of that many axes. One axis more holds the lanes. */
+    int image_rank;
 } heddle_node_input;
 
 /* Runs one frame and waits for it. Every opaque input must be named. A value-input that is not has
@@ -68,7 +70,7 @@ HEDDLE_API heddle_status heddle_node_run(heddle_node *node, const heddle_node_in
                                          size_t count);
 
 /* A dense copy on the host of what the latest run gave, valid until the next run. An image is
- * [height, width, lanes]; a buffer has a last axis for lanes if it has several. */
+ * its axes and then its lanes; a buffer has a last axis for lanes if it has several. */
 HEDDLE_API heddle_status heddle_node_output(heddle_node *node, const char *name, DLTensor *output);
 
 /* Clears the node's state, as heddle_reset does. */

@@ -60,12 +60,13 @@ typedef struct held_input {
     const char **strings;
 } held_input;
 
-/* (name, capsule or None, buffer_lanes, value or None) */
+/* (name, capsule or None, buffer_lanes, value or None, image_rank) */
 static bool borrow_input(PyObject *entry, heddle_node_input *input, held_input *held) {
     PyObject *capsule;
     PyObject *value;
     *input = (heddle_node_input){.struct_size = sizeof *input};
-    if (!PyArg_ParseTuple(entry, "sOiO", &input->name, &capsule, &input->buffer_lanes, &value) ||
+    if (!PyArg_ParseTuple(entry, "sOiOi", &input->name, &capsule, &input->buffer_lanes, &value,
+                          &input->image_rank) ||
         (capsule != Py_None && !capsule_consume(capsule, &held->source))) {
         return false;
     }

@@ -107,8 +107,8 @@ class Stage:
     def text(self) -> str: ...
     def save(self, path: bytes, copies: tuple[str, ...], /) -> None: ...
 
-# The members of heddle_node_input: name, a capsule, buffer_lanes, value.
-NodeInput: TypeAlias = tuple[str, object, int, Value | None]
+# The members of heddle_node_input: name, a capsule, buffer_lanes, value, image_rank.
+NodeInput: TypeAlias = tuple[str, object, int, Value | None, int]
 _NodeOutput: TypeAlias = tuple[tuple[int, int], tuple[int, ...], bytearray]  # dtype, shape, data
 
 _Words = tuple[str, ...]

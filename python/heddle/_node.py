@@ -75,37 +75,45 @@ class Node:
         inputs: Mapping[str, object] | None = None,
         *,
         buffers: Mapping[str, int] | None = None,
+        images: Mapping[str, int] | None = None,
     ) -> dict[str, NDArray[Any]]:
         """Runs one frame, and gives a NumPy copy of each output.
 
         `inputs` has an array for each opaque input, and values for this run alone.
         [H, W] and [H, W, 1 to 4] are images, and other shapes are buffers of scalars. `buffers`
-        names arrays that are buffers all the same, with the lanes of their elements.
+        names arrays that are buffers all the same, with the lanes of their elements. `images`
+        names those that are images, with their ranks of 1 to 3. One axis more holds the lanes.
         With `envs`, a value with one more axis than its type gives each environment its own.
         """
         given = _by_name("inputs", inputs)
         lanes = _by_name("buffers", buffers)
-        if strays := lanes.keys() - given.keys():
-            raise Error(f"buffers names '{min(strays)}', which is not among the inputs; add it")
-        entries = [self._entry(name, given[name], lanes.get(name)) for name in given]
+        ranks = _by_name("images", images)
+        for role, named in (("buffers", lanes), ("images", ranks)):
+            if strays := named.keys() - given.keys():
+                raise Error(f"{role} names '{min(strays)}', which is not among the inputs; add it")
+        entries = []
+        for name in given:
+            array, value = self._convert(name, given[name])
+            count, rank = _count("buffers", lanes, name, 4), _count("images", ranks, name, 3)
+            entries.append((name, array, count, value, rank))
         results = self._core.run(tuple(entries))
         return {
             name: np.frombuffer(data, f"{_KINDS[code]}{bits // 8}").reshape(shape)
             for name, ((code, bits), shape, data) in zip(self._outputs, results, strict=True)
         }
 
-    def _entry(self, name: str, given: Any, lanes: int | None) -> _core.NodeInput:
-        count = 0 if lanes is None else _whole_number(f"buffers['{name}']", lanes, 1, 4)
+    def _convert(self, name: str, given: Any) -> tuple[object, _core.Value | None]:
+        """An array's capsule, or a value, or neither."""
         if given is not None and name in self._inputs:
-            return name, self._borrow(name, given), count, None
+            return self._borrow(name, given), None
         if given is None or name not in self._value_types:
-            return name, None, count, None
+            return None, None
         if hasattr(given, "GetImaginary"):
             given = (*given.GetImaginary(), given.GetReal())
         array = None if self._envs is None else _as_array(given)
         if array is not None and _values.has_extra_axis(array.shape, self._value_types[name]):
-            return name, self._borrow(name, array), count, None
-        return name, None, count, _values.pack(given, None)
+            return self._borrow(name, array), None
+        return None, _values.pack(given, None)
 
     def _borrow(self, name: str, data: object) -> object:
         device = _exchange.dlpack_device(self._device)
@@ -142,3 +150,8 @@ def _by_name(role: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
     if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
         raise Error(f"{role} must be a dict by the inputs' names, such as {{'Image': ...}}")
     return given
+
+
+def _count(role: str, counts: Mapping[str, int], name: str, most: int) -> int:
+    count = counts.get(name)
+    return 0 if count is None else _whole_number(f"{role}['{name}']", count, 1, most)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_LANES = 4, SIZE_WITHOUT_IMAGES = 64 };
+enum { MAX_LANES = 4, MAX_IMAGE_RANK = 3, SIZE_WITHOUT_IMAGES = 64 };
 
 static bool is_known_scalar(DLDataType type) {
     bool is_wide = type.bits == 16 || type.bits == 32 || type.bits == 64;
@@ -35,8 +35,17 @@ static heddle_status check_array(const heddle_node *node, const DLTensor *data) 
     return HEDDLE_OK;
 }
 
-static heddle_status choose_layout(const heddle_node *node, const DLTensor *data, int buffer_lanes,
+/* `rank` and `last` are the number of one environment's axes, and the length of the last. */
+static bool can_be_image(int image_rank, int rank, int64_t last) {
+    return image_rank >= 1 && image_rank <= MAX_IMAGE_RANK &&
+           (rank == image_rank || (rank == image_rank + 1 && last <= MAX_LANES));
+}
+
+static heddle_status choose_layout(const heddle_node *node, const heddle_node_input *given,
                                    layout *form) {
+    const DLTensor *data = given->data;
+    int buffer_lanes = given->buffer_lanes;
+    int image_rank = given->image_rank ? given->image_rank : 2;
     TRY(check_array(node, data));
     int first = node->desc.envs ? 1 : 0;
     int rank = data->ndim - first;
@@ -48,8 +57,14 @@ static heddle_status choose_layout(const heddle_node *node, const DLTensor *data
                     buffer_lanes, MAX_LANES);
     }
     *form = (layout){.element = data->dtype, .rank = rank};
-    form->is_image = !buffer_lanes && (rank == 2 || (rank == 3 && last <= MAX_LANES));
-    if (buffer_lanes > 1 || (form->is_image && rank == 3)) {
+    form->is_image = !buffer_lanes && can_be_image(image_rank, rank, last);
+    if (given->image_rank && !form->is_image) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "it cannot be an image of rank %d; give it that many axes, of 1 to 3, or "
+                    "one more for up to %d lanes, and do not call it a buffer too",
+                    image_rank, MAX_LANES);
+    }
+    if (buffer_lanes > 1 || (form->is_image && rank > image_rank)) {
         form->element.lanes = (uint16_t)last;
         form->rank--;
     }
@@ -88,16 +103,15 @@ static heddle_status read_argument(const heddle_node *node, const heddle_node_in
         return FAIL(HEDDLE_ERROR_ARGUMENT, "%s",
                     is_port ? "it is opaque; give it an array" : "give it data or a value");
     }
-    if (!is_port && given->buffer_lanes) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "it is a value-input, so do not call it a buffer");
+    if (!is_port && (given->buffer_lanes || given->image_rank)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "it is a value-input, so do not call it a buffer or an image");
     }
     if (given->value) {
         return read_descriptor(given->value, &argument->value, sizeof argument->value,
                                "heddle_value");
     }
-    return is_port && given->data
-               ? choose_layout(node, given->data, given->buffer_lanes, &argument->form)
-               : HEDDLE_OK;
+    return is_port && given->data ? choose_layout(node, given, &argument->form) : HEDDLE_OK;
 }
 
 static heddle_status read_input(heddle_node *node, const heddle_node_input *given) {
@@ -199,7 +213,7 @@ void lone_measure_product(const heddle_node *node, int size[2]) {
     size[0] = size[1] = SIZE_WITHOUT_IMAGES;
     for (size_t remaining = node->ports.count; remaining > 0; remaining--) {
         const layout *form = &node->ports.items[remaining - 1].now.form;
-        for (int axis = 0; form->is_image && axis < 2; axis++) {
+        for (int axis = 0; form->is_image && form->rank == 2 && axis < 2; axis++) {
             int extent = (int)form->shape[1 - axis];
             size[axis] = extent < SCENE_MAX_RESOLUTION ? extent : SCENE_MAX_RESOLUTION;
         }

@@ -150,19 +150,27 @@ def test_dtypes_and_launches_as_objects(folder, device):
     assert run_buffers(folder, device, before)["Raw"].tolist() == [7, 18]
 
 
-def test_vectors_of_three_are_not_padded(folder, device):
-    source = "StructuredBuffer<float3> points; RWStructuredBuffer<float> result;\n"
-    source += compute("result[id.x] = points[id.x].x;")
+def test_a_port_of_bools_is_no_structured_buffer_of_them(folder, device):
+    path = buffers(folder, flags="slang.StructuredBuffer(inputs.Image)")
+    with pytest.raises(heddle.Error, match="'Image' has bools of one byte"):
+        run_node(path, device, BUFFER_DATA | {"Image": np.ones(8, bool)}, {"Colors": 4})
 
-    def run(array):
-        body = f"""outputs.Out = slang.empty({{2}}, slang.float)
-        return slang.compute{{bind = {{slang.StructuredBuffer({array}),
-            slang.RWStructuredBuffer(outputs.Out)}}}}"""
-        return run_node(write_node(folder, source, body, file="three.slang"), device)["Out"]
 
-    assert run("slang.array({{1, 2, 3}, {4, 5, 6}}, slang.float3)").tolist() == [1, 4]
-    with pytest.raises(heddle.Error, match=r"holds float4, .* not padded to 4 lanes"):
-        run("slang.ones({3}, slang.float4)")
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({}, None),
+        ({"colors": None}, "nothing is bound to the shader's 'colors'"),
+        ({"colors": "inputs.Colors"}, "entry 5 of bind is a descriptor"),
+        ({"sums": "slang.RWStructuredBuffer(inputs.Numbers)"}, "'Numbers' is an input; read it"),
+        ({"before": "if true then return cuda.kernel{args = {}} end"}, "source is a shader"),
+        ({"before": "assert(inputs.Numbers.rank == 1)", "colors": None}, None),
+    ],
+)
+def test_check_finds_what_no_input_could_mend_in_an_unwired_node(folder, changes, message):
+    problems = heddle.check(buffers(folder, **changes), device="cpu")
+    errors = [found.message for found in problems if found.severity == "error"]
+    assert [message in error for error in errors] == [True] * bool(message)
 
 
 # ---- Several entry points, spaces and slots ----
@@ -241,6 +249,18 @@ def test_dispatch_is_compute_with_one_warning(folder, device):
     got, [warning] = run_with_warnings(spaces(folder, FLAT, function="dispatch"), device)
     assert got["Out"].tolist() == [12, 14, 16]
     assert "slang.dispatch is deprecated; write slang.compute" in warning
+
+
+def test_entry_points_that_share_slots(folder, device):
+    source = """[[vk::binding(1, 1)]] StructuredBuffer<float> theirs;
+    [[vk::binding(1, 1)]] StructuredBuffer<float> ours;
+    [[vk::binding(2, 1)]] StructuredBuffer<float> ignored;
+    [[vk::binding(3, 1)]] RWStructuredBuffer<float> result;
+    """ + compute("result[id.x] = ours[id.x];")
+    for entries in ("numbers", "numbers, unused", "unused, numbers, unused"):
+        body = f"{NAMES}return slang.compute{{bind = {{{entries}, result}}}}"
+        path = write_node(folder, source, body, file="shared.slang")
+        assert run_node(path, device)["Out"].tolist() == [1, 2, 3]
 
 
 # ---- Geometry ----

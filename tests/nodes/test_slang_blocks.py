@@ -176,7 +176,12 @@ def test_a_wrong_order_warns_if_names_show_it(folder, device):
         ({"gain": "slang.double(1)"}, "is double, but its field 'gain' is float"),
         ({"count": "slang.float(1)"}, "is float, but its field 'count' is uint"),
         ({"count": "slang.ushort(1)"}, "may not be narrower than its field"),
-        ({"count": "slang.array(inputs.word)"}, "pack a token's characters into uint words"),
+        ({"count": "slang.array(inputs.word)"}, "text in a block is deprecated"),
+        (
+            {"count": "slang.array('abcde')"},
+            "has 5 characters, but its field 'count' has room for 4",
+        ),
+        ({"count": "slang.array({97}, slang.uchar)"}, "may not be narrower than its field"),
         ({"tint": "slang.float4(1)"}, "has 4 numbers, but its field 'tint' has room for 3"),
         ({"gain": "slang.float(inputs.tint)"}, "slang.float was given 3 values; give it 1"),
         ({"tint": "slang.float3(1, 2)"}, "slang.float3 was given 2 values; give it 3"),
@@ -193,6 +198,18 @@ def test_a_wrong_order_warns_if_names_show_it(folder, device):
 def test_values_that_do_not_fit(folder, device, values, message):
     with pytest.raises(heddle.Error, match=rf"plain.slang.lua:3: .*{message}"):
         run_node(plain(folder, values), device)
+
+
+@pytest.mark.parametrize("text", ["slang.array(inputs.word)", "slang.array(inputs.word.value)"])
+def test_a_token_is_packed_into_words_with_a_warning(folder, device, text):
+    cells = [f"p.key[{lane}]" for lane in range(4)]
+    path = echo(folder, "random", block("uint4 key;"), cells, text, PLAIN_INPUTS)
+    with heddle.Node(path, device) as node:
+        for word in ("sixteen_letters_", "bgra.x", ""):
+            words = node.run({"word": word})["Out"].astype("<u4")
+            assert words.tobytes() == word.encode().ljust(16, b"\0")
+        [warning] = node.diagnostics()
+    assert "'key' gets 4 characters in each word" in warning
 
 
 def test_values_follow_edits_and_environments(folder, device):

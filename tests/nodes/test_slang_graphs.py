@@ -35,6 +35,16 @@ INVERT_SCRIPT = """function invert(inputs, outputs)
     outputs.Out = cuda.image(11, 5, cuda.uchar4)
     return cuda.kernel{args = {inputs.Color, outputs.Out}, block = {11, 5}}
 end"""
+CHAINED = """extern "C" __global__ void run(cudaTextureObject_t in, cudaSurfaceObject_t out) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= 11 || y >= 5) return;
+    uchar4 p = tex2D<uchar4>(in, x, y);
+    surf2Dwrite(make_uchar4(255 - p.x, 255 - p.y, 255 - p.z, p.w), out, 4 * x, y);
+}"""
+CHAINED_SCRIPT = """function run(inputs, outputs)
+    outputs.Out = cuda.image(11, 5, cuda.uchar4)
+    return cuda.kernel{args = {inputs.Color, outputs.Out}}
+end"""
 COLORS = random_colors(3, 5, 11)
 
 
@@ -83,6 +93,26 @@ def test_between_cuda_nodes(folder, device):
     with heddle.Runtime(scene, 3, device=device, strict=True) as sim:
         for _ in range(3):
             assert_gray(step(sim), COLORS)
+
+
+@pytest.mark.parametrize("middle", ["gray.slang", "chained.cu"])
+def test_a_fused_chain_gives_the_same_bits(folder, device, monkeypatch, middle):
+    (folder / "chained.cu").write_text(CHAINED)
+    (folder / "chained.cu.lua").write_text(CHAINED_SCRIPT)
+    more = shader("Middle", {"Color": "Gray.outputs:Out"}, ["Out"], middle, "run")
+    more += shader("Last", {"Color": "Middle.outputs:Out"}, ["Out"], "gray.slang", "run")
+    scene, results = gray_scene(folder, result="Last", more=more), []
+    for tier, expected in (
+        ("fused", ["Gray + Middle + Last"]),
+        ("serial", ["Gray", "Middle", "Last"]),
+    ):
+        monkeypatch.setenv("HEDDLE_NODE_TIER", tier)
+        with heddle.Runtime(scene, 3, device=device, strict=True) as sim:
+            results.append(step(sim))
+            names = [each.name for each in sim.profile() if "Test/" in each.name]
+        assert [name.replace("/Render/Test/", "") for name in names] == expected
+    np.testing.assert_array_equal(*results)
+    assert_gray(results[0], COLORS ^ np.uint8([255, 255, 255, 0]) if ".cu" in middle else COLORS)
 
 
 def test_an_earlier_frame(folder, device):
@@ -186,6 +216,25 @@ def test_images_of_rank_1_and_3(folder, device):
     scene = ranks_scene(folder, "slang.Texture1D(inputs.Line), slang.Texture3D(inputs.Volume)")
     with pytest.raises(heddle.Error, match="Texture1D, but the shader's 'volume_in' is a Te"):
         heddle.Runtime(scene, device=device)
+
+
+def test_images_of_rank_1_and_3_for_a_node_alone(folder, device):
+    body = """outputs.Out = slang.image({2, 3}, slang.float)
+    return slang.compute{bind = {slang.Texture3D(inputs.Volume), slang.Texture1D(inputs.Line),
+        slang.RWTexture2D(outputs.Out)}}"""
+    path = write_node(folder, RANKS, body, ["Volume", "Line"], file="ranks.slang", entry="take")
+    volume = np.arange(48, dtype=np.float32).reshape(2, 2, 3, 4)
+    line = np.arange(12, dtype=np.float16).reshape(2, 3, 2)
+    inputs = {"Volume": volume, "Line": line}
+    with heddle.Node(path, device, envs=2, strict=True) as node:
+        got = node.run(inputs, images={"Volume": 3, "Line": 1})["Out"]
+        np.testing.assert_array_equal(got[..., 0], volume[..., 3] + line.prod(-1)[:, None])
+        with pytest.raises(heddle.Error, match="Volume: it cannot be an image of rank 1"):
+            node.run(inputs, images={"Volume": 1})
+        with pytest.raises(heddle.Error, match="do not call it a buffer too"):
+            node.run(inputs, images={"Line": 1}, buffers={"Line": 2})
+        with pytest.raises(heddle.Error, match="images names 'Lime', which is not among"):
+            node.run(inputs, images={"Lime": 1})
 
 
 def test_memory_stateful_outputs_and_shared_memory(folder, device):

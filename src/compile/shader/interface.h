@@ -63,7 +63,8 @@ typedef enum resource_kind {
     RESOURCE_TEXTURE,
     RESOURCE_TYPED_BUFFER, /* a handle likewise, over a layout of any rank */
     /* The parameters are a `void *`, const unless it is writable, and an `unsigned` count of
-     * `stride`s. The address is a whole number of strides from a multiple of 16. */
+     * elements. The address is a whole number of them from a multiple of 16. Where
+     * `declared_stride` is greater, a third is the `unsigned` bytes that follow each `stride`. */
     RESOURCE_STRUCTURED_BUFFER,
     RESOURCE_BYTE_ADDRESS_BUFFER /* likewise, with a stride of 4 */
 } resource_kind;
@@ -78,9 +79,12 @@ typedef struct shader_resource {
     int rank;     /* of a texture, without its layers: 1 to 3 */
     /* Of a texel or an element, as the shader sees it; zero lanes for a struct or a matrix. */
     element_type element;
-    uint32_t stride;      /* of a structured or byte-address buffer */
+    uint32_t stride; /* of a structured or byte-address buffer */
+    uint32_t declared_stride;
     uint32_t space, slot; /* Vulkan's set and binding; of a node only */
     int parameter;        /* the first */
+    /* An element's members, which are listed only if their declared places are not the kernel's. */
+    uint32_t first_field, field_count;
 } shader_resource;
 
 /* Each list is in the order of declaration. */

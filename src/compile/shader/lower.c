@@ -177,6 +177,28 @@ static heddle_status fill_data(lowering *job, const reflected *item, const place
     return HEDDLE_OK;
 }
 
+static bool has_gaps(const shader_field *field) {
+    size_t last = shader_field_count(field) - 1;
+    return shader_field_offset(field, last, true) != shader_field_offset(field, last, false);
+}
+
+/* Lists the members of a node's structured buffer, if Vulkan leaves gaps between them. */
+static heddle_status list_members(lowering *job, const reflected *element,
+                                  shader_resource *resource) {
+    open_block members = {0};
+    TRY(list_fields(job, element, (shader_field){.parameter = SHADER_NO_PARAMETER}, &members));
+    for (size_t index = 0; index < members.fields.count; index++) {
+        if (has_gaps(&members.fields.items[index])) {
+            resource->field_count = (uint32_t)members.fields.count;
+        }
+    }
+    resource->first_field = (uint32_t)job->takes->fields.count;
+    for (size_t index = 0; index < resource->field_count; index++) {
+        ARRAY_PUSH(job->memory, &job->takes->fields, members.fields.items[index]);
+    }
+    return HEDDLE_OK;
+}
+
 /* ---- The walk ---- */
 
 static heddle_status walk(lowering *job, const reflected *item, const place *at);
@@ -188,12 +210,19 @@ static heddle_status bind_resource(lowering *job, const reflected *item, const p
     resource.slot = item->slot;
     resource.is_used = at->is_used;
     resource.parameter = at->is_used ? job->takes->parameter_count : SHADER_NO_PARAMETER;
+    if (at->is_used && item->members.count) {
+        TRY(list_members(job, item->members.items[0], &resource));
+    }
     ARRAY_PUSH(job->memory, &job->takes->resources, resource);
     if (at->is_used && resource.stride) {
         const char *data =
             add_parameter(job, resource.is_writable ? "void *" : "const void *", NULL);
         text_append(&job->body, "    %s.template attach<%u>(%s, %s);\n", at->variable,
                     resource.stride, data, add_parameter(job, "unsigned", NULL));
+        if (resource.declared_stride > resource.stride) {
+            text_append(&job->body, "    %s.padding = %s;\n", at->variable,
+                        add_parameter(job, "unsigned", NULL));
+        }
     } else if (at->is_used) {
         const char *handle = add_parameter(
             job, resource.is_writable ? "cudaSurfaceObject_t" : "cudaTextureObject_t", NULL);

@@ -219,17 +219,35 @@ static void name_resource(const reader *slang, void *type, shader_resource *reso
     snprintf(resource->type_name, sizeof resource->type_name, "%s", name.data);
 }
 
-static heddle_status read_elements(reader *slang, void *type_layout, shader_resource *resource) {
-    reflected element = {.alignment = 1};
-    TRY(read_stored_type(slang, slang->element_layout(type_layout), &element));
-    if (!element.is_plain || element.bytes == 0 || element.bytes > SHADER_MAX_STRIDE) {
+/* Reflection lays out a node's structured buffer by std430, whatever its type asks for. */
+static bool asks_for_tight_elements(const reader *slang, void *type) {
+    void *name = NULL;
+    if (slang->full_name(type, &name) < 0 || !name) {
+        return false;
+    }
+    const char *words = METHOD(name, BLOB_DATA, const char *, (void *))(name);
+    bool is_tight = strstr(words, "ScalarDataLayout>") || strstr(words, "CDataLayout>");
+    METHOD(name, SLOT_RELEASE, uint32_t, (void *))(name);
+    return is_tight;
+}
+
+static heddle_status read_elements(reader *slang, void *type_layout, reflected *item) {
+    shader_resource *resource = &item->resource;
+    void *element_layout = slang->element_layout(type_layout);
+    reflected *element = make_member(slang, item);
+    TRY(read_stored_type(slang, element_layout, element));
+    if (!element->is_plain || element->bytes == 0 || element->bytes > SHADER_MAX_STRIDE) {
         return refuse(slang, "elements that are empty, hold resources or take over 16 KiB",
                       "use a smaller type of plain data");
     }
     resource->kind = RESOURCE_STRUCTURED_BUFFER;
-    resource->stride = (uint32_t)element.bytes;
-    if (element.kind == REFLECTED_NUMBERS && !element.numbers.is_matrix) {
-        resource->element = element.numbers.type;
+    resource->stride = resource->declared_stride = (uint32_t)element->bytes;
+    if (!slang->request->is_pass && !asks_for_tight_elements(slang, slang->type(type_layout))) {
+        resource->declared_stride = (uint32_t)slang->padded_size(element_layout, CATEGORY_BYTES);
+        ARRAY_PUSH(slang->memory, &item->members, element);
+    }
+    if (element->kind == REFLECTED_NUMBERS && !element->numbers.is_matrix) {
+        resource->element = element->numbers.type;
     }
     return HEDDLE_OK;
 }
@@ -248,10 +266,10 @@ static heddle_status read_resource(reader *slang, void *type_layout, reflected *
                       "use an RWStructuredBuffer, and InterlockedAdd on a counter of your own");
     }
     if (base == SHAPE_STRUCTURED_BUFFER) {
-        TRY(read_elements(slang, type_layout, resource));
+        TRY(read_elements(slang, type_layout, item));
     } else if (base == SHAPE_BYTE_ADDRESS_BUFFER) {
         resource->kind = RESOURCE_BYTE_ADDRESS_BUFFER;
-        resource->stride = 4;
+        resource->stride = resource->declared_stride = 4;
     } else if ((base <= SHAPE_TEXTURE_3D || base == SHAPE_TYPED_BUFFER) &&
                (extras == 0 || resource->is_array)) {
         resource->kind = base == SHAPE_TYPED_BUFFER ? RESOURCE_TYPED_BUFFER : RESOURCE_TEXTURE;

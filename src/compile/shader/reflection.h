@@ -27,7 +27,7 @@ typedef struct reflected {
     size_t value_count; /* the parameters that it would take by value; many if it has an array */
     bool is_plain;      /* it is all data */
 
-    ARRAY(struct reflected *) members; /* an array or a block has one */
+    ARRAY(struct reflected *) members; /* one of an array, a block or a buffer by std430 */
     uint32_t declared_bytes;           /* of a block */
     shader_field numbers;              /* its type, and the axes of a matrix or an array */
     shader_resource resource;

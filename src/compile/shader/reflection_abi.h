@@ -61,6 +61,7 @@ enum { RESOURCE_IS_READ = 1, RESOURCE_IS_READ_AND_WRITTEN = 2, RESOURCE_IS_WRITT
     X(kind, TypeLayout_getKind, unsigned, (void *))                                                \
     X(category, TypeLayout_GetParameterCategory, unsigned, (void *))                               \
     X(size, TypeLayout_GetSize, size_t, (void *, unsigned))                                        \
+    X(padded_size, TypeLayout_GetStride, size_t, (void *, unsigned))                               \
     X(stride, TypeLayout_GetElementStride, size_t, (void *, unsigned))                             \
     X(matrix_order, TypeLayout_GetMatrixLayoutMode, unsigned, (void *))                            \
     X(field_count, TypeLayout_GetFieldCount, uint32_t, (void *))                                   \
@@ -71,6 +72,7 @@ enum { RESOURCE_IS_READ = 1, RESOURCE_IS_READ_AND_WRITTEN = 2, RESOURCE_IS_WRITT
     X(type, TypeLayout_GetType, void *, (void *))                                                  \
     X(type_kind, Type_GetKind, unsigned, (void *))                                                 \
     X(type_name, Type_GetName, const char *, (void *))                                             \
+    X(full_name, Type_GetFullName, int32_t, (void *, void **))                                     \
     X(element, Type_GetElementType, void *, (void *))                                              \
     X(element_count, Type_GetElementCount, size_t, (void *))                                       \
     X(rows, Type_GetRowCount, unsigned, (void *))                                                  \

@@ -23,9 +23,7 @@ heddle_status misuse_report(volatile uint32_t *flag, diagnostics *report, const 
         "NaN or a float beyond an integer type's range was cast to it, which gives another result "
         "on the CPU than on a GPU; clamp it first, or use __float2int_rz",
         "a writable buffer was indexed beyond its end, where reads give zero and writes are "
-        "dropped; "
-        "compare "
-        "the index with the count that GetDimensions gives",
+        "dropped; compare the index with the count that GetDimensions gives",
         "a texture was written outside its bounds, and that was dropped; compare the coordinates "
         "with the size that GetDimensions gives",
         "an atomic was dropped, since the texture or typed buffer holds numbers of another width; "

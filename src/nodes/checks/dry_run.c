@@ -14,6 +14,7 @@ struct dry_run {
     string_list inputs;
     element_type guess; /* of every input */
     bool has_plan;
+    const char *misbinding; /* the first fault of a launch against its shader; or NULL */
     script_result result;
     plan_resource resources[PLAN_MAX_RESOURCES];
 };
@@ -45,7 +46,7 @@ static void list_resources(dry_run *self, const node_definition *definition, con
     }
 }
 
-static void find_plan(dry_run *self, const node_definition *definition) {
+static void find_plan(arena *memory, dry_run *self, const node_definition *definition) {
     static const element_type pixels[] = {
         {kDLUInt, 8, 4}, {kDLFloat, 32, 1}, {kDLFloat, 32, 4}, {kDLFloat, 16, 4}, {kDLUInt, 32, 1}};
     layout inputs[PLAN_MAX_PORTS];
@@ -55,6 +56,9 @@ static void find_plan(dry_run *self, const node_definition *definition) {
             inputs[index] = (layout){self->guess, true, 2, {MADE_UP_EXTENT, MADE_UP_EXTENT}};
         }
         self->has_plan = script_call(self->program, inputs, &self->result) == HEDDLE_OK;
+        if (!self->misbinding && script_has_misbound(self->program)) {
+            self->misbinding = string_copy(memory, error_message());
+        }
     }
     if (self->has_plan) {
         list_resources(self, definition, inputs);
@@ -68,16 +72,21 @@ heddle_status dry_run_start(arena *memory, const audit_desc *desc, audit_subject
     script_desc wanted = node_definition_script(definition, &self->unheard);
     wanted.input_names = self->inputs.items;
     wanted.input_count = self->inputs.count;
+    wanted.has_made_up_inputs = true;
     if (desc->wired) {
         TRY(node_values_open(desc->wired->shared.live, definition->prim, &wanted, &self->values));
     }
     TRY_AT(wanted.node, script_load(&wanted, &self->program));
-    find_plan(self, definition);
+    find_plan(memory, self, definition);
+    if (!self->has_plan && self->misbinding) {
+        return FAIL(HEDDLE_ERROR_SCRIPT, "%s: %s", wanted.node, self->misbinding);
+    }
     if (!self->has_plan) {
-        diagnostics_log(desc->report, HEDDLE_LOG_VERBOSE,
-                        "%s is not wired, and its script refuses made-up inputs, so its args go "
-                        "unchecked: %s",
-                        wanted.node, error_message());
+        diagnostics_log(
+            desc->report, HEDDLE_LOG_VERBOSE,
+            "%s is not wired, and its script refuses made-up inputs, so its launch goes "
+            "unchecked: %s",
+            wanted.node, error_message());
     }
     return HEDDLE_OK;
 }
@@ -85,7 +94,7 @@ heddle_status dry_run_start(arena *memory, const audit_desc *desc, audit_subject
 heddle_status dry_run_check_arguments(const audit_subject *subject, diagnostics *report) {
     const dry_run *self = subject->dry;
     const kernel_probe *probe = user_kernel_probe(subject->kernel);
-    if (!self->has_plan || !probe) {
+    if (!self->has_plan || !probe || subject->definition->shader) {
         return HEDDLE_OK;
     }
     launch_plan plan = self->result.plan;

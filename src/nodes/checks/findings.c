@@ -44,9 +44,10 @@ static const char *suggest_grid(arena *memory, const launch_outline *launch, con
         return "make the grid cover it";
     }
     return string_format(
-        memory, "%smake the grid {%" PRIu64 ", %" PRIu64 "}",
+        memory, "%smake the grid {%" PRIu64 ", %" PRIu64 "%s}",
         grid_fits(launch, height, width) ? "width and height look swapped, so " : "",
-        divide_up((uint64_t)width, block[0]), divide_up((uint64_t)height, block[1]));
+        divide_up((uint64_t)width, block[0]), divide_up((uint64_t)height, block[1]),
+        string_equal(launch->table, "slang") ? ", 1" : "");
 }
 
 static const char *describe_size(arena *memory, const layout *form) {

@@ -95,9 +95,9 @@ static heddle_status judge_orientation(const node *planned, int surface) {
                 frame_describe(planned->owner)->report,
                 "%s: %s:%d: the output %s has the width and height of %s swapped, though the "
                 "kernel reads and writes at the same x and y; shape is {height, width}, but "
-                "cuda.image takes the width first",
+                "%s.image takes the width first",
                 node_path(planned), planned->definition.script, plan->line, output->name,
-                input->name);
+                input->name, planned->definition.shader ? "slang" : "cuda");
         }
     }
     return HEDDLE_OK;

@@ -85,8 +85,11 @@ static int make_binder(lua_State *lua) {
     }
     if (given) {
         made->resource = given->resource;
-        binder_check_resource(lua, made, resource_label(lua, given->resource),
-                              port_is_input(lua, given->resource.port), &given->form);
+        /* A dry run heeds only the faults of the finished launch, where this is checked again. */
+        if (!script_of(lua)->desc.has_made_up_inputs) {
+            binder_check_resource(lua, made, resource_label(lua, given->resource),
+                                  port_is_input(lua, given->resource.port), &given->form);
+        }
     } else if (viewed && viewed->use == ARGUMENT_ARRAY) {
         made->resource = viewed->name;
         made->type = viewed->type;
@@ -134,24 +137,41 @@ void binder_open(lua_State *lua) {
 
 /* ---- The kernel's arguments ---- */
 
+/* Fills in what follows a buffer's pointer. Gives whether its elements are padded. */
+static bool pass_count(lua_State *lua, const shader_resource *wanted, const char *name,
+                       const layout *form, bool may_change, plan_argument *arguments) {
+    bool is_padded = padding_is_present(lua, wanted, name, form, arguments[0].type);
+    uint32_t stride = is_padded ? wanted->declared_stride : wanted->stride;
+    plan_argument number = {.kind = ARGUMENT_VALUE, .type = {kDLUInt, 32, 1}};
+    arguments[0].kind = ARGUMENT_ARRAY;
+    arguments[1] = number;
+    arguments[1].may_change = may_change;
+    arguments[1].value[0] = binder_count_elements(lua, wanted, name, form, arguments, stride);
+    if (wanted->declared_stride > wanted->stride) {
+        arguments[2] = number;
+        arguments[2].may_change = may_change;
+        arguments[2].value[0] = stride - wanted->stride;
+    }
+    return is_padded;
+}
+
 /* What is pushed stays on the stack, since the result points into it. */
-static const script_extra *pass_array(lua_State *lua, int index, script_result *result,
-                                      plan_argument *argument) {
+static void pass_array(lua_State *lua, int index, const shader_resource *wanted,
+                       script_result *result, plan_argument *arguments) {
+    size_t earlier_extras = result->extra_count;
     lua_getiuservalue(lua, index, 1);
     upload_push(lua, lua_gettop(lua), (element_type){0});
     upload_widen_bools(lua);
-    upload_to_argument(lua, lua_gettop(lua), result, argument);
-    return &result->extras[argument->resource - script_of(lua)->port_count];
-}
-
-static void pass_count(lua_State *lua, const shader_resource *wanted, const char *name,
-                       const layout *form, bool may_change, plan_argument *arguments) {
-    arguments[0].kind = ARGUMENT_ARRAY;
-    arguments[1] =
-        (plan_argument){.kind = ARGUMENT_VALUE,
-                        .type = {kDLUInt, 32, 1},
-                        .may_change = may_change,
-                        .value = {binder_count_elements(lua, wanted, name, form, &arguments[0])}};
+    const upload *given = lua_touserdata(lua, -1);
+    upload_to_argument(lua, lua_gettop(lua), result, arguments);
+    const script_extra *array = &result->extras[arguments->resource - script_of(lua)->port_count];
+    if (pass_count(lua, wanted, array->name, &array->form, true, arguments) &&
+        wanted->field_count) {
+        script_extra moved = upload_read(lua, given);
+        padding_close_gaps(lua, wanted, &moved);
+        result->extra_count = earlier_extras;
+        arguments->resource = resource_add_extra(lua, result, &moved);
+    }
 }
 
 void binder_to_arguments(lua_State *lua, int index, int position, const shader_resource *wanted,
@@ -159,8 +179,7 @@ void binder_to_arguments(lua_State *lua, int index, int position, const shader_r
     const binder *self = lua_touserdata(lua, index);
     plan_argument *argument = &result->plan.arguments[wanted->parameter];
     if (self->wraps_array) {
-        const script_extra *array = pass_array(lua, index, result, argument);
-        pass_count(lua, wanted, array->name, &array->form, true, argument);
+        pass_array(lua, index, wanted, result, argument);
         return;
     }
     found_resource found = resource_find(lua, self->resource, position, result);
@@ -170,7 +189,11 @@ void binder_to_arguments(lua_State *lua, int index, int position, const shader_r
     argument->type = found.form->element;
     if (wanted->kind != RESOURCE_TEXTURE && wanted->kind != RESOURCE_TYPED_BUFFER) {
         argument->type = self->type.lanes ? self->type : argument->type;
-        pass_count(lua, wanted, found.name, found.form, false, argument);
+        if (!script_of(lua)->desc.has_made_up_inputs &&
+            pass_count(lua, wanted, found.name, found.form, false, argument) &&
+            found.index < script_of(lua)->port_count) {
+            padding_check_port(lua, wanted, found.name);
+        }
         return;
     }
     binder_check_texels(lua, self, wanted, found.name, found.form);

@@ -53,6 +53,9 @@ void binder_check_resource(lua_State *lua, const binder *self, const char *name,
                            const layout *form) {
     binding_kind kind = self->function->kind;
     check_direction(lua, self, name, is_input);
+    if (script_of(lua)->desc.has_made_up_inputs) {
+        return;
+    }
     if (self->function->rank) {
         check_texture(lua, self, name, is_input, form);
     } else if (form->is_image) {
@@ -80,6 +83,9 @@ void binder_check_texels(lua_State *lua, const binder *self, const shader_resour
                      "agree",
                      name, self->function->name, wanted->name, wanted->type_name);
     }
+    if (script_of(lua)->desc.has_made_up_inputs) {
+        return;
+    }
     const char *obstacle = shader_texel_obstacle(wanted, form->element);
     if (obstacle) {
         sandbox_fail(lua,
@@ -105,7 +111,7 @@ static bool is_misread(const plan_argument *argument, element_type read) {
 }
 
 uint32_t binder_count_elements(lua_State *lua, const shader_resource *wanted, const char *name,
-                               const layout *form, const plan_argument *argument) {
+                               const layout *form, const plan_argument *argument, size_t stride) {
     size_t bytes = layout_bytes(form);
     if (argument->type.code == kDLBool && wanted->element.code == kDLBool &&
         wanted->element.lanes) {
@@ -114,22 +120,14 @@ uint32_t binder_count_elements(lua_State *lua, const shader_resource *wanted, co
                      "describe it with slang.uint, or declare a Buffer or an RWBuffer of uint",
                      name, wanted->name);
     }
-    if (wanted->element.lanes == 3 && argument->type.lanes == 4 &&
-        argument->type.bits == wanted->element.bits) {
+    if (bytes % stride != 0) {
         sandbox_fail(lua,
-                     "'%s' holds %s, but the shader's '%s' is a %s, whose elements are not padded "
-                     "to 4 lanes; give both the same lanes",
-                     name, element_script_name(argument->type).text, wanted->name,
+                     "'%s' has %zu bytes of %s, which is not a whole number of the %zu-byte "
+                     "elements of the shader's '%s', a %s; make the dtype and that type agree",
+                     name, bytes, element_script_name(argument->type).text, stride, wanted->name,
                      wanted->type_name);
     }
-    if (bytes % wanted->stride != 0) {
-        sandbox_fail(lua,
-                     "'%s' has %zu bytes of %s, which is not a whole number of the %u-byte "
-                     "elements of the shader's '%s', a %s; make the dtype and that type agree",
-                     name, bytes, element_script_name(argument->type).text, wanted->stride,
-                     wanted->name, wanted->type_name);
-    }
-    if (bytes / wanted->stride > UINT32_MAX) {
+    if (bytes / stride > UINT32_MAX) {
         sandbox_fail(lua, "'%s' is too large for the shader's '%s'; give it at most %u elements",
                      name, wanted->name, UINT32_MAX);
     }
@@ -140,5 +138,5 @@ uint32_t binder_count_elements(lua_State *lua, const shader_resource *wanted, co
                        name, element_script_name(argument->type).text, wanted->name,
                        wanted->type_name);
     }
-    return (uint32_t)(bytes / wanted->stride);
+    return (uint32_t)(bytes / stride);
 }

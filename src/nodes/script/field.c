@@ -53,10 +53,7 @@ static void check_type(lua_State *lua, const given_data *given, const shader_fie
     element_type type = given->type, wanted = field->type;
     if (is_whole(type) && is_whole(wanted)) {
         if (type.code != kDLBool && type.bits < wanted.bits) {
-            refuse(lua, given, field,
-                   type.bits == 8 ? "an integer may not be narrower than its field, so widen it, "
-                                    "or pack a token's characters into uint words"
-                                  : "an integer may not be narrower than its field, so widen it");
+            refuse(lua, given, field, "an integer may not be narrower than its field, so widen it");
         }
         return;
     }
@@ -137,7 +134,9 @@ static void fill_from(lua_State *lua, const given_data *given, const shader_bloc
     char *bytes = shader->block_bytes[block - takes->blocks.items];
     field_state *state = &shader->fields[field - takes->fields.items];
     check_type(lua, given, field);
-    check_extent(lua, given, field);
+    if (!given->serial || !script_of(lua)->desc.has_made_up_inputs) {
+        check_extent(lua, given, field);
+    }
     if (!given->serial || given->serial != state->serial) {
         state->serial = 0;
         write_numbers(lua, given, field, bytes);
@@ -205,6 +204,29 @@ static void fill_from_value(lua_State *lua, int index, int position, const shade
     fill_from(lua, &given, block, field, result);
 }
 
+/* ---- Arrays ---- */
+
+/* Scripts for ovrtx 0.5 lay a token's characters over wider integers. */
+static void pack_text(lua_State *lua, given_data *given, const shader_field *field) {
+    size_t word = field->type.bits / 8, length = strnlen(given->pattern.data, given->pattern.size);
+    size_t room = shader_field_count(field) * element_bytes(field->type);
+    if (length > room) {
+        sandbox_fail(lua,
+                     "value %d of slang.ParameterBlock has %zu characters, but its field '%s' has "
+                     "room for %zu; shorten the text, or lengthen the field",
+                     given->position, length, field->name, room);
+    }
+    sandbox_report(lua, HEDDLE_LOG_WARNING,
+                   "text in a block is deprecated: '%s' gets %zu characters in each word, from the "
+                   "low byte up; pack them with string.byte, or use a slang.ByteAddressBuffer",
+                   field->name, word);
+    size_t bytes = round_up(length ? length : 1, word);
+    char *words = memset(lua_newuserdatauv(lua, bytes, 0), 0, bytes);
+    given->pattern = (blob){memcpy(words, given->pattern.data, length), bytes};
+    given->type = (element_type){field->type.code, field->type.bits, 1};
+    given->count = bytes / word;
+}
+
 void field_fill(lua_State *lua, int index, int position, const shader_block *block,
                 const shader_field *field, script_result *result) {
     const script_value_input *input = value_input_at(lua, index);
@@ -223,5 +245,9 @@ void field_fill(lua_State *lua, int index, int position, const shader_block *blo
                         .serial = hash_mix(contents.serial, element_bytes(array->type)),
                         .may_change = array->origin || script_of(lua)->has_seen_change,
                         .has_dtype = !input};
+    if (array->is_text && array->type.bits == 8 && field->type.code <= kDLUInt &&
+        field->type.bits > 8 && !field->is_matrix) {
+        pack_text(lua, &given, field);
+    }
     fill_from(lua, &given, block, field, result);
 }

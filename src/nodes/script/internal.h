@@ -93,6 +93,7 @@ typedef struct upload {
     const script_value_input *origin; /* that it was made from in any way; or NULL */
     placement place;
     layout form;
+    bool is_text;
     bool is_fill, is_stateful; /* from zeros, ones or full, which may also describe an output */
     size_t pattern_bytes;
     char bytes[];
@@ -145,6 +146,7 @@ struct script {
      * any number that it passes from here on may follow that. */
     bool has_seen_change;
     bool has_recomputed; /* cuda.static has had good reason to run a function again */
+    bool is_matching;    /* its launch with a shader */
 };
 
 static inline script *script_of(lua_State *lua) {

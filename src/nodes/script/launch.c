@@ -192,6 +192,7 @@ void launch_to_plan(lua_State *lua, int index, script_result *result) {
     const launch *self = object_at(lua, index, OBJECT_LAUNCH);
     const launch_style *style = program->shader ? &compute_style : &kernel_style;
     if (!self || self->style != style) {
+        program->is_matching = self && program->shader;
         sandbox_fail(lua, "function '%s' returned %s%s; end it with return %s{%s = {...}}",
                      program->desc.function, self ? self->style->function : describe(lua, index),
                      !self             ? ""
@@ -207,7 +208,9 @@ void launch_to_plan(lua_State *lua, int index, script_result *result) {
         sandbox_fail(lua, "the launch's isValid was set to false; leave it true");
     }
     ports_to_result(lua, memory_check_self(lua), result);
+    program->is_matching = program->shader != NULL;
     (program->shader ? matching_to_plan : read_arguments)(lua, fields, result);
+    program->is_matching = false;
     geometry_to_plan(lua, fields, &result->plan);
     result->plan.shape.shared_bytes =
         program->shader || lua_getfield(lua, fields, "sharedMemSize") == LUA_TNIL

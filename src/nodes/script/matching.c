@@ -35,6 +35,7 @@ void matching_create(script *program) {
         declare(state, (declaration){resource->name, resource, NULL, resource->space,
                                      resource->slot, kind_of(resource), resource->is_used, false});
     }
+    state->tight_copies = ARENA_NEW(&program->memory, tight_copy, takes->resources.count);
     blocks_create(program);
 }
 
@@ -84,6 +85,18 @@ static declaration *next_of_kind(lua_State *lua, binding_kind kind, bool skips_u
     return NULL;
 }
 
+/* Entry points may declare different things in one slot, and a binder is for this one's. */
+static declaration *used_in_slot_of(lua_State *lua, declaration *unused) {
+    for (declaration *next = first_declaration(lua); next < end_of_declarations(lua); next++) {
+        if (next->is_used && !next->is_bound && next->kind == unused->kind &&
+            next->space == unused->space && next->slot == unused->slot) {
+            unused->is_bound = true;
+            return next;
+        }
+    }
+    return unused;
+}
+
 /* Of the binder at the top of the stack. A block that holds only resources is not declared. */
 static bool is_empty_block(lua_State *lua) {
     bool is_empty = lua_getiuservalue(lua, -1, 1) == LUA_TTABLE && lua_rawlen(lua, -1) == 0;
@@ -104,6 +117,9 @@ static void match_list(lua_State *lua, int list, script_result *result) {
         const binder_function *function = push_entry(lua, list, position)->function;
         binding_kind kind = function->kind;
         declaration *target = next_of_kind(lua, kind, given[kind] <= state->used[kind]);
+        if (target && !target->is_used && given[kind] < state->declared[kind]) {
+            target = used_in_slot_of(lua, target);
+        }
         if (target) {
             bind(lua, position, target, result);
             continue;

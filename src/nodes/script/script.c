@@ -149,7 +149,12 @@ heddle_status script_call(script *program, const layout *inputs, script_result *
     program->call_number++;
     program->has_seen_change = false;
     program->has_recomputed = false;
+    program->is_matching = false;
     return sandbox_run(&program->box, run_function, &(call){inputs, result});
+}
+
+bool script_has_misbound(const script *program) {
+    return program->is_matching;
 }
 
 uint64_t script_count_calls(const script *program) {

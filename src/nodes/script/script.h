@@ -53,6 +53,7 @@ typedef struct script_desc {
     const shader_interface *shader; /* NULL for a CUDA kernel */
     diagnostics *report;
     script_host host;
+    bool has_made_up_inputs; /* so what a shader's binders need of their data goes unchecked */
 } script_desc;
 
 typedef enum extra_kind {
@@ -105,6 +106,8 @@ void script_destroy(script *program);
 /* Calls the function for one frame. It describes every output and gives a plan within the
  * limits in compile/plan.h, or fails with a message that starts "file:line: ". */
 MUST_CHECK heddle_status script_call(script *program, const layout *inputs, script_result *result);
+/* Whether the latest call failed since its launch does not suit what the shader declares. */
+bool script_has_misbound(const script *program);
 uint64_t script_count_calls(const script *program);
 
 #endif

@@ -59,12 +59,21 @@ typedef struct field_state {
     bool is_interleaved; /* with other members, in an array of structs */
 } field_state;
 
+/* An array whose elements' members have been moved from Vulkan's places to the kernel's. */
+typedef struct tight_copy {
+    arena *memory;
+    char *bytes;
+    size_t capacity;
+    uint64_t serial; /* of the array; or zero */
+} tight_copy;
+
 typedef struct shader_state {
     declaration *declarations; /* the blocks, then the resources */
     size_t declaration_count;
     int declared[BINDING_KIND_COUNT], used[BINDING_KIND_COUNT];
     char **block_bytes; /* [blocks] in the kernel's layout */
     field_state *fields;
+    tight_copy *tight_copies; /* [resources] */
 } shader_state;
 
 /* ---- binder.c ---- */
@@ -87,9 +96,20 @@ void binder_check_resource(lua_State *lua, const binder *self, const char *name,
 /* Fails unless the texture or typed buffer can be laid over such elements. */
 void binder_check_texels(lua_State *lua, const binder *self, const shader_resource *wanted,
                          const char *name, const layout *form);
-/* How many of the buffer's elements the data holds. Fails unless that is a whole number. */
+/* How many of the buffer's elements of `stride` bytes the data holds. Fails unless that is a whole
+ * number. */
 uint32_t binder_count_elements(lua_State *lua, const shader_resource *wanted, const char *name,
-                               const layout *form, const plan_argument *argument);
+                               const layout *form, const plan_argument *argument, size_t stride);
+
+/* ---- padding.c ---- */
+
+/* Whether data of this form, whose elements the script calls `type`, is padded as in Vulkan. */
+bool padding_is_present(lua_State *lua, const shader_resource *wanted, const char *name,
+                        const layout *form, element_type type);
+/* Warns if the kernel has a padded port's members in other places than Vulkan would. */
+void padding_check_port(lua_State *lua, const shader_resource *wanted, const char *name);
+/* Points a padded array at a copy that has each element's members in the kernel's places. */
+void padding_close_gaps(lua_State *lua, const shader_resource *wanted, script_extra *array);
 
 /* ---- block.c ---- */
 

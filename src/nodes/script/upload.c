@@ -77,7 +77,9 @@ static void push_from_string(lua_State *lua, int index, element_type type) {
     type = type.lanes ? type : (element_type){kDLUInt, 8, 1};
     check_whole_elements(lua, string, length + 1, type);
     sandbox_charge(lua, length);
-    memcpy(push_upload(lua, type, length + 1)->bytes, string, length);
+    upload *made = push_upload(lua, type, length + 1);
+    made->is_text = true;
+    memcpy(made->bytes, string, length);
 }
 
 static void push_from_value(lua_State *lua, int index, element_type type) {
@@ -157,7 +159,9 @@ static void push_from_input(lua_State *lua, int index, element_type type) {
     } else {
         push_converted(lua, input, 0, type);
     }
-    ((upload *)lua_touserdata(lua, -1))->origin = input;
+    upload *made = lua_touserdata(lua, -1);
+    made->origin = input;
+    made->is_text = input->value->scalar == USD_SCALAR_TEXT;
 }
 
 bool upload_push(lua_State *lua, int index, element_type type) {

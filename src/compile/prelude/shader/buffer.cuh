@@ -44,13 +44,14 @@ template <class T> constexpr size_t stride_alignment = sizeof(T) % 16 ? sizeof(T
 template <class T, bool is_writable> struct structured_buffer {
     word data;
     uint count;
+    uint padding; // bytes after each element, which keep it as aligned as it would be without
 
     template <size_t stride> HEDDLE_INLINE void attach(const void *address, uint elements) {
         static_assert(sizeof(T) == stride);
-        *this = {global_address(address), elements};
+        *this = {global_address(address), elements, 0};
     }
     HEDDLE_INLINE T &operator[](size_t index) const {
-        return element_at<T, is_writable, stride_alignment<T>>(data + index * sizeof(T),
+        return element_at<T, is_writable, stride_alignment<T>>(data + index * (sizeof(T) + padding),
                                                                index < count);
     }
     HEDDLE_INLINE T &Load(size_t index) const {
@@ -58,7 +59,7 @@ template <class T, bool is_writable> struct structured_buffer {
     }
     HEDDLE_INLINE void GetDimensions(uint *elements, uint *stride) const {
         *elements = count;
-        *stride = sizeof(T);
+        *stride = sizeof(T) + padding;
     }
 };
 template <class T> using StructuredBuffer = structured_buffer<T, false>;
@@ -113,7 +114,7 @@ template <bool is_writable> struct byte_address_buffer {
     }
     template <class T> HEDDLE_INLINE structured_buffer<T, is_writable> asStructuredBuffer() const {
         const bool is_aligned = stride_alignment<T> <= 4 || data % stride_alignment<T> == 0;
-        return {data, is_aligned ? uint(bytes / sizeof(T)) : 0};
+        return {data, is_aligned ? uint(bytes / sizeof(T)) : 0, 0};
     }
 };
 using ByteAddressBuffer = byte_address_buffer<false>;
