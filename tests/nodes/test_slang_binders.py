@@ -115,7 +115,10 @@ def test_what_a_buffer_takes(folder, device, numbers, sums):
         ({"before": "outputs.Halves = slang.empty({2}, slang.int4)"}, "it holds integers"),
         ({"before": "outputs.Halves = slang.empty({2, 1 << 30}, slang.half)"}, "is too large"),
         ({"before": "outputs.Sums = slang.image(2, 1, slang.float)"}, "describe it with slang.em"),
-        ({"before": "slang.image(2, 2, slang.uchar3)"}, "has no format for uchar3"),
+        *(
+            ({"before": f"slang.image(2, 2, slang.{name})"}, f"has no format for {name}")
+            for name in ("half3", "short3", "ushort3", "char3", "uchar3")
+        ),
         ({"before": "slang.image({2}, slang.float3x3)"}, "has no format for float3x3"),
         ({"before": "slang.image({1, 1, 1, 1}, slang.float)"}, "slang.image has 4 axes"),
         ({"before": "slang.image({70000}, slang.float)"}, "at most 65536 texels"),
@@ -257,8 +260,10 @@ def test_entry_points_that_share_slots(folder, device):
     [[vk::binding(2, 1)]] StructuredBuffer<float> ignored;
     [[vk::binding(3, 1)]] RWStructuredBuffer<float> result;
     """ + compute("result[id.x] = ours[id.x];")
-    for entries in ("numbers", "numbers, unused", "unused, numbers, unused"):
-        body = f"{NAMES}return slang.compute{{bind = {{{entries}, result}}}}"
+    lists = ("numbers", "numbers, unused", "unused, numbers, unused")
+    group = "bind({slang.ParameterBlock(), numbers, unused, result}, 1)"
+    for launch in (*(f"bind = {{{entries}, result}}" for entries in lists), group):
+        body = f"{NAMES}return slang.compute{{{launch}}}"
         path = write_node(folder, source, body, file="shared.slang")
         assert run_node(path, device)["Out"].tolist() == [1, 2, 3]
 

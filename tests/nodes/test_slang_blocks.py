@@ -79,6 +79,53 @@ def test_every_dtype_reaches_its_field(folder, device, part):
     assert got.tolist() == [number for *_, numbers in dtypes for number in numbers]
 
 
+def test_every_dtype_in_an_array_and_in_an_output(folder, device):
+    source = "ByteAddressBuffer given; RWByteAddressBuffer result;\n"
+    source += compute("result.Store(4 * id.x, given.Load(4 * id.x));")
+    dtypes = [entry for entry in every_dtype() if not entry[0].startswith("bool")]
+    size = 1152  # bytes, which every dtype divides
+    cases = ", ".join(f"{name} = {{{str(numbers)[1:-1]}}}" for name, *_, numbers in dtypes)
+    body = f"""local numbers, dtype = ({{{cases}}})[inputs.name.value], slang[inputs.name.value]
+    local shape = {{{size} * 8 // (dtype.bits * dtype.lanes)}}
+    local array = slang.full(shape, #numbers > 1 and numbers or numbers[1], dtype)
+    outputs.Out = slang.empty(shape, dtype)
+    return slang.compute{{grid = {{{size // 4}, 1, 1}}, bind = {{
+        slang.RWByteAddressBuffer(outputs.Out), slang.ByteAddressBuffer(array)}}}}"""
+    path = write_node(folder, source, body, values='token inputs:name = "int"', file="copy.slang")
+    with heddle.Node(path, device, strict=True) as node:
+        for name, *_, numbers in dtypes:
+            got = node.run({"name": name})["Out"]
+            assert got.nbytes == size and (got.reshape(-1, len(numbers)) == numbers).all(), name
+
+
+def test_value_inputs_of_each_kind_reach_their_fields(folder, device):
+    cases = [  # USD's type and value, the dtype, and a part of the field with its number
+        ("uint", "4000000000", "uint", "", 4e9),
+        ("half", "0.5", "half", "", 0.5),
+        ("double", "0.1", "double", "", 0.1),
+        ("int3", "(1, -2, 3)", "int3", ".y", -2),
+        ("half2", "(1, 0.25)", "half2", ".y", 0.25),
+        ("double4", "(1, 2, 3, 0.3)", "double4", ".w", 0.3),
+        ("matrix2d", "((1, 0.2), (3, 4))", "double2x2", "[0][1]", 0.2),
+        (
+            "matrix4d",
+            str(tuple(map(tuple, np.arange(16).reshape(4, 4).tolist()))),
+            "float4x4",
+            "[3][0]",
+            12,
+        ),
+        ("quatd", "(0.1, 2, 3, 4)", "quatd", ".w", 0.1),
+        ("quath", "(1, 2, 3, 4)", "quath", ".x", 2),
+    ]
+    kinds = {"quatd": "double4", "quath": "half4"}
+    members = "".join(f"{kinds.get(case[2], case[2])} a_{case[0]}; " for case in cases)
+    inputs = "\n".join(f"{usd} inputs:a_{usd} = {value}" for usd, value, *_ in cases)
+    values = ", ".join(f"slang.{dtype}(inputs.a_{usd})" for usd, _, dtype, *_ in cases)
+    cells = [f"p.a_{usd}{part}" for usd, _, _, part, _ in cases]
+    got = run_node(echo(folder, "inputs", block(members), cells, values, inputs), device)["Out"]
+    assert got.tolist() == [number for *_, number in cases]
+
+
 # ---- Scalars and vectors: at 0, 16, 28, 32 and 48 ----
 
 PLAIN = block("float gain; float3 tint; uint count; bool flag; float4 turn;")

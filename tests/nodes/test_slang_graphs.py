@@ -261,6 +261,47 @@ def test_memory_stateful_outputs_and_shared_memory(folder, device):
     np.testing.assert_allclose(np.squeeze(totals).T, [[15.2, 45.6, 15.2]] * 2, rtol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        "outputs.Out = slang.image(3, 2, slang.float4, slang.stateful)",
+        "outputs.Out = slang.image({2, 3}, slang.float4, slang.stateful)",
+        "outputs.Out = slang.image(3, 2, slang.float4) self.stateful = true",
+    ],
+)
+def test_stateful_images_and_memories_that_are_buffers(folder, device, output):
+    source = "RWTexture2D<float4> sums; RWBuffer<uint> frames; RWByteAddressBuffer twice;\n"
+    source += compute("""uint index = 3 * id.y + id.x;
+    frames[index] = frames[index] + 1;
+    twice.Store(4 * index, twice.Load(4 * index) + 2);
+    sums[id.xy] += float4(id.xy, frames[index], twice.Load(4 * index));""")
+    body = f"""{output}
+    self.memory.frames = slang.empty({{6}}, slang.ushort)
+    self.memory.twice = slang.empty({{6}}, slang.uint)
+    return slang.compute{{bind = {{slang.RWTexture2D(outputs.Out),
+        slang.RWBuffer(self.memory.frames), slang.RWByteAddressBuffer(self.memory.twice)}}}}"""
+    path = write_node(folder, source, body, file="sums.slang")
+    with heddle.Node(path, device, strict=True) as node:
+        node.run()
+        got = node.run()["Out"]
+    assert got.tolist() == [[[2 * x, 2 * y, 3, 6] for x in range(3)] for y in range(2)]
+
+
+def test_only_uchar4_is_normalised(folder, device):
+    source = "Texture2D<uint> single; Texture2D<int4> signs; RWTexture2D<int2> result;\n"
+    source += compute("result[id.xy] = int2(single[id.xy], signs[id.xy].w + 128);")
+    body = """outputs.Out = slang.image(2, 1, slang.uchar2)
+    return slang.compute{bind = {slang.Texture2D(inputs.Single), slang.Texture2D(inputs.Signs),
+        slang.RWTexture2D(outputs.Out)}}"""
+    path = write_node(folder, source, body, ["Single", "Signs"], file="bytes.slang")
+    inputs = {"Single": np.uint8([[7, 255]]), "Signs": np.int8([[[0, 0, 0, -128], [0, 0, 0, 5]]])}
+    assert run_node(path, device, inputs)["Out"].tolist() == [[[7, 0], [255, 133]]]
+    for other in (np.zeros((5, 11, 2), np.uint8), np.zeros((5, 11, 4), np.int8)):
+        write_node(folder, GRAY, GRAY_SCRIPT, ["Color"], file="gray.slang")
+        with pytest.raises(heddle.Error, match="it holds integers, and the shader takes floats"):
+            run_node(folder / "node.usda", device, {"Color": other})
+
+
 STRAY = "RWStructuredBuffer<int> result; RWStructuredBuffer<int> spare;\n" + compute(
     "result[id.x] = 1;\nresult[id.x + 1] = 2;"
 )
@@ -291,7 +332,8 @@ def test_check_bounds_names_the_line_of_a_stray_write(folder):
     body = """outputs.Out = slang.empty({1}, slang.int)
     return slang.compute{bind = {slang.RWStructuredBuffer(outputs.Out)}}"""
     path = write_node(folder, STRAY, body, file="stray.slang")
-    with pytest.raises(heddle.Error, match=r"stray\.slang(:| .* line )5"):
+    words = "the shader writes 4 bytes out of bounds through the resource that is bound to Out: at "
+    with pytest.raises(heddle.Error, match=rf"stray\.slang:5: {words}byte 4 of 4"):
         run_node(path, "cpu", check_bounds=True)
 
 

@@ -16,6 +16,9 @@ static const char *describe_access(bounds_checker *self, const struct bounds_acc
 }
 
 static const char *describe_argument(bounds_checker *self, const bounds_region *region) {
+    if (self->source->is_shader) { /* whose kernel's parameters are ours */
+        return string_format(&self->memory, "the resource that is bound to %s", region->name);
+    }
     const char *const *declared = self->probe->signature.declared;
     return declared ? string_format(&self->memory, "argument %d ('%s', which is %s)",
                                     region->argument + 1, declared[region->argument], region->name)
@@ -31,6 +34,13 @@ static const char *explain_overrun(bounds_checker *self, const bounds_region *re
     int64_t size = is_sized ? parameter->size : (int64_t)element_bytes(region->form.element);
     bool starts_inside = offset >= 0 && offset < (int64_t)region->bytes;
     offset = starts_inside ? (int64_t)region->bytes : offset; /* the first byte that is outside */
+    if (self->source->is_shader) {
+        return string_format(&self->memory,
+                             "%s out of bounds through %s: at byte %" PRId64
+                             " of %zu; compare the index with the count that GetDimensions gives",
+                             describe_access(self, access), describe_argument(self, region), offset,
+                             region->bytes);
+    }
     int64_t index = (offset - (offset < 0 ? size - 1 : 0)) / size;
     return string_format(&self->memory,
                          "%s out of bounds through %s: at index %" PRId64 " of %" PRId64
@@ -144,8 +154,11 @@ static const char *place(struct bounds_watcher *watcher, const char *reason,
     if (*file && string_ends_with(*file, string_format(&self->memory, "/%s", path))) {
         *file = path;
     }
-    return string_format(&self->memory, "the kernel '%s'%s%s %s", self->source->function,
-                         *file ? "" : " of ", *file ? "" : path, reason);
+    const char *subject = self->source->is_shader ? "the shader"
+                                                  : string_format(&self->memory, "the kernel '%s'",
+                                                                  self->source->function);
+    return string_format(&self->memory, "%s%s%s %s", subject, *file ? "" : " of ",
+                         *file ? "" : path, reason);
 }
 
 const struct bounds_watcher bounds_judge = {judge, explain_surface, explain_index, place};

@@ -203,6 +203,9 @@ static void match_group(lua_State *lua, int list, uint32_t space, script_result 
     bool has_block = false;
     for (int position = 1; position <= count; position++) {
         const binder_function *function = push_entry(lua, list, position)->function;
+        if (is_empty_block(lua) && !next_of_kind(lua, BINDING_BLOCK, true)) {
+            continue; /* it only fills a slot, as resources often start at 1 */
+        }
         if (has_block && function->kind == BINDING_BLOCK) {
             sandbox_fail(lua,
                          "entry %d of slang.bind is its second slang.ParameterBlock; give each "
