@@ -42,10 +42,11 @@ static const user_source *read_source(const test_kernel *wanted) {
     lowered_shader *read = ARENA_NEW(memory, lowered_shader, 1);
     const char *code = string_format(memory, wanted->is_shader ? shader_format : kernel_format,
                                      wanted->before ? wanted->before : "", wanted->body);
-    assert_ok(wanted->is_shader
-                  ? shader_open(memory, &(shader_desc){.text = code, .entry = "kernel"}, read)
-                  : user_source_read(memory, NULL, test_file("kernel.cu", code), "kernel",
-                                     &read->source));
+    static diagnostics report;
+    shader_desc desc = {.text = code, .entry = "kernel", .report = &report};
+    assert_ok(wanted->is_shader ? shader_open(memory, &desc, read)
+                                : user_source_read(memory, NULL, test_file("kernel.cu", code),
+                                                   "kernel", &read->source));
     return &read->source;
 }
 

@@ -187,13 +187,13 @@ static heddle_status list_members(lowering *job, const reflected *element,
                                   shader_resource *resource) {
     open_block members = {0};
     TRY(list_fields(job, element, (shader_field){.parameter = SHADER_NO_PARAMETER}, &members));
+    bool is_gapped = false;
     for (size_t index = 0; index < members.fields.count; index++) {
-        if (has_gaps(&members.fields.items[index])) {
-            resource->field_count = (uint32_t)members.fields.count;
-        }
+        is_gapped = is_gapped || has_gaps(&members.fields.items[index]);
     }
+    resource->field_count = is_gapped ? (uint32_t)members.fields.count : 0;
     resource->first_field = (uint32_t)job->takes->fields.count;
-    for (size_t index = 0; index < resource->field_count; index++) {
+    for (size_t index = 0; is_gapped && index < members.fields.count; index++) {
         ARRAY_PUSH(job->memory, &job->takes->fields, members.fields.items[index]);
     }
     return HEDDLE_OK;
@@ -341,8 +341,8 @@ static heddle_status walk_scope(lowering *job, const reflected *scope, const cha
     bool has_used_data = false;
     for (size_t index = 0; index < contents->members.count; index++) {
         const reflected *member = contents->members.items[index];
-        has_used_data |=
-            member->bytes && !is_built_in(job, member) && (!are_used || are_used[index]);
+        has_used_data = has_used_data || (member->bytes && !is_built_in(job, member) &&
+                                          (!are_used || are_used[index]));
     }
     place top = {.name = "", .inner_name = ""};
     TRY(start_block(job, scope, scope->name, has_used_data, &top.owner));

@@ -22,7 +22,8 @@ typedef struct reader {
 
 static heddle_status find_functions(reader *slang) {
 #define FIND(member, symbol, result, parameters)                                                   \
-    if (!(*(void **)&slang->member = dlsym(slang->request->library, "spReflection" #symbol))) {    \
+    *(void **)&slang->member = dlsym(slang->request->library, "spReflection" #symbol);             \
+    if (!slang->member) {                                                                          \
         missing = "spReflection" #symbol;                                                          \
     }
     const char *missing = NULL;
@@ -255,7 +256,7 @@ static heddle_status read_elements(reader *slang, void *type_layout, reflected *
 static heddle_status read_resource(reader *slang, void *type_layout, reflected *item) {
     void *type = slang->type(type_layout);
     unsigned shape = slang->shape(type), base = shape & (unsigned)SHAPE_BASE_MASK;
-    unsigned extras = shape & ~((unsigned)SHAPE_HAS_SAMPLER | SHAPE_BASE_MASK);
+    unsigned extras = shape & ~((unsigned)SHAPE_HAS_SAMPLER | (unsigned)SHAPE_BASE_MASK);
     unsigned access = slang->access(type);
     shader_resource *resource = &item->resource;
     item->kind = REFLECTED_RESOURCE;
