@@ -14,7 +14,7 @@ typedef struct device_backend {
     heddle_status (*allocate)(device *target, size_t bytes, void **address);
     void (*release)(device *target, void *address, size_t bytes);
     size_t (*available_bytes)(device *target);
-    heddle_status (*allocate_flag)(device *target, volatile uint32_t **flag);
+    heddle_status (*allocate_flags)(device *target, uint32_t count, volatile uint32_t **flags);
     heddle_status (*allocate_staging)(device *target, size_t bytes, void **address);
     void (*release_staging)(device *target, void *address, size_t bytes);
     heddle_status (*copy)(device *target, void *destination, const void *source, size_t bytes,

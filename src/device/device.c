@@ -78,7 +78,11 @@ size_t device_allocated_bytes(const device *target) {
 }
 
 heddle_status device_allocate_flag(device *target, volatile uint32_t **flag) {
-    return target->backend->allocate_flag(target, flag);
+    return device_allocate_flags(target, 1, flag);
+}
+
+heddle_status device_allocate_flags(device *target, uint32_t count, volatile uint32_t **flags) {
+    return target->backend->allocate_flags(target, count, flags);
 }
 
 heddle_status device_allocate_staging(device *target, size_t bytes, void **address) {

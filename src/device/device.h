@@ -63,6 +63,10 @@ size_t device_allocated_bytes(const device *target);
 /* A zeroed word that kernels write and the host polls, at one address and without waiting. It
  * lives as long as the device. */
 MUST_CHECK heddle_status device_allocate_flag(device *target, volatile uint32_t **flag);
+/* An array of them. */
+enum { DEVICE_MAX_FLAGS = 32 };
+MUST_CHECK heddle_status device_allocate_flags(device *target, uint32_t count,
+                                               volatile uint32_t **flags);
 
 /* Host memory that kernels read at the same address, aligned to DEVICE_ALIGNMENT. */
 MUST_CHECK heddle_status device_allocate_staging(device *target, size_t bytes, void **address);

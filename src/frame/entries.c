@@ -56,7 +56,7 @@ static string_list match_source_names(arena *memory, const frame *owner, const c
 }
 
 /* Words that lead up to "the scene has". */
-static const char *explain_absence(const char *name) {
+static const char *explain_absence(const frame *owner, const char *name) {
     static const char *const unsimulated[] = {
         "particle.",         "soft.", "strand.", "suturing.", "constraint.rigid_particle_",
         "constraint.strand_"};
@@ -67,6 +67,10 @@ static const char *explain_absence(const char *name) {
         if (string_starts_with(name, unsimulated[index])) {
             return "Heddle simulates no particles, soft bodies, strands or sutures, and ";
         }
+    }
+    if (string_starts_with(name, "rigid.") || string_starts_with(name, "collider.")) {
+        bool has_bodies = string_map_get(&owner->tensors_by_name, "rigid.positions") != NULL;
+        return has_bodies ? "" : "nothing is simulated until a prim has PhysicsRigidBodyAPI, and ";
     }
     return string_starts_with(name, "joint.") || string_starts_with(name, "constraint.")
                ? "a key exists only if the scene has a joint or constraint of its kind, and "
@@ -91,7 +95,7 @@ static heddle_status find_by_short_name(arena *memory, const frame *owner, const
     }
     if (matching.count == 0 || !find_by_full_name(owner, matching.items[0], found)) {
         return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; %sthe scene has: %s", name,
-                    explain_absence(name), string_join(memory, all.items, all.count));
+                    explain_absence(owner, name), string_join(memory, all.items, all.count));
     }
     return HEDDLE_OK;
 }

@@ -241,6 +241,7 @@ typedef struct pass_desc {
     void *state;
     bool takes_loans; /* unless this is set, what it reads stops being lent */
     bool always;      /* runs whenever its stage does, and makes what it reads needed */
+    bool is_shader;   /* so the w that it writes to rigid.positions is meant as an inverse mass */
 } pass_desc;
 
 typedef struct frame_pass frame_pass;

@@ -51,8 +51,8 @@ static void unbind(mirror *self) {
 static heddle_status open_mirror(mirror *self) {
     const frame_desc *settings = &self->owner->desc;
     TRY(frame_allocate(self->owner));
-    if (self->desc.apply && !self->alarm) {
-        TRY(device_allocate_flag(settings->device, &self->alarm));
+    if (self->desc.reason_count && !self->alarm) {
+        TRY(device_allocate_flags(settings->device, self->desc.reason_count, &self->alarm));
     }
     TRY(self->desc.open ? self->desc.open(self) : HEDDLE_OK);
     TRY(mirror_pack_now(self, settings->stream));
@@ -132,19 +132,25 @@ static heddle_status warn_of(const mirror *self, uint32_t reason, uint32_t slot)
     return status;
 }
 
+static heddle_status report_refusal(mirror *self, uint32_t reason) {
+    uint32_t raised = self->alarm[reason];
+    if (!raised) {
+        return HEDDLE_OK;
+    }
+    self->alarm[reason] = 0;
+    /* A pass that is refused in every step would else warn for each slot in turn. */
+    if (self->warned >> reason & 1U && !self->owner->desc.report->strict) {
+        return HEDDLE_OK;
+    }
+    self->warned |= 1U << reason;
+    return warn_of(self, reason, raised - 1);
+}
+
 heddle_status frame_report_mirrors(frame *owner) {
     for (size_t index = 0; index < owner->mirrors.count; index++) {
         mirror *next = owner->mirrors.items[index];
-        uint32_t raised = next->alarm ? *next->alarm : 0;
-        if (!raised) {
-            continue;
-        }
-        *next->alarm = 0;
-        uint32_t reason = (raised >> MIRROR_SLOT_BITS) - 1;
-        /* A pass that is refused in every step would else warn for each slot in turn. */
-        if (!(next->warned >> reason & 1U) || owner->desc.report->strict) {
-            next->warned |= 1U << reason;
-            TRY(warn_of(next, reason, raised & MIRROR_UNKNOWN_SLOT));
+        for (uint32_t reason = 0; next->alarm && reason < next->desc.reason_count; reason++) {
+            TRY(report_refusal(next, reason));
         }
     }
     return HEDDLE_OK;

@@ -41,7 +41,8 @@ typedef struct mirror_desc {
      * warning is "KEY: a write for PRIM in environment N had no effect: REASON". A reason that
      * starts with "on " says on what, and needs no colon. */
     const char *const *reasons;
-    bool shows_links; /* `pack` reads poses or velocities of links, which are placed first */
+    uint32_t reason_count; /* at most DEVICE_MAX_FLAGS */
+    bool shows_links;      /* `pack` reads poses or velocities of links, which are placed first */
     bool moves_links; /* `apply` changes what links follow from, so they are placed afterwards */
 } mirror_desc;
 
@@ -50,7 +51,7 @@ struct mirror {
     frame *owner;
     tensor *keys[MIRROR_MAX_KEYS];
     tensor *shadows[MIRROR_MAX_KEYS]; /* like the keys; made before `open` if there is `apply` */
-    volatile uint32_t *alarm;         /* likewise; for mirror_refuse */
+    volatile uint32_t *alarm;         /* [reason_count], for mirror_refuse; made before `open` */
 
     /* The frame's own. */
     uint32_t warned; /* a bit for each reason */
@@ -87,13 +88,19 @@ typedef enum write_moment {
     WRITE_ENDS
 } write_moment;
 
-typedef enum writer_kind { WRITER_PASS, WRITER_COPY, WRITER_MIRROR } writer_kind;
+typedef enum writer_kind { WRITER_PASS, WRITER_SHADER, WRITER_COPY, WRITER_MIRROR } writer_kind;
 
 typedef struct write_list {
     tensor *const *items;
     size_t count;
     writer_kind writer;
 } write_list;
+
+static inline write_list writes_of_pass(const pass_desc *desc) {
+    write_list writes = {desc->writes, desc->write_count,
+                         desc->is_shader ? WRITER_SHADER : WRITER_PASS};
+    return writes;
+}
 
 /* At each moment but the first it may emit launches. */
 typedef heddle_status (*write_guard)(void *state, write_moment moment, const write_list *writes);

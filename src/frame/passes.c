@@ -260,7 +260,7 @@ heddle_status frame_step(frame *owner, const tensor_list *wanted, device_stream 
 heddle_status frame_run_pass(frame *owner, const pass_desc *desc, device_stream stream) {
     frame_begin(owner, desc->name);
     mark_needed(desc->writes, desc->write_count);
-    const write_list writes = {desc->writes, desc->write_count, WRITER_PASS};
+    const write_list writes = writes_of_pass(desc);
     heddle_status status = frame_guard_writes(owner, WRITE_FOLLOWS_USER, &writes);
     TRY(frame_end(owner, status == HEDDLE_OK ? plan_pass(owner, desc) : status, stream));
     return tell_watcher(owner, desc->writes, desc->write_count, stream);

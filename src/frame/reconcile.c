@@ -89,8 +89,11 @@ static bool is_first_of_mirror(tensor *const *written, size_t index) {
     return true;
 }
 
+/* A mirror's write comes after the pass's other writes, so it finds the links where those put them.
+ */
 static heddle_status follow_pass(frame *owner, const pass_desc *desc) {
-    for (size_t index = 0; desc->stage != STAGE_NODES && index < desc->write_count; index++) {
+    size_t count = desc->stage == STAGE_NODES ? 0 : desc->write_count;
+    for (size_t index = 0; index < count; index++) {
         const tensor *written = desc->writes[index];
         if (written->desc.moves_links && owner->links == LINKS_PLACED) {
             owner->links = LINKS_MOVED_BY_PASS;
@@ -98,15 +101,22 @@ static heddle_status follow_pass(frame *owner, const pass_desc *desc) {
         if (!written->desc.is_users_own && !written->desc.form.is_image) {
             outdate_mirrors(owner);
         }
-        if (written->mirrored && is_first_of_mirror(desc->writes, index)) {
-            TRY(emit_apply(written->mirrored));
+    }
+    for (size_t index = 0; index < count; index++) {
+        mirror *written = desc->writes[index]->mirrored;
+        if (!written || !is_first_of_mirror(desc->writes, index)) {
+            continue;
         }
+        if (written->desc.shows_links) {
+            place_links_if(owner, LINKS_MOVED_BY_PASS);
+        }
+        TRY(emit_apply(written));
     }
     return HEDDLE_OK;
 }
 
 static heddle_status plan_guarded(frame *owner, const pass_desc *desc) {
-    const write_list writes = {desc->writes, desc->write_count, WRITER_PASS};
+    const write_list writes = writes_of_pass(desc);
     TRY(frame_guard_writes(owner, WRITE_BEGINS, &writes));
     TRY(desc->plan(desc->state, owner));
     return frame_guard_writes(owner, WRITE_ENDS, &writes);

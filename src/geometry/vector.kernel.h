@@ -115,6 +115,15 @@ KERNEL_FUNCTION bool is_bounded(vector3 a) {
     return sum(absolute(a)) < HUGE_LENGTH;
 }
 
+/* One NaN is as good as another. */
+KERNEL_FUNCTION bool is_same_number(float first, float second) {
+    return first == second || (isnan(first) && isnan(second));
+}
+
+KERNEL_FUNCTION bool is_same_vector(vector3 a, vector3 b) {
+    return is_same_number(a.x, b.x) && is_same_number(a.y, b.y) && is_same_number(a.z, b.z);
+}
+
 KERNEL_FUNCTION float dot(vector3 a, vector3 b) {
     return kernel_multiply_add(a.z, b.z, kernel_multiply_add(a.y, b.y, kernel_multiply(a.x, b.x)));
 }

@@ -80,7 +80,7 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     live_snapshot held = {snapshot_stamp(saved), saved, snapshot_holds};
     TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
     TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
-    return move_again(runtime, held.stamp.edits, stream);
+    return move_again(runtime, held.stamp.edits, mask, stream);
 }
 
 heddle_status heddle_snapshot_restore(heddle_runtime *runtime, const heddle_snapshot *snapshot,

@@ -91,8 +91,7 @@ static heddle_status create_pass(heddle_runtime *runtime, const heddle_pass_desc
     desc.constants = &constants;
     heddle_pass made = {runtime, NULL};
     TRY(user_pass_open(&runtime->passes, &desc, &made.open));
-    const pass_desc *opened = user_pass_describe(made.open);
-    const write_list writes = {opened->writes, opened->write_count, WRITER_PASS};
+    const write_list writes = writes_of_pass(user_pass_describe(made.open));
     heddle_status status = frame_guard_writes(runtime->frame, WRITE_EXPECTED, &writes);
     if (status != HEDDLE_OK) {
         user_pass_close(made.open);

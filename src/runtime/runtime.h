@@ -107,7 +107,8 @@ void declare_entities(heddle_runtime *runtime);
 MUST_CHECK heddle_status set_transform(heddle_runtime *runtime, const char *prim_path,
                                        const char *name, const heddle_value *value);
 /* After a snapshot has put back the transform tensors as they were after that many edits. */
-MUST_CHECK heddle_status move_again(heddle_runtime *runtime, uint64_t edits, device_stream stream);
+MUST_CHECK heddle_status move_again(heddle_runtime *runtime, uint64_t edits, const uint8_t *mask,
+                                    device_stream stream);
 
 /* ---- rebuilding.c ---- */
 

@@ -14,15 +14,9 @@ typedef struct move {
     const live_scene *live;
     const usd_prim *prim; /* of the model's stage */
     device_stream stream;
-    bool is_checked; /* the first round only looks for what cannot move */
+    bool is_checked;     /* the first round only looks for what cannot move */
+    const uint8_t *mask; /* the environments that forget writes to the entity, or NULL for all */
 } move;
-
-static bool is_within(const usd_prim *prim, const usd_prim *ancestor) {
-    while (prim && prim != ancestor) {
-        prim = usd_prim_parent(prim);
-    }
-    return prim != NULL;
-}
 
 static heddle_status is_displaced(const move *work, const usd_prim *prim, const usd_prim *base,
                                   bool *differs) {
@@ -47,7 +41,7 @@ static heddle_status check_colliders(const move *work) {
         const usd_prim *body =
             next->body == SCENE_NONE ? NULL : model->bodies.items[next->body].prim;
         bool differs = false;
-        if (is_within(next->prim, work->prim) && !is_within(body, work->prim)) {
+        if (usd_prim_is_within(next->prim, work->prim) && !usd_prim_is_within(body, work->prim)) {
             TRY(is_displaced(work, next->prim, body, &differs));
         }
         if (differs) {
@@ -72,7 +66,7 @@ static heddle_status check_body(const move *work, const scene_body *body) {
     const scene_physics *model = &work->runtime->model->physics;
     const scene_body *root = &model->bodies.items[model->trees.items[body->tree].first_body];
     const char *path = usd_prim_path(body->prim);
-    if (!is_within(root->prim, work->prim)) {
+    if (!usd_prim_is_within(root->prim, work->prim)) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "joints place the body %s; move its root %s, or write its joints' positions",
                     path, usd_prim_path(root->prim));
@@ -133,7 +127,7 @@ static heddle_status move_bodies(const move *work) {
     const scene_physics *model = &work->runtime->model->physics;
     for (size_t index = 0; index < model->bodies.count; index++) {
         const scene_body *body = &model->bodies.items[index];
-        if (!is_within(body->prim, work->prim)) {
+        if (!usd_prim_is_within(body->prim, work->prim)) {
             continue;
         }
         if (!work->is_checked) {
@@ -171,7 +165,7 @@ static heddle_status find_offset(const move *work, const scene_item *item, matri
     while (animated && !usd_transform_is_animated(animated)) {
         animated = usd_prim_parent(animated);
     }
-    if (item->holder != item->prim || is_within(animated, work->prim)) {
+    if (item->holder != item->prim || usd_prim_is_within(animated, work->prim)) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
                     "%s is animated, at or beneath this prim; move a prim beneath that, or "
                     "write " CLOCK_TENSOR,
@@ -209,8 +203,8 @@ static heddle_status aim_light(const move *work, scene_light *light, const matri
 static heddle_status move_item(const move *work, scene_list list, size_t row) {
     heddle_runtime *runtime = work->runtime;
     scene_item item = scene_item_at(runtime->model, list, row);
-    if (!is_within(item.holder, work->prim)) {
-        return item.holder != item.prim && is_within(item.prim, work->prim)
+    if (!usd_prim_is_within(item.holder, work->prim)) {
+        return item.holder != item.prim && usd_prim_is_within(item.prim, work->prim)
                    ? FAIL(HEDDLE_ERROR_UNSUPPORTED,
                           "%s is a prototype of %s, and its copies stay as they are; move the "
                           "instancer, or write instance.transform",
@@ -219,7 +213,7 @@ static heddle_status move_item(const move *work, scene_list list, size_t row) {
     }
     uint32_t body = item.mount->body;
     if (body != SCENE_NONE &&
-        is_within(runtime->model->physics.bodies.items[body].prim, work->prim)) {
+        usd_prim_is_within(runtime->model->physics.bodies.items[body].prim, work->prim)) {
         return HEDDLE_OK; /* it rides along */
     }
     matrix4 transform, offset;
@@ -246,9 +240,9 @@ static heddle_status move_items(const move *work) {
             TRY(move_item(work, list, row));
         }
     }
-    return work->is_checked
-               ? entities_follow_model(work->runtime->entities, work->prim, work->stream)
-               : HEDDLE_OK;
+    return work->is_checked ? entities_follow_model(work->runtime->entities, work->prim, work->mask,
+                                                    work->stream)
+                            : HEDDLE_OK;
 }
 
 static heddle_status move_all(void *context) {
@@ -282,14 +276,15 @@ heddle_status set_transform(heddle_runtime *runtime, const char *prim_path, cons
     }
     live_scene *live = runtime->nodes.shared.live;
     move work = {runtime, live, usd_stage_prim(runtime->stage, prim_path), runtime->desc.stream,
-                 false};
+                 false,   NULL};
     TRY(stream_enter(runtime, NULL, &work.stream));
     TRY(live_scene_set_transform(live, work.prim, name, value, move_all, &work));
     return stream_leave(runtime, work.stream);
 }
 
-heddle_status move_again(heddle_runtime *runtime, uint64_t edits, device_stream stream) {
-    move work = {runtime, runtime->nodes.shared.live, NULL, stream, true};
+heddle_status move_again(heddle_runtime *runtime, uint64_t edits, const uint8_t *mask,
+                         device_stream stream) {
+    move work = {runtime, runtime->nodes.shared.live, NULL, stream, true, mask};
     size_t position = 0;
     while ((work.prim = live_scene_next_moved(work.live, edits, &position))) {
         TRY(move_items(&work));

@@ -46,6 +46,13 @@ const usd_prim *usd_prim_parent(const usd_prim *prim) {
     return prim->parent;
 }
 
+bool usd_prim_is_within(const usd_prim *prim, const usd_prim *ancestor) {
+    while (prim && prim != ancestor) {
+        prim = usd_prim_parent(prim);
+    }
+    return prim != NULL;
+}
+
 size_t usd_prim_child_count(const usd_prim *prim) {
     return prim_original(prim)->children.count;
 }

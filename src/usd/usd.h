@@ -134,6 +134,8 @@ const usd_variant_set *usd_prim_variant_set(const usd_prim *prim, size_t index);
 
 const usd_stage *usd_prim_stage(const usd_prim *prim);
 const usd_prim *usd_prim_parent(const usd_prim *prim); /* NULL for the pseudo-root */
+/* Whether it is the ancestor, or beneath it. False if it is NULL. */
+bool usd_prim_is_within(const usd_prim *prim, const usd_prim *ancestor);
 size_t usd_prim_child_count(const usd_prim *prim);
 const usd_prim *usd_prim_child(const usd_prim *prim, size_t index);
 

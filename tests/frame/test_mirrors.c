@@ -121,7 +121,8 @@ static int set_up(void **state) {
                               .pack = pack_copy,
                               .apply = apply_copy,
                               .state = test,
-                              .reasons = reasons});
+                              .reasons = reasons,
+                              .reason_count = COUNT_OF(reasons)});
     test->key = test->shown->keys[0];
     frame_set_placer(owner, place, test);
     engine_kernel wanted = {"gather", gather, "frame/gather.kernel.c", frame_embedded_files, NULL};

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import heddle
-from support.scenes import DISTANCE, node_scene
+from support.scenes import DISTANCE, node_scene, write_scene
 
 SCALE = """
 cbuffer Task { float gain; };
@@ -192,3 +192,19 @@ def test_pytorch_needs_no_call_to_be_ordered_with_a_shader(camera_scene, gpu, de
             torch.cuda._sleep(2_000_000 * (delayed == "consumer"))
             seen.append(out.clone())
         assert [value.unique().item() for value in seen] == [n * (n + 1) for n in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("statement", "verb"), [("o[id.x + 4] = i[0];", "writes"), ("o[0] = i[id.x + 4];", "reads")]
+)
+def test_check_bounds_names_the_line_of_a_stray_access(tmp_path, statement, verb):
+    source = f"""RWStructuredBuffer<float> o; StructuredBuffer<float> i;
+    [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {{
+        {statement}
+    }}"""
+    sim = heddle.Runtime(write_scene(tmp_path, ""), device="cpu", check_bounds=True)
+    bindings = {name: sim.buffer(name, 4) for name in "oi"}
+    task = sim.add_pass(source=source, language="hlsl", bindings=bindings, groups=1)
+    with pytest.raises(heddle.Error, match=f"<source>:3: .* {verb} 4 bytes .* at index 4 of 4"):
+        task.run()
+        sim.sync()

@@ -238,6 +238,18 @@ def test_what_cannot_change_is_put_back_with_a_warning(make, key):
         assert records(sim, key).tobytes() == expected.tobytes()
 
 
+def test_each_kind_of_fault_in_one_write_gives_a_warning(make, key):
+    sim = make(strict=False)
+    values = records(sim, key)
+    values["mode"][0, 1], values["compliance"][0, 1], values["enabled"][2, 0] = 9, -1, 0
+    store(sim, key, values)
+    sim.sync()
+    disabling, mode, gain = sim.diagnostics()
+    assert "/AJoint in environment 2" in disabling and "can be disabled" in disabling
+    assert "/BJoint in environment 0" in mode and "driveMode" in mode
+    assert "/BJoint in environment 0" in gain and "compliance" in gain
+
+
 @pytest.fixture
 def sprung(world):
     """A hinge whose load is GRAVITY / 2 when it is level, and a slider that bears 2 kg."""

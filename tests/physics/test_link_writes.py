@@ -42,6 +42,10 @@ __global__ void main(float4 *positions, float4 *orientations, float4 *linear_vel
                                                                           : rows[row][i];
     }
 }"""
+STORE_POSITION = """
+RWStructuredBuffer<float4> positions;
+cbuffer Row { float4 position; uint slot; };
+[numthreads(1, 1, 1)] void main() { positions[slot] = position; }"""
 
 
 @pytest.fixture
@@ -270,12 +274,22 @@ def test_poses_cure_an_environment_that_has_diverged(make):
     assert len(sim.diagnostics()) == 1
 
 
+def store_position(sim, path, env, position):
+    """From a shader."""
+    with sim.add_pass(
+        source=STORE_POSITION,
+        language="hlsl",
+        bindings={"positions": "rigid.positions"},
+        constants={"position": position, "slot": sim.tensor("rigid.positions").slot(path, env)},
+    ) as task:
+        task.run()
+
+
 def test_an_inverse_mass_becomes_the_mass(make):
     sim = make()
-    storer, cart, rows = Storer(sim), link(sim, "Cart"), rows_of(sim)
+    cart = link(sim, "Cart")
     for inverse in (0.125, 1):  # once it has been set in this way, 1 is meant too
-        rows[1, cart, 0] = [0.5, 0, 1, inverse]
-        storer.run(rows, np.s_[1, cart, 0])
+        store_position(sim, "/Cart", 1, [0.5, 0, 1, inverse])
         assert get(sim, "rigid.masses")[:, cart].tolist() == [2, 1 / inverse, 2]
     change(sim, "rigid.positions", np.s_[2, cart, 3], 0.25)
     change(sim, "rigid.positions", np.s_[0, cart], [0.1, 0, 1, 0.1])  # moved, so w is padding
@@ -287,17 +301,45 @@ def test_an_inverse_mass_becomes_the_mass(make):
 
 
 @pytest.mark.parametrize(("inverse", "mass"), [(0, 2), (1, 2), (-2, 2), (np.nan, 2), (0.5, 3)])
-def test_a_careless_or_stale_inverse_mass_is_refused(make, inverse, mass):
+def test_a_shaders_careless_or_stale_inverse_mass_is_refused(make, inverse, mass):
     sim = make(strict=False)
-    cart, rows = link(sim, "Cart"), rows_of(sim)
+    cart = link(sim, "Cart")
     change(sim, "rigid.masses", np.s_[:, cart], mass)
-    rows[:, cart, 0] = [0.5, 0, 1, inverse]
-    Storer(sim).run(rows, np.s_[:, cart, 0])
+    store_position(sim, "/Cart", 1, [0.5, 0, 1, inverse])
     sim.sync()
     assert (get(sim, "rigid.masses")[:, cart] == mass).all()
-    np.testing.assert_allclose(get(sim, "dof.positions")[:, dof(sim, "Rail")], 0.5, atol=1e-6)
+    np.testing.assert_allclose(get(sim, "dof.positions")[1, dof(sim, "Rail")], 0.5, atol=1e-6)
     (warning,) = sim.diagnostics()
     assert "/Cart: the inverse mass" in warning and "write rigid.masses" in warning
+
+
+def test_outside_shaders_w_may_be_padding_or_a_copy(make):
+    sim = make()
+    storer, base, start = Storer(sim), link(sim, "Base"), rows_of(sim)
+    rows = start.copy()
+    rows[:, base, 0] = [[3, 0, 1, 0], [3, 0, 2, 0], start[0, link(sim, "Pole"), 0]]
+    storer.run(rows, np.s_[:, base, 0])
+    assert get(sim, "rigid.masses")[:, base].tolist() == [4, 4, 4]
+    assert (get(sim, "rigid.positions")[:, base, :3] == rows[:, base, 0, :3]).all()
+
+    sim.reset()
+    change(sim, "rigid.masses", np.s_[:, base], 5)
+    sim.tensor("rigid.positions").write(np.ascontiguousarray(start[:, :, 0]))
+    storer.run(start, np.s_[:, :, 0])
+    sim.sync()
+    assert get(sim, "rigid.masses")[:, base].tolist() == [5, 5, 5]
+
+
+def test_a_restored_environment_forgets_that_a_mass_was_set_through_w(make):
+    sim = make(strict=False)
+    cart = link(sim, "Cart")
+    store_position(sim, "/Cart", 0, [0, 0, 1, 0.25])
+    with sim.snapshot() as saved:
+        store_position(sim, "/Cart", 1, [0, 0, 1, 0.25])
+        sim.restore(saved)
+    for env in (0, 1):
+        store_position(sim, "/Cart", env, [0, 0, 1, 1])
+    assert get(sim, "rigid.masses")[:, cart].tolist() == [1, 2, 2]
 
 
 def test_a_pass_shifts_a_kinematic_body_by_its_target(make):

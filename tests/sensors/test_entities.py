@@ -221,6 +221,17 @@ def test_snapshots_hold_what_was_written(still):
     assert not differing(moved, bits(still))
 
 
+def test_a_restore_after_a_set_keeps_writes_outside_its_mask(still):
+    with still.snapshot() as saved:
+        still.set(GROUP + ".xformOp:translate", (0, 0.2, 0))
+        put(still, 0, np.s_[:], GROUP, (0, 1, 2))
+        moved = drawn(still, 1, CUBE)
+        still.restore(saved, np.array([True, False, False]))
+    close(shown(still, 0, GROUP)[:3, 3], (0, 0.2, 0))
+    close(shown(still, 1, GROUP)[:3, 3], (0, 1, 2))
+    close(drawn(still, 1, CUBE), moved)
+
+
 def test_they_agree_with_the_other_ways_to_move_a_prim(still):
     before = shown(still, 0, CUBE)
     put(still, 0, 1, CUBE, before[:3, 3] + (0, 0, 1))
@@ -261,6 +272,12 @@ def test_a_scene_that_renders_nothing_has_them(device, tmp_path):
     put(sim, 0, 1, GROUP, (0, 0.2, 0))
     sim.step()
     close(shown(sim, 1, CUBE), matrix((1, 0, 0), (0, 0, 0, 1)) @ shown(sim, 0, CUBE))
+
+
+def test_a_scene_with_no_body_says_why_it_has_no_collider_keys(device, tmp_path):
+    path = write_world(tmp_path, prim("Cube", "Wall", ["PhysicsCollisionAPI"]))
+    with pytest.raises(heddle.Error, match="until a prim has PhysicsRigidBodyAPI"):
+        heddle.Runtime(path, device=device).tensor("collider.geometry")
 
 
 def test_a_camera_that_starts_to_render_later_shows_earlier_writes(device, tmp_path):

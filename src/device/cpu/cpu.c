@@ -77,8 +77,8 @@ static void cpu_release(device *target, void *address, size_t bytes) {
     }
 }
 
-static heddle_status cpu_allocate_flag(device *target, volatile uint32_t **flag) {
-    *flag = ARENA_NEW(&((cpu_device *)target)->memory, uint32_t, 1);
+static heddle_status cpu_allocate_flags(device *target, uint32_t count, volatile uint32_t **flags) {
+    *flags = ARENA_NEW(&((cpu_device *)target)->memory, uint32_t, count);
     return HEDDLE_OK;
 }
 
@@ -136,7 +136,7 @@ static const device_backend cpu_backend = {
     .allocate = cpu_allocate,
     .release = cpu_release,
     .available_bytes = cpu_available_bytes,
-    .allocate_flag = cpu_allocate_flag,
+    .allocate_flags = cpu_allocate_flags,
     .allocate_staging = cpu_allocate,
     .release_staging = cpu_release,
     .copy = cpu_copy,

@@ -68,9 +68,9 @@ static size_t available_bytes(device *target) {
     return available;
 }
 
-static heddle_status allocate_flag(device *target, volatile uint32_t **flag) {
+static heddle_status allocate_flags(device *target, uint32_t count, volatile uint32_t **flags) {
     cuda_device *gpu = (cuda_device *)target;
-    if (!gpu->flags || gpu->flags->used == FLAGS_PER_PAGE) {
+    if (!gpu->flags || gpu->flags->used + count > FLAGS_PER_PAGE) {
         struct flag_page *page = NULL;
         cuda_enter(target);
         cuda_result result =
@@ -79,7 +79,8 @@ static heddle_status allocate_flag(device *target, volatile uint32_t **flag) {
         *page = (struct flag_page){.older = gpu->flags};
         gpu->flags = page;
     }
-    *flag = &gpu->flags->flags[gpu->flags->used++];
+    *flags = &gpu->flags->flags[gpu->flags->used];
+    gpu->flags->used += count;
     return HEDDLE_OK;
 }
 
@@ -116,7 +117,7 @@ void cuda_add_memory_operations(device_backend *backend) {
     backend->allocate = allocate;
     backend->release = release;
     backend->available_bytes = available_bytes;
-    backend->allocate_flag = allocate_flag;
+    backend->allocate_flags = allocate_flags;
     backend->allocate_staging = allocate_staging;
     backend->release_staging = release_staging;
     backend->copy = copy;

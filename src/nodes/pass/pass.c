@@ -85,6 +85,7 @@ heddle_status user_pass_open(pass_set *set, const heddle_pass_desc *desc, user_p
         return status;
     }
     self->desc.name = self->name;
+    self->desc.is_shader = self->takes != NULL;
     if (desc->stage != HEDDLE_PASS_BY_HAND) {
         self->scheduled = frame_add_pass(set->owner, &self->desc);
     }

@@ -44,21 +44,15 @@ static heddle_status load_kernels(const physics *world, edits *self) {
     return HEDDLE_OK;
 }
 
-/* One tensor holds all four arrays, so that a failure leaves nothing behind. */
+/* Snapshots hold it, since what a write does depends on those before it. */
 static heddle_status allocate_copies(const physics *world, edit_parameters *parameters) {
-    size_t envs = (size_t)frame_describe(world->owner)->envs;
-    size_t links = world->counts.links;
-    size_t rows = links * LINK_ROWS;
-    size_t bytes = 2 * rows * sizeof(padded_vector) + links * sizeof(uint32_t) +
-                   sizeof(float[2]) * world->counts.dofs;
     tensor_desc desc = {.name = "the copy of rigid.* that shows what was written",
-                        .form = {.element = {kDLUInt, 8, 1}, .rank = 1, .shape = {(int64_t)bytes}}};
+                        .form = mirror_layout(kDLUInt, copied_vectors(&world->counts), 4),
+                        .is_saved = true,
+                        .starts_as_zeros = true};
     tensor *copies;
     TRY(frame_add_allocated(world->owner, &desc, &copies));
-    parameters->seen = tensor_address(copies);
-    parameters->wishes = parameters->seen + envs * rows;
-    parameters->flags = (uint32_t *)(parameters->wishes + envs * rows);
-    parameters->seen_dofs = (float *)(parameters->flags + envs * links);
+    parameters->copies = tensor_address(copies);
     return HEDDLE_OK;
 }
 
@@ -82,17 +76,18 @@ static heddle_status start(physics *world) {
     return HEDDLE_OK;
 }
 
-/* A capture allows no new memory. What it records then serves for roots alone. */
+/* A capture allows no new memory. What it records then serves for roots, as most writes are. */
 static heddle_status expect_writes(physics *world, const write_list *writes) {
     if (writes->writer != WRITER_COPY || !frame_is_captured(world->owner)) {
         return start(world);
     }
-    return world->edits || !world->counts.dofs
-               ? HEDDLE_OK
-               : diagnostics_warn(frame_describe(world->owner)->report,
-                                  "%s: writes to jointed links have no effect in this CUDA graph; "
-                                  "write or view the tensor once before capturing",
-                                  writes->items[0]->desc.name);
+    if (!world->edits && world->counts.dofs) {
+        diagnostics_log(frame_describe(world->owner)->report, HEDDLE_LOG_INFO,
+                        "%s: this CUDA graph writes roots alone; to move jointed links, write or "
+                        "view the tensor once before capturing",
+                        writes->items[0]->desc.name);
+    }
+    return HEDDLE_OK;
 }
 
 /* ---- Launching ---- */
@@ -176,11 +171,13 @@ heddle_status edits_note(const physics *world, device_stream stream) {
 /* ---- Passes, copies and mirrors ---- */
 
 static heddle_status guard_writes(void *state, write_moment moment, const write_list *writes) {
-    static const weighing weighs[] = {[WRITER_PASS] = WEIGHS_ALL,
+    static const weighing weighs[] = {[WRITER_SHADER] = WEIGHS_ALL,
+                                      [WRITER_PASS] = WEIGHS_UNMOVED,
                                       [WRITER_COPY] = WEIGHS_UNMOVED,
                                       [WRITER_MIRROR] = WEIGHS_NOTHING};
     physics *world = state;
     bool is_by_mirror = writes->writer == WRITER_MIRROR;
+    bool is_by_pass = writes->writer == WRITER_PASS || writes->writer == WRITER_SHADER;
     bool moves_links = is_by_mirror, has_rows = false, has_velocities = false;
     for (size_t index = 0; index < writes->count; index++) {
         const tensor *written = writes->items[index];
@@ -196,7 +193,7 @@ static heddle_status guard_writes(void *state, write_moment moment, const write_
         edits_emit_taking(moves_links ? world : NULL);
     } else if (has_rows && world->edits) {
         emit(world, (edit_launch){moment == WRITE_BEGINS ? REMEMBER : ADOPT, weighs[writes->writer],
-                                  has_velocities && writes->writer == WRITER_PASS});
+                                  has_velocities && is_by_pass});
     }
     return HEDDLE_OK;
 }

@@ -41,8 +41,10 @@ KERNEL_FUNCTION void adopt_mass(const edited_env *at, uint32_t link) {
         return;
     }
     at->own.positions[link].w = 1 / mass;
-    /* Outside passes, people fill in w without a thought, and that does no harm. */
-    if (given->weighs == WEIGHS_ALL || (inverse != 0 && inverse != 1)) {
+    /* Outside shaders, people fill in w without a thought, or store rows that they kept from the
+     * start, and that does no harm. */
+    bool is_authored = fabsf(inverse * given->authored_masses[link] - 1) < 1e-5F;
+    if (given->weighs == WEIGHS_ALL || (inverse != 0 && inverse != 1 && !is_authored)) {
         *given->unweighed_link = link + 1;
     }
 }

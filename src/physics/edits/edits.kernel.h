@@ -26,16 +26,16 @@ typedef struct edit_parameters {
     uint32_t marks_velocities;
     uint32_t padding;
 
-    padded_vector *seen; /* [env, link, LINK_ROWS] before the write */
-    /* The same shape: rows as they were written, until something else moves the link. So a pose
-     * that arrives in two writes is projected as a whole. */
-    padded_vector *wishes;
-    uint32_t *flags;              /* [env, link] which rows have a wish, and IS_WEIGHED */
-    float *seen_dofs;             /* [env, dof, 2] position and velocity */
+    padded_vector *copies;        /* [env, copied_vectors]: the arrays of an edited_env, in turn */
     const float *authored_masses; /* [link] */
     /* Each a link plus 1, or 0. */
     volatile uint32_t *unsound_link, *unweighed_link;
 } edit_parameters;
+
+KERNEL_FUNCTION uint64_t copied_vectors(const model_counts *counts) {
+    uint64_t links = counts->links;
+    return 2 * links * LINK_ROWS + (links + 2 * (uint64_t)counts->dofs + 3) / 4;
+}
 
 /* Before a write. An item is one link of one environment. */
 KERNEL_DECLARE(remember_links);

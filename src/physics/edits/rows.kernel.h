@@ -8,19 +8,21 @@
 typedef struct edited_env {
     const edit_parameters *given;
     physics_state own;
-    padded_vector *seen, *wishes;
-    uint32_t *flags;
-    float *seen_dofs;
+    padded_vector *seen; /* [link, LINK_ROWS] before the write */
+    /* The same shape: rows as they were written, until something else moves the link. So a pose
+     * that arrives in two writes is projected as a whole. */
+    padded_vector *wishes;
+    uint32_t *flags;  /* [link] which rows have a wish, and IS_WEIGHED */
+    float *seen_dofs; /* [dof, 2] position and velocity */
 } edited_env;
 
 KERNEL_FUNCTION edited_env edited_env_at(const edit_parameters *given, uint64_t env) {
-    uint64_t first = env * given->counts.links;
-    edited_env made = {given,
-                       state_of_env(&given->state, &given->counts, env),
-                       given->seen + first * LINK_ROWS,
-                       given->wishes + first * LINK_ROWS,
-                       given->flags + first,
-                       given->seen_dofs + env * given->counts.dofs * 2};
+    uint64_t rows = (uint64_t)given->counts.links * LINK_ROWS;
+    padded_vector *seen = given->copies + env * copied_vectors(&given->counts);
+    uint32_t *flags = (uint32_t *)(seen + 2 * rows);
+    edited_env made = {given, state_of_env(&given->state, &given->counts, env),
+                       seen,  seen + rows,
+                       flags, (float *)(flags + given->counts.links)};
     return made;
 }
 
@@ -48,16 +50,10 @@ KERNEL_FUNCTION void store_row(const edited_env *at, uint32_t link, uint32_t row
         .xyz = value.xyz;
 }
 
-/* One NaN is as good as another. */
-KERNEL_FUNCTION bool is_same_number(float first, float second) {
-    return first == second || (isnan(first) && isnan(second));
-}
-
 KERNEL_FUNCTION bool is_row_changed(const edited_env *at, uint32_t link, uint32_t row) {
     padded_vector now = load_row(at, link, row);
     padded_vector before = at->seen[link * LINK_ROWS + row];
-    return !is_same_number(now.xyz.x, before.xyz.x) || !is_same_number(now.xyz.y, before.xyz.y) ||
-           !is_same_number(now.xyz.z, before.xyz.z) ||
+    return !is_same_vector(now.xyz, before.xyz) ||
            (row == ROW_ORIENTATION && !is_same_number(now.w, before.w));
 }
 

@@ -98,11 +98,13 @@ void add_joint_key(physics *world, const joint_key_desc *desc) {
         .writable = desc->code->apply != NULL,
         .labels = desc->labels,
         .structure = desc->structure};
-    frame_add_mirror(world->owner, &(mirror_desc){.keys = {key},
-                                                  .open = open_key,
-                                                  .pack = pack_key,
-                                                  .apply = desc->code->apply ? apply_key : NULL,
-                                                  .state = own,
-                                                  .reasons = reasons,
-                                                  .shows_links = desc->shows_links});
+    frame_add_mirror(world->owner,
+                     &(mirror_desc){.keys = {key},
+                                    .open = open_key,
+                                    .pack = pack_key,
+                                    .apply = desc->code->apply ? apply_key : NULL,
+                                    .state = own,
+                                    .reasons = reasons,
+                                    .reason_count = desc->code->apply ? REFUSED_COUNT : 0,
+                                    .shows_links = desc->shows_links});
 }

@@ -55,18 +55,11 @@ static const physics_prim *placer_of(const physics_prim *at) {
     return at->resets_transform ? NULL : at->parent;
 }
 
-static bool is_beneath(const usd_prim *prim, const physics_prim *above) {
-    while (prim && prim != above->prim) {
-        prim = usd_prim_parent(prim);
-    }
-    return prim != NULL;
-}
-
 /* From `at` upwards. `carrier` is the body through which the solid can be moved, or NULL. */
 static void mark_holders(scene *model, const physics_prim *at, const usd_prim *carrier) {
     bool stays = true;
     for (; at; at = placer_of(at)) {
-        stays = stays && at->owner != at && !is_beneath(carrier, at);
+        stays = stays && at->owner != at && !usd_prim_is_within(carrier, at->prim);
         if (at->entity != SCENE_NONE) {
             model->entities.items[at->entity].holds_solid = true;
             model->entities.items[at->entity].holds_fixture |= stays;

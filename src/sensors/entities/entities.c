@@ -128,7 +128,8 @@ heddle_status entities_attach(entities *self, sensors *drawing) {
                          : HEDDLE_OK;
 }
 
-heddle_status entities_follow_model(entities *self, const usd_prim *prim, device_stream stream) {
+heddle_status entities_follow_model(entities *self, const usd_prim *prim, const uint8_t *mask,
+                                    device_stream stream) {
     for (uint32_t index = 0; self && self->is_open && index < self->constants.entity_count;
          index++) {
         const scene_entity *entity = &self->source.model->entities.items[index];
@@ -142,6 +143,7 @@ heddle_status entities_follow_model(entities *self, const usd_prim *prim, device
                         COPY_TO_DEVICE, stream));
         entity_parameters parameters = parameters_of(self);
         parameters.forgotten = index;
+        parameters.forgets = mask;
         TRY(run(self, RUN_forget_entity, parameters, stream));
         return run(self, RUN_draw_entities, standing_of(self, true), stream);
     }
@@ -238,6 +240,7 @@ entities *entities_declare(frame *owner, const scene *model, placement_source lo
                         .apply = apply,
                         .state = self,
                         .reasons = reasons,
+                        .reason_count = COUNT_OF(reasons),
                         .shows_links = model->physics.bodies.count > 0,
                         .moves_links = model->physics.bodies.count > 0};
     for (int key = 0; key < ENTITY_KEYS; key++) {

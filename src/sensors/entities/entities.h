@@ -21,9 +21,10 @@ entities *entities_declare(frame *owner, const scene *model, placement_source lo
 /* Once the sensors exist: from then on they draw the entities where they have been put. */
 MUST_CHECK heddle_status entities_attach(entities *self, struct sensors *drawing);
 
-/* After the prim's transform has been set, and the sensors have followed. Undoes writes to it. */
+/* After the prim's transform has been set, and the sensors have followed. Undoes writes to it,
+ * in the environments of `mask`, which is on the device, or NULL for all. */
 MUST_CHECK heddle_status entities_follow_model(entities *self, const usd_prim *prim,
-                                               device_stream stream);
+                                               const uint8_t *mask, device_stream stream);
 
 /* After the launch that carries the riders. */
 MUST_CHECK heddle_status entities_emit_riders(const entities *self);

@@ -80,10 +80,12 @@ KERNEL_FUNCTION void commit_item(const entity_parameters *given, uint64_t item) 
     uint64_t env = item / given->entity_count;
     uint32_t body = given->entities[item - env * given->entity_count].body;
     adjustment proposal = given->proposals[item];
-    if (proposal.is_set & PROPOSES_BODY_POSE) {
-        uint64_t row = env * given->body_count + body;
+    uint64_t row = env * given->body_count + body;
+    if (proposal.is_set & PROPOSES_BODY_TURN) {
         const body_row turn = {proposal.written.imaginary, proposal.written.real};
         given->orientations[row] = turn;
+    }
+    if (proposal.is_set & PROPOSES_BODY_POSE) {
         given->centers[row].xyz =
             pose_apply(pose_of(proposal.shift, proposal.written), given->mass_frames[row].position);
     }
@@ -99,6 +101,7 @@ KERNEL(commit_entities, entity_parameters, commit_item)
 /* The host has placed `forgotten` and all beneath it, knowing of no adjustment. */
 KERNEL_FUNCTION void forget_item(const entity_parameters *given, uint64_t item) {
     const entity_env at = entity_env_at(given, item / given->entity_count);
+    uint32_t forgotten = !given->forgets || given->forgets[at.env] ? given->forgotten : MOTION_NONE;
     bool is_beneath = false;
     bool is_adjusted = false;
     KERNEL_ROLLED
@@ -106,10 +109,10 @@ KERNEL_FUNCTION void forget_item(const entity_parameters *given, uint64_t item) 
          next = placer_of(&given->entities[next])) {
         is_beneath = is_beneath || next == given->forgotten;
         is_adjusted =
-            is_adjusted || (next != given->forgotten && given->adjustments[at.first + next].is_set);
+            is_adjusted || (next != forgotten && given->adjustments[at.first + next].is_set);
     }
     given->proposals[item].is_set = is_beneath && is_adjusted ? PROPOSES_REDRAWING : 0;
-    if (item - at.first == given->forgotten) {
+    if (item - at.first == forgotten) {
         given->adjustments[item].is_set = 0;
     }
 }

@@ -40,6 +40,7 @@ typedef struct KERNEL_ALIGNED adjustment {
 #define PROPOSES_REDRAWING 1U
 #define PROPOSES_ADJUSTMENT 2U
 #define PROPOSES_BODY_POSE 4U /* which is in `shift` and `written` */
+#define PROPOSES_BODY_TURN 8U /* else its orientation keeps its bits, and so is no write */
 
 /* A rider's row is written anew for each image. One of an instancer has no fixed offset. */
 typedef enum row_motion { ROW_STANDS, ROW_RIDES, ROW_RIDES_IN_ENTITY } row_motion;
@@ -62,6 +63,7 @@ typedef struct entity_parameters {
     body_row *keys[ENTITY_KEYS], *shadows[ENTITY_KEYS]; /* [env, entity_count], like the next two */
     adjustment *adjustments, *proposals;
     volatile uint32_t *alarm;
+    const uint8_t *forgets; /* [env] where `forgotten` is forgotten, or NULL for all */
     uint32_t row_counts[RIDER_KIND_COUNT];
     uint32_t entity_count, body_count, drawn_count;
     uint32_t draws_proposed; /* and not all that are adjusted */

@@ -9,20 +9,14 @@
 #define WROTE_ORIENTATION 2U
 #define WROTE_SCALE 4U
 
-KERNEL_FUNCTION bool is_other_number(float first, float second) {
-    return first != second && !(isnan(first) && isnan(second));
-}
-
 KERNEL_FUNCTION uint32_t find_written(const entity_env *at, uint32_t entity) {
     uint32_t written = 0;
     KERNEL_UNROLLED
     for (uint32_t key = 0; key < ENTITY_KEYS; key++) {
         const body_row now = at->given->keys[key][at->first + entity];
         const body_row shown = at->given->shadows[key][at->first + entity];
-        bool differs = is_other_number(now.xyz.x, shown.xyz.x) ||
-                       is_other_number(now.xyz.y, shown.xyz.y) ||
-                       is_other_number(now.xyz.z, shown.xyz.z) ||
-                       (key == KEY_ORIENTATION && is_other_number(now.w, shown.w));
+        bool differs = !is_same_vector(now.xyz, shown.xyz) ||
+                       (key == KEY_ORIENTATION && !is_same_number(now.w, shown.w));
         written |= (uint32_t)differs << key;
     }
     return written;
@@ -166,7 +160,10 @@ KERNEL_FUNCTION void descend_to_body(const entity_env *at, uint32_t entity, wish
         change.scale = scale_to_reach(wanted.scale, &model->local.axes);
         down->proposal.is_set = PROPOSES_ADJUSTMENT;
     }
-    if ((wanted.written & ~WROTE_SCALE) || (is_carried && (model->flags & ENTITY_IS_CARRIED))) {
+    if ((wanted.written & WROTE_ORIENTATION) ||
+        (is_carried && (model->flags & ENTITY_IS_CARRIED))) {
+        down->proposal.is_set |= PROPOSES_BODY_POSE | PROPOSES_BODY_TURN;
+    } else if (wanted.written & WROTE_POSITION) {
         down->proposal.is_set |= PROPOSES_BODY_POSE;
     }
     down->proposal.scale = change.scale;
