@@ -127,7 +127,7 @@ IMPORTING = shader_text("o[0] = f();", "import part;")
         (shader_text("", entry="blur"), {}, r"no entry point named 'main' \(it has: blur\)"),
         ("", {}, r"no entry point named 'main' \(it has: none\)"),
         ("float4 main(): SV_Target { return 1; }", {}, "'main' returns a value"),
-        (shader_text("", "struct S { int a; void f() { a = 1; } };"), {}, r":1:.*\[mutating\]"),
+        (shader_text("", "#define F a = 1\nstruct S { int a; void f() { F; } };"), {}, "mutating"),
         (
             shader_text("o[0] = f();", 'float f() { __intrinsic_asm "not_in_cuda()"; }'),
             {},

@@ -34,6 +34,8 @@ def test_everyday_habits(sim):
         static float counter = 3;
         namespace tools { void add(inout Point p, out float w, in float x) { p += x; w = 1; } }
         struct Box { float a; int b; float twice() { return 2 * a; } };
+        class Cell { float a; float get() const { return a; } };
+        enum class Mode { Off, On };
         // unsigned int and 1h in a comment, and an "open string
     """
     tenth = float(np.float32(0.1))
@@ -53,6 +55,10 @@ def test_everyday_habits(sim):
         "precise float a = 2; Box b = (Box)0; b.a = a; r = b.twice()": 4,
         "float2 a = {1, -1}; r = dot(a > 0 && a < 2 ? 5 : 7, float2(1, 10))": 75,
         "float2x2 m = {1, 2, 3, 4}; r = m._21 * 10 + m._m01": 32,
+        "unsigned u = 5; r = (u * 2654435761) >> 24": 5 * 2654435761 % 2**32 >> 24,
+        "uint u = 5; r = (u - 3000000000) >> 24": (5 - 3000000000) % 2**32 >> 24,
+        "int64_t i = -3000000000; r = -2147483648; r += i < 0 ? r : 0": -(2**32),
+        "Cell c; c.a = 2; r = c.get() + int(Mode::On)": 3,
     }
     check(sim, before, cases)
 
@@ -73,8 +79,89 @@ def test_vectors_are_shortened(sim):
     check(sim, before, cases)
 
 
+def test_what_slang_refuses_is_mended(sim):
+    before = """static float4 v = float4(1, 2, 3, 4); static uint3 id = uint3(5, 6, 7);
+        float twice(float x) { return 2 * x; } float second() { return v.yz; }
+        const uint N = 2, M = N + 1; /* \u00e9 */ const float six = twice(M);
+        groupshared float tile[N];
+        enum Flag { A = 1, B = 2 }; enum { Seven = 7 };
+        struct Random {
+            uint state;
+            void step() { state = 3 * state + 1; }
+            uint next() { if (state) { step(); } return state++; }
+            uint peek() { return state; }
+        };
+        struct Agent { Random random; uint act() { return random.next(); } };
+        static const Random fixed = {9};"""
+    cases = {
+        "Agent a = {{1}}; r = a.act(); r += 10 * a.act() + fixed.peek()": 173,
+        "tile[1] = six; r = tile[1] + M": 9,
+        "uint i = id; float a = v * 3, b = -v.wz; r = i + a + b": 4,
+        "r = twice(v.zw) + second(); r += v.wx": 12,
+        "float list[2] = {8, 9}; r = list[id - 4]": 9,
+        "r = dot(v, v.xyz) + min(max(v, v.zyx), v.wz).y + lerp(v, v.zyx, 0.5).x": 18,
+        "float3x3 m = float4x4(v, v, 2 * v, v); r = m._m21 + mul(m, v).x": 18,
+        "r = mul(float4x4(v, v, v, 2 * v), v.xyz).w + mul(v.xyz, float4x4(v, v, v, v)).w": 52,
+        "r = float3x3(v, v.xy, 7, id.xy)._m21 * 10 + float2x2(1, v.xyz)._m10": 52,
+        "r = float3x3(v.xyz, v.zyx, 0, 0, 8)._m22": 8,
+        "bool b = false; b += 1; r = b; b -= 1; r += 2 * b": 1,
+        "uint flags = A | B; r = Seven; r += flags + (flags - 1 == Flag::B)": 11,
+        "uint u = id.x; u *= 0.5; int i = id.x; i -= v.x / 2; r = 10 * u + i": 24,
+        "int2 i = id.xy; i *= v.xy / 4; i /= 0.5; r = i.y": 6,
+        "uint u = id.z; u += 1ull << 33; r = u": 7,
+    }
+    check(sim, before, cases)
+
+
+def test_includes_are_mended_and_keep_their_lines(sim, tmp_path):
+    part = tmp_path / "part.hlsli"
+    source = shader_text("S s = {1}; s.add(); o[0] = s.a;", '#include "part.hlsli"')
+    options = {"source": source, "language": "hlsl", "include_dirs": [tmp_path]}
+    part.write_text("const float k = 2;\nstruct S { float a; void add() { a += k; } };")
+    assert run_shader(sim, **options) == [3]
+    part.write_text(part.read_text() + "\nfloat f() { return oops; }")
+    with pytest.raises(heddle.Error, match=r"below\n\S*part\.hlsli:3:20: error: [^\n]*'oops'.$"):
+        run_shader(sim, **options)
+
+
+def test_load_takes_an_offset(sim):
+    before = "Texture2DArray<float> layers; Texture2D<float> image;"
+    body = "o[0] = layers.Load(int4(1, 1, 1, 0), int2(1, -1)) + image.Load(0, int2(0, 1)) / 10;"
+    texels, output = sim.buffer("texels", (2, 2, 3)), sim.buffer("o", (1,))
+    texels.write(np.arange(12, dtype=np.float32).reshape(2, 2, 3))
+    image = heddle.PassBinding(texels, layer_count=1)
+    bindings = {"layers": texels, "image": image, "o": output}
+    sim.add_pass(shader_text(body, before), language="hlsl", bindings=bindings).run()
+    assert output.numpy()[0] == pytest.approx(8.3)
+
+
+def test_flat_bytes_take_vectors(sim):
+    raw, output = sim.buffer("raw", (32,), "uint8"), sim.buffer("o", (1,))
+    raw.write(np.arange(8, dtype=np.float32).view(np.uint8))
+    source = shader_text("o[0] = raw[1].z;", "StructuredBuffer<float4> raw;")
+    sim.add_pass(source, language="hlsl", bindings={"raw": raw, "o": output}, over=raw).run()
+    assert output.numpy()[0] == 6
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "cure"),
+    [
+        ("", "o[0] = ddx(o[1]);", "QuadReadAcrossX"),
+        ("", "o[0] = float1x2(1, 2)[0][1];", "use a vector"),
+        ("", "o[0] = any((float3)o[0] < (float2)1);", "swizzle them to one length"),
+        ("template<typename T> struct S { T a; };", "", "an overload for each type"),
+        ("struct S { int f(); }; int S::f() { return 1; }", "", "inside its struct"),
+        ("struct S { S operator+(S b) { return b; } };", "S s; s = s + s;", "outside its struct"),
+        ("", "float a[1 << 27]; a[int(o[0])] = 1; o[0] = a[int(o[1])];", "512 KiB at most"),
+    ],
+)
+def test_what_is_missing_has_a_cure(sim, before, body, cure):
+    with pytest.raises(heddle.Error, match=cure):
+        run_shader(sim, source=shader_text(body, before), language="hlsl")
+
+
 def test_a_loop_variable_may_outlive_its_loop(sim):
-    check(sim, "", {"for (int i = 0; i < 5; i++) {} r = i": 5})
+    check(sim, "const int n = 5;", {"for (int i = 0; i < n; i++) {} r = i": 5})
 
 
 @pytest.mark.parametrize(
@@ -83,7 +170,7 @@ def test_a_loop_variable_may_outlive_its_loop(sim):
         ("S s = {(float4)o[0] * v}; o[0] = s.b;", "<source>:2:.*in braces fills one member"),
         ("S list[1] = {{v}}; o[0] = list[0].b;", "<source>:2:.*in braces fills one member"),
         ("float2 list[2] = {v}; o[0] = list[1].x;", "<source>:2:.*in braces fills one member"),
-        ("float3 a = v; o[0] = a;", r"below\n<source>:2:\d+: error: .*'float', got 'vector"),
+        ("float a = v; S s = {v}; o[0] = a;", "<source>:2:.*in braces fills one member"),
     ],
 )
 def test_no_shortening_gives_another_result_than_hlsl(sim, body, message):

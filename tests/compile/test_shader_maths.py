@@ -296,7 +296,7 @@ def test_any_word_but_zero_is_true_and_stray_indices_stay_inside(device):
 
 @pytest.mark.parametrize(
     "statement",
-    ["numbers[0] = ddx(numbers[1]);", "numbers[0] = float3x3((float3)1, (float3)2, 0, 0, 1)._m00;"],
+    ["numbers[0] = ddx(numbers[1]);", "numbers[0] = float3x3((float3)1, (float3)2, 0, 1)._m00;"],
 )
 def test_what_is_missing_is_refused_with_its_line(device, statement):
     source = f"""RWStructuredBuffer<float> numbers;

@@ -26,7 +26,8 @@ static const char *whole_text(const compilation *self) {
     if (self->dialect != DIALECT_PLAIN) {
         text_append(&whole, "#include \"<heddle>/heddle_conversions.hlsli\"\n");
     }
-    text_append(&whole, "#line 1\n%s\n", shader_is_module(root->path) ? "" : root->contents.data);
+    text_append(&whole, "#line 1\n%s\n",
+                shader_is_module(root->path) ? "" : shader_file_text(root).data);
     return whole.data;
 }
 

@@ -51,7 +51,7 @@ static void *answer(shader_files *files, question asked, const char *includer, c
     const shader_file *file =
         includer ? shader_files_find(files, includer, path) : shader_files_named(files, path);
     if (!file || asked == ASK_CONTENTS) {
-        return file ? slang_blob_create(files, file->contents) : NULL;
+        return file ? slang_blob_create(files, shader_file_text(file)) : NULL;
     }
     const char *string = asked == ASK_IDENTITY ? file->identity : file->name;
     return slang_blob_create(files, (blob){string, strlen(string)});

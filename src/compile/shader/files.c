@@ -26,6 +26,10 @@ bool shader_is_module(const char *path) {
     return has_ending(path, ".slang-module");
 }
 
+blob shader_file_text(const shader_file *file) {
+    return file->mended.data ? file->mended : file->contents;
+}
+
 static const char *choose_name(shader_files *files, const char *path) {
     char *name = string_copy(files->memory, path);
     for (char *next = name; *next; next++) {
@@ -51,7 +55,8 @@ static shader_file *add_file(shader_files *files, const char *path) {
 static heddle_status take_text(shader_files *files, shader_file *file, blob contents) {
     TRY(blob_to_text(file->path, &contents));
     const char *source = with_plain_line_ends(files->memory, contents.data);
-    if (files->is_hlsl && (file == files->root || !has_ending(file->path, ".slang"))) {
+    file->is_hlsl = files->is_hlsl && (file == files->root || !has_ending(file->path, ".slang"));
+    if (file->is_hlsl) {
         source = hlsl_respell(files->memory, source);
     }
     file->contents = (blob){source, strlen(source)};

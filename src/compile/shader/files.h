@@ -10,8 +10,10 @@ typedef struct shader_file {
     const char *name;
     const char *identity; /* the same by whichever path the file is reached */
     blob contents;        /* no data if it could not be read */
+    blob mended;          /* no data unless hlsl_mend has changed the contents */
     const char *failure;  /* why not, if that says more than that it is absent */
     bool exists;
+    bool is_hlsl; /* and the user's own */
 } shader_file;
 
 /* One search. What a shader's searches find decides what it compiles to. */
@@ -36,6 +38,8 @@ typedef struct shader_files {
 } shader_files;
 
 bool shader_is_module(const char *path);
+/* What the compiler is given. */
+blob shader_file_text(const shader_file *file);
 
 /* Reads the shader itself, or with a NULL `path` takes its `source`. */
 MUST_CHECK heddle_status shader_files_start(shader_files *files, const char *path,

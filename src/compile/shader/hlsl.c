@@ -1,5 +1,7 @@
 #include "compile/shader/hlsl.h"
 
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -63,6 +65,33 @@ static size_t match(const char *start, const char *pattern) {
     return (size_t)(next - start);
 }
 
+/* Whether the text so far ends in a minus sign that has no left operand. */
+static bool ends_in_negation(const text *output) {
+    size_t length = output->length;
+    bool has_sign = false;
+    for (; length && (strchr(" \t\n", output->data[length - 1]) ||
+                      (!has_sign && output->data[length - 1] == '-'));
+         length--) {
+        has_sign |= output->data[length - 1] == '-';
+    }
+    return has_sign && !(length && strchr(WORD_CHARACTERS ")]", output->data[length - 1]));
+}
+
+/* Slang gives 2654435761 and the like 64 bits, so a hash that multiplies by it would not wrap. */
+static bool needs_unsigned_suffix(const text *output, const char *start, size_t length) {
+    enum { DECIMAL = 10 };
+    bool is_decimal = *start != '0' && strspn(start, DIGITS) == length;
+    unsigned long long value = is_decimal ? strtoull(start, NULL, DECIMAL) : 0;
+    return value > INT32_MAX && value <= UINT32_MAX && !ends_in_negation(output);
+}
+
+/* As in `float area() const {`. */
+static size_t const_method_length(const char *source) {
+    size_t length = *source == ')' ? match(source, ") const") : 0;
+    const char *next = source + length + strspn(source + length, " \t\n");
+    return length && (*next == '{' || *next == ';') ? length : 0;
+}
+
 /* Appends what stands for the start of `source`, and gives the length of that start. */
 static size_t respell_start(text *output, const char *source) {
     static const struct {
@@ -74,7 +103,11 @@ static size_t respell_start(text *output, const char *source) {
         {"unsigned int", "uint"},
         {"unsigned int2", "uint2"},
         {"unsigned int3", "uint3"},
-        {"unsigned int4", "uint4"}};
+        {"unsigned int4", "uint4"},
+        {"unsigned", "uint"},
+        {"enum class", "enum class"},
+        {"class", "struct"},
+        {"tbuffer", "cbuffer"}};
     for (size_t index = 0; index < COUNT_OF(rules); index++) {
         size_t length =
             *source == rules[index].pattern[0] ? match(source, rules[index].pattern) : 0;
@@ -87,8 +120,17 @@ static size_t respell_start(text *output, const char *source) {
         text_append(output, "typealias");
         return strlen("using");
     }
-    size_t length = token_length(source);
+    size_t length = const_method_length(source);
+    if (length) {
+        text_append(output, "%-*s", (int)length, ")");
+        return length;
+    }
+    length = token_length(source);
+    bool is_unsigned = needs_unsigned_suffix(output, source, length);
     text_append_bytes(output, source, length);
+    if (is_unsigned) {
+        text_append(output, "u");
+    }
     /* 0.1h is a half, which has 32 bits. */
     if (starts_number(source) && strchr("hH", source[length - 1])) {
         output->data[output->length - 1] = 'f';

@@ -81,9 +81,9 @@ slang_messages slang_messages_read(const shader_files *files, const char *output
         if (string_ends_with(columns[FILE_NAME], ".meta.slang")) {
             continue;
         }
-        /* The advice to write [mutating] comes before its error. */
+        /* The advice to write [mutating] comes before the error of an assignment. */
         const char *const *after = index + 1 < rows.count ? rows.items[index + 1].columns : NULL;
-        if (next.code == NOTE_IMMUTABLE && after) {
+        if (next.code == NOTE_IMMUTABLE && after && string_equal(after[CODE], "E30011")) {
             rows.items[index + 1].columns[WORDS] = with_detail(memory, after[WORDS], next.words);
         } else if (messages.count) {
             const char **lines = &messages.items[messages.count - 1].lines;

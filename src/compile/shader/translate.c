@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "compile/shader/compilation.h"
+#include "compile/shader/cures.h"
 #include "compile/shader/hlsl.h"
 #include "compile/shader/lower.h"
+#include "compile/shader/mend.h"
 
 /* Sought in the raw output, since messages about a module have another form. */
 #define MISSING_ENTRY_CODE "E38000"
@@ -38,7 +40,7 @@ static heddle_status check_initialisers(const translation *job) {
         const slang_message *next = &messages->items[index];
         if (next->code == MESSAGE_TYPE_MISMATCH && strstr(next->words, "got 'vector<") &&
             next->file && next->file->contents.data &&
-            hlsl_is_in_initialiser(next->file->contents.data, next->line, next->column)) {
+            hlsl_is_in_initialiser(shader_file_text(next->file).data, next->line, next->column)) {
             return FAIL(HEDDLE_ERROR_COMPILE,
                         "%s does not compile; correct the lines below\n%s:%ld:%ld: error: a vector "
                         "in braces fills one member only; split it, as in {v.xyz, v.w}",
@@ -56,7 +58,9 @@ static heddle_status choose_dialect(translation *job) {
     }
     TRY(check_initialisers(job));
     if (slang_messages_have(messages, MESSAGE_TYPE_MISMATCH) ||
-        slang_messages_have(messages, MESSAGE_NO_OVERLOAD)) {
+        slang_messages_have(messages, MESSAGE_NO_OVERLOAD) ||
+        slang_messages_have(messages, MESSAGE_NOT_ASSIGNABLE) ||
+        slang_messages_have(messages, MESSAGE_UNDEFINED_NAME)) {
         run(job, &job->layout, GOAL_LAYOUT, DIALECT_CONVERTING);
     }
     if (slang_messages_have(messages, MESSAGE_UNDEFINED_NAME) &&
@@ -66,6 +70,19 @@ static heddle_status choose_dialect(translation *job) {
         job->other = (compilation){0};
     }
     return HEDDLE_OK;
+}
+
+/* One error may hide the next: a method that calls a mended one, for instance. */
+static heddle_status compile_and_mend(translation *job) {
+    enum { MOST_ATTEMPTS = 32 };
+    for (int attempt = 1;; attempt++) {
+        compilation_free(&job->other);
+        TRY(choose_dialect(job));
+        if (attempt == MOST_ATTEMPTS || !(hlsl_mend(job->files, &job->layout.messages) ||
+                                          hlsl_mend(job->files, &job->other.messages))) {
+            return HEDDLE_OK;
+        }
+    }
 }
 
 static heddle_status refuse_stage(const translation *job, unsigned stage) {
@@ -152,7 +169,7 @@ static bool is_for_rays(const shader_file *file) {
 
 static heddle_status refuse(const translation *job, const compilation *failed) {
     const char *path = job->files->root->path;
-    const char *errors = slang_messages_list(job->files->memory, &failed->messages, true);
+    const char *errors = slang_errors_with_cures(job->files->memory, &failed->messages);
     if (shader_is_module(path) && !failed->has_module) {
         return FAIL(HEDDLE_ERROR_COMPILE, "%s%s%s", explain_module(job, path), errors ? "\n" : "",
                     errors ? errors : "");
@@ -175,7 +192,7 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
 static heddle_status translate(const slang_library *slang, void *context) {
     translation *job = context;
     job->slang = slang;
-    TRY(choose_dialect(job));
+    TRY(compile_and_mend(job));
     if (strstr(job->layout.output, MISSING_ENTRY_CODE)) {
         return examine_entries(job, true);
     }

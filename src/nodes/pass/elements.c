@@ -17,6 +17,12 @@ static bool holds_flags(const tensor *bound) {
     return holds_bytes(bound) && tensor_element_bytes(bound) == 1 && !bound->desc.is_users_own;
 }
 
+/* With more axes it may be an image, and under a scalar it may be a mask: both need converting. */
+static bool is_raw_memory(const tensor *bound) {
+    return bound->desc.is_users_own && bound->desc.form.element.code == kDLUInt &&
+           holds_bytes(bound) && bound->rank == 1;
+}
+
 heddle_status check_vector_rows(const pass_parameter *parameter) {
     const tensor *bound = parameter->bound.source;
     int64_t lanes = parameter->resource->element.lanes;
@@ -44,6 +50,9 @@ static heddle_status check_numbers(const pass_parameter *parameter) {
     bool is_pixel =
         is_one_word(taken) && holds_bytes(bound) && tensor_element_bytes(bound) == WORD_BYTES;
     bool is_word_of_struct = bound->desc.structure && taken.bits == 32;
+    if (is_raw_memory(bound) && taken.lanes > 1 && taken.bits > 8) {
+        return HEDDLE_OK;
+    }
     if (is_pixel || is_word_of_struct || has_same_lanes(stored, taken)) {
         return bound->desc.is_users_own && !is_pixel ? check_vector_rows(parameter) : HEDDLE_OK;
     }

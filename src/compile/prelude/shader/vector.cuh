@@ -32,6 +32,9 @@ template <size_t count, class Index> HEDDLE_INLINE constexpr unsigned confined(I
 }
 
 template <class T, size_t count> struct FixedArray {
+    // A GPU's thread can hold no more, and on the CPU it could overflow the stack.
+    static_assert(sizeof(T) * count <= 512 * 1024,
+                  "an array may hold 512 KiB at most; use a buffer");
     T m_data[count];
     template <class Index> HEDDLE_INLINE constexpr T &operator[](Index index) {
         return m_data[confined<count>(index)];

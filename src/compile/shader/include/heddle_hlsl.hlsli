@@ -66,3 +66,11 @@ vector<bool, N> WaveActiveAllEqual<T : __BuiltinType, let N : int>(vector<T, N> 
     }
     return result;
 }
+
+// The CUDA target has no offsets in texels.
+extension<T : ITexelElement> Texture2D<T> {
+    T Load(int3 place, int2 offset) { return Load(place + int3(offset, 0)); }
+}
+extension<T : ITexelElement> Texture2DArray<T> {
+    T Load(int4 place, int2 offset) { return Load(place + int4(offset, 0, 0)); }
+}

@@ -1,0 +1,78 @@
+#include "compile/shader/cures.h"
+
+#include <string.h>
+
+#include "compile/shader/excerpt.h"
+
+typedef struct cure {
+    const char *symptom; /* in the message or its notes */
+    const char *words;   /* one of these is in the statement; or NULL */
+    const char *advice;
+} cure;
+
+static const cure cures[] = {
+    {"using of 'dd", NULL, "take differences of QuadReadAcrossX and QuadReadAcrossY"},
+    {"using of 'fwidth", NULL, "take differences of QuadReadAcrossX and QuadReadAcrossY"},
+    {"using of 'matrix.", NULL, "use a vector for a matrix of one row or one column"},
+    {"using of 'Sample", NULL, "use SampleLevel, with any offset added to the coordinates"},
+    {"using of 'Gather", NULL, "add any offset to the coordinates, or use Load"},
+    {"using of 'Load", NULL, "give Load only the coordinates"},
+    {"'isnormal'", NULL, "compare abs(x) with 1.17549435e-38, and test isfinite(x)"},
+    {"'AddUint64'", NULL, "add values of uint64_t"},
+    {"unexpected '::'", NULL, "define a method inside its struct"},
+    {"expected", " template ",
+     "for a template, write an overload for each type, a macro, or a generic of Slang's such as "
+     "`T twice<T : IArithmetic>(T x)`"},
+    {"ambiguous call to", NULL, "cast the arguments to one type, and swizzle them to one length"},
+    {"no overload for '?:'", NULL, "give both sides one type, and swizzle them to one length"},
+    {"implicit cast as an l-value", NULL, "pass a variable of the parameter's own type"},
+    {"explicit conversion from 'vector", NULL, "choose components with a swizzle, such as .x"}};
+
+static bool statement_has(arena *memory, const slang_message *message, const char *words) {
+    const token *place = excerpt_of_message(memory, message).place;
+    const token *next = place ? excerpt_statement(place) : NULL;
+    while (next && next < place && !token_is_among(*next, words)) {
+        next++;
+    }
+    return next && next < place;
+}
+
+static bool is_about_own_operator(const slang_message *message) {
+    const char *name = strstr(message->words, "no overload for '");
+    const char *source = message->file ? message->file->contents.data : NULL;
+    return name && source && strchr("+-*/%<>=!&|^", name[strlen("no overload for '")]) &&
+           strstr(source, "operator");
+}
+
+static void advise(text *list, const char *advice) {
+    if (!strstr(list->data, advice)) {
+        text_append(list, "\nnote: %s", advice);
+    }
+}
+
+const char *slang_errors_with_cures(arena *memory, const slang_messages *messages) {
+    enum { MOST_EXAMINED = 20 };
+    const char *errors = slang_messages_list(memory, messages, true);
+    if (!errors) {
+        return NULL;
+    }
+    text list = {.memory = memory};
+    text_append(&list, "%s", errors);
+    int examined = 0;
+    for (size_t index = 0; index < messages->count; index++) {
+        const slang_message *next = &messages->items[index];
+        if (!next->is_error || examined++ >= MOST_EXAMINED) {
+            continue;
+        }
+        for (const cure *each = cures; each < cures + COUNT_OF(cures); each++) {
+            if (strstr(next->lines, each->symptom) &&
+                (!each->words || statement_has(memory, next, each->words))) {
+                advise(&list, each->advice);
+            }
+        }
+        if (is_about_own_operator(next)) {
+            advise(&list, "declare an operator outside its struct, with both operands");
+        }
+    }
+    return list.data;
+}
