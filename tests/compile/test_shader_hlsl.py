@@ -113,6 +113,31 @@ def test_what_slang_refuses_is_mended(sim):
     check(sim, before, cases)
 
 
+def test_function_templates(sim):
+    before = """template<typename T> T square(T x) { return x * x; }
+        template <class T, typename U>
+        T blend(T a, T b, U t) {
+            return square(a) * (1 - t) + b * t; // on several lines
+        }
+        template<typename T> void trade(inout T a, inout T b) { T t = a; a = b; b = t; }
+        template<typename T> T last(vector<T, 2> x) { return x.y; }
+        template<typename T> T at(RWStructuredBuffer<T> from, uint i) { return from[i]; }
+        struct S { float a; };"""
+    cases = {
+        "r = square(3) / 2 + square(1.5) + square(float2(1, 4)).y": 22.25,
+        "r = square<float>(3) / 2 + square(square(2))": 20.5,
+        "r = blend(float2(1, 3), float2(2, 5), 0.5).y + last(int2(1, 7)) / 2": 10,
+        "S a = {1}, b = {2}; trade(a, b); r = 10 * a.a + b.a + at(o, 2)": 31,
+    }
+    check(sim, before, cases)
+
+
+def test_a_comment_may_be_in_another_encoding(sim, tmp_path):
+    path = tmp_path / "old.hlsl"
+    path.write_bytes(shader_text("/*\xe9*/ o[0] = 1; // caf\xe9\no[0] = 2;\n").encode("latin-1"))
+    assert run_shader(sim, path=path) == [2]
+
+
 def test_includes_are_mended_and_keep_their_lines(sim, tmp_path):
     part = tmp_path / "part.hlsli"
     source = shader_text("S s = {1}; s.add(); o[0] = s.a;", '#include "part.hlsli"')
@@ -152,8 +177,10 @@ def test_flat_bytes_take_vectors(sim):
         ("template<typename T> struct S { T a; };", "", "an overload for each type"),
         ("struct S { int f(); }; int S::f() { return 1; }", "", "inside its struct"),
         ("struct S { S operator+(S b) { return b; } };", "S s; s = s + s;", "outside its struct"),
+        ("", "o[0] = " + "(" * 300, "more than 256 deep"),
         ("", "float a[1 << 27]; a[int(o[0])] = 1; o[0] = a[int(o[1])];", "512 KiB at most"),
     ],
+    ids=lambda words: words[:20],
 )
 def test_what_is_missing_has_a_cure(sim, before, body, cure):
     with pytest.raises(heddle.Error, match=cure):

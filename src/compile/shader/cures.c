@@ -21,8 +21,12 @@ static const cure cures[] = {
     {"'AddUint64'", NULL, "add values of uint64_t"},
     {"unexpected '::'", NULL, "define a method inside its struct"},
     {"expected", " template ",
-     "for a template, write an overload for each type, a macro, or a generic of Slang's such as "
+     "for this template, write an overload for each type, a macro, or a generic of Slang's such as "
      "`T twice<T : IArithmetic>(T x)`"},
+    {"HeddleTemplate", NULL, "call a template outside any macro, and name all its types or none"},
+    {"expected a generic", NULL, "name all of a template's types, each by one word"},
+    {"evaluate to a compile-time constant", NULL,
+     "compute a size from scalar integer constants, with operators alone"},
     {"ambiguous call to", NULL, "cast the arguments to one type, and swizzle them to one length"},
     {"no overload for '?:'", NULL, "give both sides one type, and swizzle them to one length"},
     {"implicit cast as an l-value", NULL, "pass a variable of the parameter's own type"},

@@ -14,7 +14,8 @@ static excerpt read_tokens(arena *memory, const char *source, bool *has_moved_li
         next = token_after(next);
         if (token_is(next, "#") && !is_directive) {
             token name = token_after(next);
-            *has_moved_lines |= token_is(name, "line") || name.kind == TOKEN_LITERAL;
+            *has_moved_lines =
+                *has_moved_lines || token_is(name, "line") || name.kind == TOKEN_LITERAL;
         }
         is_directive = next.kind > TOKEN_LINE_END && (is_directive || token_is(next, "#"));
         if (!is_directive && next.kind != TOKEN_LINE_END) {
@@ -55,6 +56,32 @@ excerpt excerpt_of_message(arena *memory, const slang_message *message) {
     return found;
 }
 
+/* As in `vector<float, 3> f(`, and not in `a > f(`. */
+static bool ends_type(const token *last) {
+    if (!token_is(*last, ">")) {
+        return last->kind == TOKEN_NAME && !token_is_among(*last, " return else ");
+    }
+    while (last->kind != TOKEN_END && !token_is_among(*last, " < ; ( ")) {
+        last--;
+    }
+    return token_is(*last, "<") && token_is_among(last[-1], " vector matrix ");
+}
+
+int excerpt_declarations(const shader_files *files, token name) {
+    const char *wanted = string_copy_length(files->memory, name.start, name.length);
+    int count = 0;
+    for (size_t index = 0; name.kind == TOKEN_NAME && index <= files->tried.count; index++) {
+        const char *source = (index ? files->tried.items[index - 1] : files->root)->contents.data;
+        arena scratch = {0};
+        excerpt whole = excerpt_of_text(&scratch, source ? source : "");
+        for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
+            count += token_is(*next, wanted) && token_is(next[1], "(") && ends_type(next - 1);
+        }
+        arena_free(&scratch);
+    }
+    return count;
+}
+
 static int nesting(const token *next) {
     return token_is_among(*next, OPENERS) - token_is_among(*next, CLOSERS);
 }
@@ -68,7 +95,11 @@ const token *excerpt_partner(const token *bracket) {
 }
 
 const token *excerpt_opener(const token *inner) {
-    while (inner->kind != TOKEN_END && nesting(--inner) <= 0) {
+    while (inner->kind != TOKEN_END) {
+        inner--;
+        if (nesting(inner) > 0) {
+            break;
+        }
         inner = excerpt_partner(inner);
     }
     return inner;

@@ -16,6 +16,9 @@ excerpt excerpt_of_text(arena *memory, const char *source);
 /* Its place is NULL if the message points into a macro, or a #line may have moved it. */
 excerpt excerpt_of_message(arena *memory, const slang_message *message);
 
+/* How often the user's files declare a function of this name, as they were written. */
+int excerpt_declarations(const shader_files *files, token name);
+
 /* The bracket that pairs with this one, or a TOKEN_END. Any other token is its own partner. */
 const token *excerpt_partner(const token *bracket);
 /* The opening bracket that `inner` lies directly within, or a TOKEN_END. */

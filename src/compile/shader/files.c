@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile/build.h"
+#include "compile/fusion/tokens.h"
 #include "compile/shader/hlsl.h"
 #include "compile/user/includes.h"
 
@@ -52,9 +53,52 @@ static shader_file *add_file(shader_files *files, const char *path) {
     return file;
 }
 
+/* Slang takes a byte of another encoding for the start of a UTF-8 character, and skips what
+ * follows: the end of a comment, for instance. */
+static const char *without_stray_bytes(arena *memory, const char *source) {
+    enum {
+        CONTINUATION = 0x80,
+        TWO_BYTES = 0xC0,
+        THREE_BYTES = 0xE0,
+        FOUR_BYTES = 0xF0,
+        NONE = 0xF8
+    };
+    char *result = string_copy(memory, source);
+    for (unsigned char *next = (unsigned char *)result; *next;) {
+        int wanted = 1 + (*next >= TWO_BYTES) + (*next >= THREE_BYTES) + (*next >= FOUR_BYTES);
+        int length = 1;
+        while (length < wanted && next[length] >= CONTINUATION && next[length] < TWO_BYTES) {
+            length++;
+        }
+        if (*next >= CONTINUATION && (wanted == 1 || length < wanted || *next >= NONE)) {
+            memset(next, '?', (size_t)length);
+        }
+        next += length;
+    }
+    return result;
+}
+
+/* Slang would overflow the stack. */
+static heddle_status check_nesting(const char *path, const char *source) {
+    enum { DEEPEST = 256 };
+    int depth = 0;
+    for (token next = token_after((token){.start = source}); next.kind != TOKEN_END;
+         next = token_after(next)) {
+        depth += token_is_among(next, " ( [ { ") - (depth && token_is_among(next, " ) ] } "));
+        if (depth > DEEPEST) {
+            return FAIL(HEDDLE_ERROR_COMPILE,
+                        "%s nests brackets more than %d deep; close them, or split the expression",
+                        path, DEEPEST);
+        }
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status take_text(shader_files *files, shader_file *file, blob contents) {
     TRY(blob_to_text(file->path, &contents));
-    const char *source = with_plain_line_ends(files->memory, contents.data);
+    const char *source =
+        without_stray_bytes(files->memory, with_plain_line_ends(files->memory, contents.data));
+    TRY(check_nesting(file->path, source));
     file->is_hlsl = files->is_hlsl && (file == files->root || !has_ending(file->path, ".slang"));
     if (file->is_hlsl) {
         source = hlsl_respell(files->memory, source);

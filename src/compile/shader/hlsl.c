@@ -72,7 +72,7 @@ static bool ends_in_negation(const text *output) {
     for (; length && (strchr(" \t\n", output->data[length - 1]) ||
                       (!has_sign && output->data[length - 1] == '-'));
          length--) {
-        has_sign |= output->data[length - 1] == '-';
+        has_sign = has_sign || output->data[length - 1] == '-';
     }
     return has_sign && !(length && strchr(WORD_CHARACTERS ")]", output->data[length - 1]));
 }

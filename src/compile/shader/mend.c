@@ -1,48 +1,8 @@
 #include "compile/shader/mend.h"
 
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "compile/shader/excerpt.h"
-
-typedef struct insertion {
-    const shader_file *file;
-    const char *place, *words;
-    size_t order;
-} insertion;
-
-typedef struct mender {
-    shader_files *files;
-    ARRAY(insertion) insertions;
-    const slang_message *message;
-} mender;
-
-/* Several messages may ask for the same. */
-static void insert(mender *self, const char *place, const char *words) {
-    for (size_t index = 0; index < self->insertions.count; index++) {
-        const insertion *earlier = &self->insertions.items[index];
-        if (earlier->place == place && string_equal(earlier->words, words)) {
-            return;
-        }
-    }
-    insertion next = {self->message->file, place, words, self->insertions.count};
-    ARRAY_PUSH(self->files->memory, &self->insertions, next);
-}
-
-/* From `first` up to `end`, which is left out. */
-static void surround(mender *self, const token *first, const token *end, const char *before,
-                     const char *after) {
-    for (size_t index = 0; index < self->insertions.count; index++) {
-        const insertion *earlier = &self->insertions.items[index];
-        if (earlier->file == self->message->file && earlier->place >= first->start &&
-            earlier->place <= end->start) {
-            return; /* the two could cross, so this waits for the next attempt */
-        }
-    }
-    insert(self, first->start, before);
-    insert(self, end[-1].start + end[-1].length, after);
-}
+#include "compile/shader/templates.h"
 
 static bool has_word(const token *first, const token *end, const char *words) {
     while (first < end && !token_is_among(*first, words)) {
@@ -59,7 +19,7 @@ static void mark_mutating(mender *self, const token *place) {
         if (token_is(*outer, "{") && has_word(excerpt_statement(outer), outer, " struct ")) {
             const token *head = excerpt_statement(body);
             if (token_is(*body, "{") && !has_word(head, body, " mutating static ")) {
-                insert(self, head->start, "[mutating] ");
+                edit_insert(self, head->start, "[mutating] ");
             }
             return;
         }
@@ -70,7 +30,7 @@ static void mark_static(mender *self, const token *place) {
     const token *head = excerpt_statement(place);
     /* What seems a statement may be the rest of `const float a[] = {1}, b = 2;`. */
     if (!token_is(*head, ",") && !has_word(head, place, " static uniform extern ")) {
-        insert(self, head->start, "static ");
+        edit_insert(self, head->start, "static ");
     }
 }
 
@@ -78,26 +38,14 @@ static void mark_static(mender *self, const token *place) {
 static void unmark_constant(mender *self, const token *place) {
     for (const token *word = excerpt_statement(place); word < place; word++) {
         if (token_is(*word, "const")) {
-            surround(self, word, word + 1, "/*", "*/");
+            edit_surround(self, word, word + 1, "/*", "*/");
         }
     }
 }
 
 /* A mismatch in a call of an intrinsic may be about an overload that HLSL would not choose. */
 static bool is_own_function(const mender *self, token name) {
-    const shader_files *files = self->files;
-    const char *wanted = string_copy_length(files->memory, name.start, name.length);
-    for (size_t index = 0; name.kind == TOKEN_NAME && index <= files->tried.count; index++) {
-        const char *source = (index ? files->tried.items[index - 1] : files->root)->contents.data;
-        excerpt whole = excerpt_of_text(files->memory, source ? source : "");
-        for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
-            if (token_is(*next, wanted) && token_is(next[1], "(") && next[-1].kind == TOKEN_NAME &&
-                !token_is_among(next[-1], " return else ")) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return excerpt_declarations(self->files, name) > 0;
 }
 
 static bool is_assignment(const token *sign) {
@@ -126,7 +74,7 @@ static void keep_fraction(mender *self, const token *place) {
     const token *first = find_value(self, place);
     if (first && target && strstr(target, "int") && strstr(words, "int") > target &&
         !strstr(words, "bool") && token_is(first[-1], "=") && strchr("+-*/", *first[-2].start)) {
-        surround(self, first, excerpt_end(first), "heddle_real(", ")");
+        edit_surround(self, first, excerpt_end(first), "heddle_real(", ")");
     }
 }
 
@@ -139,7 +87,7 @@ static void cast_enumerator(mender *self, const token *place, const char *cast) 
         first -= 2;
     }
     if (first) {
-        surround(self, first, is_name ? place + 1 : excerpt_end(first), cast, ")");
+        edit_surround(self, first, is_name ? place + 1 : excerpt_end(first), cast, ")");
     }
 }
 
@@ -161,10 +109,10 @@ static void convert_value(mender *self, const token *place) {
     if (!token_is_among(type, scalars)) {
         if (first && can_cast && token_is_among(type, " matrix<* ") &&
             string_starts_with(given, "matrix<")) {
-            surround(self, first, excerpt_end(first), cast, ")");
+            edit_surround(self, first, excerpt_end(first), cast, ")");
         }
     } else if (first && string_starts_with(given, "vector<")) {
-        surround(self, first, excerpt_end(first), "(", ").x");
+        edit_surround(self, first, excerpt_end(first), "(", ").x");
     } else if (string_starts_with(given, "SLANG_anonymous")) {
         cast_enumerator(self, place, "int(");
     } else if (can_cast && !strchr(given, '<')) {
@@ -177,11 +125,20 @@ enum { MOST_ARGUMENTS = 16 };
 typedef struct call {
     const token *starts[MOST_ARGUMENTS + 1]; /* the last is after the closing bracket */
     int lanes[MOST_ARGUMENTS];               /* 1 for all but vectors */
+    string_list types;
     int count;
 } call;
 
+/* The comma after this type, or NULL. */
+static const char *find_next_type(const char *type) {
+    for (int depth = 0; *type && (depth || *type != ','); type++) {
+        depth += (*type == '<') - (*type == '>');
+    }
+    return string_starts_with(type, ", ") ? type : NULL;
+}
+
 /* The message ends with the arguments' types, as in "(vector<float,3>, int)". */
-static bool read_call(const char *words, const token *opener, call *found) {
+static bool read_call(arena *memory, const char *words, const token *opener, call *found) {
     const char *type = strstr(words, "arguments of type (");
     *found = (call){.starts = {opener + 1}};
     for (type = type ? strchr(type, '(') + 1 : NULL; type && found->count < MOST_ARGUMENTS;) {
@@ -189,7 +146,11 @@ static bool read_call(const char *words, const token *opener, call *found) {
         const char *size = string_starts_with(type, "vector<") ? strchr(type, ',') : NULL;
         found->lanes[found->count] = size ? size[1] - '0' : 1;
         found->starts[++found->count] = end + 1;
-        type = strstr(type, ", ");
+        const char *after = find_next_type(type);
+        ARRAY_PUSH(
+            memory, &found->types,
+            string_copy_length(memory, type, after ? (size_t)(after - type) : strcspn(type, ")")));
+        type = after;
         if (!type || !token_is(*end, ",")) {
             return !type && token_is(*end, ")");
         }
@@ -210,8 +171,8 @@ static void shorten_arguments(mender *self, const call *given) {
     }
     for (int index = 0; is_mixed && index < given->count; index++) {
         if (given->lanes[index] > fewest) {
-            surround(self, given->starts[index], given->starts[index + 1] - 1, "(",
-                     swizzles[fewest]);
+            edit_surround(self, given->starts[index], given->starts[index + 1] - 1, "(",
+                          swizzles[fewest]);
         }
     }
 }
@@ -228,11 +189,11 @@ static void fill_matrix(mender *self, const call *given, token name) {
         text before = {.memory = self->files->memory};
         for (int index = 0; index < given->count; index++) {
             text_append(&before, "heddle_put(");
-            insert(self, given->starts[index + 1][-1].start,
-                   index + 1 < given->count ? ")" : ").whole");
+            edit_insert(self, given->starts[index + 1][-1].start,
+                        index + 1 < given->count ? ")" : ").whole");
         }
         text_append(&before, "heddle_fill<%c, %c>(), ", size[0], size[2]);
-        insert(self, given->starts[0][-1].start + 1, before.data);
+        edit_insert(self, given->starts[0][-1].start + 1, before.data);
     }
 }
 
@@ -241,15 +202,27 @@ static void mend_call(mender *self, const token *opener) {
                                        "ldexp dot distance reflect faceforward select ";
     static const char matrices[] = " float2x* float3x* float4x* half2x* half3x* half4x* ";
     call given;
-    if (!token_is(*opener, "(") || !read_call(self->message->words, opener, &given) ||
-        is_own_function(self, opener[-1])) {
+    if (!token_is(*opener, "(") ||
+        !read_call(self->files->memory, self->message->words, opener, &given)) {
         return;
     }
-    if (token_is_among(opener[-1], on_each_lane)) {
+    if (is_own_function(self, opener[-1])) {
+        template_instantiate(self, opener - 1, given.types);
+    } else if (token_is_among(opener[-1], on_each_lane)) {
         shorten_arguments(self, &given);
     } else if (token_is_among(opener[-1], matrices)) {
         fill_matrix(self, &given, opener[-1]);
     }
+}
+
+static void mend_syntax(mender *self, const token *place) {
+    if (has_word(excerpt_statement(place), place, " template ")) {
+        templates_set_aside(self);
+    }
+}
+
+static void mend_template_call(mender *self, const token *name) {
+    template_instantiate(self, name, (string_list){0});
 }
 
 typedef void remedy(mender *self, const token *place);
@@ -259,6 +232,8 @@ static remedy *choose_remedy(const slang_message *message) {
         return message->code == MESSAGE_LOSSY_CONVERSION ? keep_fraction : NULL;
     }
     switch (message->code) {
+    case MESSAGE_UNEXPECTED_TOKEN:
+        return mend_syntax;
     case MESSAGE_COMPUTED_CONSTANT:
         return unmark_constant;
     case MESSAGE_GLOBAL_CONSTANT:
@@ -266,33 +241,10 @@ static remedy *choose_remedy(const slang_message *message) {
     case MESSAGE_TYPE_MISMATCH:
         return convert_value;
     case MESSAGE_NO_OVERLOAD:
-        return mend_call;
+        return strstr(message->words, "expected a generic") ? mend_template_call : mend_call;
     default:
         return strstr(message->lines, "mutating") ? mark_mutating : NULL;
     }
-}
-
-static int compare_places(const void *left, const void *right) {
-    const insertion *first = left;
-    const insertion *second = right;
-    if (first->place == second->place) {
-        return first->order < second->order ? -1 : 1;
-    }
-    return (uintptr_t)first->place < (uintptr_t)second->place ? -1 : 1;
-}
-
-/* Makes the insertions of one file, and gives the first that is in another. */
-static const insertion *apply(shader_files *files, const insertion *next, const insertion *end) {
-    shader_file *file = string_map_get(&files->by_path, next->file->path);
-    const char *rest = shader_file_text(file).data;
-    text mended = {.memory = files->memory};
-    for (; next < end && next->file == file; next++) {
-        text_append(&mended, "%.*s%s", (int)(next->place - rest), rest, next->words);
-        rest = next->place;
-    }
-    text_append(&mended, "%s", rest);
-    file->mended = (blob){mended.data, mended.length};
-    return next;
 }
 
 bool hlsl_mend(shader_files *files, const slang_messages *messages) {
@@ -306,13 +258,5 @@ bool hlsl_mend(shader_files *files, const slang_messages *messages) {
             cure(&self, place);
         }
     }
-    if (!self.insertions.count) {
-        return false;
-    }
-    qsort(self.insertions.items, self.insertions.count, sizeof(insertion), compare_places);
-    const insertion *end = self.insertions.items + self.insertions.count;
-    for (const insertion *next = self.insertions.items; next < end;) {
-        next = apply(files, next, end);
-    }
-    return true;
+    return edits_apply(&self);
 }

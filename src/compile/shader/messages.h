@@ -5,6 +5,7 @@
 #include "compile/shader/files.h"
 
 enum {
+    MESSAGE_UNEXPECTED_TOKEN = 20001,
     MESSAGE_UNDEFINED_NAME = 30015,
     MESSAGE_TYPE_MISMATCH = 30019,
     MESSAGE_NOT_ASSIGNABLE = 30047,

@@ -74,3 +74,7 @@ extension<T : ITexelElement> Texture2D<T> {
 extension<T : ITexelElement> Texture2DArray<T> {
     T Load(int4 place, int2 offset) { return Load(place + int4(offset, 0, 0)); }
 }
+
+// What the stand-ins for a template take. Nothing converts to an empty struct.
+struct HeddleTemplate {};
+struct HeddleOtherTemplate {};
