@@ -420,11 +420,12 @@ heddle_status shader_lower(arena *memory, const lowering_request *request, shade
                     "%d; use fewer buffers, which take two each",
                     request->path, takes->parameter_count, PLAN_MAX_ARGUMENTS);
     }
+    /* Unless it is `inline`, NVRTC calls a long kernel, and then knows no image's format. */
     *kernel = string_format(memory,
                             "#include \"compile/prelude/shader/shader.cuh\"\n"
                             "namespace heddle::shader::HEDDLE_SHADER {\n%s}\n"
                             "#line 1 \"heddle-entry\"\n"
-                            "__global__ void " SHADER_KERNEL_NAME "(%s) {\n"
+                            "__global__ inline void " SHADER_KERNEL_NAME "(%s) {\n"
                             "    namespace kit = heddle::shader;\n"
                             "    kit::HEDDLE_SHADER::program shader;\n"
                             "    shader.heddle_place(threadIdx, blockIdx, blockDim, gridDim);\n"
