@@ -40,8 +40,8 @@ static void the_entry_of_a_shader_pass_compiles(void **state) {
                        "RWStructuredBuffer<float4> sums; StructuredBuffer<float4> given;\n"
                        "[numthreads(8, 8, 1)] void main(uint3 id : SV_DispatchThreadID) {\n"
                        "    if (is_on) sums[id.x] = image[id] * tints[id.z] + turn[1][2];\n");
-    /* So many checked accesses can keep NVRTC busy for ever. */
-    for (int index = 0; index < 100; index++) {
+    /* This keeps NVRTC 13.0 busy for ever, unless the prelude hides its pointers. */
+    for (int index = 0; index < 10; index++) {
         text_append(&code, "sums[%1$d].x = given[%1$d].y + image[id + %1$d].z;\n", index);
     }
     text_append(&code, "}\n");

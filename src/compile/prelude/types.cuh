@@ -70,8 +70,8 @@ HEDDLE_INLINE char *global_pointer(word address) {
 #endif
 }
 
-// The way back. With a plain cast, or with pointers that branches choose among, NVRTC 13.0 never
-// finishes some kernels.
+// The way back. With a plain cast, NVRTC 13.0 never finishes some kernels that read in several
+// branches.
 HEDDLE_INLINE word global_address(const void *pointer) {
 #ifdef HEDDLE_HOST
     return reinterpret_cast<word>(pointer);

@@ -15,6 +15,15 @@ __device__ heddle_spare_element heddle_spare[2];
 
 namespace heddle::shader {
 
+// Like global_pointer, but only the assembler learns that the memory is global. NVRTC 13.0 never
+// finishes inferring the address spaces of some shaders, even short ones, if it is told of any.
+HEDDLE_INLINE char *opaque_pointer(word address) {
+#ifndef HEDDLE_HOST
+    asm("cvta.global.u64 %0, %0;" : "+l"(address));
+#endif
+    return reinterpret_cast<char *>(address);
+}
+
 template <class T, bool is_writable> HEDDLE_INLINE T *spare_element() {
     static_assert(sizeof(T) <= sizeof heddle_spare[0]);
     T *spare = reinterpret_cast<T *>(&heddle_spare[is_writable]);
@@ -35,7 +44,7 @@ HEDDLE_INLINE T &element_at(word address, bool is_inside) {
         address = global_address(spare_element<T, is_writable>());
     }
 #endif
-    return *static_cast<T *>(__builtin_assume_aligned(global_pointer(address), alignment));
+    return *static_cast<T *>(__builtin_assume_aligned(opaque_pointer(address), alignment));
 }
 
 // Of a whole number of elements from a multiple of 16. It lets a GPU move a float4 at once.

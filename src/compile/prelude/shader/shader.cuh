@@ -44,12 +44,12 @@ HEDDLE_INLINE void scatter(Data &data, Value value) {
 }
 
 template <size_t offset, class Data> HEDDLE_INLINE void copy_from(Data &data, const void *block) {
-    data = *reinterpret_cast<const Data *>(static_cast<const char *>(block) + offset);
+    data = *reinterpret_cast<const Data *>(opaque_pointer(global_address(block)) + offset);
 }
 
 template <size_t bytes, class Data> HEDDLE_INLINE void point_at(Data *&data, const void *block) {
     static_assert(sizeof(Data) == bytes);
-    data = static_cast<Data *>(const_cast<void *>(block));
+    data = reinterpret_cast<Data *>(opaque_pointer(global_address(block)));
 }
 
 HEDDLE_INLINE double real_from_bits(word bits) {

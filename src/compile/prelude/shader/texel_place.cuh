@@ -2,7 +2,6 @@
 // that pointer, since the stored texel may have another type than the shader's.
 #pragma once
 
-#include "compile/prelude/shader/buffer.cuh"
 #include "compile/prelude/shader/texture.cuh"
 
 namespace heddle::shader {

@@ -2,6 +2,7 @@
 // zero, and a write there is dropped.
 #pragma once
 
+#include "compile/prelude/shader/buffer.cuh"
 #include "compile/prelude/shader/format.cuh"
 
 namespace heddle::shader {
@@ -44,7 +45,7 @@ struct texture {
 #else
         const word plain = handle;
 #endif
-        char *layer = global_pointer(plain & address_mask) +
+        char *layer = opaque_pointer(plain & address_mask) +
                       word(at.layer) * own.row_bytes() * uint(own.height);
         const uint column = rank == 3 ? at.x * own.depth + at.z : at.x;
         return layer + offset_in(own, column * bytes, at.y);
