@@ -132,6 +132,26 @@ def test_function_templates(sim):
     check(sim, before, cases)
 
 
+@pytest.mark.parametrize("language", ["hlsl", "slang"])
+def test_system_values_may_come_in_a_struct(sim, language):
+    source = """struct Inputs { uint3 id : SV_DispatchThreadID; uint lane : SV_GroupIndex; };
+        RWStructuredBuffer<float> o;
+        [numthreads(2, 2, 1)] void main(in Inputs given, uint3 group : SV_GroupID) {
+            o[given.lane] = 10 * given.id.y + given.id.x + group.x;
+        }"""
+    assert run_shader(sim, 4, source=source, language=language) == [0, 1, 10, 11]
+
+
+def test_the_buffer_macros_are_mended_and_blamed_where_they_are_used(sim):
+    before = '#include "structured_buffer_compat.hlsli"\nStructuredBuffer<float> fixed;'
+    body = """float2 v = float2(3, 4); CRESSIM_SB_STORE(o, uint2(0, 1), v);
+        CRESSIM_SB_STORE(o, v.x - 2, CRESSIM_SB_LOAD(o, min(0, 1)) + v.yx);"""
+    assert run_shader(sim, 2, source=shader_text(body, before), language="hlsl") == [3, 7]
+    source = shader_text("\nCRESSIM_SB_STORE(fixed, 0, 1);", before)
+    with pytest.raises(heddle.Error, match=r"below\n<source>:4:\d+: error: .*l-value"):
+        run_shader(sim, source=source, language="hlsl")
+
+
 def test_a_comment_may_be_in_another_encoding(sim, tmp_path):
     path = tmp_path / "old.hlsl"
     path.write_bytes(shader_text("/*\xe9*/ o[0] = 1; // caf\xe9\no[0] = 2;\n").encode("latin-1"))

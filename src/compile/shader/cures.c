@@ -27,6 +27,8 @@ static const cure cures[] = {
     {"expected a generic", NULL, "name all of a template's types, each by one word"},
     {"evaluate to a compile-time constant", NULL,
      "compute a size from scalar integer constants, with operators alone"},
+    {"user-defined varying parameter", NULL,
+     "give the entry a parameter for each system value, as in `uint3 id : SV_DispatchThreadID`"},
     {"ambiguous call to", NULL, "cast the arguments to one type, and swizzle them to one length"},
     {"no overload for '?:'", NULL, "give both sides one type, and swizzle them to one length"},
     {"implicit cast as an l-value", NULL, "pass a variable of the parameter's own type"},

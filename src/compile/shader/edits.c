@@ -14,6 +14,12 @@ void edit_add(mender *self, edit change) {
     ARRAY_PUSH(self->files->memory, &self->edits, change);
 }
 
+void edit_replace(mender *self, const shader_file *file, const token *first, const token *last,
+                  const char *words) {
+    size_t erased = (size_t)(last->start - first->start) + last->length;
+    edit_add(self, (edit){.file = file, .place = first->start, .erased = erased, .words = words});
+}
+
 void edit_insert(mender *self, const char *place, const char *words) {
     edit_add(self, (edit){.file = self->message->file, .place = place, .words = words});
 }

@@ -20,6 +20,9 @@ typedef struct mender {
 
 /* Several messages may ask for the same, which is then made once. */
 void edit_add(mender *self, edit change);
+/* From `first` to `last`, with both. */
+void edit_replace(mender *self, const shader_file *file, const token *first, const token *last,
+                  const char *words);
 /* These two are in the message's file. `end` is left out. */
 void edit_insert(mender *self, const char *place, const char *words);
 void edit_surround(mender *self, const token *first, const token *end, const char *before,

@@ -30,6 +30,11 @@ excerpt excerpt_of_text(arena *memory, const char *source) {
     return read_tokens(memory, source, &has_moved_lines);
 }
 
+excerpt excerpt_of_file(arena *memory, const shader_file *file) {
+    const char *source = shader_file_text(file).data;
+    return excerpt_of_text(memory, source && !shader_is_module(file->path) ? source : "");
+}
+
 /* A column counts characters, not bytes. */
 static const char *locate(const char *place, long line, long column) {
     enum { TOP_BITS = 0xC0, CONTINUATION = 0x80 };
@@ -70,12 +75,14 @@ static bool ends_type(const token *last) {
 int excerpt_declarations(const shader_files *files, token name) {
     const char *wanted = string_copy_length(files->memory, name.start, name.length);
     int count = 0;
-    for (size_t index = 0; name.kind == TOKEN_NAME && index <= files->tried.count; index++) {
-        const char *source = (index ? files->tried.items[index - 1] : files->root)->contents.data;
+    const shader_file *file;
+    for (size_t index = 0; (file = shader_files_own(files, index)); index++) {
+        const char *source = file->contents.data;
         arena scratch = {0};
         excerpt whole = excerpt_of_text(&scratch, source ? source : "");
         for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
-            count += token_is(*next, wanted) && token_is(next[1], "(") && ends_type(next - 1);
+            count += next->kind == TOKEN_NAME && token_is(*next, wanted) &&
+                     token_is(next[1], "(") && ends_type(next - 1);
         }
         arena_free(&scratch);
     }

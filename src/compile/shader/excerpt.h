@@ -13,6 +13,7 @@ typedef struct excerpt {
 
 /* With no place. */
 excerpt excerpt_of_text(arena *memory, const char *source);
+excerpt excerpt_of_file(arena *memory, const shader_file *file);
 /* Its place is NULL if the message points into a macro, or a #line may have moved it. */
 excerpt excerpt_of_message(arena *memory, const slang_message *message);
 

@@ -27,6 +27,13 @@ bool shader_is_module(const char *path) {
     return has_ending(path, ".slang-module");
 }
 
+const shader_file *shader_files_own(const shader_files *files, size_t index) {
+    if (index > files->tried.count) {
+        return NULL;
+    }
+    return index ? files->tried.items[index - 1] : files->root;
+}
+
 blob shader_file_text(const shader_file *file) {
     return file->mended.data ? file->mended : file->contents;
 }

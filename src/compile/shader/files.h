@@ -38,6 +38,8 @@ typedef struct shader_files {
 } shader_files;
 
 bool shader_is_module(const char *path);
+/* The shader itself, then each file that was tried for it, then NULL. */
+const shader_file *shader_files_own(const shader_files *files, size_t index);
 /* What the compiler is given. */
 blob shader_file_text(const shader_file *file);
 

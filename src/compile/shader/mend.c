@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compile/shader/expand.h"
 #include "compile/shader/templates.h"
 
 static bool has_word(const token *first, const token *end, const char *words) {
@@ -67,14 +68,20 @@ static const token *find_value(const mender *self, const token *place) {
     return token_is_among(*before, " = [ return ") ? before + 1 : NULL;
 }
 
-/* HLSL computes `count *= 0.5` in floats. Slang only warns, and multiplies by 0. */
-static void keep_fraction(mender *self, const token *place) {
+/* HLSL computes `count *= 0.5` in floats. Slang only warns, and multiplies by 0. And it will not
+ * write to a buffer at an index that is a float. */
+static void convert_float(mender *self, const token *place) {
     const char *words = self->message->words;
     const char *target = strstr(words, "' to '");
     const token *first = find_value(self, place);
-    if (first && target && strstr(target, "int") && strstr(words, "int") > target &&
-        !strstr(words, "bool") && token_is(first[-1], "=") && strchr("+-*/", *first[-2].start)) {
+    if (!first || !target || !strstr(target, "int") || strstr(words, "int") < target ||
+        strstr(words, "bool")) {
+        return;
+    }
+    if (token_is(first[-1], "=") && strchr("+-*/", *first[-2].start)) {
         edit_surround(self, first, excerpt_end(first), "heddle_real(", ")");
+    } else if (token_is(first[-1], "[") && !strchr(words, '<')) {
+        edit_surround(self, first, excerpt_end(first), "int(", ")");
     }
 }
 
@@ -228,8 +235,14 @@ static void mend_template_call(mender *self, const token *name) {
 typedef void remedy(mender *self, const token *place);
 
 static remedy *choose_remedy(const slang_message *message) {
+    if (strstr(message->words, "user-defined varying parameter")) {
+        return expand_inputs;
+    }
+    if (!message->file->is_hlsl) {
+        return NULL;
+    }
     if (!message->is_error) {
-        return message->code == MESSAGE_LOSSY_CONVERSION ? keep_fraction : NULL;
+        return message->code == MESSAGE_LOSSY_CONVERSION ? convert_float : NULL;
     }
     switch (message->code) {
     case MESSAGE_UNEXPECTED_TOKEN:
@@ -247,12 +260,30 @@ static remedy *choose_remedy(const slang_message *message) {
     }
 }
 
+static bool has_error_in_macros(const slang_messages *messages) {
+    for (size_t index = 0; index < messages->count; index++) {
+        const slang_message *next = &messages->items[index];
+        if (next->file &&
+            string_equal(next->file->path, "<heddle>/structured_buffer_compat.hlsli") &&
+            next->is_error) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool hlsl_mend(shader_files *files, const slang_messages *messages) {
     mender self = {.files = files};
+    if (has_error_in_macros(messages)) {
+        expand_buffer_macros(&self);
+    }
+    if (edits_apply(&self)) {
+        return true;
+    }
     for (size_t index = 0; index < messages->count; index++) {
         self.message = &messages->items[index];
         const shader_file *file = self.message->file;
-        remedy *cure = file && file->is_hlsl ? choose_remedy(self.message) : NULL;
+        remedy *cure = file && !shader_is_module(file->path) ? choose_remedy(self.message) : NULL;
         const token *place = cure ? excerpt_of_message(files->memory, self.message).place : NULL;
         if (place) {
             cure(&self, place);

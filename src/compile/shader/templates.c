@@ -53,7 +53,7 @@ static bool is_same(token left, token right) {
 void templates_set_aside(mender *self) {
     arena *memory = self->files->memory;
     const shader_file *file = self->message->file;
-    excerpt whole = excerpt_of_text(memory, shader_file_text(file).data);
+    excerpt whole = excerpt_of_file(memory, file);
     for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
         function_template found;
         /* A call could fit an overload by conversion, where HLSL would choose the template. */
@@ -62,10 +62,7 @@ void templates_set_aside(mender *self) {
             /* With a single candidate, Slang would not list the types. */
             const char *words = string_format(memory, STAND_IN "void %.*s(HeddleOtherTemplate);",
                                               length, found.name->start, length, found.name->start);
-            edit_add(self, (edit){.file = file,
-                                  .place = next->start,
-                                  .erased = (size_t)(found.last->start + 1 - next->start),
-                                  .words = words});
+            edit_replace(self, file, next, found.last, words);
         }
     }
 }
@@ -159,8 +156,8 @@ void template_instantiate(mender *self, const token *name, string_list types) {
     if (!token_is(*call.opener, "(")) {
         return;
     }
-    for (size_t index = 0; index <= files->tried.count; index++) {
-        const shader_file *file = index ? files->tried.items[index - 1] : files->root;
+    const shader_file *file;
+    for (size_t index = 0; (file = shader_files_own(files, index)); index++) {
         if (file->mended.data) {
             instantiate_from(self, file, &call);
         }

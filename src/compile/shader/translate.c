@@ -189,9 +189,7 @@ static heddle_status refuse(const translation *job, const compilation *failed) {
                 cause ? ": " : "; correct the lines below", cause ? cause : "", errors);
 }
 
-static heddle_status translate(const slang_library *slang, void *context) {
-    translation *job = context;
-    job->slang = slang;
+static heddle_status make_code(translation *job, bool may_mend) {
     TRY(compile_and_mend(job));
     if (strstr(job->layout.output, MISSING_ENTRY_CODE)) {
         return examine_entries(job, true);
@@ -201,13 +199,20 @@ static heddle_status translate(const slang_library *slang, void *context) {
     }
     TRY(check_no_result(job));
     bool has_code = run(job, &job->other, GOAL_CODE, job->layout.dialect);
+    if (!has_code && may_mend && hlsl_mend(job->files, &job->other.messages)) {
+        return make_code(job, false);
+    }
     /* Another stage is only a warning to Slang, and in a module not even that. */
     if (job->other.has_module || slang_messages_have(&job->other.messages, MESSAGE_OTHER_STAGE)) {
         TRY(examine_entries(job, false));
     }
-    if (!has_code) {
-        return refuse(job, &job->other);
-    }
+    return has_code ? HEDDLE_OK : refuse(job, &job->other);
+}
+
+static heddle_status translate(const slang_library *slang, void *context) {
+    translation *job = context;
+    job->slang = slang;
+    TRY(make_code(job, true));
     job->warnings = slang_messages_list(job->files->memory, &job->other.messages, false);
     lowering_request request = {.library = slang->handle,
                                 .session = slang->session,

@@ -1,0 +1,76 @@
+#include "compile/shader/expand.h"
+
+static const char *word(const mender *self, token given) {
+    return string_copy_length(self->files->memory, given.start, given.length);
+}
+
+/* The first token in the body of this struct, or NULL. */
+static const token *find_members(const mender *self, const char *name) {
+    const shader_file *file;
+    for (size_t index = 0; (file = shader_files_own(self->files, index)); index++) {
+        excerpt whole = excerpt_of_file(self->files->memory, file);
+        for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
+            if (token_is(*next, "struct") && token_is(next[1], name) && token_is(next[2], "{")) {
+                return next + 3;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* `type name : semantic;` */
+static bool is_input(const token *member) {
+    return member[0].kind == TOKEN_NAME && member[1].kind == TOKEN_NAME &&
+           token_is(member[2], ":") && member[3].kind == TOKEN_NAME && token_is(member[4], ";");
+}
+
+void expand_inputs(mender *self, const token *parameter) {
+    enum { TOKENS_OF_INPUT = 5 };
+    const char *name = word(self, *parameter);
+    const char *type = word(self, parameter[-1]);
+    const token *member = parameter[-1].kind == TOKEN_NAME ? find_members(self, type) : NULL;
+    const token *closer = excerpt_partner(excerpt_opener(parameter));
+    if (!member || !is_input(member) || !token_is(*closer, ")") || !token_is(closer[1], "{")) {
+        return;
+    }
+    text inputs = {.memory = self->files->memory};
+    text filling = {.memory = self->files->memory};
+    text_append(&filling, "%s %s;", type, name);
+    for (; is_input(member); member += TOKENS_OF_INPUT) {
+        const char *field = word(self, member[1]);
+        text_append(&inputs, "%s%s heddle_%s_%s : %s", inputs.length ? ", " : "",
+                    word(self, member[0]), name, field, word(self, member[3]));
+        text_append(&filling, "%s.%s = heddle_%s_%s;", name, field, name, field);
+    }
+    if (token_is(*member, "}")) {
+        edit_replace(self, self->message->file, parameter - 1, parameter, inputs.data);
+        edit_insert(self, closer[1].start + 1, filling.data);
+    }
+}
+
+/* As structured_buffer_compat.hlsli defines it. */
+static void expand_buffer_macro(mender *self, const shader_file *file, const token *name) {
+    bool is_store = token_is(*name, "CRESSIM_SB_STORE");
+    const token *comma = excerpt_end(name + 2);
+    const token *index_end = token_is(*comma, ",") ? excerpt_end(comma + 1) : comma;
+    const token *closer = excerpt_partner(name + 1);
+    if (index_end == comma || closer->kind == TOKEN_END || is_store == (index_end == closer)) {
+        return;
+    }
+    edit_replace(self, file, name, name + 1, is_store ? "(" : " ");
+    edit_replace(self, file, comma, comma, "[");
+    edit_replace(self, file, index_end, index_end, is_store ? "] =" : "]");
+}
+
+void expand_buffer_macros(mender *self) {
+    static const char macros[] = " CRESSIM_SB_STORE CRESSIM_SB_LOAD CRESSIM_SB_REF ";
+    const shader_file *file;
+    for (size_t index = 0; (file = shader_files_own(self->files, index)); index++) {
+        excerpt whole = excerpt_of_file(self->files->memory, file);
+        for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
+            if (token_is_among(*next, macros) && token_is(next[1], "(")) {
+                expand_buffer_macro(self, file, next);
+            }
+        }
+    }
+}
