@@ -58,6 +58,7 @@ def test_everyday_habits(sim):
         "unsigned u = 5; r = (u * 2654435761) >> 24": 5 * 2654435761 % 2**32 >> 24,
         "uint u = 5; r = (u - 3000000000) >> 24": (5 - 3000000000) % 2**32 >> 24,
         "int64_t i = -3000000000; r = -2147483648; r += i < 0 ? r : 0": -(2**32),
+        "Box b = (Box)0.0f, c = {1, 2}; b = b.b ? (Box)b : (Box)c; r = b.b": 2,
         "Cell c; c.a = 2; r = c.get() + int(Mode::On)": 3,
     }
     check(sim, before, cases)
@@ -198,6 +199,8 @@ def test_flat_bytes_take_vectors(sim):
         ("struct S { int f(); }; int S::f() { return 1; }", "", "inside its struct"),
         ("struct S { S operator+(S b) { return b; } };", "S s; s = s + s;", "outside its struct"),
         ("", "o[0] = " + "(" * 300, "more than 256 deep"),
+        ("struct S { float a, b; };", "S s = (S)1; o[0] = s.b;", "only 0 can be cast"),
+        ("struct S { float a, b; };", "o[0] = ((S)float2(1, 2)).b;", "only 0 can be cast"),
         ("", "float a[1 << 27]; a[int(o[0])] = 1; o[0] = a[int(o[1])];", "512 KiB at most"),
     ],
     ids=lambda words: words[:20],

@@ -29,6 +29,7 @@ static const cure cures[] = {
      "compute a size from scalar integer constants, with operators alone"},
     {"user-defined varying parameter", NULL,
      "give the entry a parameter for each system value, as in `uint3 id : SV_DispatchThreadID`"},
+    {"HeddleNumberAsStruct", NULL, "only 0 can be cast to a struct; list its members in braces"},
     {"ambiguous call to", NULL, "cast the arguments to one type, and swizzle them to one length"},
     {"no overload for '?:'", NULL, "give both sides one type, and swizzle them to one length"},
     {"implicit cast as an l-value", NULL, "pass a variable of the parameter's own type"},

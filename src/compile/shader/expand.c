@@ -1,5 +1,7 @@
 #include "compile/shader/expand.h"
 
+#include <stdlib.h>
+
 static const char *word(const mender *self, token given) {
     return string_copy_length(self->files->memory, given.start, given.length);
 }
@@ -70,6 +72,61 @@ void expand_buffer_macros(mender *self) {
         for (const token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
             if (token_is_among(*next, macros) && token_is(next[1], "(")) {
                 expand_buffer_macro(self, file, next);
+            }
+        }
+    }
+}
+
+static bool is_zero(const token *value) {
+    while (token_is_among(*value, " ( . ")) {
+        value++;
+    }
+    return token_is(*value, "false") ||
+           (value->kind == TOKEN_LITERAL && strtod(value->start, NULL) == 0);
+}
+
+static bool starts_cast(const token *next) {
+    return token_is(*next, "(") && (next[-1].kind != TOKEN_NAME || token_is(next[-1], "return")) &&
+           next[1].kind == TOKEN_NAME && token_is(next[2], ")") &&
+           (next[3].kind == TOKEN_NAME || next[3].kind == TOKEN_LITERAL ||
+            token_is_among(next[3], " ( - ~ . "));
+}
+
+static bool has_one_member(const token *member) {
+    return member[0].kind == TOKEN_NAME && member[1].kind == TOKEN_NAME &&
+           token_is(member[2], ";") && token_is(member[3], "}");
+}
+
+static void guard_cast(mender *self, const shader_file *file, const token *value) {
+    const token *end = value;
+    while (end->kind != TOKEN_END && !token_is_among(*end, " , ; : ) ] } ")) {
+        end = excerpt_partner(end);
+        end += end->kind != TOKEN_END;
+    }
+    edit_add(self, (edit){.file = file, .place = value->start, .words = "heddle_not_a_number("});
+    edit_add(self, (edit){.file = file, .place = end[-1].start + end[-1].length, .words = ")"});
+}
+
+void expand_struct_casts(mender *self) {
+    string_map structs = {0}; /* from a name to its first member */
+    arena *memory = self->files->memory;
+    const shader_file *file;
+    for (size_t index = 0; (file = shader_files_own(self->files, index)); index++) {
+        excerpt whole = excerpt_of_file(memory, file);
+        for (token *next = whole.tokens.items + 1; next->kind != TOKEN_END; next++) {
+            if (token_is(*next, "struct") && next[1].kind == TOKEN_NAME && token_is(next[2], "{") &&
+                !has_one_member(next + 3)) {
+                string_map_put(memory, &structs, word(self, next[1]), next + 3);
+            }
+        }
+    }
+    for (size_t index = 0; (file = shader_files_own(self->files, index)); index++) {
+        excerpt whole = excerpt_of_file(memory, file);
+        for (const token *next = whole.tokens.items + 1; file->is_hlsl && next->kind != TOKEN_END;
+             next++) {
+            if (starts_cast(next) && string_map_get(&structs, word(self, next[1])) &&
+                !is_zero(next + 3) && !token_is(next[3], "heddle_not_a_number")) {
+                guard_cast(self, file, next + 3);
             }
         }
     }

@@ -276,6 +276,8 @@ bool hlsl_mend(shader_files *files, const slang_messages *messages) {
     mender self = {.files = files};
     if (has_error_in_macros(messages)) {
         expand_buffer_macros(&self);
+    } else {
+        expand_struct_casts(&self);
     }
     if (edits_apply(&self)) {
         return true;

@@ -78,3 +78,16 @@ extension<T : ITexelElement> Texture2DArray<T> {
 // What the stand-ins for a template take. Nothing converts to an empty struct.
 struct HeddleTemplate {};
 struct HeddleOtherTemplate {};
+
+// Around what is cast to a struct. A number becomes what no struct can be made from.
+struct HeddleNumberAsStruct {};
+T heddle_not_a_number<T>(T value) { return value; }
+#define HEDDLE_NOT_AS_STRUCT(Type)                                                                 \
+    HeddleNumberAsStruct heddle_not_a_number(Type value) { return {}; }                            \
+    HeddleNumberAsStruct heddle_not_a_number(Type##2 value) { return {}; }                         \
+    HeddleNumberAsStruct heddle_not_a_number(Type##3 value) { return {}; }                         \
+    HeddleNumberAsStruct heddle_not_a_number(Type##4 value) { return {}; }
+HEDDLE_NOT_AS_STRUCT(float)
+HEDDLE_NOT_AS_STRUCT(int)
+HEDDLE_NOT_AS_STRUCT(uint)
+#undef HEDDLE_NOT_AS_STRUCT
