@@ -205,6 +205,6 @@ def test_check_bounds_names_the_line_of_a_stray_access(tmp_path, statement, verb
     sim = heddle.Runtime(write_scene(tmp_path, ""), device="cpu", check_bounds=True)
     bindings = {name: sim.buffer(name, 4) for name in "oi"}
     task = sim.add_pass(source=source, language="hlsl", bindings=bindings, groups=1)
-    with pytest.raises(heddle.Error, match=f"<source>:3: .* {verb} 4 bytes .* at index 4 of 4"):
+    with pytest.raises(heddle.Error, match=f"<source>:3: .* {verb} 4 bytes .* at byte 16 of 16"):
         task.run()
         sim.sync()
