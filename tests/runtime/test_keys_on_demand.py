@@ -57,7 +57,7 @@ def view_of(sim, name):
 
 
 def host(view):
-    return np.array(view if isinstance(view, np.ndarray) else view.cpu())
+    return np.array(view if isinstance(view, np.ndarray) else view.cpu().numpy())
 
 
 def test_listing_and_counting_take_no_memory_and_no_launch(sim, tmp_path):

@@ -48,8 +48,8 @@ static token find_end(token next, bool *is_function) {
             next.length = strcspn(next.start, "\n");
         }
         starts_line = next.kind == TOKEN_LINE_END;
-        is_initialised |= depth == 0 && token_is(next, "=");
-        *is_function |= depth == 0 && !is_initialised && token_is(next, "(");
+        is_initialised = is_initialised || (depth == 0 && token_is(next, "="));
+        *is_function = *is_function || (depth == 0 && !is_initialised && token_is(next, "("));
         depth += token_is(next, "{") - token_is(next, "}");
         if (depth == 0 && (token_is(next, ";") || (*is_function && token_is(next, "}")))) {
             break;
