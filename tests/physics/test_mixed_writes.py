@@ -1,10 +1,14 @@
 """Writes to entities, joint keys, links and dofs that arrive together."""
 
+import itertools
+
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from support.bodies import change
 from support.joint_keys import quaternion
+from support.robots import Robot
 from support.worlds import World, body, joint, placed, prim, write_world
 
 ENVS = 64
@@ -63,3 +67,20 @@ def test_shifting_a_links_entity_leaves_a_written_angle(sim):
     places[:, :FLAG, 0] += 1
     sim.refresh()
     np.testing.assert_allclose(get(sim, "dof.positions"), [[1, 0.25]] * ENVS, atol=1e-6)
+
+
+@pytest.mark.parametrize(("seed", "base", "links"), [(7, "free", 25), (10, "planar", 25)])
+def test_a_whole_state_can_be_written_in_any_order(device, tmp_path, seed, base, links):
+    robot = Robot(seed, links, base)
+    sim = World(robot.write(tmp_path), envs=1, device=device)
+    states = [robot.tensors(robot.random_data(number)) for number in range(7)]
+    names = sorted(states[0].keys() & sim.tensors().keys())
+    assert len(names) == 6
+    for number, order in enumerate(itertools.permutations(names)):
+        state = states[number % len(states)]
+        for name in order:
+            sim[name] = state[name]
+        for name in ("dof.positions", "dof.velocities", "rigid.positions"):
+            found = sim[name][..., : state[name].shape[-1]]
+            assert_allclose(found, state[name], atol=2e-3, err_msg=f"{name} after {order}")
+        sim.step(1e-3)

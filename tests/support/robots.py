@@ -249,7 +249,7 @@ def Xform "Robot" (prepend apiSchemas = ["PhysicsArticulationRootAPI"]) {{
     def load(self, sim, states):
         """Puts each of the runtime's environments in the state of one MjData."""
         wanted = [self.tensors(data) for data in states]
-        for name in wanted[0].keys() & sim.tensors().keys():
+        for name in sorted(wanted[0].keys() & sim.tensors().keys()):
             values = sim.tensor(name).numpy()
             given = np.array([each[name] for each in wanted])
             values[..., : given.shape[-1]] = given

@@ -95,7 +95,7 @@ static heddle_status expect_writes(physics *world, const write_list *writes) {
 typedef struct edit_launch {
     int kernel;
     weighing weighs;
-    bool marks_velocities;
+    bool marks_velocities, is_copy;
 } edit_launch;
 
 static device_launch launch_of(const physics *world, edit_launch wanted,
@@ -105,6 +105,7 @@ static device_launch launch_of(const physics *world, edit_launch wanted,
                              (wanted.kernel == ADOPT ? world->counts.trees : world->counts.links);
     parameters->weighs = wanted.weighs;
     parameters->marks_velocities = wanted.marks_velocities;
+    parameters->is_copy = wanted.is_copy;
     device_launch launch = world->edits->launches[wanted.kernel];
     launch.parameters = parameters;
     return launch;
@@ -179,6 +180,7 @@ static heddle_status guard_writes(void *state, write_moment moment, const write_
     bool is_by_mirror = writes->writer == WRITER_MIRROR;
     bool is_by_pass = writes->writer == WRITER_PASS || writes->writer == WRITER_SHADER;
     bool moves_links = is_by_mirror, has_rows = false, has_velocities = false;
+    bool is_copy = writes->writer == WRITER_COPY;
     for (size_t index = 0; index < writes->count; index++) {
         const tensor *written = writes->items[index];
         moves_links = moves_links || written->desc.moves_links;
@@ -191,9 +193,11 @@ static heddle_status guard_writes(void *state, write_moment moment, const write_
     }
     if (moment == WRITE_FOLLOWS_USER) {
         edits_emit_taking(moves_links ? world : NULL);
-    } else if (has_rows && world->edits) {
+    } else if (world->edits &&
+               (has_rows ||
+                (is_copy && writes->items[0] == world->tensors[PHYSICS_dof_positions]))) {
         emit(world, (edit_launch){moment == WRITE_BEGINS ? REMEMBER : ADOPT, weighs[writes->writer],
-                                  has_velocities && is_by_pass});
+                                  has_velocities && is_by_pass, is_copy});
     }
     return HEDDLE_OK;
 }

@@ -6,9 +6,15 @@ KERNEL_FUNCTION void remember_item(const edit_parameters *given, uint64_t item) 
     uint32_t link = (uint32_t)(item - env * given->counts.links);
     const edited_env at = edited_env_at(given, env);
     if (at.flags[link] & (POSE_ROWS | VELOCITY_ROWS)) {
-        KERNEL_UNROLLED
-        for (uint32_t row = 0; row < LINK_ROWS; row++) {
-            at.flags[link] &= has_row_moved(&at, link, row) ? IS_WEIGHED : ~0U;
+        /* Half of a state can give large numbers that cancel, and so leave more rounding. */
+        const float pose_rounding = given->is_copy ? 2e-5F : PLACING_ROUNDING;
+        const float velocity_rounding = 1e-3F;
+        if (has_row_moved_by(&at, link, ROW_POSITION, pose_rounding) ||
+            has_row_moved_by(&at, link, ROW_ORIENTATION, pose_rounding)) {
+            at.flags[link] &= IS_WEIGHED;
+        } else if (has_row_moved_by(&at, link, ROW_LINEAR, velocity_rounding) ||
+                   has_row_moved_by(&at, link, ROW_ANGULAR, velocity_rounding)) {
+            at.flags[link] &= ~VELOCITY_ROWS;
         }
     }
     copy_link(&at, link);
@@ -71,6 +77,14 @@ KERNEL_FUNCTION float reference_angle(range limits, float wanted) {
                  limits.high - HALF_TURN);
 }
 
+/* Whether a copy leaves the slot alone, as the row that decides it has not been written. */
+KERNEL_FUNCTION bool is_left_out(const edited_env *at, uint32_t link, uint32_t slot,
+                                 uint32_t rows) {
+    const uint32_t turning_rows = 1U << (uint32_t)ROW_ORIENTATION | 1U << (uint32_t)ROW_ANGULAR;
+    bool turns = slot_axis(&at->given->tables.links[link], slot) >= FIRST_TURN;
+    return at->given->is_copy && !(rows & (turns ? turning_rows : ~turning_rows));
+}
+
 KERNEL_FUNCTION void project_pose(const edited_env *at, uint32_t link, uint32_t rows) {
     const link_model *model = &at->given->tables.links[link];
     bool is_turned = has_row_moved(at, link, ROW_ORIENTATION);
@@ -90,7 +104,8 @@ KERNEL_FUNCTION void project_pose(const edited_env *at, uint32_t link, uint32_t 
     for (uint32_t slot = 0; slot < model->slot_count; slot++) {
         uint64_t dof = model->first_dof + slot;
         float before = at->seen_dofs[2 * dof];
-        if (!turns && slot_axis(model, slot) >= FIRST_TURN) {
+        if ((!turns && slot_axis(model, slot) >= FIRST_TURN) ||
+            is_left_out(at, link, slot, rows & POSE_ROWS)) {
             positions[slot] = before;
             continue;
         }
@@ -102,12 +117,18 @@ KERNEL_FUNCTION void project_pose(const edited_env *at, uint32_t link, uint32_t 
     }
 }
 
-KERNEL_FUNCTION void project_velocity(const edited_env *at, uint32_t link) {
+KERNEL_FUNCTION void project_velocity(const edited_env *at, uint32_t link, uint32_t rows) {
     const link_model *model = &at->given->tables.links[link];
     adopt_velocity(&at->given->tables, &at->own, link);
     KERNEL_ROLLED
-    for (uint64_t dof = model->first_dof; dof < model->first_dof + model->slot_count; dof++) {
-        settle_dof(at, link, &at->own.dof_velocities[dof], at->seen_dofs[2 * dof + 1]);
+    for (uint32_t slot = 0; slot < model->slot_count; slot++) {
+        uint64_t dof = model->first_dof + slot;
+        float *velocity = &at->own.dof_velocities[dof], before = at->seen_dofs[2 * dof + 1];
+        if (is_left_out(at, link, slot, rows & VELOCITY_ROWS)) {
+            *velocity = before;
+        } else {
+            settle_dof(at, link, velocity, before);
+        }
     }
 }
 
@@ -147,9 +168,11 @@ KERNEL_FUNCTION uint32_t find_stored_rows(const edited_env *at, uint32_t link, u
     return matters ? stored : 0;
 }
 
-/* Keeps the rows just written, and brings back those written before. Gives the bits of both. */
-KERNEL_FUNCTION uint32_t merge_wishes(const edited_env *at, uint32_t link, uint32_t written) {
-    uint32_t rows = written ? written | (at->flags[link] & ~IS_WEIGHED) : 0;
+/* Keeps the rows just written, and brings back those among `revived` that were written before.
+ * Gives the bits of both. */
+KERNEL_FUNCTION uint32_t merge_wishes(const edited_env *at, uint32_t link, uint32_t written,
+                                      uint32_t revived) {
+    uint32_t rows = written | (at->flags[link] & revived);
     KERNEL_UNROLLED
     for (uint32_t row = 0; row < LINK_ROWS; row++) {
         padded_vector *wish = &at->wishes[link * LINK_ROWS + row];
@@ -176,24 +199,37 @@ KERNEL_FUNCTION void place_from_dofs(const edited_env *at, uint32_t link) {
 }
 
 /* Where both a joint's dofs and its link's rows were written, the dofs count. */
-KERNEL_FUNCTION void adopt_link(const edited_env *at, uint32_t link, bool trusts_marks) {
+KERNEL_FUNCTION void adopt_link(const edited_env *at, uint32_t link, bool trusts_marks,
+                                bool is_reposed) {
     const link_model *model = &at->given->tables.links[link];
     uint32_t written = find_changed_rows(at, link);
     written |= trusts_marks ? find_stored_rows(at, link, written) : 0;
-    uint32_t rows = merge_wishes(at, link, written);
+    bool revives = written || is_reposed;
+    uint32_t earlier = at->flags[link];
+    uint32_t rows =
+        merge_wishes(at, link, written, revives ? VELOCITY_ROWS | (is_reposed ? 0 : POSE_ROWS) : 0);
     rows &= are_dofs_changed(at, model->first_dof, model->slot_count, 0) ? ~POSE_ROWS : ~0U;
     rows &= are_dofs_changed(at, model->first_dof, model->slot_count, 1) ? ~VELOCITY_ROWS : ~0U;
     if (rows & POSE_ROWS) {
         project_pose(at, link, rows);
     }
-    if (rows & VELOCITY_ROWS) {
-        project_velocity(at, link);
-    }
     at->flags[link] = (at->flags[link] & IS_WEIGHED) | rows;
+    if ((rows & VELOCITY_ROWS) && at->given->is_copy) { /* a row that is not written is stale */
+        place_from_dofs(at, link);
+        merge_wishes(at, link, 0, VELOCITY_ROWS);
+    }
+    if (rows & VELOCITY_ROWS) {
+        project_velocity(at, link, rows);
+    }
     place_from_dofs(at, link);
+    /* One row of a state may happen to be right already. */
+    if (at->given->is_copy && !revives && !has_row_moved(at, link, ROW_POSITION) &&
+        !has_row_moved(at, link, ROW_ORIENTATION)) {
+        at->flags[link] = earlier;
+    }
 }
 
-KERNEL_FUNCTION void adopt_tree(const edited_env *at, const tree_model *tree) {
+KERNEL_FUNCTION void adopt_tree(const edited_env *at, const tree_model *tree, bool is_reposed) {
     uint32_t end = tree->first_link + tree->link_count;
     bool trusts_marks =
         at->given->marks_velocities && !are_dofs_changed(at, tree->first_dof, tree->dof_count, 1);
@@ -201,7 +237,7 @@ KERNEL_FUNCTION void adopt_tree(const edited_env *at, const tree_model *tree) {
     for (uint32_t link = tree->first_link; link < end; link++) {
         uint32_t kind = at->given->tables.links[link].kind;
         if (kind == LINK_JOINTED) {
-            adopt_link(at, link, trusts_marks);
+            adopt_link(at, link, trusts_marks, is_reposed);
         } else if (kind == LINK_FIXED) {
             at->own.linear_velocities[link].xyz = at->own.angular_velocities[link].xyz = splat(0);
         }
@@ -227,8 +263,10 @@ KERNEL_FUNCTION void adopt_item(const edit_parameters *given, uint64_t item) {
             is_changed |= is_row_changed(&at, link, row);
         }
     }
-    if (is_changed && tree->dof_count) {
-        adopt_tree(&at, tree);
+    /* Velocities that were written ahead of the dofs' positions are projected again. */
+    bool is_reposed = given->is_copy && are_dofs_changed(&at, tree->first_dof, tree->dof_count, 0);
+    if ((is_changed || is_reposed) && tree->dof_count) {
+        adopt_tree(&at, tree, is_reposed);
     }
 }
 

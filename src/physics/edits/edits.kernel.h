@@ -24,7 +24,8 @@ typedef struct edit_parameters {
     /* Makes each velocity's w -0 while a pass runs. That equals 0, and storing a velocity with a
      * plain 0 shows, even if the numbers are those that were there. */
     uint32_t marks_velocities;
-    uint32_t padding;
+    /* The write is of one tensor. The others' rows are then stale, and say nothing of the dofs. */
+    uint32_t is_copy;
 
     padded_vector *copies;        /* [env, copied_vectors]: the arrays of an edited_env, in turn */
     const float *authored_masses; /* [link] */

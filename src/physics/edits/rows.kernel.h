@@ -5,6 +5,8 @@
 #include "physics/edits/edits.kernel.h"
 #include "physics/joint.kernel.h"
 
+#define PLACING_ROUNDING 2e-6F
+
 typedef struct edited_env {
     const edit_parameters *given;
     physics_state own;
@@ -57,14 +59,18 @@ KERNEL_FUNCTION bool is_row_changed(const edited_env *at, uint32_t link, uint32_
            (row == ROW_ORIENTATION && !is_same_number(now.w, before.w));
 }
 
-/* By more than placing the link again, or normalising its rotation, would explain. */
-KERNEL_FUNCTION bool has_row_moved(const edited_env *at, uint32_t link, uint32_t row) {
-    const float rounding = 2e-6F;
+KERNEL_FUNCTION bool has_row_moved_by(const edited_env *at, uint32_t link, uint32_t row,
+                                      float rounding) {
     padded_vector now = load_row(at, link, row);
     padded_vector before = at->seen[link * LINK_ROWS + row];
     float distance = sum(absolute(subtract(now.xyz, before.xyz))) +
                      (row == ROW_ORIENTATION ? fabsf(now.w - before.w) : 0);
     return !(distance <= rounding * (1 + sum(absolute(before.xyz))));
+}
+
+/* By more than placing the link again, or normalising its rotation, would explain. */
+KERNEL_FUNCTION bool has_row_moved(const edited_env *at, uint32_t link, uint32_t row) {
+    return has_row_moved_by(at, link, row, PLACING_ROUNDING);
 }
 
 /* `kind` is 0 for positions and 1 for velocities. */
