@@ -79,6 +79,7 @@ KERNEL_FUNCTION uint32_t first_ball_slot(const link_model *link) {
 
 KERNEL_FUNCTION vector3 ball_position(const link_model *link, const joint_slot *slots) {
     const joint_slot *turns = slots + first_ball_slot(link);
+    /* NOLINTNEXTLINE(clang-analyzer-*): a ball has at least three slots */
     return scale(vector(turns[0].position, turns[1].position, turns[2].position), link->sign);
 }
 

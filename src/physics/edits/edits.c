@@ -171,11 +171,13 @@ heddle_status edits_note(const physics *world, device_stream stream) {
 
 /* ---- Passes, copies and mirrors ---- */
 
+static weighing weighing_of(writer_kind writer) {
+    return writer == WRITER_SHADER   ? WEIGHS_ALL
+           : writer == WRITER_MIRROR ? WEIGHS_NOTHING
+                                     : WEIGHS_UNMOVED;
+}
+
 static heddle_status guard_writes(void *state, write_moment moment, const write_list *writes) {
-    static const weighing weighs[] = {[WRITER_SHADER] = WEIGHS_ALL,
-                                      [WRITER_PASS] = WEIGHS_UNMOVED,
-                                      [WRITER_COPY] = WEIGHS_UNMOVED,
-                                      [WRITER_MIRROR] = WEIGHS_NOTHING};
     physics *world = state;
     bool is_by_mirror = writes->writer == WRITER_MIRROR;
     bool is_by_pass = writes->writer == WRITER_PASS || writes->writer == WRITER_SHADER;
@@ -191,13 +193,13 @@ static heddle_status guard_writes(void *state, write_moment moment, const write_
     if (moment == WRITE_EXPECTED) {
         return has_rows ? expect_writes(world, writes) : HEDDLE_OK;
     }
+    bool is_reposing = is_copy && writes->items[0] == world->tensors[PHYSICS_dof_positions];
     if (moment == WRITE_FOLLOWS_USER) {
         edits_emit_taking(moves_links ? world : NULL);
-    } else if (world->edits &&
-               (has_rows ||
-                (is_copy && writes->items[0] == world->tensors[PHYSICS_dof_positions]))) {
-        emit(world, (edit_launch){moment == WRITE_BEGINS ? REMEMBER : ADOPT, weighs[writes->writer],
-                                  has_velocities && is_by_pass, is_copy});
+    } else if (world->edits && (has_rows || is_reposing)) {
+        emit(world,
+             (edit_launch){moment == WRITE_BEGINS ? REMEMBER : ADOPT, weighing_of(writes->writer),
+                           has_velocities && is_by_pass, is_copy});
     }
     return HEDDLE_OK;
 }
