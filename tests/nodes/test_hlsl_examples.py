@@ -1,4 +1,4 @@
-"""The examples in HLSL, against closed forms and NumPy."""
+"""The examples in HLSL and Slang, against closed forms and NumPy."""
 
 import re
 import runpy
@@ -9,6 +9,7 @@ from pytest import approx
 
 import heddle
 from support.cartpole import advance
+from support.scenes import random_colors
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -134,3 +135,15 @@ def test_the_cartpole_agrees_with_numpy(device):
 def test_the_cartpole_balances(device, capsys):
     idle, balancing = printed_numbers("hlsl_cartpole", device, capsys)[:, 1]
     assert idle < 100 < 195 < balancing
+
+
+def test_the_grayscale_node_in_slang(device):
+    scene = EXAMPLES / "grayscale" / "slang.usda"
+    with heddle.Runtime(scene, device=device, strict=True) as sim:
+        colors = random_colors(1, 360, 640)
+        sim.feed("LdrColor", colors)
+        sim.step()
+        gray = sim.tensor("LdrGrayscale").numpy()
+    levels = colors[..., :3] @ [0.299, 0.587, 0.114]
+    assert np.abs(gray[..., :3] - levels[..., None]).max() < 0.501
+    assert (gray[..., 3] == colors[..., 3]).all()
