@@ -7,7 +7,7 @@
 typedef struct engine_kernel {
     const char *name;           /* as given to KERNEL */
     cpu_kernel host;            /* the function of that name */
-    const char *file;           /* such as "sensors/camera.kernel.c" */
+    const char *file;           /* such as "sensors/camera/fast.kernel.c" */
     const embedded_file *files; /* holds `file` and the headers it includes */
     const char *definitions;    /* #define lines that specialise it on a GPU; may be NULL */
 } engine_kernel;

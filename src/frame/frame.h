@@ -7,6 +7,7 @@
 
 #include "compile/compile.h"
 #include "device/device.h"
+#include "frame/outputs.h"
 #include "geometry/geometry.h"
 
 typedef struct frame frame;
@@ -72,8 +73,9 @@ typedef struct tensor {
     uint64_t serial;         /* no other tensor of the frame has had it, or will */
     uint32_t writing_stages; /* a bit for each frame_stage that has a pass that writes it */
     tensor_exposure exposure;
-    bool fed;         /* holds the user's data, which passes must leave alone */
-    bool is_lent;     /* only nodes use it, and it has memory only while they do */
+    composite_status status; /* of a composite's fields: their sensor sets it as it plans a step */
+    bool fed;                /* holds the user's data, which passes must leave alone */
+    bool is_lent;            /* only nodes use it, and it has memory only while they do */
     bool has_history; /* which follows its layout, so a snapshot holds that of a node's output */
     bool needed;      /* the step being planned uses it */
     int rank;         /* as users see it: [envs, ...shape, lanes] */

@@ -52,11 +52,11 @@ static heddle_status render(void *context, const scene_product *product,
     }
     TRY(need_sensors(runtime));
     arena scratch = {0};
-    camera_image *images = ARENA_NEW(&scratch, camera_image, count);
+    sensor_output *images = ARENA_NEW(&scratch, sensor_output, count);
     for (size_t index = 0; index < count; index++) {
-        images[index] = (camera_image){wanted[index].source_name, wanted[index].image};
+        images[index] = (sensor_output){wanted[index].source_name, wanted[index].image, NULL};
     }
-    heddle_status status = sensors_set_camera(runtime->sensors, product, images, count);
+    heddle_status status = sensors_set_outputs(runtime->sensors, product, images, count);
     arena_free(&scratch);
     return status;
 }

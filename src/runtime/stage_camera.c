@@ -14,8 +14,7 @@ typedef struct camera_aim {
 static heddle_status check_outputs(const heddle_camera_desc *desc) {
     TRY(check_strings(desc->outputs, desc->output_count, "outputs"));
     for (size_t index = 0; index < desc->output_count; index++) {
-        layout form;
-        TRY(camera_image_layout(&(scene_product){0}, desc->outputs[index], &form));
+        TRY(camera_check_source(desc->outputs[index]));
         if (string_list_contains(&(string_list){(const char **)desc->outputs, index, index},
                                  desc->outputs[index])) {
             return FAIL(HEDDLE_ERROR_ARGUMENT, "outputs lists %s twice; remove one",

@@ -112,6 +112,11 @@ MUST_CHECK heddle_status read_mesh(loader *load, const usd_prim *prim, const mes
 /* Turns a capsule or cylinder whose ends differ into a mesh. */
 void taper_shape(loader *load, scene_instance *instance, const double radii[2]);
 
+/* The index in the scene's textures of the file that `element` of an asset or asset[] attribute
+ * names, or SCENE_NONE if it names none. */
+MUST_CHECK heddle_status add_texture(loader *load, const usd_prim *prim, const char *attribute,
+                                     size_t element, texture_space space, uint32_t *index);
+
 /* ---- Animation ---- */
 
 /* Extends `at->motion` by the prim's own transform. `at->transform` is already the product of

@@ -68,6 +68,15 @@ static int default_dome_rays(const scene *model, const scene_product *product) {
     return has_sun ? 16 : 64;
 }
 
+static heddle_status read_mode(scene_product *product) {
+    static const char *const modes[] = {"RealTimePathTracing", "MinimalRendering", "PathTracing",
+                                        NULL};
+    int mode = RENDER_REAL_TIME;
+    TRY(read_choice(product->prim, "omni:rtx:rendermode", modes, &mode));
+    product->mode = (render_mode)mode;
+    return HEDDLE_OK;
+}
+
 static heddle_status read_sampling(const scene *model, scene_product *product) {
     const usd_prim *prim = product->prim;
     double resolution[2] = {2048, 1080};
@@ -88,6 +97,7 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
                         "it; raise it",
                         product->tiles.count, product->tiles_across, product->tiles_down);
     }
+    TRY(read_mode(product));
     double has_float_hdr = 0;
     TRY(usd_read_numbers(prim, "omni:rtx:rt:fp32Target", 1, &has_float_hdr));
     product->has_float_hdr = has_float_hdr != 0;
@@ -198,9 +208,6 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     }
     TRY(read_variables(load, &product));
     TRY(omit_data_window(load, prim));
-    if (has_value(prim, "omni:rtx:rendermode")) {
-        omit_minor(load, prim, "omni:rtx:rendermode is ignored; there is one renderer");
-    }
     ARRAY_PUSH(&model->memory, &model->products, product);
     return HEDDLE_OK;
 }

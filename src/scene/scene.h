@@ -5,7 +5,10 @@
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
-#include "scene/physics.h"
+#include "scene/cameras.h"
+#include "scene/lights.h"
+#include "scene/surfaces.h"
+#include "scene/textures.h"
 
 enum {
     SCENE_MAX_RESOLUTION = 16384, /* pixels along one side */
@@ -19,15 +22,6 @@ enum {
 /* No authored number is larger, so that products of two still fit a float. */
 #define SCENE_MAX_MAGNITUDE 1e15
 
-typedef struct scene_mesh {
-    size_t point_count, triangle_count;
-    const float *points;       /* [point, 3] */
-    const uint32_t *triangles; /* [triangle, corner] indices of points; either winding */
-    const float *normals;      /* [triangle, corner, 3] as authored, or NULL */
-    const float *colors;       /* [triangle, corner, 3], or NULL for the instance's colour */
-    const float *emissions;    /* likewise */
-} scene_mesh;
-
 typedef enum scene_shape {
     SCENE_MESH,
     SCENE_SPHERE,
@@ -37,23 +31,6 @@ typedef enum scene_shape {
     SCENE_CONE,
     SCENE_PLANE
 } scene_shape;
-
-/* How animation moves a prim: a chain of the scene's steps, which ends in the world. */
-typedef struct scene_motion {
-    uint32_t step;     /* the innermost */
-    uint32_t beyond;   /* the first that is not an op of the innermost animated prim */
-    matrix4 offset;    /* the step's frame from the prim's */
-    matrix4 start;     /* world from the step's frame, at the start time */
-    bool changes_size; /* as time passes */
-} scene_motion;
-
-/* What moves and hides something that is drawn or that sees. */
-typedef struct scene_mount {
-    uint32_t body;              /* that it rides on, or SCENE_NONE */
-    uint32_t visibility;        /* the innermost step that can hide it, or MOTION_NONE */
-    const scene_motion *motion; /* NULL unless it moves in its body, or else in the world */
-    uint32_t entity;            /* where it stands; SCENE_NONE for a light that is not animated */
-} scene_mount;
 
 /* A body, a shape, an instancer, a camera, an animated light, or a prim above one of those. */
 typedef struct scene_entity {
@@ -87,37 +64,8 @@ typedef struct scene_instance {
     double emission[3]; /* in the units of a light's intensity */
 } scene_instance;
 
-typedef enum scene_light_kind { SCENE_DOME_LIGHT, SCENE_DISTANT_LIGHT } scene_light_kind;
-
-typedef struct scene_light {
-    const usd_prim *prim;
-    scene_light_kind kind;
-    double color[3];     /* times intensity and exposure */
-    double direction[3]; /* of a distant light: the unit vector towards it */
-    bool casts_shadows;
-    matrix4 transform;
-    scene_mount mount; /* it counts only where it is animated, which a dome never is */
-} scene_light;
-
-/* Looks down its -Z axis, with +Y up. */
-typedef struct scene_camera {
-    const usd_prim *prim;
-    matrix4 transform;
-    scene_mount mount;
-    bool is_orthographic;
-    /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
-     * camera, and in stage units for an orthographic one. */
-    double window_size[2], window_center[2];
-    double clipping_range[2]; /* along the view axis */
-    double exposure;          /* scales light before tone mapping */
-    bool sets_exposure;       /* to something other than the fallbacks */
-} scene_camera;
-
-/* What one camera of a product sees. */
-typedef struct scene_tile {
-    size_t camera;         /* an index into the scene's cameras */
-    double window_size[2]; /* the camera's, conformed to the tile's aspect ratio */
-} scene_tile;
+/* `omni:rtx:rendermode`. The first two are drawn in the fast mode. */
+typedef enum render_mode { RENDER_REAL_TIME, RENDER_MINIMAL, RENDER_PATH_TRACED } render_mode;
 
 typedef struct scene_product {
     const usd_prim *prim;
@@ -128,7 +76,8 @@ typedef struct scene_product {
     int tiles_across, tiles_down;
     int tile_width, tile_height;       /* pixels */
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
-    int dome_rays;                     /* occlusion rays per pixel */
+    render_mode mode;
+    int dome_rays;      /* occlusion rays per pixel */
     bool dithers_dome;  /* a large tile gets a fine grain, where it would show bands */
     bool has_float_hdr; /* HdrColor is float4, not half4 */
 } scene_product;
@@ -138,6 +87,10 @@ typedef struct scene {
     int up_axis;              /* 1 for Y, 2 for Z */
     ARRAY(scene_mesh) meshes; /* distinct */
     ARRAY(scene_instance) instances;
+    /* What instances may show in place of themselves. None stands anywhere, so only their shapes
+     * and colours count. */
+    ARRAY(scene_instance) alternatives;
+    ARRAY(scene_texture) textures; /* distinct */
     ARRAY(scene_light) lights;
     ARRAY(scene_camera) cameras;
     ARRAY(scene_entity) entities;
@@ -156,6 +109,13 @@ typedef struct scene_item {
     matrix4 *transform;
     const scene_mount *mount;
 } scene_item;
+
+/* The instances, and past the last of them, the alternatives. */
+static inline const scene_instance *scene_look_at(const scene *model, size_t look) {
+    return look < model->instances.count
+               ? &model->instances.items[look]
+               : &model->alternatives.items[look - model->instances.count];
+}
 
 scene_item scene_item_at(const scene *model, scene_list list, size_t row);
 

@@ -17,20 +17,29 @@ typedef struct sensors sensors;
  * the scene has bodies, the rigid.* tensors must have been declared. */
 MUST_CHECK heddle_status sensors_create(frame *owner, const scene *model, sensors **created);
 
-/* The layout of the camera image with this `sourceName`. For a name that the camera does not
- * render it fails with HEDDLE_ERROR_UNSUPPORTED and lists the ones it does. */
+/* What the product's sensor gives for this `sourceName`. `variable` is the RenderVar that asks, or
+ * NULL. Lists are made in `memory`. For a name that the sensor does not have it fails with
+ * HEDDLE_ERROR_UNSUPPORTED and lists the ones it does. */
+MUST_CHECK heddle_status sensors_describe_output(const scene *model, const scene_product *product,
+                                                 const usd_prim *variable, const char *source_name,
+                                                 arena *memory, output_form *described);
+/* Whether a camera has such an output, with the same error. */
+MUST_CHECK heddle_status camera_check_source(const char *source_name);
+/* The layout alone, of a camera's image. */
 MUST_CHECK heddle_status camera_image_layout(const scene_product *product, const char *source_name,
                                              layout *form);
 
-typedef struct camera_image {
+/* A tensor to fill, declared as sensors_describe_output says. */
+typedef struct sensor_output {
     const char *source_name; /* may repeat within a product */
-    tensor *image;           /* declared with camera_image_layout */
-} camera_image;
+    tensor *filled;
+    const char *field; /* of a composite, or NULL; those of one RenderVar follow each other */
+} sensor_output;
 
-/* Makes the product's camera render these images, in place of any that it did. The list is copied,
- * and may be empty. Call frame_finish_compiling before the next step. */
-MUST_CHECK heddle_status sensors_set_camera(sensors *shared, const scene_product *product,
-                                            const camera_image *images, size_t image_count);
+/* Makes the product's sensor fill these, in place of any that it did. The list is copied, and may
+ * be empty. Call frame_finish_compiling before the next step. */
+MUST_CHECK heddle_status sensors_set_outputs(sensors *shared, const scene_product *product,
+                                             const sensor_output *outputs, size_t count);
 
 /* Queues, for every environment, a change that has been made to the transform of an entry of the
  * model, or to the offset of its motion. */

@@ -58,14 +58,14 @@ static void load(fixture *rig, const char *prims) {
         frame_create(&(frame_desc){.device = rig->target, .report = &rig->report, .envs = ENVS});
     sensors *shared;
     assert_ok(sensors_create(rig->owner, rig->model, &shared));
-    camera_image images[IMAGE_COUNT];
+    sensor_output images[IMAGE_COUNT];
     for (int index = 0; index < IMAGE_COUNT; index++) {
         tensor_desc desc = {.name = sources[index]};
         assert_ok(camera_image_layout(rig->model->products.items, sources[index], &desc.form));
         rig->images[index] = frame_add_tensor(rig->owner, &desc);
-        images[index] = (camera_image){sources[index], rig->images[index]};
+        images[index] = (sensor_output){sources[index], rig->images[index], NULL};
     }
-    assert_ok(sensors_set_camera(shared, rig->model->products.items, images, IMAGE_COUNT));
+    assert_ok(sensors_set_outputs(shared, rig->model->products.items, images, IMAGE_COUNT));
     assert_ok(frame_allocate(rig->owner));
     assert_ok(frame_finish_compiling(rig->owner));
 }

@@ -1,5 +1,5 @@
 #include "sensors/entities/tables.h"
-#include "sensors/world.h"
+#include "sensors/poses/poses.h"
 
 typedef enum entity_kernel {
 #define NUMBER_KERNEL(name) RUN_##name,

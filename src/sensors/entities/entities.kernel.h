@@ -6,7 +6,7 @@
 #ifndef SENSORS_ENTITIES_ENTITIES_KERNEL_H
 #define SENSORS_ENTITIES_ENTITIES_KERNEL_H
 
-#include "sensors/riders.kernel.h"
+#include "sensors/poses/riders.kernel.h"
 
 enum { KEY_POSITION, KEY_ORIENTATION, KEY_SCALE, ENTITY_KEYS };
 

@@ -1,15 +1,16 @@
 /* Following a change of a transform in the model, between steps. */
 #include <string.h>
 
-#include "sensors/move.kernel.h"
-#include "sensors/world.h"
+#include "sensors/lights/lights.h"
+#include "sensors/poses/move.kernel.h"
+#include "sensors/poses/poses.h"
 
 static heddle_status launch(sensors *shared, const move_parameters *parameters,
                             device_stream stream) {
     if (!shared->move.host && !shared->move.cuda) {
         engine_kernel wanted = {.name = "write_placement",
                                 .host = write_placement,
-                                .file = "sensors/move.kernel.c",
+                                .file = "sensors/poses/move.kernel.c",
                                 .files = sensors_embedded_files};
         TRY(frame_load_kernel(shared->owner, &wanted, &shared->move));
     }
@@ -39,17 +40,6 @@ static heddle_status write_row(sensors *shared, const tensor *rows, size_t row,
     return launch(shared, &parameters, stream);
 }
 
-static heddle_status turn_light(sensors *shared, size_t row, device_stream stream) {
-    const scene_light *lights = shared->model->lights.items;
-    size_t place = 0;
-    for (size_t earlier = 0; earlier < row; earlier++) {
-        place += lights[earlier].kind == SCENE_DISTANT_LIGHT;
-    }
-    const vector3 direction = vector_from_doubles(lights[row].direction);
-    return write_constant(shared, &shared->distant_lights[place].direction, &direction,
-                          sizeof direction, stream);
-}
-
 heddle_status sensors_follow_model(sensors *shared, scene_list list, size_t row,
                                    device_stream stream) {
     const tensor *tensors[] = {[SCENE_INSTANCES] = shared->instance_transforms,
@@ -62,7 +52,5 @@ heddle_status sensors_follow_model(sensors *shared, scene_list list, size_t row,
     if (tensors[list]) {
         return write_row(shared, tensors[list], row, item.transform, stream);
     }
-    bool is_uploaded =
-        shared->distant_lights && shared->model->lights.items[row].kind == SCENE_DISTANT_LIGHT;
-    return is_uploaded ? turn_light(shared, row, stream) : HEDDLE_OK;
+    return lights_follow_model(shared, row, stream);
 }

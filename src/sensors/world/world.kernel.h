@@ -6,14 +6,17 @@
 #define SENSORS_WORLD_KERNEL_H
 
 #include "geometry/bvh.kernel.h"
-#include "sensors/shapes.kernel.h"
-#include "sensors/triangle.kernel.h"
+#include "sensors/world/shapes.kernel.h"
+#include "sensors/world/triangle.kernel.h"
 
 typedef struct solid_kind {
     uint32_t shape;
-    uint32_t root;     /* of a mesh: the link to its tree */
-    float half_length; /* of a capsule's spine, in radii; 0 for other shapes */
+    union {
+        uint32_t root;     /* of a mesh: the link to its tree */
+        float half_length; /* of a capsule's spine, in radii; 0 for other shapes */
+    };
     uint32_t instance; /* an index into the scene's instances */
+    uint32_t look;     /* what it shows: the instance, or past the last, one of the alternatives */
 } solid_kind;
 
 /* An instance in one environment. */
@@ -24,23 +27,11 @@ typedef struct KERNEL_ALIGNED placement {
     solid_kind solid;
 } placement;
 
-typedef struct KERNEL_ALIGNED appearance {
-    vector3 color, emission;
-    uint32_t first_triangle;
-    uint32_t first_normals, first_colors, first_emissions; /* in corner_values, or BVH_NONE */
-} appearance;
-
-typedef struct KERNEL_ALIGNED corner_values {
-    vector3 at[3];
-} corner_values;
-
 typedef struct world {
     const bvh_node *top_nodes;   /* [env, top_node_count] */
     const placement *placements; /* [env, instance_count] by slot */
     const bvh_node *mesh_nodes;
     const triangle *triangles;
-    const corner_values *corners;  /* normals and colours, in the order of their triangles */
-    const appearance *appearances; /* [instance_count] */
     uint32_t top_node_count, instance_count;
     uint32_t top_root; /* a link */
     float meters_per_unit;
@@ -51,6 +42,12 @@ typedef struct hit {
     uint32_t slot; /* BVH_NONE for a miss */
     uint32_t part; /* a triangle, or a shape's face */
 } hit;
+
+/* A ray with the width of what it stands for, such as a pixel: width + spread * t, in the world. */
+typedef struct beam {
+    ray path;
+    float width, spread;
+} beam;
 
 KERNEL_FUNCTION world world_of_environment(const world *all, uint32_t env) {
     world one = *all;
@@ -135,6 +132,14 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, ui
         }
     }
     return nearest;
+}
+
+/* Whether nothing lies on the path, which leads to the centre of a placed light and gets there at
+ * `far`. */
+KERNEL_FUNCTION bool reaches_light(const world *view, uint32_t light, ray path, float far,
+                                   uint32_t ignored) {
+    (void)light;
+    return trace(view, path, 0, far, ignored, true).slot == BVH_NONE;
 }
 
 #endif

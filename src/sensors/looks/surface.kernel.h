@@ -2,11 +2,15 @@
 #ifndef SENSORS_SURFACE_KERNEL_H
 #define SENSORS_SURFACE_KERNEL_H
 
-#include "sensors/world.kernel.h"
+#include "sensors/world/world.kernel.h"
 
 #ifndef WORLD_HAS_NORMALS
 #define WORLD_HAS_NORMALS 1
 #define WORLD_HAS_COLORS 1
+#endif
+#ifndef LOOKS_HAVE_SPECULAR
+#define LOOKS_HAVE_SPECULAR 1
+#define LOOKS_HAVE_CLEARCOAT 1
 #endif
 #ifndef WORLD_HAS_EMISSIONS
 #define WORLD_HAS_EMISSIONS 1
@@ -18,13 +22,36 @@
 /* Below this, a ray may be stopped by its own facet or the next although the surface is smooth. */
 #define GRAZING_COSINE 0.2F
 
+typedef struct KERNEL_ALIGNED appearance {
+    vector3 color, emission;
+    uint32_t first_triangle;
+    uint32_t first_normals, first_colors, first_emissions; /* in corner_values, or BVH_NONE */
+} appearance;
+
+typedef struct KERNEL_ALIGNED corner_values {
+    vector3 at[3];
+} corner_values;
+
+typedef struct looks {
+    const corner_values *corners;  /* normals and colours, in the order of their triangles */
+    const appearance *appearances; /* by solid_kind.look */
+} looks;
+
 typedef struct surface {
     vector3 position;    /* just clear of the surface */
     vector3 flat_normal; /* the geometry's; both normals are unit vectors on the ray's side */
     vector3 normal;      /* the one to shade with */
     float bulge;         /* how far from a facet the curved surface that its normals imply can be */
     uint32_t convex_slot; /* an instance that no ray leaving here can meet again, or BVH_NONE */
-    vector3 color, emission;
+    vector3 color;        /* the base colour, unlit */
+    vector3 emission;     /* in the units of a light's intensity */
+    /* How it reflects. Without a material it is matte: only `diffuse` is not 0. */
+    vector3 diffuse;  /* the albedo beneath the specular layer; 0 for a metal */
+    vector3 specular; /* the reflectance at normal incidence */
+    float grazing;    /* the reflectance at grazing incidence: 1, or 0 without a specular layer */
+    float roughness;  /* as authored; GGX's alpha is its square */
+    float clearcoat, clearcoat_roughness;
+    float occlusion; /* baked; scales the dome's light in the fast mode, and is 1 without a map */
 } surface;
 
 /* A hit's surface in shape space. */
@@ -54,8 +81,8 @@ KERNEL_FUNCTION void smooth_patch(patch *found, const triangle *face, const corn
     found->bulge = dot(weights, absolute(heights));
 }
 
-KERNEL_FUNCTION patch mesh_patch(const world *view, const appearance *look, ray local,
-                                 uint32_t index) {
+KERNEL_FUNCTION patch mesh_patch(const world *view, const looks *paint, const appearance *look,
+                                 ray local, uint32_t index) {
     const triangle face = kernel_load(&view->triangles[index]);
     vector3 normal = facing(face.normal, local.direction);
     vector3 extent = maximum(maximum(absolute(face.corners[0]), absolute(face.corners[1])),
@@ -66,11 +93,11 @@ KERNEL_FUNCTION patch mesh_patch(const world *view, const appearance *look, ray 
     uint32_t within_mesh = index - look->first_triangle;
     if (WORLD_HAS_NORMALS && look->first_normals != BVH_NONE) {
         const corner_values normals =
-            kernel_load(&view->corners[look->first_normals + within_mesh]);
+            kernel_load(&paint->corners[look->first_normals + within_mesh]);
         smooth_patch(&found, &face, &normals, weights);
     }
     if (WORLD_HAS_COLORS && look->first_colors != BVH_NONE) {
-        const corner_values colors = kernel_load(&view->corners[look->first_colors + within_mesh]);
+        const corner_values colors = kernel_load(&paint->corners[look->first_colors + within_mesh]);
         found.color = combine(weights, colors.at[0], colors.at[1], colors.at[2]);
     }
     return found;
@@ -88,12 +115,15 @@ KERNEL_FUNCTION patch shape_patch(solid_kind solid, const appearance *look, ray 
     return found;
 }
 
-KERNEL_FUNCTION surface surface_at(const world *view, ray path, hit nearest) {
+KERNEL_FUNCTION surface surface_at(const world *view, const looks *paint, uint32_t env, beam cast,
+                                   hit nearest) {
+    (void)env;
+    const ray path = cast.path;
     const placement placed = kernel_load(&view->placements[nearest.slot]);
-    const appearance look = kernel_load(&view->appearances[placed.solid.instance]);
+    const appearance look = kernel_load(&paint->appearances[placed.solid.look]);
     ray local = ray_in_shape(&placed, path);
     patch found = shape_is(placed.solid.shape, SHAPE_MESH)
-                      ? mesh_patch(view, &look, local, nearest.part)
+                      ? mesh_patch(view, paint, &look, local, nearest.part)
                       : shape_patch(placed.solid, &look, local, nearest);
 
     vector3 gradient = affine_apply_transposed(&placed.to_shape, found.flat_normal);
@@ -114,23 +144,32 @@ KERNEL_FUNCTION surface surface_at(const world *view, ray path, hit nearest) {
         add_scaled(point, seen.flat_normal, SURFACE_CLEARANCE * (reach + fabsf(nearest.t)));
     seen.bulge = found.bulge * to_world;
     seen.convex_slot = found.is_convex ? nearest.slot : BVH_NONE;
-    seen.color = found.color;
+    seen.color = seen.diffuse = found.color;
+    seen.specular = splat(0);
+    seen.grazing = seen.clearcoat = 0;
+    seen.roughness = seen.clearcoat_roughness = seen.occlusion = 1;
     seen.emission = look.emission;
     if (WORLD_HAS_EMISSIONS && look.first_emissions != BVH_NONE) {
         uint32_t face = look.first_emissions + (nearest.part - look.first_triangle);
-        seen.emission = kernel_load(&view->corners[face]).at[0];
+        seen.emission = kernel_load(&paint->corners[face]).at[0];
     }
     return seen;
 }
 
-/* Whether nothing lies in this direction from the surface. */
-KERNEL_FUNCTION bool surface_sees(const world *view, const surface *seen, vector3 direction) {
+/* A ray that leaves the surface along a unit vector. It may ignore `convex_slot`. */
+KERNEL_FUNCTION ray surface_ray(const surface *seen, vector3 direction) {
     /* Starting on the bulge keeps the facets out of a shadow's edge. */
     float lift = dot(seen->flat_normal, direction) < GRAZING_COSINE ? seen->bulge : 0;
     ray path = {WORLD_HAS_NORMALS ? add_scaled(seen->position, seen->flat_normal, lift)
                                   : seen->position,
                 direction};
-    return trace(view, path, 0, HUGE_LENGTH, seen->convex_slot, true).slot == BVH_NONE;
+    return path;
+}
+
+/* Whether nothing lies in this direction from the surface. */
+KERNEL_FUNCTION bool surface_sees(const world *view, const surface *seen, vector3 direction) {
+    return trace(view, surface_ray(seen, direction), 0, HUGE_LENGTH, seen->convex_slot, true)
+               .slot == BVH_NONE;
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* The pass that moves instances, cameras and lights with their bodies and their animation. */
 #include <stdlib.h>
 
-#include "sensors/riders.kernel.h"
-#include "sensors/world.h"
+#include "sensors/poses/poses.h"
+#include "sensors/poses/riders.kernel.h"
 
 enum { BODY_CENTERS, BODY_ORIENTATIONS, BODY_MASS_FRAMES, CLOCK, INPUT_COUNT };
 
@@ -162,7 +162,7 @@ static heddle_status add_pass(sensors *shared, const rider_list *list) {
                                        .state = pass});
     engine_kernel kernel = {.name = "carry_riders",
                             .host = carry_riders,
-                            .file = "sensors/riders.kernel.c",
+                            .file = "sensors/poses/riders.kernel.c",
                             .files = sensors_embedded_files,
                             .definitions = is_animated ? NULL : "#define RIDERS_ARE_ANIMATED 0\n"};
     return frame_request_kernel(owner, &kernel, &pass->kernel);

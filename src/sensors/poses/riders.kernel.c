@@ -1,6 +1,6 @@
 /* A body that is not finite gives a transform that is not, which the renderer hides. It hides one
  * of zeros too. */
-#include "sensors/riders.kernel.h"
+#include "sensors/poses/riders.kernel.h"
 
 #ifndef RIDERS_ARE_ANIMATED
 #define RIDERS_ARE_ANIMATED 1

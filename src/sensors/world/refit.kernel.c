@@ -3,7 +3,7 @@
  * Each item places one instance and climbs towards the root. The first to reach a node stops
  * there, and the second carries both boxes on. So nobody waits, the order does not matter, and
  * `arrivals` ends at 0, ready for the next frame. */
-#include "sensors/refit.kernel.h"
+#include "sensors/world/refit.kernel.h"
 
 KERNEL_FUNCTION void refit_item(const refit_parameters *parameters, uint64_t item) {
     uint64_t env = item / parameters->instance_count;

@@ -2,7 +2,7 @@
 #ifndef SENSORS_REFIT_KERNEL_H
 #define SENSORS_REFIT_KERNEL_H
 
-#include "sensors/world.kernel.h"
+#include "sensors/world/world.kernel.h"
 
 /* What no environment changes about an instance. Lengths are in the prim's own space. */
 typedef struct KERNEL_ALIGNED prototype {

@@ -1,12 +1,11 @@
 /* The bottom level: each mesh's tree, and its triangles in the order of the leaves. */
 #include "geometry/geometry.h"
-#include "sensors/world.h"
+#include "sensors/world/world.h"
 
 typedef struct mesh_arrays {
     bvh_forest forest;
     triangle *triangles;
-    corner_values *corners;
-    uint32_t corner_count;
+    arena *kept; /* for the entries */
 } mesh_arrays;
 
 static vector3 vector_at(const float *numbers, size_t index) {
@@ -35,23 +34,6 @@ static triangle triangle_of(const scene_mesh *mesh, size_t face) {
                                   u[0] * v[1] - u[1] * v[0])};
 }
 
-/* Returns the index of the first triangle's values, or BVH_NONE if `values` is NULL. */
-static uint32_t add_corner_values(mesh_arrays *arrays, const float *values, const bvh_item *items,
-                                  size_t count, bool are_normals) {
-    if (!values) {
-        return BVH_NONE;
-    }
-    uint32_t first = arrays->corner_count;
-    for (size_t index = 0; index < count; index++) {
-        corner_values *added = &arrays->corners[arrays->corner_count++];
-        for (int corner = 0; corner < 3; corner++) {
-            vector3 value = vector_at(values, (size_t)items[index].index * 3 + corner);
-            added->at[corner] = are_normals ? unit_vector(value.x, value.y, value.z) : value;
-        }
-    }
-    return first;
-}
-
 static mesh_entry add_mesh(arena *scratch, mesh_arrays *arrays, const scene_mesh *mesh,
                            bvh_item *items) {
     uint32_t count = (uint32_t)mesh->triangle_count;
@@ -68,46 +50,37 @@ static mesh_entry add_mesh(arena *scratch, mesh_arrays *arrays, const scene_mesh
     mesh_entry entry = {.bounds = box_between(low, high),
                         .first_triangle = arrays->forest.item_count};
     entry.root = bvh_build(scratch, &arrays->forest, items, count, BVH_MAX_LEAF_ITEMS);
+    uint32_t *order = ARENA_NEW(arrays->kept, uint32_t, count);
     for (uint32_t index = 0; index < count; index++) {
+        order[index] = items[index].index;
         arrays->triangles[entry.first_triangle + index] = triangle_of(mesh, items[index].index);
     }
-    entry.first_normals = add_corner_values(arrays, mesh->normals, items, count, true);
-    entry.first_colors = add_corner_values(arrays, mesh->colors, items, count, false);
-    entry.first_emissions = add_corner_values(arrays, mesh->emissions, items, count, false);
+    entry.order = order;
     return entry;
 }
 
 static heddle_status upload_arrays(sensors *shared, const mesh_arrays *arrays) {
     const void *nodes;
     const void *triangles;
-    const void *corners;
     const bvh_forest *forest = &arrays->forest;
     frame *owner = shared->owner;
     TRY(upload_array(owner, forest->nodes.items, forest->nodes.count, sizeof(bvh_node), &nodes));
     TRY(upload_array(owner, arrays->triangles, forest->item_count, sizeof(triangle), &triangles));
-    TRY(upload_array(owner, arrays->corners, arrays->corner_count, sizeof(corner_values),
-                     &corners));
-    shared->constants.mesh_nodes = nodes;
-    shared->constants.triangles = triangles;
-    shared->constants.corners = corners;
+    shared->geometry->constants.mesh_nodes = nodes;
+    shared->geometry->constants.triangles = triangles;
     return HEDDLE_OK;
 }
 
-heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table) {
+heddle_status upload_meshes(sensors *shared, arena *scratch) {
     const scene *model = shared->model;
-    *table = (mesh_table){.entries = ARENA_NEW(scratch, mesh_entry, model->meshes.count)};
+    mesh_entry *entries = ARENA_NEW(frame_memory(shared->owner), mesh_entry, model->meshes.count);
+    shared->geometry->meshes = entries;
     size_t triangles = 0;
-    size_t corners = 0;
     size_t most = 0;
     for (size_t index = 0; index < model->meshes.count; index++) {
         const scene_mesh *mesh = &model->meshes.items[index];
         triangles += mesh->triangle_count;
-        corners += mesh->triangle_count *
-                   ((mesh->normals != NULL) + (mesh->colors != NULL) + (mesh->emissions != NULL));
         most = mesh->triangle_count > most ? mesh->triangle_count : most;
-        table->has_normals = table->has_normals || mesh->normals != NULL;
-        table->has_colors = table->has_colors || mesh->colors != NULL;
-        table->has_emissions = table->has_emissions || mesh->emissions != NULL;
     }
     if (triangles > BVH_MAX_ITEMS) {
         return FAIL(HEDDLE_ERROR_UNSUPPORTED,
@@ -119,10 +92,10 @@ heddle_status upload_meshes(sensors *shared, arena *scratch, mesh_table *table) 
                                  triangles));
     }
     mesh_arrays arrays = {.triangles = ARENA_NEW(scratch, triangle, triangles),
-                          .corners = ARENA_NEW(scratch, corner_values, corners)};
+                          .kept = frame_memory(shared->owner)};
     bvh_item *items = ARENA_NEW(scratch, bvh_item, most);
     for (size_t index = 0; index < model->meshes.count; index++) {
-        table->entries[index] = add_mesh(scratch, &arrays, &model->meshes.items[index], items);
+        entries[index] = add_mesh(scratch, &arrays, &model->meshes.items[index], items);
     }
     return upload_arrays(shared, &arrays);
 }

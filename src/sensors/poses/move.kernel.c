@@ -1,4 +1,4 @@
-#include "sensors/move.kernel.h"
+#include "sensors/poses/move.kernel.h"
 
 KERNEL_FUNCTION void write_numbers(const move_parameters *parameters, uint64_t item) {
     for (uint32_t index = 0; index < MOVE_MAX_NUMBERS; index++) {

@@ -1,5 +1,11 @@
 /* The scene's lights, in the form that shading reads. */
-#include "sensors/world.h"
+#include "sensors/lights/lights.h"
+
+#include "sensors/poses/poses.h"
+
+typedef struct light_set {
+    const placed_light *placed; /* on the device */
+} light_set;
 
 #define DEFAULT_DOME_INTENSITY 1000.0F
 /* A white surface with less exposed light than this comes out below 14 of 255. */
@@ -38,7 +44,7 @@ static heddle_status upload_dome_axes(const sensors *shared, arena *scratch, lig
 
 static heddle_status upload_lights(sensors *shared, arena *scratch, lighting *lights) {
     const scene *model = shared->model;
-    distant_light *distant = ARENA_NEW(scratch, distant_light, model->lights.count);
+    placed_light *distant = ARENA_NEW(scratch, placed_light, model->lights.count);
     if (!model->lights.count) {
         lights->dome = lights->shadowed_dome = splat(DEFAULT_DOME_INTENSITY);
     }
@@ -46,8 +52,8 @@ static heddle_status upload_lights(sensors *shared, arena *scratch, lighting *li
         const scene_light *light = &model->lights.items[index];
         vector3 color = vector_from_doubles(light->color);
         if (light->kind == SCENE_DISTANT_LIGHT) {
-            distant_light *added = &distant[lights->distant_count++];
-            added->direction = vector_from_doubles(light->direction);
+            placed_light *added = &distant[lights->count++];
+            added->place = vector_from_doubles(light->direction);
             added->color = scale(color, (float)M_1_PI);
             added->casts_shadows = light->casts_shadows;
             added->row = (uint32_t)index;
@@ -56,12 +62,13 @@ static heddle_status upload_lights(sensors *shared, arena *scratch, lighting *li
             lights->shadowed_dome = add_scaled(lights->shadowed_dome, color, light->casts_shadows);
         }
     }
-    if (!shared->distant_lights) {
+    if (!shared->lights) {
         const void *address;
-        TRY(upload_array(shared->owner, distant, lights->distant_count, sizeof *distant, &address));
-        shared->distant_lights = address;
+        TRY(upload_array(shared->owner, distant, lights->count, sizeof *distant, &address));
+        shared->lights = ARENA_NEW(frame_memory(shared->owner), light_set, 1);
+        shared->lights->placed = address;
     }
-    lights->distant = shared->distant_lights;
+    lights->placed.first = shared->lights->placed;
     if (largest(lights->shadowed_dome) == 0) {
         lights->dome_rays = 0;
     }
@@ -99,7 +106,7 @@ static heddle_status warn_of_darkness(const sensors *shared, const scene_product
     return HEDDLE_OK;
 }
 
-heddle_status upload_lighting(sensors *shared, const scene_product *product, lighting *lights) {
+heddle_status lights_prepare(sensors *shared, const scene_product *product, lighting *lights) {
     TRY(warn_of_darkness(shared, product));
     *lights = (lighting){.dome_rays = (uint32_t)product->dome_rays,
                          .dome_sets = product->dithers_dome ? DITHER_SETS : 1,
@@ -108,4 +115,50 @@ heddle_status upload_lighting(sensors *shared, const scene_product *product, lig
     heddle_status status = upload_lights(shared, &scratch, lights);
     arena_free(&scratch);
     return status;
+}
+
+void lights_list_reads(const sensors *shared, arena *memory, tensor_list *reads) {
+    list_tensor(memory, reads, shared->light_transforms);
+}
+
+lighting lights_view(const sensors *shared, const lighting *prepared) {
+    lighting view = *prepared;
+    view.transforms = shared->light_transforms ? tensor_address(shared->light_transforms) : NULL;
+    return view;
+}
+
+void lights_define(const sensors *shared, const lighting *prepared, text *definitions) {
+    text_append(definitions,
+                "#define LIGHTING_COUNT %u\n"
+                "#define LIGHTING_DOME_RAYS %u\n"
+                "#define LIGHTING_DOME_SETS %u\n"
+                "#define LIGHTING_MOVES %d\n",
+                prepared->count, prepared->dome_rays, prepared->dome_sets,
+                shared->light_transforms != NULL);
+}
+
+bool light_may_cast_shadows(const sensors *shared, uint32_t placed) {
+    (void)shared;
+    (void)placed;
+    return true;
+}
+
+heddle_status lights_find_knobs(sensors *shared, knob_query *query) {
+    (void)shared;
+    (void)query;
+    return HEDDLE_OK;
+}
+
+heddle_status lights_follow_model(sensors *shared, size_t row, device_stream stream) {
+    const scene_light *lights = shared->model->lights.items;
+    if (!shared->lights || lights[row].kind != SCENE_DISTANT_LIGHT) {
+        return HEDDLE_OK;
+    }
+    size_t place = 0;
+    for (size_t earlier = 0; earlier < row; earlier++) {
+        place += lights[earlier].kind == SCENE_DISTANT_LIGHT;
+    }
+    const vector3 direction = vector_from_doubles(lights[row].direction);
+    return write_constant(shared, &shared->lights->placed[place].place, &direction,
+                          sizeof direction, stream);
 }

@@ -1,0 +1,27 @@
+/* A scene's cameras. */
+#ifndef SCENE_CAMERAS_H
+#define SCENE_CAMERAS_H
+
+#include "scene/mounts.h"
+
+/* Looks down its -Z axis, with +Y up. */
+typedef struct scene_camera {
+    const usd_prim *prim;
+    matrix4 transform;
+    scene_mount mount;
+    bool is_orthographic;
+    /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
+     * camera, and in stage units for an orthographic one. */
+    double window_size[2], window_center[2];
+    double clipping_range[2]; /* along the view axis */
+    double exposure;          /* scales light before tone mapping */
+    bool sets_exposure;       /* to something other than the fallbacks */
+} scene_camera;
+
+/* What one camera of a product sees. */
+typedef struct scene_tile {
+    size_t camera;         /* an index into the scene's cameras */
+    double window_size[2]; /* the camera's, conformed to the tile's aspect ratio */
+} scene_tile;
+
+#endif

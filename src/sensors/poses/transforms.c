@@ -1,0 +1,74 @@
+/* The tensors of world transforms. */
+#include "sensors/poses/poses.h"
+
+typedef struct transform_list {
+    affine *transforms;
+    const char **labels;
+    size_t count;
+} transform_list;
+
+static transform_list transforms_reserve(frame *owner, size_t capacity) {
+    return (transform_list){.transforms = ARENA_NEW(frame_memory(owner), affine, capacity),
+                            .labels = ARENA_NEW(frame_memory(owner), const char *, capacity)};
+}
+
+affine affine_from_matrix(const matrix4 *matrix) {
+    affine made;
+    for (int row = 0; row < 3; row++) {
+        made.rows[row].linear =
+            vector((float)matrix->at[0][row], (float)matrix->at[1][row], (float)matrix->at[2][row]);
+        made.rows[row].translation = (float)matrix->at[3][row];
+    }
+    return made;
+}
+
+static void transforms_append(transform_list *list, const char *path, const matrix4 *matrix) {
+    list->transforms[list->count] = affine_from_matrix(matrix);
+    list->labels[list->count++] = path;
+}
+
+static tensor *transforms_publish(frame *owner, const char *name, const transform_list *list) {
+    layout form = {.element = {kDLFloat, 32, 1}, .rank = 3, .shape = {(int64_t)list->count, 3, 4}};
+    tensor_desc desc = {.name = name,
+                        .form = form,
+                        .initial = list->transforms,
+                        .published = true,
+                        .writable = true,
+                        .labels = list->labels,
+                        .is_saved = true};
+    return list->count ? frame_add_tensor(owner, &desc) : NULL;
+}
+
+static void add_light_transforms(sensors *shared) {
+    const scene *model = shared->model;
+    transform_list lights = transforms_reserve(shared->owner, model->lights.count);
+    bool is_animated = false;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        const scene_light *light = &model->lights.items[index];
+        transforms_append(&lights, usd_prim_path(light->prim), &light->transform);
+        is_animated = is_animated || mount_is_animated(&light->mount);
+    }
+    if (is_animated) {
+        shared->light_transforms = add_private_tensor(
+            shared->owner, "light.transform", lights.transforms, lights.count, sizeof(affine));
+    }
+}
+
+void add_transform_tensors(sensors *shared) {
+    const scene *model = shared->model;
+    transform_list instances = transforms_reserve(shared->owner, model->instances.count);
+    for (size_t index = 0; index < model->instances.count; index++) {
+        const scene_instance *instance = &model->instances.items[index];
+        transforms_append(&instances, instance->path, &instance->transform);
+    }
+    transform_list cameras = transforms_reserve(shared->owner, model->cameras.count);
+    for (size_t index = 0; index < model->cameras.count; index++) {
+        const scene_camera *camera = &model->cameras.items[index];
+        transforms_append(&cameras, usd_prim_path(camera->prim), &camera->transform);
+    }
+    shared->instance_transforms =
+        transforms_publish(shared->owner, INSTANCE_TRANSFORM_TENSOR, &instances);
+    shared->camera_transforms =
+        transforms_publish(shared->owner, CAMERA_TRANSFORM_TENSOR, &cameras);
+    add_light_transforms(shared);
+}

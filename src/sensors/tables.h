@@ -1,0 +1,49 @@
+/* Rows of settings that all environments share, until a binding gives each its own. */
+#ifndef SENSORS_TABLES_H
+#define SENSORS_TABLES_H
+
+#include "sensors/shared.h"
+#include "sensors/tables.kernel.h"
+
+typedef struct sensor_table {
+    const char *name;
+    size_t count, row_bytes;
+    void *authored;     /* on the host */
+    const void *common; /* on the device */
+    tensor *own;        /* [env, count], or NULL while the rows are shared */
+} sensor_table;
+
+/* Uploads the rows, and keeps a copy. A row is a whole number of 4-byte words. */
+MUST_CHECK heddle_status table_create(sensors *shared, const char *name, const void *rows,
+                                      size_t count, size_t row_bytes, sensor_table *table);
+/* Gives each environment rows of its own, if it has none yet, and starts a new revision. */
+MUST_CHECK heddle_status table_separate(sensors *shared, sensor_table *table);
+/* For a launch that is being planned. */
+table_rows table_view(const sensor_table *table);
+
+/* The place in a table where an attribute's value is kept, as it is authored. */
+typedef struct knob {
+    sensor_table *table;
+    uint32_t row, offset; /* the offset is in bytes */
+    uint32_t count;       /* of numbers */
+    /* 0 for floats. Otherwise the one number is an int32 below this: a flag, or a choice. */
+    uint32_t choices;
+    float least, most; /* of each float */
+} knob;
+
+typedef ARRAY(knob) knob_list;
+
+/* What is asked of each part that has tables. It adds every place that the attribute feeds, and
+ * none if the attribute is not its own. */
+typedef struct knob_query {
+    const usd_prim *prim;
+    const char *attribute;
+    /* From now on the value may be anything. So the part stops leaving out of its kernels what the
+     * authored value made needless, and starts a new revision. */
+    bool will_turn;
+    knob_list found;
+    string_list known; /* the prim's attributes that would have been found, for an error */
+    arena *memory;     /* of the two lists */
+} knob_query;
+
+#endif
