@@ -58,7 +58,8 @@ static heddle_status render(void *context, const scene_product *product,
     }
     heddle_status status = sensors_set_outputs(runtime->sensors, product, images, count);
     arena_free(&scratch);
-    return status;
+    TRY(status);
+    return runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK;
 }
 
 static const char *find_user(void *context, const tensor *used) {
