@@ -77,6 +77,25 @@ static const char *explain_absence(const frame *owner, const char *name) {
                : "";
 }
 
+static bool is_field_of(const char *field, const char *whole) {
+    return field && string_starts_with(field, whole) && field[strlen(whole)] == '.';
+}
+
+/* Those of a composite, by any of the names that would find a tensor. */
+static string_list list_fields(arena *memory, const frame *owner, const char *name) {
+    string_list fields = {0};
+    for (size_t index = 0; index < owner->entry_count; index++) {
+        const tensor_entry *next = &owner->entries[index];
+        if (is_field_of(next->name, name)) {
+            ARRAY_PUSH(memory, &fields, next->name);
+        } else if (is_field_of(path_name(next->name), name) ||
+                   (strchr(next->name, '.') && is_field_of(next->source_name, name))) {
+            ARRAY_PUSH(memory, &fields, path_name(next->name));
+        }
+    }
+    return fields;
+}
+
 static heddle_status find_by_short_name(arena *memory, const frame *owner, const char *name,
                                         tensor_entry *found) {
     string_list all = {0};
@@ -92,6 +111,12 @@ static heddle_status find_by_short_name(arena *memory, const frame *owner, const
     if (matching.count > 1) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "several tensors are named '%s'; use a full name: %s",
                     name, string_join(memory, matching.items, matching.count));
+    }
+    string_list fields = matching.count ? (string_list){0} : list_fields(memory, owner, name);
+    if (fields.count) {
+        return FAIL(HEDDLE_ERROR_NOT_FOUND,
+                    "%s is a composite, whose fields are tensors of their own; use one of: %s",
+                    name, string_join(memory, fields.items, fields.count));
     }
     if (matching.count == 0 || !find_by_full_name(owner, matching.items[0], found)) {
         return FAIL(HEDDLE_ERROR_NOT_FOUND, "there is no tensor '%s'; %sthe scene has: %s", name,

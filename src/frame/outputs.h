@@ -4,6 +4,9 @@
 
 #include "base/base.h"
 
+/* Fields are published as <RenderVar>.<channel> and <RenderVar>.params:<param>. */
+#define PARAM_PREFIX "params:"
+
 /* A channel or a param of a composite. Each becomes a tensor of its own. */
 typedef struct output_field {
     const char *name;

@@ -20,10 +20,11 @@ typedef struct node_shared {
     launcher *launches;
 } node_shared;
 
-/* An image that the renderer is to fill. */
+/* A tensor that a sensor is to fill. */
 typedef struct rendered_image {
     const char *source_name;
     tensor *image;
+    const char *field; /* of a composite, or NULL */
 } rendered_image;
 
 typedef struct wired_product {
@@ -34,10 +35,12 @@ typedef struct wired_product {
 /* What lies beside the nodes. */
 typedef struct node_engine {
     void *context;
-    /* The layout of one of the renderer's images, or an error if it has no such image. */
-    heddle_status (*describe_image)(const scene_product *product, const char *source_name,
-                                    layout *form);
-    /* Makes the product's camera fill these images, and no others. */
+    /* What the product's sensor gives `variable` under that name, with its lists in `memory`. If it
+     * has nothing so named, that is HEDDLE_ERROR_UNSUPPORTED. */
+    heddle_status (*describe_output)(void *context, const scene_product *product,
+                                     const usd_prim *variable, const char *source_name,
+                                     arena *memory, output_form *described);
+    /* Makes the product's sensor fill these, and no others. */
     heddle_status (*render)(void *context, const scene_product *product,
                             const rendered_image *images, size_t count);
     /* The keys of the tensors that a sourceName can name, though they may not exist yet. */
@@ -64,7 +67,8 @@ typedef struct node_set {
 
     node_set_desc desc;
     struct blueprint *in_force;
-    string_map names; /* that tensors have had */
+    string_map names;  /* that tensors have had */
+    string_map labels; /* of the sensors' outputs, by product and sourceName */
     /* While errors are gathered: see wiring/salvage.c. */
     string_map excluded;
     const char *suspect;

@@ -44,6 +44,15 @@ static heddle_status find_state(void *context, const char *key, tensor **found) 
     return frame_find_tensor(runtime->frame, key, found);
 }
 
+static heddle_status describe_output(void *context, const scene_product *product,
+                                     const usd_prim *variable, const char *source_name,
+                                     arena *memory, output_form *described) {
+    const heddle_runtime *runtime = context;
+    return runtime->fed_layout ? runtime->fed_layout(product, source_name, memory, described)
+                               : sensors_describe_output(runtime->model, product, variable,
+                                                         source_name, memory, described);
+}
+
 static heddle_status render(void *context, const scene_product *product,
                             const rendered_image *wanted, size_t count) {
     heddle_runtime *runtime = context;
@@ -54,7 +63,8 @@ static heddle_status render(void *context, const scene_product *product,
     arena scratch = {0};
     sensor_output *images = ARENA_NEW(&scratch, sensor_output, count);
     for (size_t index = 0; index < count; index++) {
-        images[index] = (sensor_output){wanted[index].source_name, wanted[index].image, NULL};
+        images[index] =
+            (sensor_output){wanted[index].source_name, wanted[index].image, wanted[index].field};
     }
     heddle_status status = sensors_set_outputs(runtime->sensors, product, images, count);
     arena_free(&scratch);
@@ -69,8 +79,7 @@ static const char *find_user(void *context, const tensor *used) {
 
 node_engine describe_engine(heddle_runtime *runtime) {
     return (node_engine){.context = runtime,
-                         .describe_image =
-                             runtime->fed_layout ? runtime->fed_layout : camera_image_layout,
+                         .describe_output = describe_output,
                          .render = render,
                          .list_state = list_state,
                          .find_state = find_state,

@@ -88,13 +88,12 @@ static heddle_status write_layout(arena *memory, heddle_stage *stage, const char
 }
 
 static heddle_status read_layout(const scene_product *product, const char *source_name,
-                                 layout *form) {
-    arena scratch = {0};
-    const char *name = string_format(&scratch, LAYOUT_PREFIX "%s", source_name);
+                                 arena *memory, output_form *described) {
+    layout *form = &described->form;
+    const char *name = string_format(memory, LAYOUT_PREFIX "%s", source_name);
     const usd_value *value = usd_property_value(usd_prim_property(product->prim, name));
-    arena_free(&scratch);
     if (!value) {
-        return FAIL(HEDDLE_ERROR_NOT_FOUND, "a node alone has no camera to give %s", source_name);
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED, "a node alone has no camera to give %s", source_name);
     }
     const int64_t *numbers = value->data;
     *form = (layout){.element = {(uint8_t)numbers[FORM_CODE], (uint8_t)numbers[FORM_BITS],

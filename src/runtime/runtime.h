@@ -17,7 +17,7 @@ typedef struct held_source {
 } held_source;
 
 typedef heddle_status (*layout_source)(const scene_product *product, const char *source_name,
-                                       layout *form);
+                                       arena *memory, output_form *described);
 
 struct heddle_runtime {
     heddle_runtime_desc desc; /* with its defaults filled in; the strings are not kept */

@@ -1,4 +1,6 @@
 /* Tensors going out to the caller, and data coming in. */
+#include <string.h>
+
 #include "runtime/bindings.h"
 
 const char *heddle_tensor_name(heddle_runtime *runtime, size_t index) {
@@ -122,6 +124,9 @@ static const char *cure_for_read_only(const heddle_runtime *runtime, const tenso
     }
     if (refused->desc.feedable) {
         return "the renderer computes it, so feed it instead";
+    }
+    if (strstr(refused->desc.name, "." PARAM_PREFIX)) {
+        return "it follows from the sensor's attributes, so change those";
     }
     if (tensor_is_writable(refused)) {
         return "it is not one of the renderer's images, so write to it instead";

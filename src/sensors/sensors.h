@@ -33,7 +33,7 @@ MUST_CHECK heddle_status camera_image_layout(const scene_product *product, const
 typedef struct sensor_output {
     const char *source_name; /* may repeat within a product */
     tensor *filled;
-    const char *field; /* of a composite, or NULL; those of one RenderVar follow each other */
+    const char *field; /* of a composite, or NULL; RenderVars share them, so each comes once */
 } sensor_output;
 
 /* Makes the product's sensor fill these, in place of any that it did. The list is copied, and may

@@ -28,9 +28,10 @@ static void describe_products(blueprint *plan) {
     for (size_t index = 0; index < plan->wires.count; index++) {
         const wire *next = plan->wires.items[index];
         if (next->kind == WIRE_RENDERED) {
-            ARRAY_PUSH(&plan->memory,
-                       &plan->products[next->product - model->products.items].rendered,
-                       (rendered_image){next->source_name, next->data});
+            ARRAY_PUSH(
+                &plan->memory, &plan->products[next->product - model->products.items].rendered,
+                (rendered_image){keep_name(plan->set, next->source_name), next->data,
+                                 next->field ? keep_name(plan->set, next->field->name) : NULL});
         }
     }
 }
@@ -179,6 +180,8 @@ static void update_tensor(const wire *kept) {
     tensor *data = kept->data;
     data->desc.product = kept->desc.product;
     data->desc.feedable = kept->desc.feedable;
+    data->desc.labels = kept->desc.labels;
+    data->desc.initial = NULL; /* it has its memory, and the former blueprint is about to go */
     data->fed = data->fed && kept->kind == WIRE_RENDERED &&
                 string_equal(kept->source_name, kept->former->source_name);
     if (kept->kind == WIRE_RENDERED) {

@@ -16,7 +16,7 @@ typedef enum wire_kind {
     WIRE_EARLIER
 } wire_kind;
 
-/* One tensor, whatever reads it. */
+/* One tensor, whatever reads it; or a composite, which only groups such wires. */
 typedef struct wire {
     wire_kind kind;
     const scene_product *product;
@@ -26,6 +26,10 @@ typedef struct wire {
     struct vertex *writer;    /* of an output */
     struct wire *live;        /* of an earlier frame, with the next */
     int64_t frames_ago;
+    const char *const *labels;    /* of a sensor's output, or NULL */
+    const output_form *composite; /* NULL unless it is one, which is not among the `wires` */
+    struct wire **fields;         /* [composite's fields] */
+    const output_field *field;    /* NULL unless it is one of those */
 
     tensor_desc desc; /* without a form */
     const char *key;  /* the same in every blueprint that can use the same tensor */
@@ -35,6 +39,15 @@ typedef struct wire {
     bool was_lent;             /* likewise */
     bool is_foreseen, is_guessed;
 } wire;
+
+/* The parts of a wire are those that have tensors: its fields, or else itself. */
+static inline size_t wire_part_count(const wire *self) {
+    return self->composite ? self->composite->field_count : 1;
+}
+
+static inline wire *wire_part(wire *self, size_t index) {
+    return self->composite ? self->fields[index] : self;
+}
 
 /* A RenderVar, as one product sees it. */
 typedef struct outlet {
@@ -112,7 +125,7 @@ typedef struct blueprint {
     const usd_stage *stage;
     const struct blueprint *former; /* NULL for the first, and once this is in force */
     vertex_list vertices;           /* once ordered, each after those that it reads */
-    wire_list wires;
+    wire_list wires, composites;
     ARRAY(outlet *) outlets;
     ARRAY(listing) listings;
     wired_product *products;
@@ -152,6 +165,18 @@ MUST_CHECK heddle_status choose_product(blueprint *plan, const usd_prim *reader,
                                         const char *attribute, const usd_prim *target,
                                         const scene_product **product);
 
+/* ---- composites.c ---- */
+
+/* The wire that has this key, which is `wanted` if there was none. */
+wire *share_wire(blueprint *plan, const char *key, wire wanted);
+/* `wanted` has the product, the source's name and the variable; for the second, `live` too. */
+wire *wire_of_sensor(blueprint *plan, wire wanted, const output_form *described);
+wire *wire_of_earlier(blueprint *plan, wire wanted);
+/* What a field is called within `whole`. For NULL, that is `whole`. */
+const char *field_path(arena *memory, const char *whole, const output_field *field);
+/* Once their fields have keys. */
+void key_composites(blueprint *plan);
+
 /* ---- variables.c ---- */
 
 MUST_CHECK heddle_status find_outlet(blueprint *plan, const scene_product *product,
@@ -175,6 +200,8 @@ void list_wanted(blueprint *plan);
 
 /* ---- publishing.c ---- */
 
+/* A copy that outlasts the blueprint, as users and sensors keep the names that they are given. */
+const char *keep_name(node_set *set, const char *name);
 /* Names the tensors, and lists the RenderVars that users can look up. */
 MUST_CHECK heddle_status publish_wires(blueprint *plan);
 

@@ -80,13 +80,19 @@ heddle_status order_vertices(blueprint *plan) {
     return HEDDLE_OK;
 }
 
+static void want(blueprint *plan, wire *self, tensor_list *wanted) {
+    for (size_t index = 0; index < wire_part_count(self); index++) {
+        ARRAY_PUSH(&plan->memory, wanted, wire_part(self, index)->data);
+    }
+}
+
 /* An earlier frame is there only if it was computed, by a node that may come after its reader. */
 static void add_sources_of_history(blueprint *plan, wire_list *reached, tensor_list *wanted) {
     uint64_t search = ++plan->searches;
     while (reached->count) {
         const wire *next = reached->items[--reached->count];
         if (next->live) {
-            ARRAY_PUSH(&plan->memory, wanted, next->live->data);
+            want(plan, next->live, wanted);
             ARRAY_PUSH(&plan->memory, reached, next->live);
         } else if (next->writer && next->writer->search != search) {
             next->writer->search = search;
@@ -105,7 +111,7 @@ void list_wanted(blueprint *plan) {
         ptrdiff_t product = next->product - model->products.items;
         if (next->is_listed && next->shown) {
             ARRAY_PUSH(&plan->memory, &listed[product], next->shown);
-            ARRAY_PUSH(&plan->memory, &plan->products[product].wanted, next->shown->data);
+            want(plan, next->shown, &plan->products[product].wanted);
         }
     }
     for (size_t index = 0; index < model->products.count; index++) {

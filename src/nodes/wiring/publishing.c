@@ -9,8 +9,7 @@ typedef struct naming {
     string_map taken;
 } naming;
 
-/* Users keep the names that they are given, so those outlast the blueprint. */
-static const char *keep_name(node_set *set, const char *name) {
+const char *keep_name(node_set *set, const char *name) {
     char *kept = string_map_get(&set->names, name);
     if (!kept) {
         kept = string_copy(&set->memory, name);
@@ -79,10 +78,33 @@ static heddle_status warn_of_namesakes(blueprint *plan) {
     return HEDDLE_OK;
 }
 
-/* The image that feeding the RenderVar replaces, or NULL. */
+/* A sensor never writes a constant, so it could not take one back. */
+static bool is_feedable(const wire *self) {
+    return self->kind == WIRE_RENDERED && !(self->field && self->field->constant);
+}
+
+/* The sensor's output that feeding the RenderVar replaces, or NULL. */
 static wire *fed_wire(const outlet *self) {
     wire *source = self->original ? self->original : self->shown;
     return source && source->kind == WIRE_RENDERED ? source : NULL;
+}
+
+static void add_listing(blueprint *plan, listing added) {
+    if (!added.shown->desc.name && added.shown->kind != WIRE_STATE) {
+        added.shown->desc = (tensor_desc){
+            .name = added.entry.name, .published = true, .product = added.entry.product};
+    }
+    ARRAY_PUSH(&plan->memory, &plan->listings, added);
+}
+
+static void list_fields(blueprint *plan, const wire *whole, tensor_entry named) {
+    for (size_t index = 0; index < wire_part_count(whole); index++) {
+        wire *part = whole->fields[index];
+        tensor_entry entry = named;
+        entry.name = keep_name(plan->set, field_path(&plan->memory, named.name, part->field));
+        entry.source_name = field_path(&plan->memory, named.source_name, part->field);
+        add_listing(plan, (listing){entry, part, is_feedable(part) ? part : NULL});
+    }
 }
 
 static heddle_status publish_outlet(naming *state, outlet *self) {
@@ -95,17 +117,19 @@ static heddle_status publish_outlet(naming *state, outlet *self) {
         return HEDDLE_OK;
     }
     blueprint *plan = state->plan;
-    listing added = {
-        .entry = {.name = name_for(state, self),
-                  .source_name = self->source_name,
-                  .product = self->is_listed ? usd_prim_path(self->product->prim) : NULL},
-        .shown = self->shown,
-        .fed = fed_wire(self)};
-    if (!self->shown->desc.name && self->shown->kind != WIRE_STATE) {
-        self->shown->desc = (tensor_desc){
-            .name = added.entry.name, .published = true, .product = added.entry.product};
+    tensor_entry entry = {.name = name_for(state, self),
+                          .source_name = self->source_name,
+                          .product = self->is_listed ? usd_prim_path(self->product->prim) : NULL};
+    wire *fed = fed_wire(self);
+    if (self->shown->composite) {
+        list_fields(plan, self->shown, entry);
+        return HEDDLE_OK;
     }
-    ARRAY_PUSH(&plan->memory, &plan->listings, added);
+    add_listing(plan, (listing){entry, self->shown, fed && !fed->composite ? fed : NULL});
+    if (fed && fed->composite) { /* that a node replaces: its fields are there to be fed */
+        entry.product = NULL;
+        list_fields(plan, fed, entry);
+    }
     return HEDDLE_OK;
 }
 
@@ -127,7 +151,23 @@ static const char *private_name(naming *state, const wire *self) {
     return self->kind == WIRE_STATE
                ? self->source_name
                : string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
-                               self->source_name);
+                               field_path(memory, self->source_name, self->field));
+}
+
+/* Like names, they outlast the blueprint. They follow from the model, which no edit changes. */
+static const char *const *keep_labels(blueprint *plan, const wire *self) {
+    node_set *set = plan->set;
+    const wire *sensed = self->live ? self->live : self;
+    const char *key = product_key(plan, sensed->product, sensed->source_name);
+    const char **kept = (const char **)string_map_get(&set->labels, key);
+    if (!kept) {
+        kept = ARENA_NEW(&set->memory, const char *, sensed->form.shape[0]);
+        for (int64_t row = 0; row < sensed->form.shape[0]; row++) {
+            kept[row] = keep_name(set, sensed->labels[row]);
+        }
+        string_map_put(&set->memory, &set->labels, keep_name(set, key), (void *)kept);
+    }
+    return kept;
 }
 
 /* A wire comes after the one whose earlier frame it is. */
@@ -143,7 +183,11 @@ static void describe_wire(naming *state, wire *self) {
         self->key = string_format(&plan->memory, "%s is %lld before %s", self->key,
                                   (long long)self->frames_ago, self->live->key);
     }
-    self->desc.feedable = self->kind == WIRE_RENDERED;
+    self->desc.feedable = is_feedable(self);
+    self->desc.labels = self->labels ? keep_labels(plan, self) : NULL;
+    if (self->kind == WIRE_RENDERED && self->field) {
+        self->desc.initial = self->field->constant;
+    }
     string_map_put(&plan->memory, &plan->wires_by_key, self->key, self);
 }
 
@@ -165,5 +209,6 @@ heddle_status publish_wires(blueprint *plan) {
     for (size_t index = 0; index < plan->wires.count; index++) {
         describe_wire(&state, plan->wires.items[index]);
     }
+    key_composites(plan);
     return warn_of_namesakes(plan);
 }

@@ -32,6 +32,11 @@ static bool is_excluded(const blueprint *plan, const char *key) {
 }
 
 static bool is_dead(const blueprint *plan, const wire *self) {
+    for (size_t index = 0; self && self->composite && index < wire_part_count(self); index++) {
+        if (is_dead(plan, self->fields[index])) {
+            return true;
+        }
+    }
     return !self || (self->writer && self->writer->is_broken) ||
            (self->variable && is_excluded(plan, usd_prim_path(self->variable))) ||
            (self->live && is_dead(plan, self->live));

@@ -34,15 +34,17 @@ static layout guess_form(const blueprint *plan, const wire *live, const vertex *
     }
     for (size_t index = 0; reader && index < reader->input_count; index++) {
         const wire *source = reader->inputs[index].source;
-        if (!source->live && remaining-- == 0) {
+        if (!source->live && !source->composite && remaining-- == 0) {
             return source->data->desc.form;
         }
     }
     plan->search_for_forms->has_more_guesses = remaining + 1 < COUNT_OF(pixels);
-    return (layout){.element = pixels[remaining % COUNT_OF(pixels)],
-                    .is_image = true,
-                    .rank = 2,
-                    .shape = {live->product->height, live->product->width}};
+    const scene_product *product = live->product; /* only a camera's has a size */
+    return (layout){
+        .element = pixels[remaining % COUNT_OF(pixels)],
+        .is_image = true,
+        .rank = 2,
+        .shape = {product->height ? product->height : 1, product->width ? product->width : 1}};
 }
 
 static heddle_status foresee_output(blueprint *plan, wire *live, const vertex *reader) {
@@ -161,6 +163,10 @@ static heddle_status start_vertex(blueprint *plan, vertex *self) {
     for (int is_earlier = 0; is_earlier <= 1; is_earlier++) { /* guesses need the others */
         for (size_t index = 0; index < self->input_count; index++) {
             wire *source = self->inputs[index].source;
+            if (source->composite) {
+                return USD_FAIL(self->prim, self->inputs[index].attribute,
+                                "a node cannot read a composite yet");
+            }
             TRY((source->live != NULL) == is_earlier ? provide(plan, source, self) : HEDDLE_OK);
         }
     }

@@ -74,27 +74,24 @@ static const usd_prim *find_nearby(blueprint *plan, const source_request *reques
     return NULL;
 }
 
-static wire *share_wire(blueprint *plan, const char *key, wire wanted) {
-    wire *shared = string_map_get(&plan->wires_by_source, key);
-    if (!shared) {
-        shared = arena_copy(&plan->memory, &wanted, sizeof wanted);
-        string_map_put(&plan->memory, &plan->wires_by_source, key, shared);
-        ARRAY_PUSH(&plan->memory, &plan->wires, shared);
-    }
-    return shared;
+static heddle_status describe_output(blueprint *plan, const source_request *request,
+                                     output_form *described) {
+    const node_engine *engine = &plan->set->desc.engine;
+    *described = (output_form){0};
+    return engine->describe_output(engine->context, request->product, request->variable,
+                                   request->name, &plan->memory, described);
 }
 
-static bool is_rendered(const blueprint *plan, const source_request *request) {
-    layout form;
-    return plan->set->desc.engine.describe_image(request->product, request->name, &form) ==
-           HEDDLE_OK;
+static bool is_rendered(blueprint *plan, const source_request *request) {
+    output_form described;
+    return describe_output(plan, request, &described) != HEDDLE_ERROR_UNSUPPORTED;
 }
 
-static bool is_engines(const blueprint *plan, const source_request *request) {
+static bool is_engines(blueprint *plan, const source_request *request) {
     return is_rendered(plan, request) || string_list_contains(&plan->state_keys, request->name);
 }
 
-/* Follows the camera's refusal, which says what it does render. */
+/* Follows the sensor's refusal, which says what it does render. */
 static heddle_status refuse_name(blueprint *plan, const source_request *request,
                                  heddle_status status) {
     const string_list *keys = &plan->state_keys;
@@ -120,14 +117,13 @@ static heddle_status refuse_name(blueprint *plan, const source_request *request,
 
 static heddle_status find_engine_wire(blueprint *plan, const source_request *request,
                                       wire **found) {
-    const node_engine *engine = &plan->set->desc.engine;
     wire wanted = {
         .product = request->product, .source_name = request->name, .variable = request->variable};
-    heddle_status status = engine->describe_image(request->product, request->name, &wanted.form);
-    if (status == HEDDLE_OK) {
-        wanted.kind = WIRE_RENDERED;
-        *found = share_wire(plan, product_key(plan, request->product, request->name), wanted);
-        return HEDDLE_OK;
+    output_form described;
+    heddle_status status = describe_output(plan, request, &described);
+    if (status != HEDDLE_ERROR_UNSUPPORTED) {
+        *found = status == HEDDLE_OK ? wire_of_sensor(plan, wanted, &described) : NULL;
+        return status;
     }
     if (!string_list_contains(&plan->state_keys, request->name)) {
         return refuse_name(plan, request, status);
@@ -160,10 +156,23 @@ static heddle_status find_present(blueprint *plan, const source_request *request
     return HEDDLE_OK;
 }
 
+/* An earlier frame that names no channels of its own has those of the present one. */
+static source_request with_channels(blueprint *plan, const source_request *request) {
+    source_request live = *request;
+    if (!usd_property_value(usd_prim_property(request->variable, "channels"))) {
+        const usd_prim *present = find_listed(plan, request, false);
+        present = present ? present : find_nearby(plan, request, false);
+        bool has_channels = present && usd_property_value(usd_prim_property(present, "channels"));
+        live.variable = has_channels ? present : request->variable;
+    }
+    return live;
+}
+
 static heddle_status find_earlier(blueprint *plan, const source_request *request, wire **found) {
     wire *live;
     outlet *present;
-    TRY(find_present(plan, request, &live, &present));
+    source_request live_request = with_channels(plan, request);
+    TRY(find_present(plan, &live_request, &live, &present));
     if (!live) {
         return HEDDLE_OK;
     }
@@ -174,13 +183,11 @@ static heddle_status find_earlier(blueprint *plan, const source_request *request
     TRY(namesake ? find_outlet(plan, request->product, namesake, &present) : HEDDLE_OK);
     const char *name =
         string_format(&plan->memory, "%s:-%lld", request->name, (long long)request->frames_ago);
-    *found = share_wire(plan, product_key(plan, request->product, name),
-                        (wire){.kind = WIRE_EARLIER,
-                               .product = request->product,
-                               .source_name = name,
-                               .variable = request->variable,
-                               .live = live,
-                               .frames_ago = request->frames_ago});
+    *found = wire_of_earlier(plan, (wire){.product = request->product,
+                                          .source_name = name,
+                                          .variable = request->variable,
+                                          .live = live,
+                                          .frames_ago = request->frames_ago});
     return HEDDLE_OK;
 }
 
