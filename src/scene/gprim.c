@@ -154,6 +154,7 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
                                .path = usd_prim_path(at->prim),
                                .transform = at->transform,
                                .mount = mount_of(at),
+                               .meaning = at->meaning,
                                .shape = shape,
                                .axis = 2};
     double display_color[3];

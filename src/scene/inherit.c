@@ -102,6 +102,7 @@ static void inherit_binding(const usd_prim *prim, const char *name, const usd_pr
 heddle_status inherit_state(loader *load, visit *at) {
     TRY(inherit_transform(load, at));
     TRY(inherit_visibility(load, at));
+    TRY(inherit_meaning(load, at));
     if (has_value(at->prim, DISPLAY_COLOR)) {
         at->color_source = primvar_is_constant(at->prim, DISPLAY_COLOR) ? at->prim : NULL;
     }

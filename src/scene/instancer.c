@@ -219,6 +219,7 @@ static heddle_status add_point(loader *load, const instancer *self, size_t point
         }
         made.path = string_format(&model->memory, "%s[%" PRId64 "]%s", usd_prim_path(at->prim),
                                   id_of(self, point), made.path + source->parent_length);
+        repeat_meaning(load, at, &placed, &source->shapes[index], &made);
         if (!made.has_color && self->colors.values) {
             made.has_color = true;
             for (int channel = 0; channel < 3; channel++) {

@@ -42,6 +42,7 @@ typedef struct visit {
     uint32_t visibility;           /* the innermost step that can hide it, or MOTION_NONE */
     const struct visit *instancer; /* whose prototype is being walked, or NULL */
     struct physics_prim *physics;
+    scene_meaning meaning;
 } visit;
 
 /* Reads `root`, which arrives with the state of its parent, and all that is below it. */
@@ -116,6 +117,15 @@ void taper_shape(loader *load, scene_instance *instance, const double radii[2]);
  * names, or SCENE_NONE if it names none. */
 MUST_CHECK heddle_status add_texture(loader *load, const usd_prim *prim, const char *attribute,
                                      size_t element, texture_space space, uint32_t *index);
+
+/* ---- Labels and selection ---- */
+
+/* Turns the meaning of the prim's parent into its own, once its transform is. */
+MUST_CHECK heddle_status inherit_meaning(loader *load, visit *at);
+/* Gives a meaning to `made`, which has its path and mount. It is the copy of a prototype's `shape`
+ * that the instancer `at` places by the transform `point`. */
+void repeat_meaning(loader *load, const visit *at, const matrix4 *point,
+                    const scene_instance *shape, scene_instance *made);
 
 /* ---- Animation ---- */
 

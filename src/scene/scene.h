@@ -7,6 +7,7 @@
 
 #include "scene/cameras.h"
 #include "scene/lights.h"
+#include "scene/semantics.h"
 #include "scene/surfaces.h"
 #include "scene/textures.h"
 
@@ -54,6 +55,7 @@ typedef struct scene_instance {
     const char *path;       /* the prim's, or such as "/Rocks[7]/Rock/Mesh" */
     matrix4 transform;
     scene_mount mount;
+    scene_meaning meaning;
     scene_shape shape;
     size_t mesh; /* of a SCENE_MESH: an index into the scene's meshes */
     int axis;    /* 0, 1 or 2: along a capsule, cylinder or cone, or normal to a plane */

@@ -14,7 +14,7 @@ IMAGES = {
     "color": "LdrColor",
     "distance": "DistanceToCameraSD",
     "depth": "DistanceToImagePlaneSD",
-    "ids": "NonStableInstanceSegmentation",
+    "ids": "InstanceIndex",
 }
 EXPOSURE = 1.10267091 * 0.02 / 25
 

@@ -48,9 +48,9 @@ typedef struct fixture {
 } fixture;
 
 static void load(fixture *rig, const char *prims) {
-    static const char *const sources[IMAGE_COUNT] = {
-        "LdrColor", "DistanceToCameraSD", "DistanceToImagePlaneSD", "NonStableInstanceSegmentation",
-        "DistanceToImagePlaneSD"};
+    static const char *const sources[IMAGE_COUNT] = {"LdrColor", "DistanceToCameraSD",
+                                                     "DistanceToImagePlaneSD", "InstanceIndex",
+                                                     "DistanceToImagePlaneSD"};
     const char *path = test_file("scene.usda", string_format(test_memory(), "%s%s", header, prims));
     assert_ok(usd_stage_open(path, &rig->report, &rig->stage));
     assert_ok(scene_load(rig->stage, &rig->report, &rig->model));

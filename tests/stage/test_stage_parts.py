@@ -7,7 +7,7 @@ from stage_reference import compare
 import heddle
 
 BODY = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]
-DEPTH, LABELS = "DistanceToImagePlaneSD", "NonStableInstanceSegmentation"
+DEPTH, LABELS = "DistanceToImagePlaneSD", "InstanceIndex"
 
 
 def empty(meters_per_unit=1, up_axis="Z"):

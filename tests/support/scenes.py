@@ -6,7 +6,7 @@ import heddle
 
 COLOR = "LdrColor"  # uchar4
 DISTANCE = "DistanceToCameraSD"  # float
-IDS = "NonStableInstanceSegmentation"  # uint
+IDS = "InstanceIndex"  # uint
 
 WORLD = """
 def Xform "World" {

@@ -15,7 +15,7 @@ static const struct {
     [IMAGE_HDR] = {"HdrColor", {kDLFloat, 16, 4}},
     [IMAGE_DISTANCE] = {"DistanceToCameraSD", {kDLFloat, 32, 1}},
     [IMAGE_DEPTH] = {"DistanceToImagePlaneSD", {kDLFloat, 32, 1}},
-    [IMAGE_INSTANCE] = {"NonStableInstanceSegmentation", {kDLUInt, 32, 1}},
+    [IMAGE_INSTANCE] = {"InstanceIndex", {kDLUInt, 32, 1}},
 };
 
 typedef struct camera_pass {
