@@ -17,6 +17,7 @@
  *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
  *   kernel_count_bits          of a word
+ *   kernel_lowest_bit          its place, in a word that is not 0
  *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
  *   kernel_multiply, kernel_multiply_add
  *                              round alike wherever they are inlined, whereas a GPU's compiler
@@ -103,6 +104,7 @@ KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine)
 }
 
 #define kernel_count_bits (uint32_t)__popc
+#define kernel_lowest_bit(word) ((uint32_t)__ffs(word) - 1)
 #define kernel_min fminf
 #define kernel_max fmaxf
 #define kernel_multiply __fmul_rn
@@ -157,6 +159,7 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 #define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
 #define kernel_reciprocal(value) (1.0F / (value))
 #define kernel_count_bits (uint32_t)__builtin_popcount
+#define kernel_lowest_bit (uint32_t)__builtin_ctz
 #define kernel_sqrt sqrtf
 #define kernel_rsqrt(value) (1.0F / sqrtf(value))
 #define kernel_multiply(left, right) ((left) * (right))

@@ -68,10 +68,14 @@ typedef struct bvh_walk {
     uint32_t *top;            /* just past the last link that is put off */
 } bvh_walk;
 
+KERNEL_FUNCTION vector3 slope_of(vector3 direction) {
+    return vector(safe_reciprocal(direction.x), safe_reciprocal(direction.y),
+                  safe_reciprocal(direction.z));
+}
+
 /* `stack` holds BVH_STACK_SIZE links: one for each level, and the end mark. */
 KERNEL_FUNCTION bvh_walk bvh_begin(const bvh_node *nodes, ray path, uint32_t *stack) {
-    vector3 slope = vector(safe_reciprocal(path.direction.x), safe_reciprocal(path.direction.y),
-                           safe_reciprocal(path.direction.z));
+    vector3 slope = slope_of(path.direction);
     stack[0] = BVH_NONE;
     bvh_walk walk = {nodes, slope, negate(multiply(path.origin, slope)), stack + 1};
     return walk;

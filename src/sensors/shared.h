@@ -16,7 +16,6 @@ struct sensors {
     struct rider_pass *riders;   /* NULL if there are none */
     const entities *entities;    /* NULL if there are none */
     struct world_set *geometry;
-    struct culling_set *culling;
     struct look_set *looks;
     struct texture_set *textures;
     struct light_set *lights;

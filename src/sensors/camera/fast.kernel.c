@@ -2,6 +2,16 @@
 #include "sensors/camera/fast.kernel.h"
 #include "sensors/lights/shading.kernel.h"
 
+KERNEL_FUNCTION hit trace_pixel(const picture *drawn, const world *view, const sight *through,
+                                uint32_t column, uint32_t row) {
+    if (!camera_is_sieved(&view->sieves)) {
+        return trace(view, through->cast.path, through->near, through->far, BVH_NONE, false);
+    }
+    slot_set slots = slots_in_strips(&view->sieves, column / strip_size(CAMERA_WIDTH, TILE_WIDTH),
+                                     row / strip_size(CAMERA_HEIGHT, TILE_HEIGHT));
+    return trace_among(view, slots, through->cast.path, through->near, through->far, false);
+}
+
 KERNEL_FUNCTION void draw_pixel(const picture *drawn, uint32_t env, uint32_t column, uint32_t row) {
     const world view = world_of_environment(&drawn->view, env);
     const camera_view camera = kernel_load(picture_view(drawn, env));
@@ -13,8 +23,7 @@ KERNEL_FUNCTION void draw_pixel(const picture *drawn, uint32_t env, uint32_t col
     sample.y = picture_y(drawn, row);
     sample.through = view_sight(&camera, CAMERA_LENS, sample.x, sample.y);
     const beam cast = sample.through.cast;
-    sample.nearest =
-        trace(&view, cast.path, sample.through.near, sample.through.far, BVH_NONE, false);
+    sample.nearest = trace_pixel(drawn, &view, &sample.through, column, row);
     write_measurements(&drawn->images, &view, &camera, &sample);
     if (!images_need_surface(&drawn->images)) {
         return;

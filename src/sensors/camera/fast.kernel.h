@@ -27,6 +27,13 @@ KERNEL_FUNCTION uint32_t pixel_of_tile(uint32_t tile, uint32_t place, uint32_t t
     return (tile / spacing * tile_size + place) * spacing + tile % spacing;
 }
 
+/* Of a sieve's strip, in pixels. It holds whole tiles, so that a warp's rays share one. */
+KERNEL_FUNCTION uint32_t strip_size(uint32_t pixels, uint32_t tile_size) {
+    return (pixels + tile_size * SIEVE_STRIPS - 1) / (tile_size * SIEVE_STRIPS) * tile_size;
+}
+
 KERNEL_DECLARE(draw_fast);
+/* Fills `drawn.view.sieves`. An item is one sieve. */
+KERNEL_DECLARE(fill_sieves);
 
 #endif

@@ -27,25 +27,36 @@ KERNEL_FUNCTION ray_screen screen_of(vector3 direction) {
     return screen;
 }
 
-/* The weight of each corner, times a factor of either sign. The ray is inside unless their signs
- * differ. */
-KERNEL_FUNCTION vector3 triangle_weights(const triangle *face, vector3 origin, ray_screen screen) {
-    vector3 a = subtract(face->corners[0], origin);
-    vector3 b = subtract(face->corners[1], origin);
-    vector3 c = subtract(face->corners[2], origin);
-    vector3 u = vector(dot(a, screen.u), dot(b, screen.u), dot(c, screen.u));
-    vector3 v = vector(dot(a, screen.v), dot(b, screen.v), dot(c, screen.v));
-    /* Not cross(): fusing one of the products would round an edge's two sides differently. */
-    return subtract(multiply(vector(u.y, u.z, u.x), vector(v.z, v.x, v.y)),
-                    multiply(vector(u.z, u.x, u.y), vector(v.y, v.z, v.x)));
+typedef struct screen_point {
+    float u, v;
+} screen_point;
+
+KERNEL_FUNCTION screen_point on_screen(vector3 corner, vector3 origin, ray_screen screen) {
+    vector3 offset = subtract(corner, origin);
+    screen_point point = {dot(offset, screen.u), dot(offset, screen.v)};
+    return point;
 }
 
-/* Not finite for a miss. It comes from the plane, which is exact on a level floor of any size. */
-KERNEL_FUNCTION float triangle_distance(const triangle *face, ray path, ray_screen screen) {
-    vector3 weights = triangle_weights(face, path.origin, screen);
-    if ((smallest(weights) < 0) == (largest(weights) > 0)) {
-        return INFINITY;
-    }
+/* Fusing one of the products would round an edge's two sides differently. */
+KERNEL_FUNCTION float side_of_edge(screen_point from, screen_point to) {
+    return kernel_multiply(from.u, to.v) - kernel_multiply(to.u, from.v);
+}
+
+/* The weight of each corner, times a factor of either sign. */
+KERNEL_FUNCTION vector3 triangle_weights(const triangle *face, vector3 origin, ray_screen screen) {
+    screen_point a = on_screen(face->corners[0], origin, screen);
+    screen_point b = on_screen(face->corners[1], origin, screen);
+    screen_point c = on_screen(face->corners[2], origin, screen);
+    return vector(side_of_edge(b, c), side_of_edge(c, a), side_of_edge(a, b));
+}
+
+/* The ray is inside unless their signs differ, or all are 0. */
+KERNEL_FUNCTION bool weights_are_inside(vector3 weights) {
+    return (smallest(weights) < 0) != (largest(weights) > 0);
+}
+
+/* From the plane, and not the weights, so that it is exact on a level floor of any size. */
+KERNEL_FUNCTION float plane_distance(const triangle *face, ray path) {
     return kernel_multiply(dot(subtract(face->corners[0], path.origin), face->normal),
                            kernel_reciprocal(dot(path.direction, face->normal)));
 }

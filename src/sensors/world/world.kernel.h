@@ -5,9 +5,9 @@
 #ifndef SENSORS_WORLD_KERNEL_H
 #define SENSORS_WORLD_KERNEL_H
 
-#include "geometry/bvh.kernel.h"
+#include "sensors/world/cells.kernel.h"
 #include "sensors/world/shapes.kernel.h"
-#include "sensors/world/triangle.kernel.h"
+#include "sensors/world/sieve.kernel.h"
 
 typedef struct solid_kind {
     uint32_t shape;
@@ -30,8 +30,9 @@ typedef struct KERNEL_ALIGNED placement {
 typedef struct world {
     const bvh_node *top_nodes;   /* [env, top_node_count] */
     const placement *placements; /* [env, instance_count] by slot */
-    const bvh_node *mesh_nodes;
+    const cell *cells;
     const triangle *triangles;
+    sieve_table sieves; /* zeros, but in the fast mode of a small scene */
     uint32_t top_node_count, instance_count;
     uint32_t top_root; /* a link */
     float meters_per_unit;
@@ -55,6 +56,7 @@ KERNEL_FUNCTION world world_of_environment(const world *all, uint32_t env) {
         one.top_nodes += (uint64_t)env * one.top_node_count;
         one.placements += (uint64_t)env * one.instance_count;
     }
+    one.sieves = sieves_of_environment(one.sieves, env);
     return one;
 }
 
@@ -66,80 +68,138 @@ KERNEL_FUNCTION ray ray_in_shape(const placement *placed, ray path) {
     return local;
 }
 
-KERNEL_FUNCTION void keep_if_nearer(hit *nearest, float near, float t, uint32_t slot,
-                                    uint32_t part) {
-    if (t >= near && t < nearest->t) {
-        nearest->t = t;
-        nearest->slot = slot;
-        nearest->part = part;
+/* What one ray looks for, and the nearest that it has found. */
+typedef struct search {
+    ray path;
+    float near;
+    bool any_will_do;
+    hit nearest;
+} search;
+
+KERNEL_FUNCTION bool search_is_over(const search *state) {
+    return state->any_will_do && state->nearest.slot != BVH_NONE;
+}
+
+KERNEL_FUNCTION void search_shape(search *state, uint32_t slot, solid_kind solid, ray local) {
+    float half_length = shape_is(solid.shape, SHAPE_CAPSULE) ? solid.half_length : 0;
+    span inside = shape_span(solid.shape, half_length, local);
+    bool enters = inside.enter >= state->near;
+    float t = enters ? inside.enter : inside.leave;
+    if (inside.enter <= inside.leave && t >= state->near && t < state->nearest.t) {
+        const hit found = {t, slot, enters ? inside.enter_face : inside.leave_face + FACE_INSIDE};
+        state->nearest = found;
     }
 }
 
-KERNEL_FUNCTION void trace_mesh(const world *view, uint32_t slot, uint32_t root, ray path,
-                                float near, bool any_will_do, hit *nearest) {
-    uint32_t stack[BVH_STACK_SIZE];
-    bvh_walk walk = bvh_begin(view->mesh_nodes, path, stack);
-    ray_screen screen = screen_of(path.direction);
-    for (uint32_t link = root;; link = bvh_pop(&walk)) {
-        link = bvh_next_leaf(&walk, link, near, nearest->t);
-        if (link == BVH_NONE) {
-            return;
-        }
-        uint32_t end = leaf_first(link) + leaf_count(link);
-        KERNEL_ROLLED
-        for (uint32_t index = leaf_first(link); index < end; index++) {
-            const triangle face = kernel_load(&view->triangles[index]);
-            keep_if_nearer(nearest, near, triangle_distance(&face, path, screen), slot, index);
-        }
-        if (any_will_do && nearest->slot != BVH_NONE) {
-            return;
-        }
+KERNEL_FUNCTION void search_cell(search *state, const world *view, uint32_t slot, cell_walk *walk) {
+    uint32_t face = cells_step(walk, view->cells, view->triangles, state->near, &state->nearest.t,
+                               state->any_will_do);
+    if (face != BVH_NONE) {
+        state->nearest.slot = slot;
+        state->nearest.part = face;
     }
 }
 
-KERNEL_FUNCTION void trace_instance(const world *view, uint32_t slot, ray path, float near,
-                                    bool any_will_do, hit *nearest) {
-    const placement placed = kernel_load(&view->placements[slot]);
-    ray local = ray_in_shape(&placed, path);
-    if (shape_is(placed.solid.shape, SHAPE_MESH)) {
-        trace_mesh(view, slot, placed.solid.root, local, near, any_will_do, nearest);
-        return;
-    }
-    span inside = shape_span(placed.solid.shape, placed.solid.half_length, local);
-    if (inside.enter <= inside.leave) {
-        bool enters = inside.enter >= near;
-        keep_if_nearer(nearest, near, enters ? inside.enter : inside.leave, slot,
-                       enters ? inside.enter_face : inside.leave_face + FACE_INSIDE);
-    }
-}
-
-/* The nearest surface with near <= t < far, from either side, apart from the `ignored` slot. */
+/* The nearest surface with near <= t < far, from either side, apart from the `ignored` slot.
+ *
+ * One loop serves both levels, so that a warp's rays are each in a mesh of their own at once, and
+ * don't wait for each other mesh by mesh. */
 KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, uint32_t ignored,
                           bool any_will_do) {
-    hit nearest = {far, BVH_NONE, 0};
-    uint32_t stack[BVH_STACK_SIZE];
-    bvh_walk walk = bvh_begin(view->top_nodes, path, stack);
-    for (uint32_t link = view->top_root;; link = bvh_pop(&walk)) {
-        link = bvh_next_leaf(&walk, link, near, nearest.t);
-        if (link == BVH_NONE) {
-            break;
+    search state = {path, near, any_will_do, {far, BVH_NONE, 0}};
+    uint32_t top_stack[BVH_STACK_SIZE];
+    uint32_t mesh_stack[BVH_STACK_SIZE];
+    bvh_walk top = bvh_begin(view->top_nodes, path, top_stack);
+    cell_walk walk = cells_begin(BVH_NONE, path, mesh_stack);
+    uint32_t link = view->top_root;
+    uint32_t slot = BVH_NONE;
+    while (!search_is_over(&state)) {
+        if (walk.next == BVH_NONE) {
+            link = bvh_next_leaf(&top, link, near, state.nearest.t);
+            if (link == BVH_NONE) {
+                break;
+            }
+            slot = leaf_first(link);
+            link = bvh_pop(&top);
+            if (slot != ignored) {
+                const placement placed = kernel_load(&view->placements[slot]);
+                ray local = ray_in_shape(&placed, path);
+                if (shape_is(placed.solid.shape, SHAPE_MESH)) {
+                    walk = cells_begin(placed.solid.root, local, mesh_stack);
+                } else {
+                    search_shape(&state, slot, placed.solid, local);
+                }
+            }
         }
-        if (leaf_first(link) != ignored) {
-            trace_instance(view, leaf_first(link), path, near, any_will_do, &nearest);
-        }
-        if (any_will_do && nearest.slot != BVH_NONE) {
-            break;
+        if (walk.next != BVH_NONE) {
+            search_cell(&state, view, slot, &walk);
         }
     }
-    return nearest;
+    return state.nearest;
+}
+
+KERNEL_FUNCTION bool mesh_is_met(const world *view, uint32_t root, ray local, const search *state,
+                                 float *enter) {
+    vector3 slope = slope_of(local.direction);
+    const bvh_walk line = {NULL, slope, negate(multiply(local.origin, slope)), NULL};
+    return box_is_hit(&line, kernel_load(&view->cells[root - 1]).bounds, state->near,
+                      state->nearest.t, enter);
+}
+
+/* Searches the slots that are not meshes. It leaves the meshes whose boxes the ray meets, but for
+ * the nearest, which it returns. */
+KERNEL_FUNCTION uint32_t search_shapes(search *state, const world *view, slot_set *slots) {
+    slot_set meshes = slots_none();
+    uint32_t first = BVH_NONE;
+    float first_enter = INFINITY;
+    while (!slots_are_empty(slots) && !search_is_over(state)) {
+        uint32_t slot = slots_take(slots);
+        const placement placed = kernel_load(&view->placements[slot]);
+        ray local = ray_in_shape(&placed, state->path);
+        float enter;
+        if (!shape_is(placed.solid.shape, SHAPE_MESH)) {
+            search_shape(state, slot, placed.solid, local);
+        } else if (mesh_is_met(view, placed.solid.root, local, state, &enter)) {
+            slots_put(&meshes, slot, true);
+            first = enter <= first_enter ? slot : first;
+            first_enter = kernel_min(enter, first_enter);
+        }
+    }
+    *slots = meshes;
+    slots_put(slots, first, false);
+    return first;
+}
+
+/* The same as trace, where a sieve has said which slots the ray can meet. */
+KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, float near, float far,
+                                bool any_will_do) {
+    search state = {path, near, any_will_do, {far, BVH_NONE, 0}};
+    uint32_t upcoming = search_shapes(&state, view, &slots);
+    uint32_t stack[BVH_STACK_SIZE];
+    cell_walk walk = cells_begin(BVH_NONE, path, stack);
+    uint32_t slot = BVH_NONE;
+    while ((walk.next != BVH_NONE || upcoming != BVH_NONE) && !search_is_over(&state)) {
+        if (walk.next == BVH_NONE) {
+            slot = upcoming;
+            upcoming = slots_are_empty(&slots) ? BVH_NONE : slots_take(&slots);
+            const placement placed = kernel_load(&view->placements[slot]);
+            walk = cells_begin(placed.solid.root, ray_in_shape(&placed, path), stack);
+        }
+        search_cell(&state, view, slot, &walk);
+    }
+    return state.nearest;
 }
 
 /* Whether nothing lies on the path, which leads to the centre of a placed light and gets there at
  * `far`. */
 KERNEL_FUNCTION bool reaches_light(const world *view, uint32_t light, ray path, float far,
                                    uint32_t ignored) {
-    (void)light;
-    return trace(view, path, 0, far, ignored, true).slot == BVH_NONE;
+    if (!light_is_sieved(&view->sieves, light)) {
+        return trace(view, path, 0, far, ignored, true).slot == BVH_NONE;
+    }
+    slot_set slots = slots_towards_light(&view->sieves, light, path.origin, view->instance_count);
+    slots_put(&slots, ignored, false);
+    return trace_among(view, slots, path, 0, far, true).slot == BVH_NONE;
 }
 
 #endif
