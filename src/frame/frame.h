@@ -300,6 +300,9 @@ MUST_CHECK heddle_status frame_step(frame *owner, const tensor_list *wanted, dev
  * device, is zero. A step begins with NULL, for all environments. */
 void frame_set_sensor_mask(frame *owner, const uint8_t *mask);
 const uint8_t *frame_sensor_mask(const frame *owner);
+/* Says that the step being planned renders the present again, so time and history stand still. */
+void frame_set_refresh(frame *owner);
+bool frame_is_refresh(const frame *owner);
 
 /* Where the step being planned will be queued, if not on the frame's own stream. */
 void frame_set_stream(frame *owner, device_stream stream);

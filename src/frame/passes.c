@@ -164,6 +164,7 @@ void frame_begin(frame *owner, const char *name) {
     launch_list_clear(&owner->planned);
     owner->planning_pass = name;
     owner->sensor_mask = NULL;
+    owner->is_refresh = false;
     owner->simulation_launches = 0;
     owner->step_stream = owner->desc.stream;
     owner->is_planning = true;
@@ -286,6 +287,14 @@ void frame_set_sensor_mask(frame *owner, const uint8_t *mask) {
 
 const uint8_t *frame_sensor_mask(const frame *owner) {
     return owner->sensor_mask;
+}
+
+void frame_set_refresh(frame *owner) {
+    owner->is_refresh = true;
+}
+
+bool frame_is_refresh(const frame *owner) {
+    return owner->is_refresh;
 }
 
 void frame_set_stream(frame *owner, device_stream stream) {

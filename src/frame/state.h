@@ -66,6 +66,7 @@ struct frame {
     double seconds;
     motion_tables motion; /* zeroed until it is uploaded */
     const uint8_t *sensor_mask;
+    bool is_refresh;
     device_stream step_stream;
     launch_list planned;
     size_t simulation_launches; /* the first of those, which come before STAGE_SENSORS */

@@ -198,6 +198,7 @@ heddle_status queue_refresh(heddle_runtime *runtime, const uint8_t *mask, device
     frame_set_stream(runtime->frame, stream);
     frame_choose_passes(runtime->frame, &runtime->wanted);
     frame_set_sensor_mask(runtime->frame, mask);
+    frame_set_refresh(runtime->frame);
     edits_emit_taking(runtime->physics);
     emit_physics(runtime, &(physics_span){0});
     live_scene_begin_step(runtime->nodes.shared.live, 0, true);
