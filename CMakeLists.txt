@@ -35,8 +35,11 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Layers.cmake)
+include(cmake/Archive.cmake)
 include(cmake/Lua.cmake)
 include(cmake/Compression.cmake)
+include(cmake/Image.cmake)
+include(cmake/Exr.cmake)
 find_package(Threads REQUIRED)
 
 heddle_layer(base)
@@ -45,13 +48,15 @@ heddle_layer(device USES base EMBED kernel.h refusal.h team.h cpu/worker_abi.h)
 heddle_layer(geometry USES device EMBED *.kernel.h)
 heddle_layer(compile USES usd geometry EMBED prelude/* binary/exchange.* shader/include/*)
 heddle_fingerprint(heddle_compile shader_fingerprint compile/shader)
+heddle_layer(image USES compile)
 heddle_layer(frame USES compile EMBED *.kernel.[ch])
 heddle_layer(scene USES usd geometry compile)
 heddle_layer(physics USES frame scene EMBED *.kernel.[ch])
-heddle_layer(sensors USES frame scene EMBED *.kernel.[ch])
+heddle_layer(sensors USES frame scene image EMBED *.kernel.[ch])
 heddle_layer(nodes USES frame scene EMBED library/* *.kernel.[ch])
 target_link_libraries(heddle_base PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(heddle_usd PUBLIC heddle_zlib heddle_lz4)
+target_link_libraries(heddle_image PUBLIC heddle_png heddle_jpeg)
 target_link_libraries(heddle_nodes PUBLIC heddle_lua)
 
 # The build folder is laid out like an installation, so the command finds its examples in both.
@@ -68,13 +73,21 @@ if(NOT SKBUILD) # a wheel cannot hold the links
   set_target_properties(heddle PROPERTIES VERSION "${PROJECT_VERSION}" SOVERSION 0)
 endif()
 
-# The library finds this program beside itself.
+# The library finds these programs beside itself.
 add_executable(heddle_decompose src/scene/physics/coacd.program.c)
 target_include_directories(heddle_decompose PRIVATE src include)
 target_link_libraries(heddle_decompose PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(heddle_decompose PROPERTIES
   OUTPUT_NAME heddle-decompose RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_dependencies(heddle_scene heddle_decompose)
+if(TARGET heddle_exr)
+  add_executable(heddle_read_exr src/image/exr.program.c)
+  target_include_directories(heddle_read_exr PRIVATE src include)
+  target_link_libraries(heddle_read_exr PRIVATE heddle_exr)
+  set_target_properties(heddle_read_exr PROPERTIES
+    OUTPUT_NAME heddle-read-exr RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  add_dependencies(heddle heddle_read_exr)
+endif()
 
 add_subdirectory(cli)
 set_target_properties(heddle_cli PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -6,8 +6,6 @@ if(NOT PNG_FOUND)
     "  sudo apt-get install libpng-dev")
 endif()
 
-include("${PROJECT_SOURCE_DIR}/cmake/Exr.cmake")
-
 file(GLOB sources CONFIGURE_DEPENDS *.c feed/*.c formats/*.c watch/*.c)
 add_executable(heddle_cli ${sources})
 set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)

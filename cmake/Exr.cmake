@@ -2,7 +2,7 @@
 # header is compiled here, and its C++ runtime is linked statically where possible.
 find_path(HEDDLE_TINYEXR_INCLUDE_DIR tinyexr.h)
 if(NOT HEDDLE_TINYEXR_INCLUDE_DIR)
-  message(WARNING "Without tinyexr.h, the heddle command will neither read nor write EXR. Set "
+  message(WARNING "Without tinyexr.h, Heddle will neither read nor write EXR. Set "
     "HEDDLE_TINYEXR_INCLUDE_DIR, or on Debian or Ubuntu run:\n  sudo apt-get install libtinyexr-dev")
   return()
 endif()

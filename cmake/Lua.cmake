@@ -21,20 +21,9 @@ add_library(heddle_lua INTERFACE)
 target_include_directories(heddle_lua SYSTEM INTERFACE "${HEDDLE_LUA_INCLUDE_DIR}")
 
 if(HEDDLE_LUA_LIBRARY MATCHES "\\.a$")
-  # Distributions compile the archive for executables. It fits in a shared library only if all the
-  # data it names is hidden there. So none of it is exported, and in a private copy the standard
-  # streams, which the sandbox never reaches, become a symbol of src/nodes/script/sandbox.c.
-  set(lua_archive "${PROJECT_BINARY_DIR}/libheddle_lua.a")
-  execute_process(
-    COMMAND "${CMAKE_OBJCOPY}" --redefine-sym stdin=sandbox_stdin
-            --redefine-sym stdout=sandbox_stdout --redefine-sym stderr=sandbox_stderr
-            "${HEDDLE_LUA_LIBRARY}" "${lua_archive}.next"
-    COMMAND_ERROR_IS_FATAL ANY)
-  file(COPY_FILE "${lua_archive}.next" "${lua_archive}" ONLY_IF_DIFFERENT)
-  file(REMOVE "${lua_archive}.next")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${HEDDLE_LUA_LIBRARY}")
-  target_link_libraries(heddle_lua INTERFACE "${lua_archive}" m)
-  target_link_options(heddle_lua INTERFACE "LINKER:--exclude-libs,libheddle_lua.a")
+  # The sandbox never reaches the standard streams: see src/nodes/script/sandbox.c.
+  heddle_private_archive(heddle_lua "${HEDDLE_LUA_LIBRARY}"
+    stdin=sandbox_stdin stdout=sandbox_stdout stderr=sandbox_stderr)
 else()
   target_link_libraries(heddle_lua INTERFACE "${HEDDLE_LUA_LIBRARY}")
 endif()

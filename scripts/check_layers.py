@@ -13,6 +13,7 @@ ROWS = [
     ["device"],
     ["geometry"],
     ["compile"],
+    ["image"],
     ["frame"],
     ["scene"],
     ["physics", "sensors", "nodes"],

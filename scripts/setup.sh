@@ -44,6 +44,7 @@ missing_packages() {
     command -v cmake >/dev/null || echo cmake
     has_header lua5.4/lua.h || has_header lua.h || echo liblua5.4-dev
     has_header png.h || echo libpng-dev
+    has_header jpeglib.h || echo libjpeg-dev
     has_header tinyexr.h || echo libtinyexr-dev
     has_header zlib.h || echo zlib1g-dev
     has_header lz4.h || echo liblz4-dev

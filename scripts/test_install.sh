@@ -33,7 +33,8 @@ check_extras() {
     local bin=$work/$1/bin package
     package=$(echo "$work/$1"/lib/python3*/site-packages/heddle)
     echo "== its extras"
-    if ldd "$package/lib/libheddle.so" "$package/bin/heddle" | grep -E 'lib(z|lz4|lua|png|tinyexr|stdc\+\+)[.0-9]'; then
+    if ldd "$package/lib/libheddle.so" "$package/lib/heddle-read-exr" "$package/bin/heddle" |
+        grep -E 'lib(z|lz4|lua|png|jpeg|tinyexr|stdc\+\+)[.0-9]'; then
         echo "The wheel should have linked these statically." >&2
         exit 1
     fi

@@ -28,3 +28,12 @@ const char *search_object_path(arena *memory, const void *address) {
     bool known = dladdr(address, &object) && realpath(object.dli_fname, real);
     return string_copy(memory, known ? real : ".");
 }
+
+const char *search_own_program(arena *memory, const char *name) {
+    static const char own_address;
+    const char *folder = path_folder(memory, search_object_path(memory, &own_address));
+    const char *program = search_under(memory, folder, name);
+    /* The second place is for a program that has this layer linked into it. */
+    return program ? program
+                   : search_under(memory, folder, string_format(memory, "../lib/%s", name));
+}

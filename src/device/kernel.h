@@ -15,6 +15,12 @@
  *                              indexes stay in a GPU's registers
  *   KERNEL_CALLED              in place of KERNEL_FUNCTION: for large functions, not inlined
  *   kernel_load(pointer)       reads a KERNEL_ALIGNED struct that the launch does not write
+ *   kernel_load_word(pointer)  the same for a uint64_t
+ *   kernel_bits_of, kernel_float_of
+ *                              the bits of a float, and back
+ *   kernel_low_half, kernel_high_half
+ *                              the value of a finite half in either end of a uint32_t
+ *   kernel_saturate            clamps to [0, 1], and gives 0 for NaN
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
  *   kernel_count_bits          of a word
  *   kernel_lowest_bit          its place, in a word that is not 0
@@ -103,6 +109,26 @@ KERNEL_FUNCTION void kernel_sine_cosine(float angle, float *sine, float *cosine)
     sincospif(angle * 0.318309886F, sine, cosine);
 }
 
+KERNEL_FUNCTION float kernel_low_half(uint32_t halves) {
+    float value;
+    asm("{.reg .b16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, low;}"
+        : "=f"(value)
+        : "r"(halves));
+    return value;
+}
+
+KERNEL_FUNCTION float kernel_high_half(uint32_t halves) {
+    float value;
+    asm("{.reg .b16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, high;}"
+        : "=f"(value)
+        : "r"(halves));
+    return value;
+}
+
+#define kernel_load_word __ldg
+#define kernel_bits_of __float_as_uint
+#define kernel_float_of __uint_as_float
+#define kernel_saturate __saturatef
 #define kernel_count_bits (uint32_t)__popc
 #define kernel_lowest_bit(word) ((uint32_t)__ffs(word) - 1)
 #define kernel_min fminf
@@ -156,6 +182,7 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
 #define KERNEL_CALLED static __attribute__((noinline, unused))
 
 #define kernel_load(source) (*(source))
+#define kernel_load_word(source) (*(source))
 #define kernel_atomic_xor(word, bits) __atomic_fetch_xor((word), (bits), __ATOMIC_ACQ_REL)
 #define kernel_reciprocal(value) (1.0F / (value))
 #define kernel_count_bits (uint32_t)__builtin_popcount
@@ -177,6 +204,33 @@ KERNEL_FUNCTION float kernel_min(float left, float right) {
 
 KERNEL_FUNCTION float kernel_max(float left, float right) {
     return left > right ? left : right;
+}
+
+KERNEL_FUNCTION float kernel_saturate(float value) {
+    return kernel_min(kernel_max(value, 0), 1);
+}
+
+KERNEL_FUNCTION uint32_t kernel_bits_of(float value) {
+    uint32_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+KERNEL_FUNCTION float kernel_float_of(uint32_t bits) {
+    float value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+KERNEL_FUNCTION float kernel_low_half(uint32_t halves) {
+    float size = kernel_float_of(((halves & 0x7FFFU) << 13U) + (112U << 23U));
+    /* The second is the lesser only for a subnormal half, which has no leading 1. */
+    size = kernel_min(size, 2 * size - 0x1p-14F);
+    return kernel_float_of(kernel_bits_of(size) | (halves & 0x8000U) << 16U);
+}
+
+KERNEL_FUNCTION float kernel_high_half(uint32_t halves) {
+    return kernel_low_half(halves >> 16U);
 }
 
 #endif

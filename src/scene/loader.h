@@ -21,6 +21,7 @@ typedef struct loader {
     string_map meshes_by_address, meshes_by_content;
     string_map materials_by_path, collections_by_path;
     string_map keys_by_address, keys_by_content, tapers_by_size;
+    string_map textures_by_path;
     size_t instanced;                   /* counts towards SCENE_MAX_INSTANCED */
     ARRAY(const usd_prim *) products;   /* read last, when all cameras are known */
     ARRAY(struct physics_prim *) prims; /* all that were walked, in order */

@@ -10,7 +10,7 @@ typedef enum texture_space { SPACE_AUTO, SPACE_RAW, SPACE_SRGB } texture_space;
 typedef struct scene_texture {
     const usd_prim *prim; /* the first that names it, for messages */
     const char *attribute;
-    const char *authored, *resolved; /* the asset's path */
+    const char *resolved; /* the asset's path */
     texture_space space;
 } scene_texture;
 

@@ -55,10 +55,7 @@ heddle_status scene_survey_decomposer(arena *memory, const char **description) {
 /* ---- The program ---- */
 
 static heddle_status start_program(arena *memory, const char *library, int file, pid_t *child) {
-    /* The second place is for a program that has this layer linked into it. */
-    const char *program = search_under(memory, own_folder(memory), "heddle-decompose");
-    program =
-        program ? program : search_under(memory, own_folder(memory), "../lib/heddle-decompose");
+    const char *program = search_own_program(memory, "heddle-decompose");
     if (!program) {
         return FAIL(HEDDLE_ERROR_UNAVAILABLE,
                     "the program heddle-decompose is not beside libheddle; install Heddle anew");

@@ -5,6 +5,9 @@
 #include "sensors/shared.h"
 #include "sensors/textures/texture.kernel.h"
 
+/* Reads all of the scene's, several at once. Without this, each is read when it is first found. */
+MUST_CHECK heddle_status textures_prepare(sensors *shared);
+
 /* By its index in the scene. A file that is missing or damaged gives one warning, with the prim's
  * path, and an image without texels. */
 MUST_CHECK heddle_status textures_find(sensors *shared, uint32_t index, texture_image *image);

@@ -1,0 +1,22 @@
+/* Front header of the image layer: the bytes of a PNG, JPEG or EXR file, as pixels. */
+#ifndef IMAGE_IMAGE_H
+#define IMAGE_IMAGE_H
+
+#include "base/base.h"
+
+enum { IMAGE_MAX_SIDE = 16384, IMAGE_MAX_PIXELS = 1U << 27U };
+
+typedef enum pixel_depth { PIXELS_UINT8, PIXELS_UINT16, PIXELS_FLOAT } pixel_depth;
+
+typedef struct decoded_image {
+    uint32_t width, height;
+    pixel_depth depth;
+    /* [height, width, 4], with the top row first. Gray is repeated, and a missing alpha is 1. */
+    void *pixels;
+    bool seems_srgb; /* the file says so; or it says nothing, and has 8-bit colours */
+} decoded_image;
+
+/* The contents decide the format. Any thread may call it. A message does not name the file. */
+MUST_CHECK heddle_status image_decode(arena *memory, blob file, decoded_image *image);
+
+#endif
