@@ -5,6 +5,7 @@
 
 #include "geometry/bvh.h"
 #include "geometry/hull.h"
+#include "geometry/lens.kernel.h"
 #include "geometry/motion.kernel.h"
 #include "geometry/pose.kernel.h"
 

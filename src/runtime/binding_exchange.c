@@ -115,7 +115,7 @@ static heddle_status queue_read(exchange *call, const heddle_read_desc *desc) {
     for (size_t index = 0; index < bound->facts->array_count; index++) {
         TRY(find_room(call, index, desc->outputs ? &desc->outputs[index] : NULL, &rooms[index]));
     }
-    TRY(bound->values ? value_binding_read(bound, rooms[0], call->stream)
+    TRY(bound->knobs ? knobs_read(bound->knobs, rooms[0], call->stream) : bound->values ? value_binding_read(bound, rooms[0], call->stream)
                       : binding_read(bound->engine, rooms, call->stream));
     for (size_t index = 0; desc->outputs && index < desc->output_count; index++) {
         const DLTensor *output = &desc->outputs[index];
@@ -154,6 +154,12 @@ heddle_status heddle_binding_read(heddle_binding *bound, const heddle_read_desc 
 
 static element_type bool_or_byte(const DLTensor *given) {
     return (element_type){given->dtype.code == kDLBool ? kDLBool : kDLUInt, 8, 1};
+}
+
+/* Comparisons give booleans, and random integers are mostly wide. */
+static element_type choice_type(const DLTensor *given) {
+    return given->dtype.bits == 8 ? bool_or_byte(given)
+                                  : (element_type){kDLInt, given->dtype.bits == 64 ? 64 : 32, 1};
 }
 
 static heddle_status check_indices(const heddle_binding *bound, const DLTensor *indices) {
@@ -201,6 +207,9 @@ static heddle_status check_inputs(const heddle_binding *bound, const heddle_writ
     TRY(check_rows(bound, desc));
     DLTensor wanted = bound->arrays[0];
     wanted.dtype = wanted.dtype.bits == 8 ? bool_or_byte(desc->values) : wanted.dtype;
+    if (bound->knobs && !bound->values && wanted.dtype.code == kDLInt) {
+        wanted.dtype = choice_type(desc->values);
+    }
     TRY_AT("the values", check_array(bound, &wanted, desc->values));
     if (desc->mask) {
         wanted.ndim = 1;
@@ -233,6 +242,12 @@ static heddle_status queue_write(exchange *call, const heddle_write_desc *desc) 
     TRY(borrow(call, desc->values, INPUT_VALUES, &input.values));
     TRY(borrow(call, desc->indices, INPUT_INDICES, &input.indices));
     TRY(borrow(call, desc->mask, INPUT_MASK, (const void **)&input.mask));
+    if (call->bound->knobs) {
+        TRY(scene_binding_write(call->bound, &input, desc->values, call->stream));
+        if (!call->bound->values) {
+            return HEDDLE_OK;
+        }
+    }
     return call->bound->values
                ? value_binding_write(call->bound, &input, !call->uses_gpu_arrays, call->stream)
                : binding_write(call->bound->engine, &input, call->stream);

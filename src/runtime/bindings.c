@@ -68,9 +68,10 @@ static heddle_status create(heddle_runtime *runtime, const heddle_binding_desc *
     }
     binding_set *set = runtime->bindings;
     heddle_binding made = {.runtime = runtime, .older = set->newest};
-    heddle_status status = attribute ? value_binding_create(&made, &request, attribute)
+    heddle_status status = attribute ? attribute_binding_create(&made, &request, attribute)
                                      : binding_create(set->shared, &request, &made.engine);
     if (status != HEDDLE_OK) {
+        knobs_close(made.knobs);
         arena_free(&made.memory);
         return status;
     }
@@ -132,6 +133,7 @@ static void free_binding(heddle_binding **link) {
     heddle_binding *bound = *link;
     *link = bound->older;
     binding_destroy(bound->engine);
+    knobs_close(bound->knobs);
     arena_free(&bound->memory);
     free(bound);
 }

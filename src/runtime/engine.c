@@ -8,7 +8,7 @@ static heddle_status create_sensors(heddle_runtime *runtime) {
 }
 
 /* The geometry is uploaded only if an image or a transform is asked for. */
-static heddle_status need_sensors(heddle_runtime *runtime) {
+heddle_status need_sensors(heddle_runtime *runtime) {
     heddle_status status = runtime->sensors ? HEDDLE_OK : create_sensors(runtime);
     if (status != HEDDLE_OK && runtime->nodes.in_force) { /* their passes cannot be taken back */
         runtime->fatal_status = status;

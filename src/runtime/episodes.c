@@ -80,6 +80,7 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     live_snapshot held = {snapshot_stamp(saved), saved, snapshot_holds};
     TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
     TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
+    TRY(knobs_follow_restore(runtime->sensors, saved, snapshot_holds, mask, stream));
     return move_again(runtime, held.stamp.edits, mask, stream);
 }
 

@@ -39,6 +39,8 @@ struct heddle_runtime {
     struct binding_set *bindings; /* NULL until the first is created */
     struct mover *mover;          /* NULL until a transform is set */
     pass_set passes;
+    string_map attribute_bindings; /* by path: those that heddle_set_per_env has made */
+    uint64_t captured_revision;    /* of the sensors, in the latest frame that a caller captured */
 
     tensor_list wanted; /* by the step being planned */
     ARRAY(held_source) held;
@@ -90,6 +92,8 @@ MUST_CHECK heddle_status runtime_create_fed(const heddle_runtime_desc *desc,
 /* ---- engine.c ---- */
 
 node_engine describe_engine(heddle_runtime *runtime);
+/* Makes `runtime->sensors`, if there are none. */
+MUST_CHECK heddle_status need_sensors(heddle_runtime *runtime);
 
 /* ---- structure.c: the settings that change how nodes are wired. `name` may end in ".connect".
  * ---- */

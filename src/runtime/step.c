@@ -124,6 +124,9 @@ static heddle_status plan_physics(heddle_runtime *runtime, physics_span span) {
 
 static heddle_status plan_images(heddle_runtime *runtime, bool is_refresh) {
     TRY(frame_plan_stage(runtime->frame, STAGE_SENSORS));
+    if (runtime->sensors && frame_is_captured(runtime->frame)) {
+        runtime->captured_revision = knobs_revision(runtime->sensors);
+    }
     const char *step_name = frame_name_launches(runtime->frame, "counting frames");
     TRY(node_frame_begin(runtime->frame, is_refresh));
     launcher_begin(runtime->nodes.shared.launches);

@@ -1,7 +1,7 @@
 /* Setting attributes between steps. */
 #include <string.h>
 
-#include "runtime/runtime.h"
+#include "runtime/bindings.h"
 #include "usd/edit/edit.h"
 
 static heddle_status find_attribute(heddle_runtime *runtime, const char *path,
@@ -34,9 +34,15 @@ static heddle_status set(heddle_runtime *runtime, const char *path, const heddle
     if (is_structural(runtime, prim, name, &value)) {
         return set_structure(runtime, path, &value);
     }
-    TRY_AT(path, is_transform_name(name)
-                     ? set_transform(runtime, usd_prim_path(prim), name, &value)
-                     : live_scene_set(runtime->nodes.shared.live, prim, name, &value));
+    if (is_transform_name(name)) {
+        TRY_AT(path, set_transform(runtime, usd_prim_path(prim), name, &value));
+        return HEDDLE_OK;
+    }
+    const knob_target target = knob_target_of(runtime, prim, name);
+    knob_form form;
+    TRY_AT(path, probe_sensors(runtime, &target, &form));
+    TRY_AT(path, form.count ? set_scene_attribute(runtime, prim, name, &form, &value)
+                            : live_scene_set(runtime->nodes.shared.live, prim, name, &value));
     return HEDDLE_OK;
 }
 
@@ -50,6 +56,13 @@ static heddle_status set_per_env(heddle_runtime *runtime, const void *path, cons
     const char *name;
     TRY(find_attribute(runtime, path, &prim, &name));
     TRY(check_pointer(data, "the source's data"));
+    const knob_target target = knob_target_of(runtime, prim, name);
+    knob_form form;
+    TRY_AT((const char *)path, probe_sensors(runtime, &target, &form));
+    if (form.count) {
+        TRY_AT((const char *)path, set_scene_rows(runtime, path, &target, &form, data, stream));
+        return HEDDLE_OK;
+    }
     live_scene *live = runtime->nodes.shared.live;
     setting *value;
     TRY_AT((const char *)path, per_env_find(live, prim, name, &value));

@@ -9,6 +9,7 @@ typedef struct scene_camera {
     const usd_prim *prim;
     matrix4 transform;
     scene_mount mount;
+    lens_settings lens; /* the rest follows from it */
     bool is_orthographic;
     /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
      * camera, and in stage units for an orthographic one. */
@@ -23,5 +24,26 @@ typedef struct scene_tile {
     size_t camera;         /* an index into the scene's cameras */
     double window_size[2]; /* the camera's, conformed to the tile's aspect ratio */
 } scene_tile;
+
+typedef enum lens_range { RANGE_ANY, RANGE_POSITIVE, RANGE_CLIPPING } lens_range;
+
+typedef struct lens_attribute {
+    const char *name;
+    uint32_t models;        /* a bit for each that has it */
+    uint32_t offset, count; /* bytes into lens_settings, and floats */
+    lens_range range;
+    double fallback[4];
+} lens_attribute;
+
+/* It ends with a NULL name. */
+extern const lens_attribute lens_attributes[];
+
+static inline bool lens_has(const lens_settings *lens, const lens_attribute *attribute) {
+    return attribute->models >> lens->model & 1U;
+}
+
+static inline float *lens_numbers(lens_settings *lens, const lens_attribute *attribute) {
+    return (float *)((char *)lens + attribute->offset);
+}
 
 #endif

@@ -69,6 +69,8 @@ bool is_collapsed(const scene_instance *instance);
 MUST_CHECK heddle_status read_gprim(loader *load, const visit *at, scene_shape shape);
 MUST_CHECK heddle_status read_light(loader *load, const visit *at, scene_light_kind kind);
 MUST_CHECK heddle_status read_camera(loader *load, const visit *at);
+/* Whether read_camera honours the API schema. */
+bool is_lens_schema(const char *name);
 MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
 
 /* After the products: brightens lights that take an intensity of 1 for white. */

@@ -113,25 +113,23 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
     return HEDDLE_OK;
 }
 
-static heddle_status conform_window(const scene *model, const scene_product *product,
-                                    scene_tile *tile) {
-    const scene_camera *camera = &model->cameras.items[tile->camera];
-    enum { EXPAND, CROP, ADJUST_WIDTH, ADJUST_HEIGHT, ADJUST_PIXELS };
+static heddle_status conform_windows(const scene *model, scene_product *product) {
     static const char *const policies[] = {"expandAperture",         "cropAperture",
                                            "adjustApertureWidth",    "adjustApertureHeight",
                                            "adjustPixelAspectRatio", NULL};
-    int policy = EXPAND;
+    int policy = CONFORM_EXPAND;
     double pixel_aspect = 1;
     TRY(read_choice(product->prim, "aspectRatioConformPolicy", policies, &policy));
     TRY(read_positive(product->prim, "pixelAspectRatio", &pixel_aspect));
-    double aspect = pixel_aspect * product->tile_width / product->tile_height;
-    double width = camera->window_size[0];
-    double height = camera->window_size[1];
-    if (policy == EXPAND || policy == CROP) {
-        policy = (aspect * height > width) == (policy == EXPAND) ? ADJUST_WIDTH : ADJUST_HEIGHT;
+    product->policy = (conform_policy)policy;
+    product->tile_aspect = pixel_aspect * product->tile_width / product->tile_height;
+    for (size_t index = 0; index < product->tiles.count; index++) {
+        scene_tile *tile = &product->tiles.items[index];
+        const lens_window window = window_of_lens(&model->cameras.items[tile->camera].lens,
+                                                  product->policy, product->tile_aspect);
+        tile->window_size[0] = window.size[0];
+        tile->window_size[1] = window.size[1];
     }
-    tile->window_size[0] = policy == ADJUST_WIDTH ? height * aspect : width;
-    tile->window_size[1] = policy == ADJUST_HEIGHT ? width / aspect : height;
     return HEDDLE_OK;
 }
 
@@ -203,9 +201,7 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     }
     TRY(read_tiles(load, &product));
     TRY(read_sampling(model, &product));
-    for (size_t index = 0; index < product.tiles.count; index++) {
-        TRY(conform_window(model, &product, &product.tiles.items[index]));
-    }
+    TRY(conform_windows(model, &product));
     TRY(read_variables(load, &product));
     TRY(omit_data_window(load, prim));
     ARRAY_PUSH(&model->memory, &model->products, product);

@@ -5,6 +5,7 @@
 #include "frame/frame.h"
 #include "scene/scene.h"
 #include "sensors/entities/entities.h"
+#include "sensors/knobs/knobs.h"
 
 /* float32 [envs, rows, 3, 4]. Each exists if it has a row. */
 #define INSTANCE_TRANSFORM_TENSOR "instance.transform"

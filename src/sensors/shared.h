@@ -20,6 +20,8 @@ struct sensors {
     struct texture_set *textures;
     struct light_set *lights;
     struct lens_set *lenses;
+    struct knob_set *knobs;
+    ARRAY(struct sensor_table *) separated;
     struct label_set *labels;
     ARRAY(struct camera_pass *) cameras;
     ARRAY(struct lidar_pass *) lidars;

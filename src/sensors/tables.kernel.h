@@ -12,4 +12,7 @@ typedef struct table_rows {
 #define TABLE_ROW(type, rows, env, row)                                                            \
     ((const type *)(rows).first + ((env) * (rows).stride + (row)))
 
+/* What the floats of one value must be, beyond each lying in its range. */
+typedef enum knob_rule { KNOB_PLAIN, KNOB_ASCENDING, KNOB_QUATERNION, KNOB_AFFINE } knob_rule;
+
 #endif

@@ -42,6 +42,7 @@ void live_scene_destroy(live_scene *live) {
     for (size_t index = 0; index < live->all_settings.count; index++) {
         setting *next = live->all_settings.items[index];
         arena_free(&next->held.memory);
+        free(next->drawn_copy.bytes);
         free(next->per_env ? next->per_env->copy.bytes : NULL);
     }
     for (int which = 0; which < WATCHED_COUNT; which++) {

@@ -44,6 +44,9 @@ struct setting {
     /* Of omni:xform, which holds the result however a prim's transform is set. */
     const usd_prim *moved;
     uint64_t moved_at; /* a count of edits */
+    bool is_posed;     /* it, or one of the ops, is bound */
+    drawn_value drawn; /* zeros unless the sensors keep it for each environment */
+    host_copy drawn_copy;
 };
 
 static inline bool setting_is_per_env(const setting *set) {
@@ -193,6 +196,15 @@ const script_value_input *next_follower(const live_scene *live, const setting *f
 MUST_CHECK heddle_status hold_value(const attribute *target, const heddle_value *given,
                                     held_value *made);
 void exchange_values(held_value *left, held_value *right);
+/* From x, y, z, w to USD's order, in place. */
+void turn_quaternions(const usd_value *value);
+
+/* ---- drawn.c: both are for the reader's environment ---- */
+
+MUST_CHECK heddle_status read_drawn(node_values *reader, setting *set, const char *type,
+                                    arena *memory, const usd_value **value);
+MUST_CHECK heddle_status read_posed(node_values *reader, const usd_prim *prim, matrix4 *local,
+                                    bool *resets);
 
 /* ---- present.c: what only the device knows ---- */
 
@@ -221,9 +233,6 @@ MUST_CHECK heddle_status read_attribute_now(node_values *reader, const attribute
 const usd_value *value_from_row(arena *memory, const char *type, const layout *form,
                                 const void *row);
 void *row_from_value(arena *memory, const char *type, const usd_value *value);
-/* Converts a host's array of any numbers, whose shape has been checked, to dense lanes. */
-MUST_CHECK heddle_status rows_from_host(arena *memory, element_type lane, const DLTensor *data,
-                                        void **rows);
 
 /* ---- rows.c ---- */
 

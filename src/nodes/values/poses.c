@@ -74,6 +74,10 @@ static heddle_status read_body(node_values *self, const scene_body *body, matrix
 
 static heddle_status read_local(node_values *self, const usd_prim *prim, matrix4 *local,
                                 bool *resets) {
+    const setting *whole = setting_find(self->live, prim, "omni:xform");
+    if (whole && whole->is_posed) {
+        return read_posed(self, prim, local, resets);
+    }
     double time;
     bool is_animated = usd_transform_is_animated(prim);
     TRY(is_animated ? read_time(self, usd_prim_path(prim), &time) : HEDDLE_OK);

@@ -24,6 +24,8 @@ heddle_status read_attribute_now(node_values *reader, const attribute *source, a
         TRY(per_env_row(reader, source->set, &row));
         layout form = per_env_form(source->set);
         *value = value_from_row(memory, source->type, &form, row);
+    } else if (source->set && source->set->drawn.rows) {
+        TRY(read_drawn(reader, source->set, source->type, memory, value));
     } else if (attribute_is_animated(source)) {
         double time;
         TRY(read_time(reader, source->name, &time));
@@ -86,7 +88,11 @@ heddle_status node_values_read(node_values *self, const usd_prim *prim, const ch
     const attribute *source;
     TRY(find_source(self->live, memory, prim, name, &source));
     if (!source) { /* setting a transform may have added it */
-        const setting *added = setting_find(self->live, prim, name);
+        setting *added = setting_find(self->live, prim, name);
+        if (added && added->drawn.rows) {
+            reading->type = transform_op_type(name) ? transform_op_type(name) : "";
+            return read_drawn(self, added, reading->type, memory, &reading->value);
+        }
         reading->value = added ? added->held.value : NULL;
         reading->type = !reading->value ? NULL : transform_op_type(name);
         reading->type = reading->type || !reading->value ? reading->type : "";

@@ -106,7 +106,7 @@ heddle_status find_target(live_scene *live, arena *scratch, const usd_prim *prim
                     "it is connected, so a value of its own would have no effect; set %s instead",
                     source->set->path);
     }
-    if (scene_may_read(prim, name, scratch)) {
+    if (!target->set->drawn.rows && scene_may_read(prim, name, scratch)) {
         return diagnostics_warn(frame_describe(live->owner)->report,
                                 "%s: nodes see the value that is set, but rendering and physics do "
                                 "not follow this attribute; to change those, set it on a Stage",
@@ -116,7 +116,7 @@ heddle_status find_target(live_scene *live, arena *scratch, const usd_prim *prim
 }
 
 /* The host gives x, y, z, w, and USD holds w, x, y, z. */
-static void turn_quaternions(const usd_value *value) {
+void turn_quaternions(const usd_value *value) {
     size_t lane = usd_value_bytes(value) / (value->count ? 4 * value->count : 1);
     for (size_t index = 0; index < value->count; index++) {
         char *lanes = (char *)value->data + 4 * lane * index;
@@ -205,6 +205,20 @@ heddle_status live_scene_set(live_scene *live, const usd_prim *prim, const char 
                              const heddle_value *value) {
     held_value next = {0};
     heddle_status status = assign(live, prim, name, value, &next);
+    arena_free(&next.memory);
+    return status;
+}
+
+heddle_status live_scene_set_drawn(live_scene *live, const usd_prim *prim, const char *name,
+                                   const char *type, const heddle_value *value,
+                                   heddle_status (*draw)(void *context, const usd_value *value),
+                                   void *context) {
+    held_value next = {0};
+    attribute target;
+    target.type = attribute_find(&next.memory, prim, name, &target) ? target.type : type;
+    heddle_status status = hold_value(&target, value, &next);
+    status = status == HEDDLE_OK ? draw(context, next.value) : status;
+    status = status == HEDDLE_OK ? replace(live, setting_of(live, prim, name), &next) : status;
     arena_free(&next.memory);
     return status;
 }

@@ -85,6 +85,38 @@ MUST_CHECK heddle_status per_env_write(live_scene *live, const per_env_rows *row
 /* Never waits. */
 MUST_CHECK heddle_status live_scene_report(live_scene *live);
 
+/* Converts a host's array of any numbers, whose shape has been checked, to dense lanes. */
+MUST_CHECK heddle_status rows_from_host(arena *memory, element_type lane, const DLTensor *data,
+                                        void **rows);
+
+/* ---- Attributes that the sensors follow too ---- */
+
+/* Like live_scene_set, and calls `draw` with the converted value. `type` is for an attribute that
+ * the prim does not declare. */
+MUST_CHECK heddle_status live_scene_set_drawn(live_scene *live, const usd_prim *prim,
+                                              const char *name, const char *type,
+                                              const heddle_value *value,
+                                              heddle_status (*draw)(void *context, const usd_value *value),
+                                              void *context);
+/* What has been set, or NULL. `live` is a live_scene. */
+const usd_value *live_scene_set_value(const void *live, const usd_prim *prim, const char *name);
+
+/* Floats, or one int32, in a tensor of the sensors'. */
+typedef struct drawn_value {
+    const tensor *rows;
+    size_t offset; /* bytes, within an environment */
+    uint32_t count;
+    bool is_choice;
+    const char *const *tokens; /* of the choices, or NULL */
+    const bool *has_gpu_values;
+} drawn_value;
+
+/* From now on scripts read the attribute there. */
+void live_scene_note_drawn(live_scene *live, const usd_prim *prim, const char *name,
+                           const drawn_value *store);
+/* Gives an op that xformOpOrder lacks its usual place. */
+void live_scene_add_op(live_scene *live, const usd_prim *prim, const char *name);
+
 /* ---- Transforms ---- */
 
 bool is_transform_name(const char *name);

@@ -35,7 +35,7 @@ KERNEL_FUNCTION void draw_pixel(const picture *drawn, uint32_t env, uint32_t col
         write_surface(&drawn->images, &sample, &seen);
         uint32_t dither = row % DITHER_SIDE * DITHER_SIDE + column % DITHER_SIDE;
         light = shades ? shade(&view, &drawn->lights, &seen, cast.path, env, dither) : light;
-    } else if (shades) {
+    } else if (shades && !sight_is_dark(&sample.through, CAMERA_LENS)) {
         light = background(&drawn->lights, env, cast);
     }
     write_colors(&drawn->images, sample.pixel, scale(light, camera.exposure));

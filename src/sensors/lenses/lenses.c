@@ -5,44 +5,51 @@
 typedef struct aim_pass {
     const sensors *shared;
     const scene_product *product;
-    const tile_lens *tiles; /* on the device */
+    const uint32_t *cameras; /* [tile], on the device */
     tensor *views;
     device_kernel kernel;
 } aim_pass;
 
 typedef struct lens_set {
+    sensor_table settings; /* lens_settings [camera] */
     ARRAY(aim_pass *) passes;
 } lens_set;
 
 uint32_t lens_of_tile(const scene *model, const scene_product *product, size_t tile) {
-    return model->cameras.items[product->tiles.items[tile].camera].is_orthographic
-               ? LENS_ORTHOGRAPHIC
-               : LENS_PERSPECTIVE;
+    return lens_of_model(model->cameras.items[product->tiles.items[tile].camera].lens.model);
 }
 
-static tile_lens describe_tile(const scene *model, const scene_product *product, size_t index) {
-    const scene_tile *tile = &product->tiles.items[index];
-    const scene_camera *camera = &model->cameras.items[tile->camera];
-    camera_view view = {.near = (float)camera->clipping_range[0],
-                        .far = (float)fmin(camera->clipping_range[1], HUGE_LENGTH),
-                        .exposure = (float)camera->exposure,
-                        .lens = lens_of_tile(model, product, index),
-                        .center_x = (float)camera->window_center[0],
-                        .center_y = (float)camera->window_center[1],
-                        .pixel_width = (float)(tile->window_size[0] / product->tile_width),
-                        .pixel_height = (float)(tile->window_size[1] / product->tile_height)};
-    return (tile_lens){view, (uint32_t)tile->camera};
+static heddle_status prepare(sensors *shared) {
+    if (shared->lenses) {
+        return HEDDLE_OK;
+    }
+    arena *memory = frame_memory(shared->owner);
+    size_t count = shared->model->cameras.count;
+    lens_settings *rows = ARENA_NEW(memory, lens_settings, count);
+    for (size_t index = 0; index < count; index++) {
+        rows[index] = shared->model->cameras.items[index].lens;
+    }
+    lens_set *set = ARENA_NEW(memory, lens_set, 1);
+    TRY(table_create(shared, "camera.lenses", rows, count, sizeof *rows, &set->settings));
+    shared->lenses = set;
+    return HEDDLE_OK;
 }
 
 static heddle_status plan_aiming(void *state, frame *owner) {
     const aim_pass *pass = state;
-    size_t tile_count = pass->product->tiles.count;
+    const scene_product *product = pass->product;
+    size_t tile_count = product->tiles.count;
     aim_parameters parameters = {.item_count = (uint64_t)frame_describe(owner)->envs * tile_count,
-                                 .tiles = pass->tiles,
+                                 .cameras = pass->cameras,
+                                 .lenses = table_view(&pass->shared->lenses->settings),
                                  .transforms = tensor_address(pass->shared->camera_transforms),
                                  .views = tensor_address(pass->views),
+                                 .aspect = product->tile_aspect,
                                  .tile_count = (uint32_t)tile_count,
-                                 .camera_count = (uint32_t)pass->shared->model->cameras.count};
+                                 .camera_count = (uint32_t)pass->shared->model->cameras.count,
+                                 .width = (uint32_t)product->tile_width,
+                                 .height = (uint32_t)product->tile_height,
+                                 .policy = product->policy};
     return frame_emit_items(owner, pass->kernel, parameters.item_count, &parameters,
                             sizeof parameters);
 }
@@ -50,13 +57,13 @@ static heddle_status plan_aiming(void *state, frame *owner) {
 static heddle_status add_pass(sensors *shared, aim_pass *pass) {
     frame *owner = shared->owner;
     size_t count = pass->product->tiles.count;
-    tile_lens *tiles = ARENA_NEW(frame_memory(owner), tile_lens, count);
+    uint32_t *cameras = ARENA_NEW(frame_memory(owner), uint32_t, count);
     for (size_t index = 0; index < count; index++) {
-        tiles[index] = describe_tile(shared->model, pass->product, index);
+        cameras[index] = (uint32_t)pass->product->tiles.items[index].camera;
     }
     const void *address;
-    TRY(upload_array(owner, tiles, count, sizeof *tiles, &address));
-    pass->tiles = address;
+    TRY(upload_array(owner, cameras, count, sizeof *cameras, &address));
+    pass->cameras = address;
     engine_kernel kernel = {.name = "aim_cameras",
                             .host = aim_cameras,
                             .file = "sensors/lenses/aim.kernel.c",
@@ -76,7 +83,7 @@ static heddle_status add_pass(sensors *shared, aim_pass *pass) {
 
 heddle_status lenses_find_views(sensors *shared, const scene_product *product, tensor **views) {
     arena *memory = frame_memory(shared->owner);
-    shared->lenses = shared->lenses ? shared->lenses : ARENA_NEW(memory, lens_set, 1);
+    TRY(prepare(shared));
     for (size_t index = 0; index < shared->lenses->passes.count; index++) {
         if (shared->lenses->passes.items[index]->product == product) {
             *views = shared->lenses->passes.items[index]->views;
@@ -88,5 +95,33 @@ heddle_status lenses_find_views(sensors *shared, const scene_product *product, t
     TRY(add_pass(shared, pass));
     ARRAY_PUSH(memory, &shared->lenses->passes, pass);
     *views = pass->views;
+    return HEDDLE_OK;
+}
+
+static knob knob_of(lens_set *set, size_t row, const lens_settings *lens, const lens_attribute *known) {
+    knob made = {.table = &set->settings,
+                 .row = (uint32_t)row,
+                 .offset = known->offset,
+                 .count = known->count,
+                 .least = known->range == RANGE_POSITIVE ? 1 / KNOB_LARGEST : -KNOB_LARGEST,
+                 .most = KNOB_LARGEST};
+    if (known->range == RANGE_CLIPPING) {
+        made.rule = KNOB_ASCENDING;
+        made.least = lens->model == MODEL_ORTHOGRAPHIC ? made.least : 0;
+        made.most = HUGE_LENGTH;
+    }
+    return made;
+}
+
+heddle_status lenses_find_knobs(sensors *shared, knob_query *query) {
+    for (size_t row = 0; row < shared->model->cameras.count; row++) {
+        const scene_camera *camera = &shared->model->cameras.items[row];
+        for (const lens_attribute *next = lens_attributes; camera->prim == query->prim && next->name; next++) {
+            if (lens_has(&camera->lens, next) && knob_is_asked(query, next->name)) {
+                TRY(prepare(shared));
+                ARRAY_PUSH(query->memory, &query->found, knob_of(shared->lenses, row, &camera->lens, next));
+            }
+        }
+    }
     return HEDDLE_OK;
 }

@@ -11,4 +11,6 @@ MUST_CHECK heddle_status lenses_find_views(sensors *shared, const scene_product 
 /* LENS_PERSPECTIVE and so on. No binding changes it. */
 uint32_t lens_of_tile(const scene *model, const scene_product *product, size_t tile);
 
+MUST_CHECK heddle_status lenses_find_knobs(sensors *shared, knob_query *query);
+
 #endif
