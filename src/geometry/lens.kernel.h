@@ -63,7 +63,8 @@ KERNEL_FUNCTION double lens_focal_length(const lens_settings *lens, int axis) {
 }
 
 /* `aspect` is the picture's width over its height. */
-KERNEL_FUNCTION lens_window window_of_lens(const lens_settings *lens, uint32_t policy, double aspect) {
+KERNEL_FUNCTION lens_window window_of_lens(const lens_settings *lens, uint32_t policy,
+                                           double aspect) {
     double width = lens->aperture[0];
     double height = lens->aperture[1];
     if (policy == CONFORM_EXPAND || policy == CONFORM_CROP) {
@@ -73,10 +74,11 @@ KERNEL_FUNCTION lens_window window_of_lens(const lens_settings *lens, uint32_t p
     bool is_calibrated = lens->model >= MODEL_OPENCV_PINHOLE;
     double across = lens_focal_length(lens, 0);
     double down = lens_focal_length(lens, 1);
-    const lens_window made = {{(policy == CONFORM_WIDTH ? height * aspect : width) / across,
-                               (policy == CONFORM_HEIGHT ? width / aspect : height) / down},
-                              {(is_calibrated ? width / 2 - lens->offset[0] : lens->offset[0]) / across,
-                               (is_calibrated ? lens->offset[1] - height / 2 : lens->offset[1]) / down}};
+    const lens_window made = {
+        {(policy == CONFORM_WIDTH ? height * aspect : width) / across,
+         (policy == CONFORM_HEIGHT ? width / aspect : height) / down},
+        {(is_calibrated ? width / 2 - lens->offset[0] : lens->offset[0]) / across,
+         (is_calibrated ? lens->offset[1] - height / 2 : lens->offset[1]) / down}};
     return made;
 }
 

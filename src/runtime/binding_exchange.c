@@ -115,8 +115,9 @@ static heddle_status queue_read(exchange *call, const heddle_read_desc *desc) {
     for (size_t index = 0; index < bound->facts->array_count; index++) {
         TRY(find_room(call, index, desc->outputs ? &desc->outputs[index] : NULL, &rooms[index]));
     }
-    TRY(bound->knobs ? knobs_read(bound->knobs, rooms[0], call->stream) : bound->values ? value_binding_read(bound, rooms[0], call->stream)
-                      : binding_read(bound->engine, rooms, call->stream));
+    TRY(bound->knobs    ? knobs_read(bound->knobs, rooms[0], call->stream)
+        : bound->values ? value_binding_read(bound, rooms[0], call->stream)
+                        : binding_read(bound->engine, rooms, call->stream));
     for (size_t index = 0; desc->outputs && index < desc->output_count; index++) {
         const DLTensor *output = &desc->outputs[index];
         if (rooms[index] != input_start(output)) {

@@ -47,8 +47,9 @@ MUST_CHECK heddle_status value_binding_write(const heddle_binding *bound,
 MUST_CHECK heddle_status attribute_binding_create(heddle_binding *bound,
                                                   const binding_request *request,
                                                   const char *attribute);
-MUST_CHECK heddle_status scene_binding_write(const heddle_binding *bound, const binding_input *input,
-                                             const DLTensor *values, device_stream stream);
+MUST_CHECK heddle_status scene_binding_write(const heddle_binding *bound,
+                                             const binding_input *input, const DLTensor *values,
+                                             device_stream stream);
 layout layout_of_knobs(const char *attribute, const knob_form *value, int64_t rows);
 
 /* ---- scene_values.c. A `prim` may be of any of the runtime's stages. ---- */

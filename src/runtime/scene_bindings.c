@@ -48,7 +48,8 @@ static bool choose_prim(void *context, const usd_prim *prim) {
     matching *state = context;
     const knob_target target = knob_target_of(state->runtime, prim, state->attribute);
     bool is_fit = false;
-    state->status = state->status == HEDDLE_OK ? add_target(state, &target, &is_fit) : state->status;
+    state->status =
+        state->status == HEDDLE_OK ? add_target(state, &target, &is_fit) : state->status;
     if (!is_fit && live_scene_follows(state->runtime->nodes.shared.live, prim, state->attribute)) {
         state->node = prim;
     }
@@ -75,7 +76,8 @@ static heddle_status refuse_missed(const matching *state) {
 
 layout layout_of_knobs(const char *attribute, const knob_form *value, int64_t rows) {
     enum { MATRIX_SIDE = 4 };
-    layout form = {.element = {value->is_choice ? kDLInt : kDLFloat, 32, 1}, .rank = 1, .shape = {rows}};
+    layout form = {
+        .element = {value->is_choice ? kDLInt : kDLFloat, 32, 1}, .rank = 1, .shape = {rows}};
     if (is_transform_name(attribute) && value->count == MATRIX_SIDE * MATRIX_SIDE) {
         form.shape[form.rank++] = MATRIX_SIDE;
         form.shape[form.rank++] = MATRIX_SIDE;
@@ -150,7 +152,8 @@ heddle_status attribute_binding_create(heddle_binding *bound, const binding_requ
     made->facts.array_count = 1;
     made->facts.readable = made->facts.writable = true;
     made->facts.rows = bound->runtime->desc.envs * (int64_t)state.targets.count;
-    made->facts.arrays[0] = (binding_array){"values", layout_of_knobs(attribute, &made->form, made->facts.rows)};
+    made->facts.arrays[0] =
+        (binding_array){"values", layout_of_knobs(attribute, &made->form, made->facts.rows)};
     TRY(open_knobs(bound, &state));
     TRY(bind_followers(bound, &state));
     bound->facts = &made->facts;

@@ -30,7 +30,8 @@ heddle_status explain_unfollowed(heddle_runtime *runtime, const usd_prim *prim, 
     bool may_know = runtime->sensors && target.prim && !prim_is_node(prim);
     const char *reason = may_know ? knobs_explain(runtime->sensors, &target, &scratch) : NULL;
     if (reason) {
-        error_set("%s.%s cannot differ between environments; %s", usd_prim_path(prim), name, reason);
+        error_set("%s.%s cannot differ between environments; %s", usd_prim_path(prim), name,
+                  reason);
     }
     arena_free(&scratch);
     return reason ? HEDDLE_ERROR_BINDING : status;
@@ -38,7 +39,8 @@ heddle_status explain_unfollowed(heddle_runtime *runtime, const usd_prim *prim, 
 
 /* A caller's graph keeps the kernels and addresses that it was recorded with. */
 heddle_status warn_of_captures(heddle_runtime *runtime, const usd_prim *prim, const char *name) {
-    if (!runtime->captured_revision || runtime->captured_revision == knobs_revision(runtime->sensors)) {
+    if (!runtime->captured_revision ||
+        runtime->captured_revision == knobs_revision(runtime->sensors)) {
         return HEDDLE_OK;
     }
     return diagnostics_warn(&runtime->report,
@@ -119,7 +121,8 @@ static heddle_status find_binding(heddle_runtime *runtime, const char *path, con
     *bound = string_map_get(&runtime->attribute_bindings, path);
     if (!*bound) {
         const char *prim_path = usd_prim_path(prim);
-        heddle_binding_desc desc = {.struct_size = sizeof desc, .paths = &prim_path, .path_count = 1, .attribute = name};
+        heddle_binding_desc desc = {
+            .struct_size = sizeof desc, .paths = &prim_path, .path_count = 1, .attribute = name};
         TRY(heddle_binding_create(runtime, &desc, bound));
         string_map_put(&runtime->memory, &runtime->attribute_bindings,
                        string_copy(&runtime->memory, path), *bound);
@@ -136,7 +139,8 @@ static heddle_status check_shape(const heddle_runtime *runtime, const layout *wa
     }
     return fits ? frame_check_input(runtime->frame, data, data)
                 : FAIL(HEDDLE_ERROR_BINDING,
-                       "those have %d axes: %lld environments, and then the attribute's own; reshape the data",
+                       "those have %d axes: %lld environments, and then the attribute's own; "
+                       "reshape the data",
                        wanted->rank, (long long)wanted->shape[0]);
 }
 

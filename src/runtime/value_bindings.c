@@ -59,7 +59,9 @@ static heddle_status choose(matching *state, const char *pattern, bool may_miss)
     }
     if (state->unfit) { /* this says why not, unless it is a node that does not run yet */
         heddle_status status = add_value(state, state->unfit);
-        return status == HEDDLE_OK ? status : explain_unfollowed(state->runtime, state->unfit, state->made->attribute, status);
+        return status == HEDDLE_OK ? status
+                                   : explain_unfollowed(state->runtime, state->unfit,
+                                                        state->made->attribute, status);
     }
     return FAIL(HEDDLE_ERROR_NOT_FOUND, "'%s' matches no prim; name one that has %s", pattern,
                 state->made->attribute);

@@ -69,8 +69,9 @@ static heddle_status read_attribute(const usd_prim *prim, const lens_attribute *
     for (size_t index = 0; index < COUNT_OF(numbers); index++) {
         numbers[index] = wanted->fallback[index];
     }
-    TRY(wanted->range == RANGE_CLIPPING ? usd_read_numbers(prim, wanted->name, 2, numbers)
-                                        : read_finite(prim, wanted->name, (int)wanted->count, numbers));
+    TRY(wanted->range == RANGE_CLIPPING
+            ? usd_read_numbers(prim, wanted->name, 2, numbers)
+            : read_finite(prim, wanted->name, (int)wanted->count, numbers));
     if (wanted->range == RANGE_CLIPPING &&
         (!is_in_range(numbers[0]) || !(numbers[0] < numbers[1]) ||
          (numbers[0] < 0 && lens->model != MODEL_ORTHOGRAPHIC))) {
@@ -93,11 +94,15 @@ static void omit_distortion(loader *load, const usd_prim *prim, uint32_t model) 
             string_format(&load->scratch, "omni:lensdistortion:opencvPinhole:%s", terms[index]);
         const usd_value *value = usd_property_value(usd_prim_property(prim, name));
         if (value && !is_neutral(value, 0)) {
-            omit(load, prim, "the distortion of an opencvPinhole lens is ignored; only its fx, fy, cx and cy count");
+            omit(load, prim,
+                 "the distortion of an opencvPinhole lens is ignored; only its fx, fy, cx and cy "
+                 "count");
         }
     }
-    if (!lens_is_fisheye(model) && (has_value(prim, "heddle:maxFov") || has_value(prim, "heddle:distortion"))) {
-        omit(load, prim, "heddle:maxFov and heddle:distortion do nothing without heddle:lens = \"fisheye\"");
+    if (!lens_is_fisheye(model) &&
+        (has_value(prim, "heddle:maxFov") || has_value(prim, "heddle:distortion"))) {
+        omit(load, prim,
+             "heddle:maxFov and heddle:distortion do nothing without heddle:lens = \"fisheye\"");
     }
 }
 

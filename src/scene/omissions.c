@@ -126,7 +126,8 @@ static void omit_schemas(loader *load, const usd_prim *prim) {
             omit_minor(load, prim, "the render settings of OmniRtx schemas are ignored");
         } else if (string_equal(name, "SkelBindingAPI")) {
             omit(load, prim, SKINNING_REASON);
-        } else if (!is_listed(name, harmless) && !is_physics_schema(name) && !is_lens_schema(name)) {
+        } else if (!is_listed(name, harmless) && !is_physics_schema(name) &&
+                   !is_lens_schema(name)) {
             omit(load, prim, "the schema %s is ignored", name);
         }
     }

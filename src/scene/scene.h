@@ -77,7 +77,7 @@ typedef struct scene_product {
     ARRAY(scene_tile) tiles;
     int tiles_across, tiles_down;
     conform_policy policy;
-    double tile_aspect; /* width over height, with pixelAspectRatio */
+    double tile_aspect;                /* width over height, with pixelAspectRatio */
     int tile_width, tile_height;       /* pixels */
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
     render_mode mode;

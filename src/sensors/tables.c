@@ -17,7 +17,8 @@ heddle_status table_separate(sensors *shared, sensor_table *table) {
         .element = {kDLUInt, 32, 1},
         .rank = 2,
         .shape = {(int64_t)table->count, (int64_t)(table->row_bytes / sizeof(uint32_t))}};
-    tensor_desc desc = {.name = table->name, .form = form, .initial = table->authored, .is_saved = true};
+    tensor_desc desc = {
+        .name = table->name, .form = form, .initial = table->authored, .is_saved = true};
     TRY(frame_add_allocated(shared->owner, &desc, &table->own));
     ARRAY_PUSH(frame_memory(shared->owner), &shared->separated, table);
     shared->revision++;

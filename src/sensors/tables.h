@@ -12,9 +12,9 @@ typedef heddle_status (*table_follower)(sensors *shared, device_stream stream);
 typedef struct sensor_table {
     const char *name;
     size_t count, row_bytes;
-    void *authored;     /* on the host */
-    const void *common; /* on the device */
-    tensor *own;        /* [env, count], or NULL while the rows are shared */
+    void *authored;        /* on the host */
+    const void *common;    /* on the device */
+    tensor *own;           /* [env, count], or NULL while the rows are shared */
     table_follower follow; /* optional: called after the rows have changed */
     bool has_gpu_values;   /* a write has brought it some that the host has not seen */
 } sensor_table;
@@ -61,8 +61,8 @@ typedef struct knob_query {
      * authored value made needless, and starts a new revision. */
     bool will_turn;
     knob_list found;
-    string_list known; /* the prim's attributes that would have been found, for an error */
-    arena *memory;     /* of the two lists */
+    string_list known;    /* the prim's attributes that would have been found, for an error */
+    arena *memory;        /* of the two lists */
     const char *obstacle; /* optional: why this prim's attribute was not found, and the cure */
     set_value_source find_set;
     const void *context; /* of that */

@@ -166,7 +166,7 @@ def test_a_binding_of_two_nodes_is_environment_major(device, tmp_path):
 @pytest.mark.parametrize(
     ("prims", "attribute", "message"),
     [
-        ("/World/Sky", "inputs:intensity", "only a node's value-input can differ"),
+        ("/World/Ball", "radius", "differ between environments"),
         (NODE, "inputs:mode", "only numbers can differ"),
         (NODE, "inputs:tnit", "the nearest are: inputs:tint"),
         ("/Absent", "inputs:x", "matches no prim"),

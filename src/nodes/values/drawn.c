@@ -28,11 +28,13 @@ static heddle_status fetch(node_values *reader, setting *set, const char **bytes
     }
     size_t stride = layout_bytes(&store->rows->desc.form);
     bool is_stale = set->drawn_copy.moment != reader->live->moment;
-    TRY(is_stale ? copy_to_host(reader->live, store->rows, set->path, &set->drawn_copy) : HEDDLE_OK);
+    TRY(is_stale ? copy_to_host(reader->live, store->rows, set->path, &set->drawn_copy)
+                 : HEDDLE_OK);
     const char *first = (const char *)set->drawn_copy.bytes + store->offset;
     reader->may_vary = true;
     for (int64_t env = 1; !reader->varying && env < envs; env++) {
-        bool differs = memcmp(first, first + (size_t)env * stride, store->count * sizeof(float)) != 0;
+        bool differs =
+            memcmp(first, first + (size_t)env * stride, store->count * sizeof(float)) != 0;
         reader->varying = differs ? set->path : NULL;
     }
     *bytes = first + (size_t)reader->env * stride;

@@ -26,7 +26,8 @@ static heddle_status find(live_scene *live, arena *scratch, const usd_prim *prim
     bool is_input = input_name_of(name) && prim_is_node(prim);
     if (!is_followed && !is_input) {
         return FAIL(HEDDLE_ERROR_BINDING,
-                    "only a node's value-input, and some of what is drawn, can differ between environments; %s",
+                    "only a node's value-input, and some of what is drawn, can differ between "
+                    "environments; %s",
                     is_transform_name(name) ? "bind rigid_body_pose, or write instance.transform "
                                               "or camera.transform"
                     : prim_is_node(prim)    ? "put inputs: before its name"

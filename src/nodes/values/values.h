@@ -93,11 +93,10 @@ MUST_CHECK heddle_status rows_from_host(arena *memory, element_type lane, const 
 
 /* Like live_scene_set, and calls `draw` with the converted value. `type` is for an attribute that
  * the prim does not declare. */
-MUST_CHECK heddle_status live_scene_set_drawn(live_scene *live, const usd_prim *prim,
-                                              const char *name, const char *type,
-                                              const heddle_value *value,
-                                              heddle_status (*draw)(void *context, const usd_value *value),
-                                              void *context);
+MUST_CHECK heddle_status
+live_scene_set_drawn(live_scene *live, const usd_prim *prim, const char *name, const char *type,
+                     const heddle_value *value,
+                     heddle_status (*draw)(void *context, const usd_value *value), void *context);
 /* What has been set, or NULL. `live` is a live_scene. */
 const usd_value *live_scene_set_value(const void *live, const usd_prim *prim, const char *name);
 

@@ -25,8 +25,8 @@ struct knob_binding {
 /* ---- Binding ---- */
 
 /* Two rows for one place would race. */
-static heddle_status claim_places(knob_binding *bound, string_map *owners, const knob_target *target,
-                                  const knob_list *knobs) {
+static heddle_status claim_places(knob_binding *bound, string_map *owners,
+                                  const knob_target *target, const knob_list *knobs) {
     for (const knob *next = knobs->items; next < knobs->items + knobs->count; next++) {
         const char *key =
             string_format(&bound->memory, "%p %zu", (void *)next->table, knob_offset(next));
@@ -88,11 +88,13 @@ static heddle_status upload_places(knob_binding *bound) {
             ARRAY_PUSH(&bound->memory, &places, place);
         }
         firsts[column + 1] = (uint32_t)places.count;
-        constants->widest = knobs->count > constants->widest ? (uint32_t)knobs->count : constants->widest;
+        constants->widest =
+            knobs->count > constants->widest ? (uint32_t)knobs->count : constants->widest;
         constants->count = form_of_knobs(knobs).count;
     }
     TRY(upload(bound->shared, places.items, places.count * sizeof(knob_place), &bound->places));
-    TRY(upload(bound->shared, firsts, (constants->column_count + 1) * sizeof *firsts, &bound->firsts));
+    TRY(upload(bound->shared, firsts, (constants->column_count + 1) * sizeof *firsts,
+               &bound->firsts));
     constants->places = bound->places->address;
     constants->firsts = bound->firsts->address;
     constants->place_count = (uint32_t)places.count;
@@ -162,8 +164,8 @@ void knobs_close(knob_binding *bound) {
 
 knob_store knobs_locate(const knob_binding *bound, size_t target) {
     const knob *first = bound->columns[target].items;
-    return (knob_store){first->table->own, knob_offset(first), form_of_knobs(&bound->columns[target]),
-                        &first->table->has_gpu_values};
+    return (knob_store){first->table->own, knob_offset(first),
+                        form_of_knobs(&bound->columns[target]), &first->table->has_gpu_values};
 }
 
 /* ---- Reading and writing ---- */
@@ -182,7 +184,8 @@ heddle_status knobs_read(const knob_binding *bound, void *array, device_stream s
     return turn(bound, &parameters, stream);
 }
 
-heddle_status knobs_write(const knob_binding *bound, const knob_input *input, device_stream stream) {
+heddle_status knobs_write(const knob_binding *bound, const knob_input *input,
+                          device_stream stream) {
     turn_parameters parameters = bound->constants;
     parameters.item_count = input->indices ? input->index_count * parameters.widest
                                            : parameters.envs * parameters.place_count;
@@ -218,11 +221,12 @@ static heddle_status report(const sensors *shared, const knob_watch *watch) {
     const char *result =
         watch->alarms[ALARM_WAS_WHOLE] ? "so it changed nothing" : "which it passed over";
     if (has_bad_index) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT,
-                    "the binding of %s: a write had an index outside its rows, %s; use indices "
-                    "from 0 to %lld",
-                    watch->attribute, result,
-                    (long long)frame_describe(shared->owner)->envs * (long long)watch->column_count - 1);
+        return FAIL(
+            HEDDLE_ERROR_ARGUMENT,
+            "the binding of %s: a write had an index outside its rows, %s; use indices "
+            "from 0 to %lld",
+            watch->attribute, result,
+            (long long)frame_describe(shared->owner)->envs * (long long)watch->column_count - 1);
     }
     size_t column = (row - 1) % watch->column_count;
     arena scratch = {0};
@@ -234,7 +238,8 @@ static heddle_status report(const sensors *shared, const knob_watch *watch) {
 }
 
 heddle_status knobs_report(sensors *shared) {
-    for (size_t index = 0; shared && shared->knobs && index < shared->knobs->watches.count; index++) {
+    for (size_t index = 0; shared && shared->knobs && index < shared->knobs->watches.count;
+         index++) {
         TRY(report(shared, shared->knobs->watches.items[index]));
     }
     return HEDDLE_OK;

@@ -24,7 +24,8 @@ heddle_status find_knobs(sensors *shared, const knob_target *target, bool will_t
     const knob *found = query->found.items;
     for (size_t index = 1; index < query->found.count; index++) {
         if (found[index].count != found->count || !found[index].choices != !found->choices) {
-            query->obstacle = "it feeds inputs of different types; give each an attribute of its own";
+            query->obstacle =
+                "it feeds inputs of different types; give each an attribute of its own";
             query->found.count = 0;
         }
     }

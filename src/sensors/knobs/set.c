@@ -74,7 +74,8 @@ static heddle_status spread(const sensors *shared, const sensor_table *table, si
     if (!table->own) {
         return HEDDLE_OK;
     }
-    fill_parameters parameters = {.item_count = (uint64_t)frame_describe(shared->owner)->envs * count,
+    fill_parameters parameters = {.item_count =
+                                      (uint64_t)frame_describe(shared->owner)->envs * count,
                                   .first = (uint32_t *)tensor_address(table->own) + first_word,
                                   .source = (const uint32_t *)table->common + first_word,
                                   .mask = mask,
@@ -106,7 +107,8 @@ static heddle_status convert(arena *scratch, const knob_list *knobs, const doubl
     bool is_allowed;
     if (limits.choices) {
         is_allowed = *numbers >= 0 && *numbers < limits.choices && *numbers == floor(*numbers);
-        *words = arena_copy(scratch, &(uint32_t){is_allowed ? (uint32_t)*numbers : 0}, sizeof(uint32_t));
+        *words =
+            arena_copy(scratch, &(uint32_t){is_allowed ? (uint32_t)*numbers : 0}, sizeof(uint32_t));
     } else {
         float *floats = ARENA_NEW(scratch, float, count);
         for (uint32_t index = 0; index < count; index++) {

@@ -55,8 +55,8 @@ KERNEL_FUNCTION void write_place(const turn_parameters *given, const knob_place 
     uint32_t *kept = place->first + row / given->column_count * place->stride;
     KERNEL_ROLLED
     for (uint32_t index = 0; given->work == TURN_WRITE && index < given->count; index++) {
-        kept[index] =
-            choices ? (uint32_t)choice : ((const uint32_t *)given->array)[row * given->count + index];
+        kept[index] = choices ? (uint32_t)choice
+                              : ((const uint32_t *)given->array)[row * given->count + index];
     }
 }
 

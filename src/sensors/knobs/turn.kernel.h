@@ -59,7 +59,8 @@ KERNEL_FUNCTION bool rule_allows(uint32_t rule, const float *numbers) {
     case KNOB_ASCENDING:
         return numbers[0] < numbers[1];
     case KNOB_QUATERNION:
-        return fabsf(numbers[0]) + fabsf(numbers[1]) + fabsf(numbers[2]) + fabsf(numbers[3]) > 1e-15F;
+        return fabsf(numbers[0]) + fabsf(numbers[1]) + fabsf(numbers[2]) + fabsf(numbers[3]) >
+               1e-15F;
     case KNOB_AFFINE:
         return 1 + numbers[3] == 1 && 1 + numbers[7] == 1 && 1 + numbers[11] == 1 &&
                1 + numbers[15] == 2;

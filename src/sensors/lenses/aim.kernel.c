@@ -35,7 +35,8 @@ KERNEL_FUNCTION fisheye curve_of(const lens_settings *lens) {
     KERNEL_UNROLLED
     for (int index = 0; index < FISHEYE_TERMS; index++) {
         power *= lens->terms[1];
-        float term = curve.gives_angle ? (float)(lens->terms[index + 2] / power) : lens->terms[index];
+        float term =
+            curve.gives_angle ? (float)(lens->terms[index + 2] / power) : lens->terms[index];
         curve.terms[index] = clamp(term, -HUGE_LENGTH, HUGE_LENGTH);
     }
     curve.first_angle = curve.gives_angle ? lens->terms[0] : 0;
@@ -62,16 +63,19 @@ KERNEL_FUNCTION void focus(const aim_parameters *parameters, const lens_settings
 KERNEL_FUNCTION void aim_camera(const aim_parameters *parameters, uint64_t item) {
     uint64_t env = item / parameters->tile_count;
     uint32_t camera = parameters->cameras[item - env * parameters->tile_count];
-    const affine pose = kernel_load(&parameters->transforms[env * parameters->camera_count + camera]);
-    const lens_settings lens = kernel_load(TABLE_ROW(lens_settings, parameters->lenses, env, camera));
+    const affine placed =
+        kernel_load(&parameters->transforms[env * parameters->camera_count + camera]);
+    const lens_settings lens =
+        kernel_load(TABLE_ROW(lens_settings, parameters->lenses, env, camera));
     camera_view view;
     focus(parameters, &lens, &view);
-    view.origin = affine_translation(&pose);
-    view.forward = negate(normalize(affine_column(&pose, 2)));
-    view.right = normalize(cross(view.forward, affine_column(&pose, 1)));
+    view.origin = affine_translation(&placed);
+    view.forward = negate(normalize(affine_column(&placed, 2)));
+    view.right = normalize(cross(view.forward, affine_column(&placed, 1)));
     view.up = cross(view.right, view.forward);
-    bool has_window = is_bounded(vector(view.center_x, view.center_y, view.pixel_width + view.pixel_height)) &&
-                      view.pixel_width > 0 && view.pixel_height > 0;
+    bool has_window =
+        is_bounded(vector(view.center_x, view.center_y, view.pixel_width + view.pixel_height)) &&
+        view.pixel_width > 0 && view.pixel_height > 0;
     if (!has_window) {
         view.center_x = view.center_y = 0;
         view.pixel_width = view.pixel_height = 1;

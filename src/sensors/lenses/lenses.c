@@ -98,7 +98,8 @@ heddle_status lenses_find_views(sensors *shared, const scene_product *product, t
     return HEDDLE_OK;
 }
 
-static knob knob_of(lens_set *set, size_t row, const lens_settings *lens, const lens_attribute *known) {
+static knob knob_of(lens_set *set, size_t row, const lens_settings *lens,
+                    const lens_attribute *known) {
     knob made = {.table = &set->settings,
                  .row = (uint32_t)row,
                  .offset = known->offset,
@@ -116,10 +117,12 @@ static knob knob_of(lens_set *set, size_t row, const lens_settings *lens, const 
 heddle_status lenses_find_knobs(sensors *shared, knob_query *query) {
     for (size_t row = 0; row < shared->model->cameras.count; row++) {
         const scene_camera *camera = &shared->model->cameras.items[row];
-        for (const lens_attribute *next = lens_attributes; camera->prim == query->prim && next->name; next++) {
+        for (const lens_attribute *next = lens_attributes;
+             camera->prim == query->prim && next->name; next++) {
             if (lens_has(&camera->lens, next) && knob_is_asked(query, next->name)) {
                 TRY(prepare(shared));
-                ARRAY_PUSH(query->memory, &query->found, knob_of(shared->lenses, row, &camera->lens, next));
+                ARRAY_PUSH(query->memory, &query->found,
+                           knob_of(shared->lenses, row, &camera->lens, next));
             }
         }
     }
