@@ -187,15 +187,12 @@ static heddle_status find_transform(const move *work, const scene_item *item, si
     return HEDDLE_OK;
 }
 
-static heddle_status aim_light(const move *work, scene_light *light, const matrix4 *transform) {
+static heddle_status check_aim(const scene_light *light, const matrix4 *transform) {
     const double *axis = transform->at[2];
     double length = hypot(hypot(axis[0], axis[1]), axis[2]);
     if (light->kind == SCENE_DISTANT_LIGHT && !(length > 0)) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "the light %s would have no direction; keep its scale",
                     usd_prim_path(light->prim));
-    }
-    for (int index = 0; work->is_checked && length > 0 && index < 3; index++) {
-        light->direction[index] = axis[index] / length;
     }
     return HEDDLE_OK;
 }
@@ -219,7 +216,7 @@ static heddle_status move_item(const move *work, scene_list list, size_t row) {
     matrix4 transform, offset;
     TRY(item.mount->motion ? find_offset(work, &item, &offset) : HEDDLE_OK);
     TRY(find_transform(work, &item, row, &transform));
-    TRY(list == SCENE_LIGHTS ? aim_light(work, &runtime->model->lights.items[row], &transform)
+    TRY(list == SCENE_LIGHTS ? check_aim(&runtime->model->lights.items[row], &transform)
                              : HEDDLE_OK);
     if (!work->is_checked) {
         return HEDDLE_OK;

@@ -1,61 +1,216 @@
-/* Dome and distant lights. */
+/* The lights of UsdLux. */
 #include <math.h>
 #include <string.h>
 
 #include "scene/loader.h"
 
-/* Degrees. A light no wider than the sun passes for a point. */
-#define SUN_ANGLE 0.53F
-/* Kelvin. */
-#define WHITE_TEMPERATURE 6500
-
 /* Blender and OpenUSD's viewer take an intensity of 1 for white, where Omniverse and our default
  * exposure take about 1,000. Lights that add up to less than the limit would give a black image. */
 #define UNIT_LIGHTS_LIMIT 12
 #define UNIT_LIGHTS_GAIN 1000
+/* To judge its brightness, an area light is taken to fill this much of the sky; or if it is
+ * normalised, to be this many metres away. */
+#define USUAL_SKY_SHARE 0.1
+#define USUAL_DISTANCE 2.0
 
 static const unread_attribute unread[] = {
-    {"inputs:texture:file", 0},
-    {"texture:file", 0},
-    {"inputs:diffuse", 1},
     {"inputs:shadow:color", 0},
+    {"shadow:color", 0},
     {"inputs:shadow:distance", -1},
-    {"inputs:shaping:cone:angle", 180},
+    {"shadow:distance", -1},
+    {"inputs:shaping:ies:file", 0},
+    {"shaping:ies:file", 0},
     {"collection:lightLink:includeRoot", 1},
     {"collection:shadowLink:includeRoot", 1},
     {NULL, 0},
 };
+
+bool find_light_kind(const usd_prim *prim, scene_light_kind *kind) {
+    static const struct {
+        const char *type;
+        scene_light_kind kind;
+    } types[] = {{"DomeLight", SCENE_DOME_LIGHT},       {"DomeLight_1", SCENE_DOME_LIGHT},
+                 {"DistantLight", SCENE_DISTANT_LIGHT}, {"SphereLight", SCENE_SPHERE_LIGHT},
+                 {"RectLight", SCENE_RECT_LIGHT},       {"DiskLight", SCENE_DISK_LIGHT}};
+    for (size_t index = 0; index < COUNT_OF(types); index++) {
+        if (string_equal(usd_prim_type(prim), types[index].type)) {
+            *kind = types[index].kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+scene_light default_light(scene_light_kind kind) {
+    return (scene_light){.kind = kind,
+                         .color = {1, 1, 1},
+                         .intensity = kind == SCENE_DISTANT_LIGHT ? 50000 : 1,
+                         .gain = 1,
+                         .temperature = 6500,
+                         .diffuse = 1,
+                         .specular = 1,
+                         .radius = 0.5,
+                         .width = 1,
+                         .height = 1,
+                         .angle = 0.53,
+                         .cone_angle = 180,
+                         .casts_shadows = true,
+                         .transform = matrix4_identity()};
+}
 
 /* Older files spell a light's inputs without their prefix. */
 static const char *spelling(const usd_prim *prim, const char *input) {
     return has_value(prim, input) ? input : input + strlen("inputs:");
 }
 
-static heddle_status read_color(const usd_prim *prim, scene_light *light) {
-    double intensity = light->kind == SCENE_DISTANT_LIGHT ? 50000 : 1;
-    double exposure = 0;
+static heddle_status read_amount(const usd_prim *prim, const char *input, double *amount) {
+    return read_not_negative(prim, spelling(prim, input), amount);
+}
+
+static heddle_status read_switch(const usd_prim *prim, const char *name, bool *is_on) {
+    double number = *is_on;
+    TRY(read_finite(prim, name, 1, &number));
+    *is_on = number != 0;
+    return HEDDLE_OK;
+}
+
+static heddle_status read_emission(const usd_prim *prim, scene_light *light) {
     TRY(read_finite(prim, spelling(prim, "inputs:color"), 3, light->color));
-    TRY(read_not_negative(prim, spelling(prim, "inputs:intensity"), &intensity));
-    TRY(read_finite(prim, spelling(prim, "inputs:exposure"), 1, &exposure));
+    TRY(read_amount(prim, "inputs:intensity", &light->intensity));
+    TRY(read_finite(prim, spelling(prim, "inputs:exposure"), 1, &light->exposure));
     for (int channel = 0; channel < 3; channel++) {
-        light->color[channel] *= intensity * exp2(exposure);
-        if (!is_in_range(light->color[channel]) || light->color[channel] < 0) {
+        if (!is_in_range(light->color[channel] * light->intensity * exp2(light->exposure)) ||
+            light->color[channel] < 0) {
             return USD_FAIL(prim, NULL, "color * intensity * 2^exposure must be from 0 to 1e15");
+        }
+    }
+    TRY(read_switch(prim, spelling(prim, "inputs:enableColorTemperature"),
+                    &light->uses_temperature));
+    TRY(read_finite(prim, spelling(prim, "inputs:colorTemperature"), 1, &light->temperature));
+    TRY(read_amount(prim, "inputs:diffuse", &light->diffuse));
+    TRY(read_amount(prim, "inputs:specular", &light->specular));
+    return read_switch(prim, spelling(prim, "inputs:shadow:enable"), &light->casts_shadows);
+}
+
+static double axis_length(const matrix4 *transform, int axis) {
+    const double *row = transform->at[axis];
+    return sqrt(row[0] * row[0] + row[1] * row[1] + row[2] * row[2]);
+}
+
+static heddle_status read_distant(loader *load, scene_light *light) {
+    if (!isnormal(axis_length(&light->transform, 2))) {
+        return USD_FAIL(light->prim, "xformOpOrder",
+                        "the light has no direction; remove the scale of 0 from its transform");
+    }
+    TRY(read_finite(light->prim, spelling(light->prim, "inputs:angle"), 1, &light->angle));
+    if (light->angle > 180) {
+        omit(load, light->prim, "inputs:angle stops at 180 degrees; for more, use a DomeLight");
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status read_shaping(const usd_prim *prim, scene_light *light) {
+    const string_list *schemas = usd_prim_api_schemas(prim);
+    for (size_t index = 0; index < schemas->count; index++) {
+        if (string_equal(schemas->items[index], "ShapingAPI")) {
+            light->cone_angle = 90;
+        }
+    }
+    TRY(read_amount(prim, "inputs:shaping:cone:angle", &light->cone_angle));
+    TRY(read_finite(prim, spelling(prim, "inputs:shaping:cone:softness"), 1,
+                    &light->cone_softness));
+    TRY(read_finite(prim, spelling(prim, "inputs:shaping:focus"), 1, &light->focus));
+    const char *tint = spelling(prim, "inputs:shaping:focusTint");
+    TRY(read_finite(prim, tint, 3, light->focus_tint));
+    return fmin(fmin(light->focus_tint[0], light->focus_tint[1]), light->focus_tint[2]) < 0
+               ? USD_FAIL(prim, tint, "%s must not be negative", tint)
+               : HEDDLE_OK;
+}
+
+static heddle_status read_area(loader *load, scene_light *light) {
+    static const unread_attribute textures[] = {
+        {"inputs:texture:file", 0}, {"texture:file", 0}, {NULL, 0}};
+    const usd_prim *prim = light->prim;
+    TRY(read_switch(prim, spelling(prim, "inputs:normalize"), &light->normalizes));
+    if (light->kind == SCENE_RECT_LIGHT) {
+        TRY(read_amount(prim, "inputs:width", &light->width));
+        TRY(read_amount(prim, "inputs:height", &light->height));
+        omit_attributes(load, prim, textures);
+    } else {
+        TRY(read_amount(prim, "inputs:radius", &light->radius));
+    }
+    double x = axis_length(&light->transform, 0), y = axis_length(&light->transform, 1);
+    double z = light->kind == SCENE_SPHERE_LIGHT ? axis_length(&light->transform, 2) : x;
+    if (x * y * z == 0) {
+        omit(load, prim, "a light with a scale of 0 gives no light");
+    } else if (light->radius * light->width * light->height == 0 && !light->normalizes) {
+        omit(load, prim, "a light with a size of 0 gives no light; set inputs:normalize");
+    } else if (light->kind == SCENE_SPHERE_LIGHT &&
+               fmax(fmax(x, y), z) > 1.01 * fmin(fmin(x, y), z)) {
+        omit(load, prim, "a SphereLight stays round, with the mean of its uneven scale");
+    }
+    TRY(light->kind == SCENE_SPHERE_LIGHT ? read_switch(prim, "treatAsPoint", &light->is_point)
+                                          : HEDDLE_OK);
+    return read_shaping(prim, light);
+}
+
+static heddle_status add_dome_files(loader *load, scene_light *light, const char *attribute,
+                                    size_t count) {
+    scene *model = load->model;
+    light->first_file = (uint32_t)model->dome_files.count;
+    for (size_t element = 0; element < count; element++) {
+        uint32_t texture = SCENE_NONE;
+        TRY(add_texture(load, light->prim, attribute, element, SPACE_AUTO, &texture));
+        if (texture != SCENE_NONE || light->lists_files) {
+            ARRAY_PUSH(&model->memory, &model->dome_files, texture);
+            light->file_count++;
         }
     }
     return HEDDLE_OK;
 }
 
-/* The light shines down its -Z axis. */
-static heddle_status read_direction(const visit *at, scene_light *light) {
-    const double *z = at->transform.at[2];
-    double length = sqrt(z[0] * z[0] + z[1] * z[1] + z[2] * z[2]);
-    if (!isnormal(length)) {
-        return USD_FAIL(at->prim, "xformOpOrder",
-                        "the light has no direction; remove the scale of 0 from its transform");
+static heddle_status read_dome_files(loader *load, scene_light *light) {
+    const usd_prim *prim = light->prim;
+    const usd_value *listed = usd_property_value(usd_prim_property(prim, "heddle:files"));
+    light->lists_files = listed && listed->count;
+    if (!light->lists_files) {
+        const char *name = spelling(prim, "inputs:texture:file");
+        return add_dome_files(load, light, name, has_value(prim, name));
     }
-    for (int axis = 0; axis < 3; axis++) {
-        light->direction[axis] = z[axis] / length;
+    double file = 0;
+    TRY(read_finite(prim, "heddle:file", 1, &file));
+    if (file < 0 || file >= (double)listed->count || file != floor(file)) {
+        return USD_FAIL(prim, "heddle:file",
+                        "heddle:file must be a whole number below %zu, the length of heddle:files",
+                        listed->count);
+    }
+    light->file = (uint32_t)file;
+    return add_dome_files(load, light, "heddle:files", listed->count);
+}
+
+static heddle_status read_dome(loader *load, scene_light *light) {
+    enum { SCENE_POLE, Y_POLE, Z_POLE };
+    static const char *const poles[] = {"scene", "Y", "Z", NULL};
+    static const char *const formats[] = {"automatic", "latlong", NULL};
+    static const unread_attribute shaping[] = {
+        {"inputs:shaping:cone:angle", 180}, {"inputs:shaping:focus", 0}, {NULL, 0}};
+    const usd_prim *prim = light->prim;
+    if (string_equal(usd_prim_type(prim), "DomeLight_1")) {
+        int pole = SCENE_POLE;
+        TRY(read_choice(prim, "poleAxis", poles, &pole));
+        light->has_z_pole = pole == Z_POLE || (pole == SCENE_POLE && load->model->up_axis == 2);
+    }
+    if (axis_length(&light->transform, 0) * axis_length(&light->transform, 1) *
+            axis_length(&light->transform, 2) ==
+        0) {
+        omit(load, prim, "a light with a scale of 0 gives no light");
+    }
+    omit_attributes(load, prim, shaping);
+    TRY(read_dome_files(load, light));
+    const char *format = formats[0];
+    TRY(usd_read_text(prim, spelling(prim, "inputs:texture:format"), &format));
+    if (light->file_count && !is_listed(format, formats)) {
+        omit(load, prim, "inputs:texture:format is ignored; a dome's texture is read as latlong");
     }
     return HEDDLE_OK;
 }
@@ -70,55 +225,38 @@ static void omit_links(loader *load, const usd_prim *prim) {
     }
 }
 
-static heddle_status omit_temperature(loader *load, const usd_prim *prim) {
-    double is_enabled = 0;
-    double kelvin = WHITE_TEMPERATURE;
-    TRY(usd_read_numbers(prim, spelling(prim, "inputs:enableColorTemperature"), 1, &is_enabled));
-    TRY(usd_read_numbers(prim, spelling(prim, "inputs:colorTemperature"), 1, &kelvin));
-    if (is_enabled != 0 && kelvin != WHITE_TEMPERATURE) {
-        omit(load, prim, "inputs:colorTemperature is ignored; set inputs:color");
-    }
-    return HEDDLE_OK;
-}
-
-static bool is_visible_at_start(const loader *load, const visit *at) {
-    const motion_keys *animation = &load->model->animation;
-    motion_tables tables = {.steps = animation->steps.items, .numbers = animation->numbers.items};
-    return motion_is_visible(&tables, at->visibility, animation->start_time);
-}
-
 heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
-    scene_light light = {.prim = at->prim,
-                         .kind = kind,
-                         .color = {1, 1, 1},
-                         .transform = at->transform,
-                         .mount = mount_of(at)};
-    double shadows = 1;
-    TRY(read_color(at->prim, &light));
-    TRY(read_finite(at->prim, spelling(at->prim, "inputs:shadow:enable"), 1, &shadows));
-    light.casts_shadows = shadows != 0;
+    scene_light light = default_light(kind);
+    light.prim = at->prim;
+    light.transform = at->transform;
+    light.mount = mount_of(at);
+    TRY(read_emission(at->prim, &light));
     if (kind == SCENE_DOME_LIGHT) {
-        light.mount = (scene_mount){SCENE_NONE, MOTION_NONE, NULL, SCENE_NONE};
-        if (at->visibility != MOTION_NONE) {
-            omit(
-                load, at->prim,
-                "a dome's animated visibility does not play; it keeps its value at the start time");
-        }
-        if (!is_visible_at_start(load, at)) {
-            return HEDDLE_OK;
-        }
+        TRY(read_dome(load, &light));
     } else {
-        double angle = 0;
-        TRY(read_direction(at, &light));
-        TRY(read_finite(at->prim, spelling(at->prim, "inputs:angle"), 1, &angle));
-        if (angle > SUN_ANGLE) {
-            omit(load, at->prim, "inputs:angle is ignored; shadows have hard edges");
-        }
+        TRY(kind == SCENE_DISTANT_LIGHT ? read_distant(load, &light) : read_area(load, &light));
     }
     omit_attributes(load, at->prim, unread);
     omit_links(load, at->prim);
     ARRAY_PUSH(&load->model->memory, &load->model->lights, light);
-    return omit_temperature(load, at->prim);
+    return HEDDLE_OK;
+}
+
+double scene_brightness(const scene *model) {
+    double total = 0;
+    for (size_t index = 0; index < model->lights.count; index++) {
+        const scene_light *light = &model->lights.items[index];
+        double share = 1;
+        if (light->normalizes) {
+            double sides = light->kind == SCENE_SPHERE_LIGHT ? 4 : 1;
+            share = 1 / (sides * M_PI * USUAL_DISTANCE * USUAL_DISTANCE);
+        } else if (light->kind != SCENE_DOME_LIGHT && light->kind != SCENE_DISTANT_LIGHT) {
+            share = USUAL_SKY_SHARE;
+        }
+        total += fmax(fmax(light->color[0], light->color[1]), light->color[2]) * light->intensity *
+                 exp2(light->exposure) * light->gain * share;
+    }
+    return total;
 }
 
 void convert_unit_lights(scene *model) {
@@ -130,14 +268,8 @@ void convert_unit_lights(scene *model) {
             }
         }
     }
-    double total = 0;
-    for (size_t index = 0; index < model->lights.count; index++) {
-        const double *color = model->lights.items[index].color;
-        total += fmax(fmax(color[0], color[1]), color[2]);
-    }
-    for (size_t index = 0; total < UNIT_LIGHTS_LIMIT && index < model->lights.count; index++) {
-        for (int channel = 0; channel < 3; channel++) {
-            model->lights.items[index].color[channel] *= UNIT_LIGHTS_GAIN;
-        }
+    bool is_dim = scene_brightness(model) < UNIT_LIGHTS_LIMIT;
+    for (size_t index = 0; is_dim && index < model->lights.count; index++) {
+        model->lights.items[index].gain = UNIT_LIGHTS_GAIN;
     }
 }

@@ -67,6 +67,8 @@ MUST_CHECK heddle_status read_size(loader *load, scene_instance *instance);
 bool is_collapsed(const scene_instance *instance);
 
 MUST_CHECK heddle_status read_gprim(loader *load, const visit *at, scene_shape shape);
+/* False if the prim is no light that is rendered. */
+bool find_light_kind(const usd_prim *prim, scene_light_kind *kind);
 MUST_CHECK heddle_status read_light(loader *load, const visit *at, scene_light_kind kind);
 MUST_CHECK heddle_status read_camera(loader *load, const visit *at);
 /* Whether read_camera honours the API schema. */

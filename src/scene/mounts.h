@@ -18,7 +18,7 @@ typedef struct scene_mount {
     uint32_t body;              /* that it rides on, or SCENE_NONE */
     uint32_t visibility;        /* the innermost step that can hide it, or MOTION_NONE */
     const scene_motion *motion; /* NULL unless it moves in its body, or else in the world */
-    uint32_t entity;            /* where it stands; SCENE_NONE for a light that is not animated */
+    uint32_t entity;            /* where it stands; SCENE_NONE for a light that nothing moves */
 } scene_mount;
 
 #endif

@@ -56,16 +56,20 @@ static heddle_status read_tiles(const loader *load, scene_product *product) {
     return HEDDLE_OK;
 }
 
-/* Few rays show more in a large image, and more where no sun outshines them. */
+/* Few rays show more in a large image, and more where no other light outshines them. Small images
+ * come in batches, which get rays only if nothing else would show a surface's shape. */
 static int default_dome_rays(const scene *model, const scene_product *product) {
-    bool has_sun = false;
+    if (product->mode == RENDER_MINIMAL) {
+        return 0;
+    }
+    bool has_lamp = false;
     for (size_t index = 0; index < model->lights.count; index++) {
-        has_sun = has_sun || model->lights.items[index].kind == SCENE_DISTANT_LIGHT;
+        has_lamp = has_lamp || model->lights.items[index].kind != SCENE_DOME_LIGHT;
     }
     if (!product->dithers_dome) {
-        return has_sun ? 4 : 16;
+        return has_lamp ? 0 : 16;
     }
-    return has_sun ? 16 : 64;
+    return has_lamp ? 16 : 64;
 }
 
 static heddle_status read_mode(scene_product *product) {

@@ -21,12 +21,11 @@ static heddle_status read_visible(loader *load, const visit *at) {
     if (is_listed(type, passive_types) || is_physics_schema(type)) {
         return HEDDLE_OK;
     }
+    scene_light_kind light;
     if (at->instancer) {
         omit(load, at->prim, "prims of type %s are not repeated by a PointInstancer", type);
-    } else if (string_equal(type, "DomeLight") || string_equal(type, "DomeLight_1")) {
-        return read_light(load, at, SCENE_DOME_LIGHT);
-    } else if (string_equal(type, "DistantLight")) {
-        return read_light(load, at, SCENE_DISTANT_LIGHT);
+    } else if (find_light_kind(at->prim, &light)) {
+        return read_light(load, at, light);
     } else if (string_equal(type, "Skeleton") || string_equal(type, "SkelAnimation")) {
         omit(load, at->prim, SKINNING_REASON);
     } else if (string_starts_with(type, "OmniGraph")) {

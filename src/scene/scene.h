@@ -33,7 +33,7 @@ typedef enum scene_shape {
     SCENE_PLANE
 } scene_shape;
 
-/* A body, a shape, an instancer, a camera, an animated light, or a prim above one of those. */
+/* A body, a shape, an instancer, a camera, a light that moves, or a prim above one of those. */
 typedef struct scene_entity {
     const usd_prim *prim;
     uint32_t parent;               /* SCENE_NONE if it inherits no transform */
@@ -96,6 +96,7 @@ typedef struct scene {
     ARRAY(scene_instance) alternatives;
     ARRAY(scene_texture) textures; /* distinct */
     ARRAY(scene_light) lights;
+    ARRAY(uint32_t) dome_files; /* indices of textures, or SCENE_NONE */
     ARRAY(scene_camera) cameras;
     ARRAY(scene_entity) entities;
     ARRAY(scene_product) products;

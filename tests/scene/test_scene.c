@@ -158,18 +158,20 @@ static void lights_take_either_spelling(void **state) {
                     "float inputs:exposure = 2\n color3f inputs:color = (1, 0.5, 0)\n}\n"
                     "def DistantLight 'B' {\n float intensity = 30\n float xformOp:rotateX = -90\n"
                     "token[] xformOpOrder = ['xformOp:rotateX']\n}");
-    assert_near(model->lights.items[0].color[1], 200);
-    assert_near(model->lights.items[1].color[0], 30);
-    assert_near(model->lights.items[1].direction[1], 1);
+    assert_near(model->lights.items[0].intensity, 100);
+    assert_near(model->lights.items[1].intensity, 30);
+    assert_near(scene_brightness(model), 430);
 }
 
 static void dome_rays_follow_the_image_and_the_lights(void **state) {
 #define SMALL PRODUCT(WIRED "int2 resolution = (128, 128)")
 #define SUN "\n def DistantLight 'Sun' {}"
-    assert_int_equal(load(state, SMALL SUN)->products.items[0].dome_rays, 4);
+    assert_int_equal(load(state, SMALL SUN)->products.items[0].dome_rays, 0);
     assert_int_equal(load(state, SMALL)->products.items[0].dome_rays, 16);
     assert_int_equal(load(state, PRODUCT(WIRED) SUN)->products.items[0].dome_rays, 16);
     assert_int_equal(load(state, PRODUCT(WIRED))->products.items[0].dome_rays, 64);
+#define MINIMAL PRODUCT(WIRED "token omni:rtx:rendermode = 'MinimalRendering'")
+    assert_int_equal(load(state, MINIMAL)->products.items[0].dome_rays, 0);
 }
 
 static const char *const refusals[][2] = {
@@ -223,7 +225,7 @@ static void bad_input_is_refused_by_name(void **state) {
 }
 
 static const char *const omissions[][2] = {
-    {"def RectLight 'L' {}", "/L: prims of type RectLight"},
+    {"def CylinderLight 'L' {}", "/L: prims of type CylinderLight"},
     {"def PointInstancer 'I' { def BasisCurves 'Prototype' {} }", "/I: a PointInstancer without"},
     {MESH(POINTS FACES "normal3f[] normals = [(0, 0, 1)]"), "/M: normals is ignored"},
     {MESH(POINTS "int[] faceVertexCounts = [2, 0, 3]\n int[] faceVertexIndices = [0, 1, 1, 2, 3]"),
@@ -232,8 +234,8 @@ static const char *const omissions[][2] = {
      "/U: visibility and purpose do nothing"},
     {"def Cube 'B' { token visibility = 'visible' }", "/B: an unknown visibility"},
     {"def Sphere 'B' { double radius.timeSamples = {0: 1, 1: 2} }", "/B: the animation of radius"},
-    {"def DomeLight 'L' { asset inputs:texture:file = @sky.exr@ }", "/L: inputs:texture:file"},
-    {"def DistantLight 'L' { float inputs:angle = 10 }", "/L: inputs:angle"},
+    {"def RectLight 'L' { asset inputs:texture:file = @sky.exr@ }", "/L: inputs:texture:file"},
+    {"def DistantLight 'L' { float inputs:angle = 200 }", "/L: inputs:angle"},
     {"def Cube 'B' { float[] primvars:displayOpacity = [0.5] }", "/B: primvars:displayOpacity"},
     {"def Cube 'B' { double size = 0 }", "/B: a prim with a size or scale of 0"},
     {"def Cube 'B' { rel material:binding = </Gone> }", "/B: material:binding names no Material"},

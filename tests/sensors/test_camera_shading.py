@@ -151,7 +151,8 @@ def test_no_light_enters_a_closed_room(tmp_path, device, kind):
         room = Mesh("Room", transform, points=points, faces=faces)
     else:
         room = Shape("Room", transform, kind=kind)
-    images = render(tmp_path, device, [View(), dome(), sun(TOWARDS_SUN), room])
+    view = View(product_extra="int heddle:domeRays = 4")
+    images = render(tmp_path, device, [view, dome(), sun(TOWARDS_SUN), room])
     assert wrong_pixels(images, encode(np.multiply(room.color, 800 * DOME_BOUNCE))) == 0
 
 
@@ -190,7 +191,7 @@ def test_a_scene_without_lights_gets_a_dome_and_a_warning(tmp_path, device):
         sim.step()
         images = read_images(sim)
         (warning,) = sim.diagnostics()
-    assert "no DomeLight or DistantLight" in warning
+    assert "has no light" in warning
     albedo = np.where(images["ids"][0, :, None] > 0, ball.color, 1)
     assert wrong_pixels({"color": images["color"][0]}, encode(1000 * albedo)) == 0
 

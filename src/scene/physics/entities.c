@@ -44,7 +44,8 @@ static void list_entities(physics_reader *reader) {
         }
         if (light < model->lights.count && model->lights.items[light].prim == at->prim) {
             scene_mount *own = &model->lights.items[light++].mount;
-            own->entity = mount_is_animated(own) ? add_entity(reader, at, &missing) : SCENE_NONE;
+            bool moves = mount_is_animated(own) || own->body != SCENE_NONE;
+            own->entity = moves ? add_entity(reader, at, &missing) : SCENE_NONE;
         }
     }
 }

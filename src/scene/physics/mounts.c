@@ -32,9 +32,7 @@ static void mount_riders(const physics_reader *reader) {
             mount(at, &model->cameras.items[camera++].mount);
         }
         if (light < model->lights.count && model->lights.items[light].prim == at->prim) {
-            scene_mount *own = &model->lights.items[light++].mount;
-            /* A light rides on a body only to be animated. */
-            own->body = mount_is_animated(own) ? owning_body(at) : SCENE_NONE;
+            mount(at, &model->lights.items[light++].mount);
         }
     }
 }

@@ -46,7 +46,8 @@ static void add_light_transforms(sensors *shared) {
     for (size_t index = 0; index < model->lights.count; index++) {
         const scene_light *light = &model->lights.items[index];
         transforms_append(&lights, usd_prim_path(light->prim), &light->transform);
-        is_animated = is_animated || mount_is_animated(&light->mount);
+        is_animated =
+            is_animated || mount_is_animated(&light->mount) || light->mount.body != SCENE_NONE;
     }
     if (is_animated) {
         shared->light_transforms = add_private_tensor(

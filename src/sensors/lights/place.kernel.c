@@ -1,0 +1,12 @@
+#include "sensors/lights/place.kernel.h"
+
+KERNEL_FUNCTION void place_item(const place_parameters *parameters, uint64_t item) {
+    uint64_t env = item / parameters->light_count;
+    uint64_t index = item - env * parameters->light_count;
+    const light_settings set =
+        kernel_load(TABLE_ROW(light_settings, parameters->settings, env, index));
+    const affine transform = kernel_load(TABLE_ROW(affine, parameters->transforms, env, set.row));
+    parameters->placed[item] = place_light(&set, &transform, parameters->meters_per_unit);
+}
+
+KERNEL(place_lights, place_parameters, place_item)
