@@ -1,6 +1,6 @@
 # make demo    build, and render the example into out/
 # make test    build, and run the C and Python tests on the CPU and on a GPU if there is one
-# make bench   measure the figures in docs/performance.md; bench-nodes, -shaders, -physics and -usd do the rest
+# make bench   measure the figures in docs/performance.md; bench-nodes, -shaders, -sensors, -physics and -usd do the rest
 #
 # Each first installs what it lacks, and says so. Python packages go into .venv, unless PYTHON
 # names an interpreter of your own, which is then used as it is.
@@ -21,7 +21,7 @@ endif
 
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all demo developer test bench bench-nodes bench-shaders bench-physics bench-usd lint sanitize sanitize-gpu test-install clean
+.PHONY: all demo developer test bench bench-nodes bench-shaders bench-sensors bench-physics bench-usd lint sanitize sanitize-gpu test-install clean
 .PHONY: fuzz fuzz-short fuzz-targets
 
 all:
@@ -54,6 +54,9 @@ bench-nodes: developer
 
 bench-shaders: developer
 	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/shaders.py $(BENCH_OPTIONS)
+
+bench-sensors: developer
+	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/sensors.py $(BENCH_OPTIONS)
 
 bench-physics: developer
 	PYTHONPATH="$(BUILD)/python:$$PYTHONPATH" "$(INTERPRETER)" bench/physics.py $(BENCH_OPTIONS)

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import scenes
-from timing import device_seconds, show, start_seconds
+from timing import device_seconds, show
 
 import heddle
 
@@ -54,31 +53,6 @@ def measure_one_world(title, scene, device, robot=None):
             scenes.stir(sim, robot)
         seconds, contacts = settle_and_time(sim, robot.dt if robot else 0.01, 10)
     show(title, f"{seconds * 1e3:.2f} ms a step, {contacts:,.0f} contacts")
-
-
-# Other users of the GPU would spoil this, so it is the difference that one short process makes.
-USED_MEMORY = """
-import heddle, sys, torch
-torch.zeros(1, device=sys.argv[2])
-before = torch.cuda.mem_get_info(sys.argv[2])[0]
-sim = heddle.Runtime(sys.argv[1], 4096, device=sys.argv[2])
-sim.step()
-sim.sync()
-print(before - torch.cuda.mem_get_info(sys.argv[2])[0])
-assert sim.tensor("LdrColor").numpy()[-1, ..., :3].std() > 5, "the picture is blank"
-"""
-
-
-def measure_start(scene, device):
-    print("4,096 x humanoid, with a 64x64 camera for colour and distance")
-    cold, warm = start_seconds(scene, 4096, device)
-    command = [sys.executable, "-c", USED_MEMORY, scene, device]
-    used = int(subprocess.run(command, check=True, capture_output=True).stdout) / 2**20
-    return [
-        show("to the first frame, cold (at most 5 s)", f"{cold:.2f} s", cold <= 5),
-        show("from the cache (at most 1 s)", f"{warm:.2f} s", warm <= 1),
-        show("GPU memory (at most 200 MiB)", f"{used:.0f} MiB", used <= 200),
-    ]
 
 
 def time_mujoco(model, robot, steps):
@@ -125,7 +99,6 @@ def measure_robots(folder, source, device):
     ant, humanoid = scenes.robots(source)
     verdicts = [measure_batch(robot, robot.write(folder), device) for robot in (ant, humanoid)]
     if device != "cpu":
-        verdicts += measure_start(humanoid.write(folder, extra=scenes.CAMERA), device)
         print("Humanoids side by side in one environment")
         for count in (1024, 4096):
             measure_one_world(f"{count:,}", humanoid.write(folder, count), device, humanoid)

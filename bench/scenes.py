@@ -14,31 +14,6 @@ def Plane "Floor" (prepend apiSchemas = ["PhysicsCollisionAPI"]) {
     double length = 2000
 }
 """
-CAMERA = """
-def Camera "Camera" {
-    float focalLength = 30
-    double3 xformOp:translate = (0, -3, 3)
-    float xformOp:rotateX = 50
-    uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateX"]
-}
-def DomeLight "Sky" {
-    float inputs:intensity = 600
-}
-def DistantLight "Sun" {
-    float inputs:intensity = 2000
-}
-def RenderProduct "View" {
-    rel camera = </Camera>
-    uniform int2 resolution = (64, 64)
-    rel orderedVars = [<LdrColor>, <DistanceToCameraSD>]
-    def RenderVar "LdrColor" {
-        uniform string sourceName = "LdrColor"
-    }
-    def RenderVar "DistanceToCameraSD" {
-        uniform string sourceName = "DistanceToCameraSD"
-    }
-}
-"""
 
 
 def moved(position):
@@ -56,6 +31,7 @@ class Robot:
     effort: tuple[float, ...] | float  # the greatest, for each dof
     height: float = 0  # of its root, at the start
     gain: float = 1  # a factor on the authored gains
+    stiffness: float = 0  # added to each dof's, with a fiftieth of it as damping
 
     def write(self, folder, count=1, extra=""):
         """A scene of `count` robots on a square grid, over a floor."""
@@ -106,8 +82,9 @@ def Cube "Box{index}" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsColl
 def stir(sim, robot):
     """Gives every dof a new random effort before each step, in the frame's own graph."""
     shape = sim.tensor("dof.forces").shape
-    for name in ("dof.stiffnesses", "dof.dampings"):
-        sim.tensor(name).write(sim.tensor(name).numpy() * np.float32(robot.gain))
+    for name, share in (("dof.stiffnesses", 1), ("dof.dampings", 1 / 50)):
+        gains = sim.tensor(name).numpy() * np.float32(robot.gain)
+        sim.tensor(name).write(gains + np.float32(share * robot.stiffness))
     states, scales = sim.buffer("random.states", shape, "uint32"), sim.buffer("scales", shape)
     states.write(np.random.default_rng(0).integers(0, 2**32, shape, np.uint32))
     scales.write(np.resize(np.float32(robot.effort), shape))

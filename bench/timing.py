@@ -41,6 +41,26 @@ def _event_time(work, repeats):
     return start.elapsed_time(end) / 1000
 
 
+def seconds_between(advance, work, device):
+    """The mean time of `work` alone, when `advance` comes before each call."""
+    if device == "cpu":
+        times = []
+        for _ in range(6):
+            advance()
+            times.append(_wall_time(work, 1))
+        return statistics.mean(times[1:])
+    import torch
+
+    events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(60)]
+    for start, end in events:
+        advance()
+        start.record()
+        work()
+        end.record()
+    torch.cuda.synchronize()
+    return statistics.mean(start.elapsed_time(end) for start, end in events[10:]) / 1000
+
+
 def host_seconds(sim, bursts=100, steps=10):
     """How long `step()` keeps the host. Bursts are short, so the GPU's queue never fills."""
     times = []
