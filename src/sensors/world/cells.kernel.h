@@ -2,7 +2,7 @@
  *
  * A cell is a fork with up to four children, which lie side by side, or a leaf of two triangles
  * that share an edge. Rays of one warp part ways deep in a tree, and then the time goes into
- * loading. So cells are small, and every step loads one cell whatever its kind. */
+ * loading. So cells are small, and a leaf holds its own corners. */
 #ifndef SENSORS_WORLD_CELLS_KERNEL_H
 #define SENSORS_WORLD_CELLS_KERNEL_H
 
@@ -55,57 +55,116 @@ KERNEL_FUNCTION box box_of_words(const uint32_t *words) {
     return made;
 }
 
+/* A ray as boxes see it. Its t counts from `near` if that is negative, so the stretch that matters
+ * is never negative, and its floats can be compared as integers: a recent GPU takes the largest of
+ * three of those in one instruction. */
+typedef struct box_probe {
+    vector3 slope, intercept; /* it reaches coordinate c at t = slope * c + intercept */
+    int32_t far;
+} box_probe;
+
+/* The stretch inside a box grows by this many last places, to outweigh rounding. */
+enum { PROBE_SLACK = 16 };
+
+KERNEL_FUNCTION int32_t rank_of(float t) {
+    return (int32_t)word_of_float(t);
+}
+
+KERNEL_FUNCTION int32_t lower_rank(int32_t first, int32_t second) {
+    return first < second ? first : second;
+}
+
+KERNEL_FUNCTION int32_t higher_rank(int32_t first, int32_t second) {
+    return first > second ? first : second;
+}
+
+/* `offset` leads from the ray's origin to that of the boxes. */
+KERNEL_FUNCTION box_probe probe_from(vector3 offset, vector3 slope, float near, float far) {
+    float lead = near < 0 ? -near : 0;
+    box_probe probe = {slope, multiply_add(offset, slope, splat(lead)),
+                       rank_of(far + lead) + PROBE_SLACK};
+    return probe;
+}
+
+KERNEL_FUNCTION bool probe_meets(const box_probe *probe, box bounds, int32_t *enter) {
+    vector3 middle = multiply_add(bounds.center, probe->slope, probe->intercept);
+    vector3 first = multiply_add(negate(bounds.half), absolute(probe->slope), middle);
+    vector3 last = multiply_add(bounds.half, absolute(probe->slope), middle);
+    *enter = higher_rank(
+        higher_rank(higher_rank(rank_of(first.x), rank_of(first.y)), rank_of(first.z)), 0);
+    int32_t leave = lower_rank(lower_rank(rank_of(last.x), rank_of(last.y)), rank_of(last.z));
+    return *enter <= lower_rank(leave + PROBE_SLACK, probe->far);
+}
+
+/* No cell has this as its `children`. */
+enum { WALK_IS_OVER = 1 };
+/* More would keep rays that are at a leaf waiting, and fewer would test leaves for too few. */
+enum { FORKS_IN_A_STEP = 2 };
+
 typedef struct cell_walk {
+    cell here;
     ray path; /* in the mesh's space */
     vector3 slope;
     ray_screen screen;
-    uint32_t next; /* cell, or BVH_NONE when the mesh is done */
     /* Cells that are put off: their fork's `children`, plus a bit for each. 0 for none. */
     uint32_t waiting;
     uint32_t *top; /* just past the earlier values of `waiting` */
 } cell_walk;
 
-/* `stack` holds BVH_STACK_SIZE words. */
-KERNEL_FUNCTION cell_walk cells_begin(uint32_t root, ray path, uint32_t *stack) {
-    cell_walk walk = {path, slope_of(path.direction), screen_of(path.direction), root, 0, stack};
-    return walk;
+/* `stack` holds BVH_STACK_SIZE words. The rest is set by cells_begin. */
+KERNEL_FUNCTION void cells_prepare(cell_walk *walk, uint32_t *stack) {
+    const cell_walk idle = {{WALK_IS_OVER, {{{0, 0, 0}, {{0}}}}},
+                            {splat(0), splat(0)},
+                            splat(0),
+                            {splat(0), splat(0)},
+                            0,
+                            stack};
+    *walk = idle;
 }
 
-/* Goes on to the nearest child that the ray meets, or to any, and puts off the others. */
-KERNEL_FUNCTION void cross_fork(cell_walk *walk, const cell *here, float near, float far,
-                                bool any_will_do) {
-    const bvh_walk from_origin = {
-        NULL, walk->slope, multiply(subtract(here->fork.origin, walk->path.origin), walk->slope),
-        NULL};
+KERNEL_FUNCTION bool cells_remain(const cell_walk *walk) {
+    return walk->here.children != WALK_IS_OVER;
+}
+
+KERNEL_FUNCTION void cells_begin(cell_walk *walk, const cell *root, ray path) {
+    walk->here = kernel_load(root);
+    walk->path = path;
+    walk->slope = slope_of(path.direction);
+    walk->screen = screen_of(path.direction);
+}
+
+/* Returns the nearest child that the ray meets, or BVH_NONE, and puts off the others. */
+KERNEL_FUNCTION uint32_t cross_fork(cell_walk *walk, float near, float far) {
+    const cell *here = &walk->here;
+    const box_probe probe =
+        probe_from(subtract(here->fork.origin, walk->path.origin), walk->slope, near, far);
     uint32_t met = 0;
-    float nearest = INFINITY; /* with the child's number in its lowest bits */
+    int32_t nearest = rank_of(INFINITY); /* with the child's number in its lowest bits */
     KERNEL_UNROLLED
     for (uint32_t child = 0; child < CELL_CHILDREN; child++) {
-        float enter;
-        if (box_is_hit(&from_origin, box_of_words(here->fork.boxes[child]), near, far, &enter)) {
+        int32_t enter;
+        if (probe_meets(&probe, box_of_words(here->fork.boxes[child]), &enter)) {
             met |= 1U << child;
-            uint32_t marked = (word_of_float(enter) & ~(CELL_CHILDREN - 1U)) | child;
-            nearest = kernel_min(nearest, float_of_word(marked));
+            nearest =
+                lower_rank(nearest, (int32_t)(((uint32_t)enter & ~(CELL_CHILDREN - 1U)) | child));
         }
     }
-    if (!met) {
-        return;
-    }
-    uint32_t first = any_will_do ? kernel_lowest_bit(met) : word_of_float(nearest) % CELL_CHILDREN;
-    walk->next = (here->children >> CELL_CHILDREN) + first;
-    met ^= 1U << first;
-    if (met) {
+    uint32_t first = (uint32_t)nearest % CELL_CHILDREN;
+    uint32_t others = met & ~(1U << first);
+    if (others) {
         *walk->top++ = walk->waiting;
-        walk->waiting = here->children | met;
+        walk->waiting = here->children | others;
     }
+    return met ? (here->children >> CELL_CHILDREN) + first : BVH_NONE;
 }
 
 /* A bit for each of the leaf's triangles that the ray passes through. */
-KERNEL_FUNCTION uint32_t cross_leaf(const cell_walk *walk, const cell *here) {
+KERNEL_FUNCTION uint32_t cross_leaf(const cell_walk *walk) {
     screen_point points[4];
     KERNEL_UNROLLED
     for (uint32_t corner = 0; corner < 4; corner++) {
-        points[corner] = on_screen(here->leaf.corners[corner], walk->path.origin, walk->screen);
+        points[corner] =
+            on_screen(walk->here.leaf.corners[corner], walk->path.origin, walk->screen);
     }
     float shared = side_of_edge(points[2], points[0]);
     vector3 first =
@@ -115,25 +174,33 @@ KERNEL_FUNCTION uint32_t cross_leaf(const cell_walk *walk, const cell *here) {
     return (weights_are_inside(first) ? 1U : 0U) | (weights_are_inside(second) ? 2U : 0U);
 }
 
-KERNEL_FUNCTION void resume_waiting(cell_walk *walk) {
-    walk->next = (walk->waiting >> CELL_CHILDREN) + kernel_lowest_bit(walk->waiting);
-    walk->waiting &= walk->waiting - 1;
-    if (!(walk->waiting & CELL_ALL_CHILDREN)) {
-        walk->waiting = *--walk->top;
+/* Loads the cell, or for BVH_NONE the latest that was put off. */
+KERNEL_FUNCTION void go_to_cell(cell_walk *walk, const cell *cells, uint32_t next) {
+    if (next == BVH_NONE && walk->waiting) {
+        next = (walk->waiting >> CELL_CHILDREN) + kernel_lowest_bit(walk->waiting);
+        walk->waiting &= walk->waiting - 1;
+        if (!(walk->waiting & CELL_ALL_CHILDREN)) {
+            walk->waiting = *--walk->top;
+        }
+    }
+    walk->here.children = WALK_IS_OVER;
+    if (next != BVH_NONE) {
+        walk->here = kernel_load(&cells[next]);
     }
 }
 
-/* Visits one cell. Returns a triangle with near <= t < *far and shortens `*far`, or BVH_NONE. */
+/* Visits forks and then a leaf, where they are next. Returns a triangle with near <= t < *far and
+ * shortens `*far`, or returns BVH_NONE. */
 KERNEL_FUNCTION uint32_t cells_step(cell_walk *walk, const cell *cells, const triangle *triangles,
-                                    float near, float *far, bool any_will_do) {
-    const cell here = kernel_load(&cells[walk->next]);
+                                    float near, float *far) {
+    KERNEL_ROLLED
+    for (uint32_t fork = 0; fork < FORKS_IN_A_STEP && walk->here.children > WALK_IS_OVER; fork++) {
+        go_to_cell(walk, cells, cross_fork(walk, near, *far));
+    }
     uint32_t found = BVH_NONE;
-    walk->next = BVH_NONE;
-    if (here.children) {
-        cross_fork(walk, &here, near, *far, any_will_do);
-    } else {
-        for (uint32_t crossed = cross_leaf(walk, &here); crossed; crossed &= crossed - 1) {
-            uint32_t index = here.leaf.first_triangle + (~crossed & 1U);
+    if (!walk->here.children) {
+        for (uint32_t crossed = cross_leaf(walk); crossed; crossed &= crossed - 1) {
+            uint32_t index = walk->here.leaf.first_triangle + (~crossed & 1U);
             const triangle face = kernel_load(&triangles[index]);
             float t = plane_distance(&face, walk->path);
             if (t >= near && t < *far) {
@@ -141,9 +208,7 @@ KERNEL_FUNCTION uint32_t cells_step(cell_walk *walk, const cell *cells, const tr
                 found = index;
             }
         }
-    }
-    if (walk->next == BVH_NONE && walk->waiting) {
-        resume_waiting(walk);
+        go_to_cell(walk, cells, BVH_NONE);
     }
     return found;
 }

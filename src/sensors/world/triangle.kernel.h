@@ -22,7 +22,8 @@ KERNEL_FUNCTION ray_screen screen_of(vector3 direction) {
     vector3 size = absolute(direction);
     vector3 d = scale(direction, kernel_reciprocal(largest(size)));
     ray_screen screen;
-    screen.u = size.x > size.z ? vector(-d.y, d.x, 0) : vector(0, -d.z, d.y);
+    bool is_wide = size.x > size.z;
+    screen.u = vector(is_wide ? -d.y : 0, is_wide ? d.x : -d.z, is_wide ? 0 : d.y);
     screen.v = cross(d, screen.u);
     return screen;
 }

@@ -92,8 +92,7 @@ KERNEL_FUNCTION void search_shape(search *state, uint32_t slot, solid_kind solid
 }
 
 KERNEL_FUNCTION void search_cell(search *state, const world *view, uint32_t slot, cell_walk *walk) {
-    uint32_t face = cells_step(walk, view->cells, view->triangles, state->near, &state->nearest.t,
-                               state->any_will_do);
+    uint32_t face = cells_step(walk, view->cells, view->triangles, state->near, &state->nearest.t);
     if (face != BVH_NONE) {
         state->nearest.slot = slot;
         state->nearest.part = face;
@@ -110,11 +109,12 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, ui
     uint32_t top_stack[BVH_STACK_SIZE];
     uint32_t mesh_stack[BVH_STACK_SIZE];
     bvh_walk top = bvh_begin(view->top_nodes, path, top_stack);
-    cell_walk walk = cells_begin(BVH_NONE, path, mesh_stack);
+    cell_walk walk;
+    cells_prepare(&walk, mesh_stack);
     uint32_t link = view->top_root;
     uint32_t slot = BVH_NONE;
     while (!search_is_over(&state)) {
-        if (walk.next == BVH_NONE) {
+        if (!cells_remain(&walk)) {
             link = bvh_next_leaf(&top, link, near, state.nearest.t);
             if (link == BVH_NONE) {
                 break;
@@ -125,13 +125,13 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, ui
                 const placement placed = kernel_load(&view->placements[slot]);
                 ray local = ray_in_shape(&placed, path);
                 if (shape_is(placed.solid.shape, SHAPE_MESH)) {
-                    walk = cells_begin(placed.solid.root, local, mesh_stack);
+                    cells_begin(&walk, &view->cells[placed.solid.root], local);
                 } else {
                     search_shape(&state, slot, placed.solid, local);
                 }
             }
         }
-        if (walk.next != BVH_NONE) {
+        if (cells_remain(&walk)) {
             search_cell(&state, view, slot, &walk);
         }
     }
@@ -139,11 +139,10 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, ui
 }
 
 KERNEL_FUNCTION bool mesh_is_met(const world *view, uint32_t root, ray local, const search *state,
-                                 float *enter) {
-    vector3 slope = slope_of(local.direction);
-    const bvh_walk line = {NULL, slope, negate(multiply(local.origin, slope)), NULL};
-    return box_is_hit(&line, kernel_load(&view->cells[root - 1]).bounds, state->near,
-                      state->nearest.t, enter);
+                                 int32_t *enter) {
+    const box_probe probe =
+        probe_from(negate(local.origin), slope_of(local.direction), state->near, state->nearest.t);
+    return probe_meets(&probe, kernel_load(&view->cells[root - 1]).bounds, enter);
 }
 
 /* Searches the slots that are not meshes. It leaves the meshes whose boxes the ray meets, but for
@@ -151,18 +150,18 @@ KERNEL_FUNCTION bool mesh_is_met(const world *view, uint32_t root, ray local, co
 KERNEL_FUNCTION uint32_t search_shapes(search *state, const world *view, slot_set *slots) {
     slot_set meshes = slots_none();
     uint32_t first = BVH_NONE;
-    float first_enter = INFINITY;
+    int32_t first_enter = rank_of(INFINITY);
     while (!slots_are_empty(slots) && !search_is_over(state)) {
         uint32_t slot = slots_take(slots);
         const placement placed = kernel_load(&view->placements[slot]);
         ray local = ray_in_shape(&placed, state->path);
-        float enter;
+        int32_t enter;
         if (!shape_is(placed.solid.shape, SHAPE_MESH)) {
             search_shape(state, slot, placed.solid, local);
         } else if (mesh_is_met(view, placed.solid.root, local, state, &enter)) {
             slots_put(&meshes, slot, true);
             first = enter <= first_enter ? slot : first;
-            first_enter = kernel_min(enter, first_enter);
+            first_enter = lower_rank(enter, first_enter);
         }
     }
     *slots = meshes;
@@ -176,14 +175,15 @@ KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, flo
     search state = {path, near, any_will_do, {far, BVH_NONE, 0}};
     uint32_t upcoming = search_shapes(&state, view, &slots);
     uint32_t stack[BVH_STACK_SIZE];
-    cell_walk walk = cells_begin(BVH_NONE, path, stack);
+    cell_walk walk;
+    cells_prepare(&walk, stack);
     uint32_t slot = BVH_NONE;
-    while ((walk.next != BVH_NONE || upcoming != BVH_NONE) && !search_is_over(&state)) {
-        if (walk.next == BVH_NONE) {
+    while ((cells_remain(&walk) || upcoming != BVH_NONE) && !search_is_over(&state)) {
+        if (!cells_remain(&walk)) {
             slot = upcoming;
             upcoming = slots_are_empty(&slots) ? BVH_NONE : slots_take(&slots);
             const placement placed = kernel_load(&view->placements[slot]);
-            walk = cells_begin(placed.solid.root, ray_in_shape(&placed, path), stack);
+            cells_begin(&walk, &view->cells[placed.solid.root], ray_in_shape(&placed, path));
         }
         search_cell(&state, view, slot, &walk);
     }
