@@ -1,7 +1,5 @@
-/* Geometric prims: the sizes of the analytic shapes, and every instance's colour. */
-#include <string.h>
-
-#include "scene/primvar.h"
+/* Geometric prims: the sizes of the analytic shapes, and the instance that each becomes. */
+#include "scene/mesh.h"
 
 static const struct {
     const char *type;
@@ -93,48 +91,6 @@ bool is_collapsed(const scene_instance *instance) {
     return is_singular(&instance->transform);
 }
 
-/* The colour of a whole instance. Colours that vary belong to its mesh. */
-static heddle_status read_display_color(loader *load, const visit *at, bool is_mesh, double *color,
-                                        bool *is_found) {
-    const usd_prim *source = has_value(at->prim, DISPLAY_COLOR) ? at->prim : at->color_source;
-    primvar read = {0};
-    TRY(source ? primvar_read(source, DISPLAY_COLOR, PER_PRIM, &read) : HEDDLE_OK);
-    if (!read.values || (read.rate != PER_PRIM && is_mesh)) {
-        return HEDDLE_OK;
-    }
-    size_t count = (read.indices ? read.indices : read.values)->count;
-    TRY(primvar_check(load, source, &read, count ? count : 1));
-    if (count > 1) {
-        omit(load, source,
-             "only the first displayColor is used; colours vary only over a Mesh, and only with "
-             "an interpolation other than constant");
-    }
-    *is_found = read.values != NULL;
-    for (int channel = 0; *is_found && channel < 3; channel++) {
-        color[channel] = primvar_number(&read, 0, channel);
-    }
-    return HEDDLE_OK;
-}
-
-/* Sets the instance's colours. `paint` keeps `display_color`, which has room for three numbers. */
-static heddle_status read_paint(loader *load, const visit *at, scene_instance *instance,
-                                double *display_color, mesh_paint *paint) {
-    bool is_displayed = false;
-    TRY(read_material(load, at->bindings, at->prim, &paint->surface));
-    TRY(read_subsets(load, at, &paint->subsets));
-    const material *bound = paint->surface;
-    if (!bound->has_color || paint->subsets.count) {
-        TRY(read_display_color(load, at, instance->shape == SCENE_MESH, display_color,
-                               &is_displayed));
-    }
-    paint->display_color = is_displayed ? display_color : NULL;
-    instance->has_color = bound->has_color || is_displayed;
-    memcpy(instance->color, is_displayed && !bound->has_color ? display_color : bound->color,
-           sizeof instance->color);
-    memcpy(instance->emission, bound->emission, sizeof instance->emission);
-    return HEDDLE_OK;
-}
-
 static heddle_status read_drawn_shape(loader *load, scene_instance *instance) {
     if (!string_ends_with(usd_prim_type(instance->prim), "_1")) {
         return read_size(load, instance);
@@ -157,19 +113,16 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
                                .meaning = at->meaning,
                                .shape = shape,
                                .axis = 2};
-    double display_color[3];
-    mesh_paint paint = {0};
-    TRY(read_paint(load, at, &instance, display_color, &paint));
-    TRY(shape == SCENE_MESH ? read_mesh(load, at->prim, &paint, &instance.mesh)
-                            : read_drawn_shape(load, &instance));
-    if (instance.mesh == SIZE_MAX) {
+    const mesh_source *mesh = NULL;
+    TRY(shape == SCENE_MESH ? find_mesh(load, at->prim, &mesh) : read_drawn_shape(load, &instance));
+    if (shape == SCENE_MESH && !mesh) {
         omit(load, at->prim, "a Mesh without faces is not drawn");
         return HEDDLE_OK;
     }
-    const char *scheme = "none";
-    TRY(shape == SCENE_MESH ? usd_read_text(at->prim, "subdivisionScheme", &scheme) : HEDDLE_OK);
-    if (!string_equal(scheme, "none") && !string_equal(scheme, "bilinear")) {
-        omit(load, at->prim, "subdivisionScheme is ignored; the faces are drawn as they are");
+    instance.mesh = mesh ? mesh->mesh : instance.mesh;
+    TRY(read_parts(load, at, mesh, &instance));
+    if (mesh && mesh->smoothing == SMOOTH_ALL) {
+        omit(load, at->prim, "subdivisionScheme only smooths the shading; faces are not divided");
     }
     if (is_collapsed(&instance) && !(at->motion && at->motion->changes_size)) {
         omit(load, at->prim, "a prim with a size or scale of 0 is not drawn");

@@ -7,10 +7,22 @@
 #include "scene/point_motion.h"
 #include "scene/primvar.h"
 
+/* A primvar that a shape's material reads, and that the instancer has for it. */
+typedef struct supplied_primvar {
+    uint32_t part, input;
+    primvar values;
+} supplied_primvar;
+
+typedef struct supply {
+    ARRAY(supplied_primvar) primvars;
+    scene_part *run; /* a copy of the shape's, to change */
+} supply;
+
 /* The shapes of a prototype, in the space of a point. */
 typedef struct prototype {
     bool is_read;
     scene_instance *shapes;
+    supply *supplies; /* [count] */
     size_t count;
     size_t parent_length; /* of the part of their paths that is above the prototype */
 } prototype;
@@ -21,6 +33,7 @@ typedef struct instancer {
     const usd_value *indices, *positions, *orientations, *scales, *ids;
     point_motion motion;
     primvar colors;
+    const usd_prim *color_source;
     const string_list *paths;
     prototype *prototypes; /* [paths->count] */
     int64_t *hidden;       /* ids, ascending */
@@ -72,13 +85,18 @@ static heddle_status read_hidden_ids(loader *load, instancer *self) {
     return HEDDLE_OK;
 }
 
+static heddle_status check_primvar(loader *load, const instancer *self, const usd_prim *owner,
+                                   primvar *read) {
+    read->rate = read->rate == PER_PRIM ? PER_PRIM : PER_POINT;
+    return primvar_check(load, owner, read, read->rate == PER_PRIM ? 1 : self->count);
+}
+
 static heddle_status read_colors(loader *load, instancer *self) {
     const visit *at = self->at;
     const usd_prim *source = has_value(at->prim, DISPLAY_COLOR) ? at->prim : at->color_source;
-    TRY(source ? primvar_read(source, DISPLAY_COLOR, PER_PRIM, &self->colors) : HEDDLE_OK);
-    self->colors.rate = self->colors.rate == PER_PRIM ? PER_PRIM : PER_POINT;
-    return primvar_check(load, source, &self->colors,
-                         self->colors.rate == PER_PRIM ? 1 : self->count);
+    TRY(source ? primvar_read(load, source, DISPLAY_COLOR, PER_PRIM, &self->colors) : HEDDLE_OK);
+    self->color_source = source;
+    return check_primvar(load, self, source, &self->colors);
 }
 
 static heddle_status read_points(loader *load, instancer *self) {
@@ -150,6 +168,27 @@ heddle_status count_instanced(loader *load, const usd_prim *prim, size_t count) 
     return HEDDLE_OK;
 }
 
+static heddle_status read_supply(loader *load, const instancer *self, const scene_instance *shape,
+                                 supply *read) {
+    const scene_part *run = &load->model->parts.items[shape->first_part];
+    for (uint32_t index = 0; index < run->run * MATERIAL_LINK_COUNT; index++) {
+        supplied_primvar found = {.part = index / MATERIAL_LINK_COUNT,
+                                  .input = index % MATERIAL_LINK_COUNT};
+        const scene_part *part = &run[found.part];
+        const scene_link *wanted = &load->model->materials.items[part->material].links[found.input];
+        bool is_lacking = wanted->primvar && part->sources[found.input].kind == FROM_NOWHERE;
+        const usd_prim *owner = is_lacking ? primvar_owner(self->at->prim, wanted->primvar) : NULL;
+        TRY(owner ? primvar_read_any(load, owner, wanted->primvar, &found.values) : HEDDLE_OK);
+        TRY(check_primvar(load, self, owner, &found.values));
+        if (found.values.values) {
+            ARRAY_PUSH(&load->scratch, &read->primvars, found);
+        }
+    }
+    read->run =
+        read->primvars.count ? arena_copy(&load->scratch, run, run->run * sizeof *run) : NULL;
+    return HEDDLE_OK;
+}
+
 static heddle_status read_prototype(loader *load, const instancer *self, prototype *read) {
     const char *path = self->paths->items[read - self->prototypes];
     read->is_read = true;
@@ -173,6 +212,10 @@ static heddle_status read_prototype(loader *load, const instancer *self, prototy
                                   read->count * sizeof *read->shapes);
     }
     model->instances.count = first;
+    read->supplies = ARENA_NEW(&load->scratch, supply, read->count);
+    for (size_t index = 0; index < read->count; index++) {
+        TRY(read_supply(load, self, &read->shapes[index], &read->supplies[index]));
+    }
     return HEDDLE_OK;
 }
 
@@ -194,6 +237,28 @@ static heddle_status check_nesting(const visit *at) {
 }
 
 /* ---- Repeating ---- */
+
+static size_t element_of(const primvar *values, size_t point) {
+    return values->rate == PER_PRIM ? 0 : point;
+}
+
+/* Gives a copy the point's primvars, where it has none of its own. */
+static void paint_copy(loader *load, const instancer *self, size_t point, const supply *given,
+                       scene_instance *made) {
+    if (!made->color_source && self->colors.values) {
+        made->color_source = self->color_source;
+        for (int channel = 0; channel < 3; channel++) {
+            made->color[channel] =
+                primvar_number(&self->colors, element_of(&self->colors, point), channel);
+        }
+    }
+    for (size_t index = 0; index < given->primvars.count; index++) {
+        const supplied_primvar *one = &given->primvars.items[index];
+        given->run[one->part].sources[one->input] =
+            primvar_source(&one->values, element_of(&one->values, point));
+    }
+    made->first_part = given->run ? store_parts(load, given->run) : made->first_part;
+}
 
 static heddle_status add_point(loader *load, const instancer *self, size_t point,
                                const prototype *source) {
@@ -220,13 +285,7 @@ static heddle_status add_point(loader *load, const instancer *self, size_t point
         made.path = string_format(&model->memory, "%s[%" PRId64 "]%s", usd_prim_path(at->prim),
                                   id_of(self, point), made.path + source->parent_length);
         repeat_meaning(load, at, &placed, &source->shapes[index], &made);
-        if (!made.has_color && self->colors.values) {
-            made.has_color = true;
-            for (int channel = 0; channel < 3; channel++) {
-                made.color[channel] = primvar_number(
-                    &self->colors, self->colors.rate == PER_PRIM ? 0 : point, channel);
-            }
-        }
+        paint_copy(load, self, point, &source->supplies[index], &made);
         ARRAY_PUSH(&model->memory, &model->instances, made);
     }
     return HEDDLE_OK;

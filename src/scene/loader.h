@@ -18,7 +18,7 @@ typedef struct loader {
     diagnostics *report;
     ARRAY(omission *) omissions;
     string_map omissions_by_reason;
-    string_map meshes_by_address, meshes_by_content;
+    string_map meshes_by_address, meshes_by_content, channels_by_key, parts_by_content;
     string_map materials_by_path, collections_by_path;
     string_map keys_by_address, keys_by_content, tapers_by_size;
     string_map textures_by_path;
@@ -83,38 +83,32 @@ MUST_CHECK heddle_status count_instanced(loader *load, const usd_prim *prim, siz
 
 /* ---- Meshes and materials ---- */
 
-#define FALLBACK_GRAY 0.5
-
-typedef struct material {
-    bool has_color; /* if not, `color` is for prims without a displayColor */
-    double color[3], emission[3];
-} material;
-
-/* The prim's, given its own `bindings` and its ancestors'. A prim without one gets a gray one. */
+/* The index of the prim's, given its own `bindings` and its ancestors'. A prim without one gets a
+ * matte one that shows its display colour. */
 MUST_CHECK heddle_status read_material(loader *load, const struct binder *bindings,
-                                       const usd_prim *prim, const material **bound);
+                                       const usd_prim *prim, uint32_t *index);
 
 typedef struct subset {
     const usd_prim *prim;
     const usd_value *faces;
-    const material *surface;
+    uint32_t material;
 } subset;
 
 typedef ARRAY(subset) subset_list;
 
 MUST_CHECK heddle_status read_subsets(loader *load, const visit *at, subset_list *subsets);
 
-/* What colours a mesh. */
-typedef struct mesh_paint {
-    const material *surface;     /* of the faces in no subset */
-    const double *display_color; /* a constant one, or NULL */
-    subset_list subsets;         /* a later one wins */
-} mesh_paint;
+struct mesh_source;
 
-/* Finds or adds the prim's mesh. `paint` is NULL for no colours. `index` becomes SIZE_MAX if it has
- * no faces. */
-MUST_CHECK heddle_status read_mesh(loader *load, const usd_prim *prim, const mesh_paint *paint,
-                                   size_t *index);
+/* Sets the parts and the display colour of an instance that has its shape. `mesh` is NULL unless
+ * the prim is a Mesh. */
+MUST_CHECK heddle_status read_parts(loader *load, const visit *at, const struct mesh_source *mesh,
+                                    scene_instance *instance);
+/* Finds or adds a run of parts, which does not lie in the scene. */
+uint32_t store_parts(loader *load, const scene_part *run);
+
+/* Finds or adds the prim's mesh. `index` becomes SIZE_MAX if it has no faces. */
+MUST_CHECK heddle_status read_mesh(loader *load, const usd_prim *prim, size_t *index);
 /* Turns a capsule or cylinder whose ends differ into a mesh. */
 void taper_shape(loader *load, scene_instance *instance, const double radii[2]);
 

@@ -1,247 +1,174 @@
-/* Materials: the constant colours of their surface shaders. */
+/* Materials: which of their surface shaders is drawn, and its inputs. */
+#include "scene/material.h"
+
 #include "scene/binding.h"
-#include "scene/shaders.h"
+#include "scene/primvar.h"
 
-/* Ends a cycle of connections. */
-enum { MAX_CONNECTIONS = 32 };
+#define FALLBACK_GRAY 0.5F
+#define MDL_REASON                                                                                 \
+    "MDL is not run; a material without a UsdPreviewSurface is opaque, and has at most its base "  \
+    "colour and texture, and its constant emission, roughness and metallic"
 
-/* A common average of a texture. The colour that stands in for one is no brighter. */
-#define STAND_IN_LEVEL 0.25
+/* For an input that a shader lacks. */
+static const float neutral_inputs[MATERIAL_INPUT_COUNT] = {
+    [MATERIAL_COLOR] = 1,           [MATERIAL_OCCLUSION] = 1, [MATERIAL_ROUGHNESS] = 1,
+    [MATERIAL_IOR] = 1.5F,          [MATERIAL_TINT] = 1,      [MATERIAL_WEIGHT] = 1,
+    [MATERIAL_EMISSION_WEIGHT] = 1, [MATERIAL_EMITS] = 1,     [MATERIAL_EMISSION_STRENGTH] = 1};
 
-typedef struct port {
-    const usd_prim *prim; /* NULL for none */
-    const char *name;
-} port;
-
-static bool is_shader_output(port at) {
-    return at.prim && string_starts_with(at.name, "outputs:") &&
-           string_equal(usd_prim_type(at.prim), "Shader");
-}
-
-static const char *identifier_of(const usd_prim *shader) {
-    const char *identifier = "";
-    return usd_read_text(shader, "info:id", &identifier) == HEDDLE_OK ? identifier : "";
-}
-
-/* Along a chain of connections: the shader's output that ends it, or else the last value. */
-static port find_producer(const loader *load, port from) {
-    port found = {0};
-    for (int step = 0; step < MAX_CONNECTIONS && from.prim; step++) {
-        if (is_shader_output(from)) {
-            if (!string_starts_with(identifier_of(from.prim), "ND_constant_")) {
-                return from;
-            }
-            from.name = "inputs:value";
-        }
-        found = has_value(from.prim, from.name) ? from : found;
-        const string_list *sources = usd_property_targets(usd_prim_property(from.prim, from.name));
-        from.prim =
-            sources->count ? usd_stage_target(load->stage, sources->items[0], &from.name) : NULL;
+static scene_material neutral_material(void) {
+    scene_material made = {0};
+    for (int input = 0; input < MATERIAL_INPUT_COUNT; input++) {
+        float level = neutral_inputs[input];
+        made.settings[input] = plain_setting(level, level, level);
     }
-    return found;
+    return made;
 }
 
-/* One number stands for three, and a fourth is dropped. */
-static heddle_status read_port(loader *load, port at, double *color) {
-    const usd_value *value =
-        at.prim ? usd_property_value(usd_prim_property(at.prim, at.name)) : NULL;
-    if (!value) {
+/* Matte, in the prim's display colour. */
+static scene_material plain_material(void) {
+    scene_material made = neutral_material();
+    made.settings[MATERIAL_IOR] = plain_setting(1, 1, 1);
+    made.links[MATERIAL_COLOR] =
+        (scene_link){.kind = LINKED_TO_PRIMVAR,
+                     .primvar = DISPLAY_COLOR,
+                     .fallback = {FALLBACK_GRAY, FALLBACK_GRAY, FALLBACK_GRAY},
+                     .has_fallback = true};
+    return made;
+}
+
+static heddle_status read_input(loader *load, const shader_slot *slot, scene_material *read) {
+    material_input input = slot->input;
+    const shader_input *described = &slot->model->inputs[input];
+    scene_port own = {slot->shader, described->name};
+    scene_setting *setting = &read->settings[input];
+    bool is_vector =
+        input <= MATERIAL_SPECULAR_COLOR || input == MATERIAL_NORMAL || input == MATERIAL_TINT;
+    if (own.name) {
+        *setting =
+            plain_setting(described->fallback[0], described->fallback[1], described->fallback[2]);
+    }
+    if (input >= MATERIAL_LINK_COUNT && slot->model->family != FAMILY_MDL) {
+        return read_constant_input(load, own, is_vector ? 3 : 1, setting);
+    }
+    TRY(read_shader_setting(load, own, is_vector ? 3 : 1, setting));
+    if (input >= MATERIAL_LINK_COUNT) {
         return HEDDLE_OK;
     }
-    int components = value->components == 1 || value->components == 4 ? value->components : 3;
-    double numbers[4] = {0};
-    TRY(read_finite(at.prim, at.name, components, numbers));
-    omit_if_animated(load, at.prim, usd_prim_property(at.prim, at.name));
-    for (int channel = 0; channel < 3; channel++) {
-        color[channel] = numbers[components == 1 ? 0 : channel];
+    static const float unknown[3] = {0};
+    bool is_unknown = input == MATERIAL_COLOR && !port_value(own);
+    TRY(read_shader_link(load, slot, is_unknown ? unknown : setting->value, &read->links[input]));
+    if (read->links[input].kind != LINKED_TO_NOTHING) {
+        *setting = plain_setting(1, 1, 1);
+    } else if (input == MATERIAL_NORMAL && (setting->value[0] != 0 || setting->value[1] != 0)) {
+        omit(load, slot->shader, "a constant inputs:normal is ignored; connect it to a texture");
     }
     return HEDDLE_OK;
 }
 
-/* Empty if the port has none. */
-static const char *text_at(port at) {
-    const usd_value *value =
-        at.prim ? usd_property_value(usd_prim_property(at.prim, at.name)) : NULL;
-    return value && value->count && !usd_value_is_numeric(value) ? *(const char *const *)value->data
-                                                                 : "";
-}
-
-static bool reads_display_color(const loader *load, const usd_prim *node) {
-    return string_equal(text_at(find_producer(load, (port){node, "inputs:varname"})),
-                        "displayColor") ||
-           string_equal(text_at(find_producer(load, (port){node, "inputs:geomprop"})),
-                        "displayColor");
-}
-
-static void dim_stand_in(double *color) {
-    double brightest = fmax(fmax(color[0], color[1]), color[2]);
-    for (int channel = 0; channel < 3; channel++) {
-        color[channel] =
-            brightest > 0 ? color[channel] * fmin(1, STAND_IN_LEVEL / brightest) : STAND_IN_LEVEL;
-    }
-}
-
-/* For an input that `node` computes. `color` arrives with the input's own value, or black. */
-static heddle_status read_stand_in(loader *load, const usd_prim *node, double *color) {
-    double scale[3] = {1, 1, 1};
-    if (color[0] == 0 && color[1] == 0 && color[2] == 0) {
-        TRY(read_port(load, find_producer(load, (port){node, "inputs:fallback"}), color));
-    }
-    dim_stand_in(color);
-    if (string_equal(identifier_of(node), "UsdUVTexture")) {
-        TRY(read_port(load, find_producer(load, (port){node, "inputs:scale"}), scale));
-    }
-    for (int channel = 0; channel < 3; channel++) {
-        color[channel] *= scale[channel];
-    }
-    return HEDDLE_OK;
-}
-
-/* What is being read of one shader. */
-typedef struct surface {
-    const usd_prim *shader;
-    const shader_model *model;
-    material colors;
-    bool lacks_texture;
-} surface;
-
-/* The first factor of the colour. */
-static heddle_status read_base_color(loader *load, surface *read) {
-    const shader_factor *factor = &read->model->color[0];
-    double *color = read->colors.color;
-    port own = {read->shader, factor->name};
-    port source = find_producer(load, own);
-    if (is_shader_output(source)) {
-        read->lacks_texture = !reads_display_color(load, source.prim);
-        TRY(read_port(load, own, color));
-        return read_stand_in(load, source.prim, color);
-    }
-    const char *texture = read->model->texture;
-    read->lacks_texture = texture && *text_at(find_producer(load, (port){read->shader, texture}));
-    read->colors.has_color = !read->lacks_texture;
-    for (int channel = 0; read->colors.has_color && channel < 3; channel++) {
-        color[channel] = factor->fallback[channel];
-    }
-    TRY(read_port(load, source, color));
-    if (read->lacks_texture) {
-        dim_stand_in(color);
-    }
-    return HEDDLE_OK;
-}
-
-/* A factor that another shader computes keeps its own value, or its fallback. */
-static heddle_status multiply_by(loader *load, surface *read, const shader_factor *factor,
-                                 double *product) {
-    if (!factor->name) {
-        return HEDDLE_OK;
-    }
-    double numbers[3] = {factor->fallback[0], factor->fallback[1], factor->fallback[2]};
-    port own = {read->shader, factor->name};
-    port source = find_producer(load, own);
-    read->lacks_texture = read->lacks_texture || is_shader_output(source);
-    TRY(read_port(load, is_shader_output(source) ? own : source, numbers));
-    for (int channel = 0; channel < 3; channel++) {
-        product[channel] *= numbers[channel];
-        if (!is_in_range(product[channel])) {
-            return USD_FAIL(read->shader, factor->name, "%s makes a colour of over 1e15; lower it",
-                            factor->name);
+static bool is_input(const shader_model *model, const char *name) {
+    for (int input = 0; input < MATERIAL_INPUT_COUNT; input++) {
+        if (model->inputs[input].name && string_equal(name, model->inputs[input].name)) {
+            return true;
         }
     }
-    return HEDDLE_OK;
+    return false;
 }
 
-/* `read->model` is NULL unless the output leads to a known shader. */
-static heddle_status read_surface(loader *load, port output, surface *read) {
-    port source = find_producer(load, output);
-    *read = (surface){.shader = source.prim};
-    TRY(is_shader_output(source) ? find_shader_model(source.prim, &read->model) : HEDDLE_OK);
-    if (!read->model) {
-        return HEDDLE_OK;
-    }
-    TRY(read_base_color(load, read));
-    for (int channel = 0; channel < 3; channel++) {
-        read->colors.emission[channel] = read->model->emission_intensity;
-    }
-    for (int factor = 0; factor < MAX_FACTORS; factor++) {
-        TRY(factor ? multiply_by(load, read, &read->model->color[factor], read->colors.color)
-                   : HEDDLE_OK);
-        TRY(multiply_by(load, read, &read->model->emission[factor], read->colors.emission));
-    }
-    return HEDDLE_OK;
-}
-
-static bool is_factor(const shader_model *model, const char *name) {
-    bool found = model->texture && string_equal(name, model->texture);
-    for (int index = 0; !found && index < MAX_FACTORS; index++) {
-        found = (model->color[index].name && string_equal(name, model->color[index].name)) ||
-                (model->emission[index].name && string_equal(name, model->emission[index].name));
-    }
-    return found;
-}
-
-static void omit_other_inputs(loader *load, const surface *read) {
-    static const char *const finishes[] = {"inputs:roughness", "inputs:metallic", "inputs:ior",
-                                           NULL};
-    for (size_t index = 0; index < usd_prim_property_count(read->shader); index++) {
-        const char *name = usd_property_name(usd_prim_property_at(read->shader, index));
-        if (!string_starts_with(name, "inputs:") || is_factor(read->model, name)) {
+static void omit_other_inputs(loader *load, const usd_prim *shader, const shader_model *model) {
+    for (size_t index = 0; index < usd_prim_property_count(shader); index++) {
+        const char *name = usd_property_name(usd_prim_property_at(shader, index));
+        if (!string_starts_with(name, "inputs:") || is_input(model, name)) {
             continue;
         }
-        port source = find_producer(load, (port){read->shader, name});
-        if (!source.prim) {
+        scene_port source = find_producer(load, (scene_port){shader, name});
+        const usd_value *value = is_shader_output(source) ? NULL : port_value(source);
+        bool is_opacity = string_equal(name, model->opacity);
+        if (!source.prim || (value && is_neutral(value, is_opacity))) {
             continue;
         }
-        const usd_value *value = usd_property_value(usd_prim_property(source.prim, source.name));
-        if (is_listed(name, finishes)) {
-            omit_minor(load, read->shader,
-                       "roughness, metallic and ior are ignored; there are no highlights");
-        } else if (!read->model->opacity || !string_equal(name, read->model->opacity)) {
-            omit(load, read->shader, "surfaces are matte; inputs other than colours are ignored");
-        } else if (!value || !is_neutral(value, 1)) {
-            omit(load, read->shader, "opacity is ignored; surfaces are opaque");
+        if (is_opacity) {
+            omit(load, shader, "opacity is ignored; surfaces are opaque");
+        } else if (string_equal(name, "inputs:displacement")) {
+            omit(load, shader, "displacement is ignored");
+        } else if (model->family == FAMILY_MATERIALX) {
+            omit(load, shader,
+                 "MaterialX inputs other than the base, emission, roughness, metalness, index of "
+                 "refraction and coat are ignored");
         }
     }
 }
 
-/* Of several surfaces, the first that has a constant colour is drawn, or else the first. Beside
- * MaterialX, Blender may write a universal surface that is only a gray placeholder. */
-static heddle_status read_surfaces(loader *load, const usd_prim *prim, material *read) {
-    static const char *const outputs[] = {"outputs:mtlx:surface", "outputs:surface",
-                                          "outputs:mdl:surface"};
-    surface best = {0};
-    for (size_t index = 0; index < COUNT_OF(outputs) && !best.colors.has_color; index++) {
-        surface next;
-        TRY(read_surface(load, (port){prim, outputs[index]}, &next));
-        if (!best.model || (best.lacks_texture && next.colors.has_color)) {
-            next.lacks_texture = next.lacks_texture || best.lacks_texture;
-            best = next;
+/* `model` is NULL unless the output leads to a known shader. */
+static shader_slot find_surface(const loader *load, const usd_prim *prim, const char *output) {
+    scene_port source = find_producer(load, (scene_port){prim, output});
+    return is_shader_output(source)
+               ? (shader_slot){source.prim, find_shader_model(source.prim), MATERIAL_COLOR}
+               : (shader_slot){0};
+}
+
+static bool has_textures(const loader *load, const shader_slot *surface) {
+    for (int input = 0; surface->model && input < MATERIAL_LINK_COUNT; input++) {
+        scene_port source =
+            find_producer(load, (scene_port){surface->shader, surface->model->inputs[input].name});
+        if (is_shader_output(source) && find_texture_model(source.prim)) {
+            return true;
         }
     }
-    if (best.lacks_texture) {
-        omit(load, best.shader,
-             "textures and computed inputs are not drawn; a plain colour stands in");
+    return false;
+}
+
+/* The first whose colour is understood, or else the first. MaterialX comes before a universal
+ * surface without textures, which Blender may write as a gray placeholder. */
+static shader_slot choose_surface(const loader *load, const usd_prim *prim) {
+    const shader_slot universal = find_surface(load, prim, "outputs:surface");
+    const shader_slot surfaces[] = {has_textures(load, &universal) ? universal : (shader_slot){0},
+                                    find_surface(load, prim, "outputs:mtlx:surface"), universal,
+                                    find_surface(load, prim, "outputs:mdl:surface")};
+    shader_slot first = {0};
+    for (size_t index = 0; index < COUNT_OF(surfaces); index++) {
+        if (surfaces[index].model && input_is_understood(load, &surfaces[index])) {
+            return surfaces[index];
+        }
+        first = first.model ? first : surfaces[index];
     }
-    if (best.model) {
-        *read = best.colors;
-        omit_other_inputs(load, &best);
+    return first;
+}
+
+static heddle_status read_surface(loader *load, const usd_prim *prim, scene_material *read) {
+    shader_slot slot = choose_surface(load, prim);
+    if (slot.model ? slot.model->family == FAMILY_MDL : slot.shader != NULL) {
+        omit(load, prim, MDL_REASON);
+    } else if (slot.model) {
+        omit_other_inputs(load, slot.shader, slot.model);
     } else if (usd_prim_child_count(prim) ||
                !string_list_contains(usd_prim_api_schemas(prim), "PhysicsMaterialAPI")) {
         omit(load, prim,
              "a material without a known surface shader is ignored; displayColor is used");
     }
+    if (!slot.model) {
+        return HEDDLE_OK;
+    }
+    *read = neutral_material();
+    read->emission_unit = slot.model->emission_unit;
+    for (slot.input = 0; slot.input < MATERIAL_INPUT_COUNT; slot.input++) {
+        TRY(read_input(load, &slot, read));
+    }
     return HEDDLE_OK;
 }
 
 heddle_status read_material(loader *load, const struct binder *bindings, const usd_prim *prim,
-                            const material **bound) {
-    static const material plain = {.color = {FALLBACK_GRAY, FALLBACK_GRAY, FALLBACK_GRAY}};
+                            uint32_t *index) {
     const usd_prim *target = bound_material(load, bindings, prim);
-    *bound = target ? string_map_get(&load->materials_by_path, usd_prim_path(target)) : &plain;
-    if (*bound) {
-        return HEDDLE_OK;
+    const char *path = target ? usd_prim_path(target) : "";
+    uint32_t *known = string_map_get(&load->materials_by_path, path);
+    if (!known) {
+        scene_material read = plain_material();
+        TRY(target ? read_surface(load, target, &read) : HEDDLE_OK);
+        known = ARENA_NEW(&load->scratch, uint32_t, 1);
+        *known = (uint32_t)load->model->materials.count;
+        ARRAY_PUSH(&load->model->memory, &load->model->materials, read);
+        string_map_put(&load->scratch, &load->materials_by_path, path, known);
     }
-    material *added = arena_copy(&load->scratch, &plain, sizeof plain);
-    string_map_put(&load->scratch, &load->materials_by_path, usd_prim_path(target), added);
-    *bound = added;
-    return read_surfaces(load, target, added);
+    *index = *known;
+    return HEDDLE_OK;
 }

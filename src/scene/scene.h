@@ -61,9 +61,9 @@ typedef struct scene_instance {
     int axis;    /* 0, 1 or 2: along a capsule, cylinder or cone, or normal to a plane */
     /* Of the other shapes: half the size along the prim's x, y and z, without a capsule's caps. */
     double half_size[3];
-    bool has_color; /* if not, `color` is a fallback */
+    uint32_t first_part;          /* of its run, in the scene's parts */
+    const usd_prim *color_source; /* whose displayColor it shows; NULL if `color` is a fallback */
     double color[3];
-    double emission[3]; /* in the units of a light's intensity */
 } scene_instance;
 
 /* `omni:rtx:rendermode`. The first two are drawn in the fast mode. */
@@ -88,8 +88,12 @@ typedef struct scene_product {
 
 typedef struct scene {
     double meters_per_unit;
-    int up_axis;              /* 1 for Y, 2 for Z */
-    ARRAY(scene_mesh) meshes; /* distinct */
+    int up_axis;                   /* 1 for Y, 2 for Z */
+    ARRAY(scene_mesh) meshes;      /* distinct */
+    ARRAY(scene_channel) channels; /* distinct */
+    ARRAY(scene_material) materials;
+    ARRAY(scene_map) maps;
+    ARRAY(scene_part) parts;
     ARRAY(scene_instance) instances;
     /* What instances may show in place of themselves. None stands anywhere, so only their shapes
      * and colours count. */

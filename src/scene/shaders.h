@@ -1,27 +1,40 @@
-/* The surface shaders whose colours are known: a table of their inputs. */
+/* The shaders that are understood: tables of their inputs. */
 #ifndef SCENE_SHADERS_H
 #define SCENE_SHADERS_H
 
 #include "scene/loader.h"
 
-enum { MAX_FACTORS = 3 };
+typedef enum shader_family { FAMILY_PREVIEW, FAMILY_MATERIALX, FAMILY_MDL } shader_family;
 
-/* An input of one or three numbers. */
-typedef struct shader_factor {
-    const char *name; /* NULL past the last */
-    double fallback[3];
-} shader_factor;
+typedef struct shader_input {
+    const char *name; /* NULL if the shader has none like it */
+    float fallback[3];
+} shader_input;
 
+/* A surface shader. */
 typedef struct shader_model {
     const char *identifier; /* a part of the shader's id or MDL name */
-    /* Each is a product. The first factor is the colour itself. */
-    shader_factor color[MAX_FACTORS], emission[MAX_FACTORS];
-    double emission_intensity; /* of a dome that is as bright as a product of 1 */
-    const char *texture;       /* an asset input that replaces the first factor of `color` */
+    shader_family family;
+    shader_input inputs[MATERIAL_INPUT_COUNT];
+    float emission_unit;
+    const char *texture; /* an input that replaces the colour, if it names a file */
     const char *opacity;
 } shader_model;
 
-/* `*found` is NULL if nothing is known about the shader. */
-MUST_CHECK heddle_status find_shader_model(const usd_prim *shader, const shader_model **found);
+/* A node that reads a texture, or an MDL shader that does so itself. Any name may be NULL. */
+typedef struct texture_model {
+    const char *identifier;
+    const char *file, *fallback, *coordinates, *wraps[2];
+    const char *scale, *bias, *stretch, *rotation, *shift;
+    map_convention convention;
+    map_wrap wrap; /* unless one is authored */
+} texture_model;
+
+/* Its info:id, or its name in MDL. Empty if it has neither. */
+const char *shader_identifier(const usd_prim *shader);
+/* Both give NULL if nothing is known about the shader. */
+const shader_model *find_shader_model(const usd_prim *shader);
+const texture_model *find_texture_model(const usd_prim *shader);
+const texture_model *mdl_texture_model(void);
 
 #endif

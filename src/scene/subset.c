@@ -21,7 +21,7 @@ static heddle_status read_subset(loader *load, const visit *at, const usd_prim *
     }
     subset read = {.prim = prim};
     TRY(read_integers(prim, "indices", &read.faces));
-    TRY(read_material(load, bindings, prim, &read.surface));
+    TRY(read_material(load, bindings, prim, &read.material));
     if (read.faces && read.faces->count) {
         ARRAY_PUSH(&load->scratch, subsets, read);
     }

@@ -36,7 +36,7 @@ static size_t cylinder_outline(const double radii[2], double half, ring *rings) 
 }
 
 static void turn_about(int axis, size_t segment, double across, double along, float *turned) {
-    double angle = 2 * M_PI * (double)segment / SEGMENTS;
+    double angle = 2 * M_PI * (double)segment / SEGMENTS - M_PI; /* from a texture's seam */
     turned[axis] = (float)along;
     turned[(axis + 1) % 3] = (float)(across * cos(angle));
     turned[(axis + 2) % 3] = (float)(across * sin(angle));
@@ -48,6 +48,8 @@ static scene_mesh revolve(arena *memory, const ring *rings, size_t count, int ax
     float *points = ARENA_NEW(memory, float, count * SEGMENTS * 3);
     uint32_t *triangles = ARENA_NEW(memory, uint32_t, count * SEGMENTS * 6);
     float *normals = ARENA_NEW(memory, float, count * SEGMENTS * 6 * 3);
+    float *coordinates = ARENA_NEW(memory, float, count * SEGMENTS * 6 * 2);
+    double length = fmax(rings[count - 1].height - rings[0].height, 1e-30);
     size_t used = 0;
     for (size_t point = 0; point < count * SEGMENTS; point++) {
         const ring *own = &rings[point / SEGMENTS];
@@ -62,6 +64,8 @@ static scene_mesh revolve(arena *memory, const ring *rings, size_t count, int ax
             size_t segment = (point + corners[corner][1]) % SEGMENTS;
             turn_about(axis, segment, cos(rings[row].latitude), sin(rings[row].latitude),
                        &normals[used * 3]);
+            coordinates[used * 2] = (float)(point % SEGMENTS + corners[corner][1]) / SEGMENTS;
+            coordinates[used * 2 + 1] = (float)((rings[row].height - rings[0].height) / length);
             triangles[used++] = (uint32_t)(row * SEGMENTS + segment);
         }
     }
@@ -69,7 +73,8 @@ static scene_mesh revolve(arena *memory, const ring *rings, size_t count, int ax
                         .triangle_count = used / 3,
                         .points = points,
                         .triangles = triangles,
-                        .normals = normals};
+                        .normals = normals,
+                        .coordinates = coordinates};
 }
 
 void taper_shape(loader *load, scene_instance *instance, const double radii[2]) {

@@ -2,13 +2,13 @@
 #include "scene/mesh.h"
 #include "scene/polygon.h"
 
-static heddle_status check_source(loader *load, const usd_prim *prim, mesh_source *source) {
-    size_t counts[RATE_COUNT] = {[PER_PRIM] = 1,
-                                 [PER_FACE] = length_of(source->counts),
-                                 [PER_POINT] = length_of(source->points),
-                                 [PER_CORNER] = length_of(source->indices)};
+static heddle_status check_source(loader *load, const usd_prim *prim, const mesh_source *source,
+                                  primvar *normals) {
+    size_t faces = length_of(source->counts);
+    size_t points = length_of(source->points);
+    size_t indices = length_of(source->indices);
     double corners = 0;
-    for (size_t face = 0; face < counts[PER_FACE]; face++) {
+    for (size_t face = 0; face < faces; face++) {
         double count = usd_value_number(source->counts, face);
         if (count < 0) {
             return USD_FAIL(prim, "faceVertexCounts",
@@ -20,55 +20,30 @@ static heddle_status check_source(loader *load, const usd_prim *prim, mesh_sourc
         }
         corners += count;
     }
-    if (corners != (double)counts[PER_CORNER]) {
+    if (corners != (double)indices) {
         return USD_FAIL(prim, "faceVertexIndices",
                         "faceVertexCounts adds up to %.0f, but there are %zu faceVertexIndices",
-                        corners, counts[PER_CORNER]);
+                        corners, indices);
     }
-    if (counts[PER_CORNER] > UINT32_MAX || counts[PER_POINT] > UINT32_MAX) {
+    if (indices > UINT32_MAX || points > UINT32_MAX) {
         return USD_FAIL(prim, NULL, "the mesh has 2^32 points or corners, or more; split it");
     }
-    TRY(check_indices(prim, "faceVertexIndices", source->indices, counts[PER_POINT], "points"));
-    TRY(check_indices(prim, "holeIndices", source->holes, counts[PER_FACE], "faces"));
+    TRY(check_indices(prim, "faceVertexIndices", source->indices, points, "points"));
+    TRY(check_indices(prim, "holeIndices", source->holes, faces, "faces"));
     TRY(check_finite(prim, "points", source->points));
-    TRY(primvar_check(load, prim, &source->normals, counts[source->normals.rate]));
-    return primvar_check(load, prim, &source->colors, counts[source->colors.rate]);
+    return primvar_check(load, prim, normals, mesh_element_count(source, normals->rate));
 }
 
 /* ---- Triangles ---- */
 
 typedef struct mesh_builder {
     const mesh_source *source;
-    float *points, *normals, *colors, *emissions;
-    const material **surfaces; /* [face], or NULL for a mesh without subsets */
-    uint32_t *triangles;
+    float *points;
+    uint32_t *triangles, *faces, *corners;
     size_t triangle_count;
     ARRAY(polygon_corner) outline; /* of the face in hand */
     arena scratch;
 } mesh_builder;
-
-static void sample(const primvar *source, const size_t *elements, float *values, size_t corner) {
-    for (int component = 0; source->values && component < 3; component++) {
-        values[corner * 3 + component] =
-            (float)primvar_number(source, elements[source->rate], component);
-    }
-}
-
-/* Overrides what displayColor gave the corner, where a material says so. */
-static void paint_corner(const mesh_builder *builder, size_t face, size_t corner) {
-    const mesh_source *source = builder->source;
-    const material *surface = builder->surfaces[face];
-    const double *display = source->paint.display_color;
-    const double *color = surface->has_color || !display ? surface->color : display;
-    for (int channel = 0; channel < 3; channel++) {
-        if (surface->has_color || !source->colors.values) {
-            builder->colors[corner * 3 + channel] = (float)color[channel];
-        }
-        if (builder->emissions) {
-            builder->emissions[corner * 3 + channel] = (float)surface->emission[channel];
-        }
-    }
-}
 
 static bool add_face(mesh_builder *builder, size_t face, size_t first_corner, uint32_t count) {
     const mesh_source *source = builder->source;
@@ -86,15 +61,9 @@ static bool add_face(mesh_builder *builder, size_t face, size_t first_corner, ui
     builder->triangle_count += count - 2;
     for (size_t slot = first; slot < builder->triangle_count * 3; slot++) {
         size_t corner = first_corner + builder->triangles[slot];
-        size_t point = (size_t)usd_value_number(source->indices, corner);
-        size_t elements[RATE_COUNT] = {
-            [PER_FACE] = face, [PER_POINT] = point, [PER_CORNER] = corner};
-        builder->triangles[slot] = (uint32_t)point;
-        sample(&source->normals, elements, builder->normals, slot);
-        sample(&source->colors, elements, builder->colors, slot);
-        if (builder->surfaces) {
-            paint_corner(builder, face, slot);
-        }
+        builder->triangles[slot] = (uint32_t)usd_value_number(source->indices, corner);
+        builder->faces[slot / 3] = (uint32_t)face;
+        builder->corners[slot] = (uint32_t)corner;
     }
     return true;
 }
@@ -119,69 +88,39 @@ static heddle_status add_faces(const usd_prim *prim, mesh_builder *builder) {
     return HEDDLE_OK;
 }
 
-static void assign_subsets(loader *load, mesh_builder *builder, size_t corners) {
-    const mesh_paint *paint = &builder->source->paint;
-    size_t faces = builder->source->counts->count;
-    builder->surfaces = ARENA_NEW(&builder->scratch, const material *, faces);
-    for (size_t face = 0; face < faces; face++) {
-        builder->surfaces[face] = paint->surface;
-    }
-    for (size_t index = 0; index < paint->subsets.count; index++) {
-        const subset *part = &paint->subsets.items[index];
-        for (size_t position = 0; position < part->faces->count; position++) {
-            double face = usd_value_number(part->faces, position);
-            if (face >= 0 && face < (double)faces) {
-                builder->surfaces[(size_t)face] = part->surface;
-            } else {
-                omit(load, part->prim, "indices beyond the mesh's faces are ignored");
-            }
-        }
-        for (int channel = 0; channel < 3 && !builder->emissions; channel++) {
-            if (part->surface->emission[channel] != paint->surface->emission[channel]) {
-                builder->emissions = ARENA_NEW(&load->model->memory, float, corners * 3);
-            }
-        }
-    }
-}
-
-heddle_status build_mesh(loader *load, const usd_prim *prim, const mesh_source *given,
-                         size_t *index) {
-    mesh_source checked = *given;
-    mesh_source *source = &checked;
-    TRY(check_source(load, prim, source));
+heddle_status build_mesh(loader *load, const usd_prim *prim, mesh_source *source) {
+    primvar normals = source->normals;
+    TRY(check_source(load, prim, source, &normals));
     scene *model = load->model;
     arena *memory = &model->memory;
     size_t corners = 0;
     for (size_t face = 0; face < source->counts->count; face++) {
         corners += 3 * (size_t)fmax(usd_value_number(source->counts, face) - 2, 0);
     }
-    bool has_subsets = source->paint.subsets.count > 0;
-    mesh_builder builder = {
-        .source = source,
-        .points = ARENA_NEW(memory, float, source->points->count * 3),
-        .triangles = ARENA_NEW(memory, uint32_t, corners),
-        .normals = source->normals.values ? ARENA_NEW(memory, float, corners * 3) : NULL,
-        .colors =
-            source->colors.values || has_subsets ? ARENA_NEW(memory, float, corners * 3) : NULL};
+    mesh_builder builder = {.source = source,
+                            .points = ARENA_NEW(memory, float, source->points->count * 3),
+                            .triangles = ARENA_NEW(memory, uint32_t, corners),
+                            .faces = ARENA_NEW(&load->scratch, uint32_t, corners / 3),
+                            .corners = ARENA_NEW(&load->scratch, uint32_t, corners)};
     for (size_t number = 0; number < source->points->count * 3; number++) {
         builder.points[number] = (float)usd_value_number(source->points, number);
-    }
-    if (has_subsets) {
-        assign_subsets(load, &builder, corners);
     }
     heddle_status status = add_faces(prim, &builder);
     arena_free(&builder.scratch);
     TRY(status);
-    *index = builder.triangle_count ? model->meshes.count : SIZE_MAX;
-    if (builder.triangle_count) {
-        ARRAY_PUSH(memory, &model->meshes,
-                   (scene_mesh){.point_count = source->points->count,
-                                .triangle_count = builder.triangle_count,
-                                .points = builder.points,
-                                .triangles = builder.triangles,
-                                .normals = builder.normals,
-                                .colors = builder.colors,
-                                .emissions = builder.emissions});
+    size_t count = builder.triangle_count;
+    source->mesh = count ? model->meshes.count : SIZE_MAX;
+    source->faces = builder.faces;
+    source->corners = builder.corners;
+    if (count) {
+        scene_mesh made = {
+            .point_count = source->points->count,
+            .triangle_count = count,
+            .points = builder.points,
+            .triangles = builder.triangles,
+            .normals = normals.values ? spread_primvar(memory, source, count, &normals, 3) : NULL,
+            .smoothing = source->smoothing};
+        ARRAY_PUSH(memory, &model->meshes, made);
     }
     return HEDDLE_OK;
 }

@@ -151,13 +151,13 @@ SHADERS = {
         shaded(LINKED, node("UsdUVTexture", "float4 inputs:scale = (1, 0.5, 0, 1)")),
         (0.25, 0.125, 0),
         0,
-        "textures",
+        "without a file",
     ),
-    "texture over displayColor": (
-        shaded(LINKED, node("UsdUVTexture"), display=DISPLAYED),
+    "unknown node over displayColor": (
+        shaded(LINKED, node("ND_noise3d_color3"), display=DISPLAYED),
         (0, 0.25, 1),
         0,
-        "textures",
+        "computed by a node",
     ),
     "OmniPBR": (
         shaded(
@@ -167,7 +167,7 @@ SHADERS = {
         ),
         (0.5, 0.5, 0),
         0,
-        None,
+        "MDL is not run",
     ),
     "OmniPBR lamp": (
         shaded(
@@ -177,7 +177,7 @@ SHADERS = {
         ),
         (0.2, 0.2, 0.2),
         300,
-        None,
+        "MDL is not run",
     ),
     "wrapped MDL": (
         shaded(
@@ -187,7 +187,7 @@ SHADERS = {
         ),
         (0, 0, 1),
         0,
-        "surfaces are matte",
+        "MDL is not run",
     ),
     "MaterialX": (
         shaded(

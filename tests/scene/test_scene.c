@@ -128,12 +128,11 @@ static void primvars_reach_their_corners(void **state) {
                         "int[] %s:indices = %s\n",
                         name, cases[index].interpolation, name, cases[index].indices);
         }
-        const scene_mesh *mesh =
-            load(state, string_format(test_memory(), MESH(POINTS FACES "%s"), body.data))
-                ->meshes.items;
+        const scene *model =
+            load(state, string_format(test_memory(), MESH(POINTS FACES "%s"), body.data));
         for (size_t corner = 0; corner < 9; corner++) {
-            assert_near(mesh->normals[corner * 3], cases[index].expected[corner]);
-            assert_near(mesh->colors[corner * 3], cases[index].expected[corner]);
+            assert_near(model->meshes.items->normals[corner * 3], cases[index].expected[corner]);
+            assert_near(model->channels.items->numbers[corner * 3], cases[index].expected[corner]);
         }
     }
 }
@@ -147,8 +146,9 @@ static void a_preview_surface_gives_its_constant_colors(void **state) {
                "color3f inputs:emissiveColor = (2, 0, 0)\n}\n}\n"
                "def Xform 'Group' {\n rel material:binding = </Paint>\n"
                "def Cube 'A' { color3f[] primvars:displayColor = [(1, 1, 1)] }\n}");
-    assert_near(model->instances.items[0].color[1], 0.75);
-    assert_near(model->instances.items[0].emission[0], 2000);
+    const scene_material *paint = model->materials.items;
+    assert_near(paint->settings[MATERIAL_COLOR].value[1], 0.75);
+    assert_near(paint->settings[MATERIAL_EMISSION].value[0] * paint->emission_unit, 2000);
     assert_int_equal(warnings_of(state)->count, 0);
 }
 

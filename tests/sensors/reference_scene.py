@@ -162,6 +162,7 @@ class Mesh(Solid):
         yield f"point3f[] points = [{tuples(self.points)}]"
         yield f"int[] faceVertexCounts = {[len(face) for face in self.faces]}"
         yield f"int[] faceVertexIndices = {np.ravel(self.faces).tolist()}"
+        yield 'uniform token subdivisionScheme = "none"'
         if self.normals is not None:
             yield f"normal3f[] normals = [{tuples(self.normals)}]"
 

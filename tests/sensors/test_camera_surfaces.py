@@ -97,7 +97,7 @@ def test_faces_look_like_whole_meshes_of_their_materials(device, tmp_path, body,
     assert [plain[letter][:3].argmax() for letter in "RLB"] == [0, 1, 2]
     colors, _, _, warnings = render(tmp_path, device, strip(body))
     np.testing.assert_allclose(colors[5::10], [plain[letter] for letter in wanted], atol=1)
-    assert "fewer than 3 corners" in warnings[warning == "familyName"]
+    assert "fewer than 3 corners" in warnings[0]
     assert [warning in line for line in warnings if "corners" not in line] == [True] * bool(warning)
 
 

@@ -49,7 +49,7 @@ void split_mesh(physics_reader *reader, physics_prim *at, const matrix4 *stretch
     double most = section_number(&physx, "maxConvexHulls", ABOVE_ZERO, DEFAULT_PIECES);
     size_t mesh = SIZE_MAX;
     if (reader->status != HEDDLE_OK ||
-        !keep_status(reader, read_mesh(reader->load, at->prim, NULL, &mesh)) || mesh == SIZE_MAX) {
+        !keep_status(reader, read_mesh(reader->load, at->prim, &mesh)) || mesh == SIZE_MAX) {
         return;
     }
     const decomposition *made = decompose(reader, at, mesh, (int)fmin(ceil(most), MOST_PIECES));

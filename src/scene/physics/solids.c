@@ -116,8 +116,7 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
                           scene_collider *collider) {
     scene *model = reader->load->model;
     size_t index = SIZE_MAX;
-    if (!keep_status(reader, read_mesh(reader->load, at->prim, NULL, &index)) ||
-        index == SIZE_MAX) {
+    if (!keep_status(reader, read_mesh(reader->load, at->prim, &index)) || index == SIZE_MAX) {
         return false;
     }
     const double (*stretch)[4] = placed->stretch.at;
@@ -139,8 +138,10 @@ static bool set_triangles(physics_reader *reader, const physics_prim *at, const 
         collider->size = splat(1);
         collider->shape = (uint32_t)model->meshes.count;
         ARRAY_PUSH(reader->memory, &model->meshes,
-                   (scene_mesh){mesh.point_count, mesh.triangle_count, (const float *)sheared,
-                                mesh.triangles, NULL, NULL, NULL});
+                   (scene_mesh){.point_count = mesh.point_count,
+                                .triangle_count = mesh.triangle_count,
+                                .points = (const float *)sheared,
+                                .triangles = mesh.triangles});
     }
     return true;
 }

@@ -123,7 +123,7 @@ KERNEL_FUNCTION uint32_t encode_albedo(float albedo) {
 KERNEL_FUNCTION void write_surface(const camera_images *images, const pixel_sample *sample,
                                    const surface *seen) {
     if (IMAGE_IS_WANTED(images, IMAGE_NORMAL)) {
-        ((float_pixel *)images->at[IMAGE_NORMAL])[sample->pixel] = pixel_of(seen->normal, 1);
+        ((float_pixel *)images->at[IMAGE_NORMAL])[sample->pixel] = pixel_of(seen->smooth_normal, 1);
     }
     if (IMAGE_IS_WANTED(images, IMAGE_ALBEDO)) {
         ((uint32_t *)images->at[IMAGE_ALBEDO])[sample->pixel] =

@@ -1,95 +1,98 @@
-#include "sensors/looks/looks.h"
+#include "sensors/looks/look_set.h"
 
-#include "sensors/world/world.h"
-
-typedef struct look_set {
-    looks constants;
-    bool has_normals, has_colors, has_emissions;
-} look_set;
-
-typedef ARRAY(corner_values) corner_list;
-
-/* Returns the index of the first triangle's values, or BVH_NONE if `values` is NULL. */
-static uint32_t add_corners(arena *scratch, corner_list *corners, const float *values,
-                            const uint32_t *order, size_t count, bool are_normals) {
-    uint32_t first = (uint32_t)corners->count;
-    for (size_t index = 0; values && index < count; index++) {
-        corner_values added = {0};
-        for (int corner = 0; corner < 3; corner++) {
-            const float *at = &values[((size_t)order[index] * 3 + corner) * 3];
-            double size = are_normals ? hypot(hypot(at[0], at[1]), at[2]) : 1;
-            added.at[corner] = size > 0 ? vector((float)(at[0] / size), (float)(at[1] / size),
-                                                 (float)(at[2] / size))
-                                        : splat(0);
-        }
-        ARRAY_PUSH(scratch, corners, added);
-    }
-    return values ? first : BVH_NONE;
-}
-
-static heddle_status upload_looks(sensors *shared, arena *scratch, look_set *set) {
+static heddle_status gather_images(sensors *shared, arena *scratch) {
     const scene *model = shared->model;
-    corner_list corners = {0};
-    appearance *by_mesh = ARENA_NEW(scratch, appearance, model->meshes.count);
-    for (size_t index = 0; index < model->meshes.count; index++) {
-        const scene_mesh *mesh = &model->meshes.items[index];
-        const mesh_entry *entry = &shared->geometry->meshes[index];
-        size_t count = mesh->triangle_count;
-        by_mesh[index].first_triangle = entry->first_triangle;
-        by_mesh[index].first_normals =
-            add_corners(scratch, &corners, mesh->normals, entry->order, count, true);
-        by_mesh[index].first_colors =
-            add_corners(scratch, &corners, mesh->colors, entry->order, count, false);
-        by_mesh[index].first_emissions =
-            add_corners(scratch, &corners, mesh->emissions, entry->order, count, false);
-        set->has_normals = set->has_normals || mesh->normals;
-        set->has_colors = set->has_colors || mesh->colors;
-        set->has_emissions = set->has_emissions || mesh->emissions;
+    look_set *set = shared->looks;
+    const map_settings *settings = set->maps.authored;
+    size_t count = set->first_images[model->maps.count];
+    texture_image *images = ARENA_NEW(scratch, texture_image, count);
+    for (uint32_t map = 0; map < model->maps.count; map++) {
+        for (uint32_t choice = 0; choice <= settings[map].placing.last_file; choice++) {
+            if (set->chooses_file[map] || choice == settings[map].placing.file) {
+                TRY(find_map_image(shared, map, choice, &images[set->first_images[map] + choice]));
+            }
+        }
     }
-    appearance *all = ARENA_NEW(scratch, appearance, model->instances.count);
-    for (size_t index = 0; index < model->instances.count; index++) {
-        const scene_instance *instance = &model->instances.items[index];
-        all[index] = instance->shape == SCENE_MESH ? by_mesh[instance->mesh]
-                                                   : (appearance){.first_emissions = BVH_NONE};
-        all[index].color = vector_from_doubles(instance->color);
-        all[index].emission = vector_from_doubles(instance->emission);
-    }
-    const void *appearances;
-    const void *values;
-    TRY(upload_array(shared->owner, all, model->instances.count, sizeof *all, &appearances));
-    TRY(upload_array(shared->owner, corners.items, corners.count, sizeof(corner_values), &values));
-    set->constants = (looks){.corners = values, .appearances = appearances};
+    const void *address;
+    TRY(upload_array(shared->owner, images, count, sizeof *images, &address));
+    set->constants.images = address;
     return HEDDLE_OK;
 }
 
+heddle_status upload_map_images(sensors *shared) {
+    arena scratch = {0};
+    heddle_status status = gather_images(shared, &scratch);
+    arena_free(&scratch);
+    return status;
+}
+
+static heddle_status upload_looks(sensors *shared, arena *scratch, look_need need) {
+    const look_set *set = shared->looks;
+    TRY(set->prepared == LOOKS_UNUSED ? upload_normals(shared, scratch) : HEDDLE_OK);
+    if (need == LOOKS_COLORS) {
+        TRY(upload_channels(shared, scratch));
+        TRY(set->constants.turning & TURNS_MAPS ? gather_images(shared, scratch) : HEDDLE_OK);
+    }
+    return upload_parts(shared, scratch, need);
+}
+
 heddle_status looks_prepare(sensors *shared, look_need need) {
-    if (shared->looks || need == LOOKS_UNUSED) {
+    if (need <= (shared->looks ? shared->looks->prepared : LOOKS_UNUSED)) {
         return HEDDLE_OK;
     }
-    look_set *set = ARENA_NEW(frame_memory(shared->owner), look_set, 1);
+    TRY(looks_start(shared));
     arena scratch = {0};
-    heddle_status status = upload_looks(shared, &scratch, set);
+    heddle_status status = upload_looks(shared, &scratch, need);
     arena_free(&scratch);
     TRY(status);
-    shared->looks = set;
+    /* A kernel made before now that meets surfaces knows only of their normals. */
+    shared->revision += shared->looks->prepared != LOOKS_UNUSED;
+    shared->looks->prepared = need;
     return HEDDLE_OK;
 }
 
 looks looks_view(const sensors *shared) {
-    return shared->looks ? shared->looks->constants : (looks){0};
+    const look_set *set = shared->looks;
+    if (!set || set->prepared == LOOKS_UNUSED) {
+        return (looks){0};
+    }
+    looks view = set->constants;
+    view.appearances = table_view(&set->appearances);
+    view.materials = table_view(&set->materials);
+    view.maps = table_view(&set->maps);
+    return view;
 }
 
 void looks_define(const sensors *shared, text *definitions) {
     const look_set *set = shared->looks ? shared->looks : &(look_set){0};
+    const look_usage *usage = &set->usage;
+    uint32_t turned = set->turned_inputs;
+    uint32_t varied = turned | usage->fields[KIND_INPUT];
+    const uint32_t emissive = 1U << MATERIAL_EMISSION | 1U << MATERIAL_EMISSION_STRENGTH |
+                              1U << MATERIAL_EMISSION_WEIGHT | 1U << MATERIAL_EMITS;
+    const uint32_t metallic = 1U << MATERIAL_METALLIC | 1U << MATERIAL_USES_SPECULAR_COLOR;
+    bool has_metal = usage->has_metal || (turned & metallic);
     text_append(definitions,
-                "#define WORLD_HAS_NORMALS %d\n"
-                "#define WORLD_HAS_COLORS %d\n"
-                "#define WORLD_HAS_EMISSIONS %d\n",
-                set->has_normals, set->has_colors, set->has_emissions);
-}
-
-heddle_status looks_find_knobs(sensors *shared, knob_query *query) {
-    (void)shared;
-    (void)query;
-    return HEDDLE_OK;
+                "#define LOOKS_PART_FLAGS %uU\n"
+                "#define LOOKS_MOST_LINKS %u\n"
+                "#define LOOKS_INPUTS %uU\n"
+                "#define LOOKS_SOURCES %uU\n"
+                "#define LOOKS_CHANNELS %uU\n"
+                "#define LOOKS_WRAPS_S %uU\n"
+                "#define LOOKS_WRAPS_T %uU\n"
+                "#define LOOKS_TURNING %uU\n",
+                usage->part_flags, usage->most_links, usage->fields[KIND_INPUT],
+                usage->fields[KIND_SOURCE], usage->fields[KIND_CHANNEL], usage->fields[KIND_WRAP_S],
+                usage->fields[KIND_WRAP_T], set->constants.turning);
+    text_append(definitions,
+                "#define LOOKS_HAVE_EMISSION %d\n"
+                "#define LOOKS_HAVE_OCCLUSION %d\n"
+                "#define LOOKS_HAVE_METAL %d\n"
+                "#define LOOKS_HAVE_SPECULAR %d\n"
+                "#define LOOKS_HAVE_CLEARCOAT %d\n",
+                usage->has_emission || (turned & emissive),
+                usage->has_occlusion || (varied & 1U << MATERIAL_OCCLUSION), has_metal,
+                usage->has_specular || has_metal ||
+                    (varied & (1U << MATERIAL_IOR | 1U << MATERIAL_SPECULAR_COLOR)),
+                usage->has_clearcoat || (turned & 1U << MATERIAL_CLEARCOAT));
 }

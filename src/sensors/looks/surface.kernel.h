@@ -2,19 +2,7 @@
 #ifndef SENSORS_SURFACE_KERNEL_H
 #define SENSORS_SURFACE_KERNEL_H
 
-#include "sensors/world/world.kernel.h"
-
-#ifndef WORLD_HAS_NORMALS
-#define WORLD_HAS_NORMALS 1
-#define WORLD_HAS_COLORS 1
-#endif
-#ifndef LOOKS_HAVE_SPECULAR
-#define LOOKS_HAVE_SPECULAR 1
-#define LOOKS_HAVE_CLEARCOAT 1
-#endif
-#ifndef WORLD_HAS_EMISSIONS
-#define WORLD_HAS_EMISSIONS 1
-#endif
+#include "sensors/looks/links.kernel.h"
 
 /* Rays leave from above a surface by this fraction of the lengths that its position came from. */
 #define SURFACE_CLEARANCE 1e-6F
@@ -22,26 +10,12 @@
 /* Below this, a ray may be stopped by its own facet or the next although the surface is smooth. */
 #define GRAZING_COSINE 0.2F
 
-typedef struct KERNEL_ALIGNED appearance {
-    vector3 color, emission;
-    uint32_t first_triangle;
-    uint32_t first_normals, first_colors, first_emissions; /* in corner_values, or BVH_NONE */
-} appearance;
-
-typedef struct KERNEL_ALIGNED corner_values {
-    vector3 at[3];
-} corner_values;
-
-typedef struct looks {
-    const corner_values *corners;  /* normals and colours, in the order of their triangles */
-    const appearance *appearances; /* by solid_kind.look */
-} looks;
-
 typedef struct surface {
-    vector3 position;    /* just clear of the surface */
-    vector3 flat_normal; /* the geometry's; both normals are unit vectors on the ray's side */
-    vector3 normal;      /* the one to shade with */
-    float bulge;         /* how far from a facet the curved surface that its normals imply can be */
+    vector3 position;      /* just clear of the surface */
+    vector3 flat_normal;   /* the geometry's; both normals are unit vectors on the ray's side */
+    vector3 normal;        /* the one to shade with */
+    vector3 smooth_normal; /* the same before any normal map, and so the same without textures */
+    float bulge; /* how far from a facet the curved surface that its normals imply can be */
     uint32_t convex_slot; /* an instance that no ray leaving here can meet again, or BVH_NONE */
     vector3 color;        /* the base colour, unlit */
     vector3 emission;     /* in the units of a light's intensity */
@@ -56,7 +30,7 @@ typedef struct surface {
 
 /* A hit's surface in shape space. */
 typedef struct patch {
-    vector3 flat_normal, normal, color;
+    vector3 flat_normal, normal;
     float bulge;
     float reach; /* the size, along the normal, of the coordinates that define it */
     bool is_convex;
@@ -81,50 +55,79 @@ KERNEL_FUNCTION void smooth_patch(patch *found, const triangle *face, const corn
     found->bulge = dot(weights, absolute(heights));
 }
 
-KERNEL_FUNCTION patch mesh_patch(const world *view, const looks *paint, const appearance *look,
-                                 ray local, uint32_t index) {
+/* Also completes the spot. */
+KERNEL_FUNCTION patch mesh_patch(const world *view, const looks *paint, const look_part *part,
+                                 ray local, hit_spot *at) {
+    uint32_t index = at->part;
     const triangle face = kernel_load(&view->triangles[index]);
     vector3 normal = facing(face.normal, local.direction);
     vector3 extent = maximum(maximum(absolute(face.corners[0]), absolute(face.corners[1])),
                              absolute(face.corners[2]));
-    patch found = {normal, normal, look->color, 0, dot(absolute(normal), extent), false};
+    patch found = {normal, normal, 0, dot(absolute(normal), extent), false};
     vector3 weights = triangle_weights(&face, local.origin, screen_of(local.direction));
-    weights = scale(weights, kernel_reciprocal(sum(weights)));
-    uint32_t within_mesh = index - look->first_triangle;
-    if (WORLD_HAS_NORMALS && look->first_normals != BVH_NONE) {
-        const corner_values normals =
-            kernel_load(&paint->corners[look->first_normals + within_mesh]);
-        smooth_patch(&found, &face, &normals, weights);
-    }
-    if (WORLD_HAS_COLORS && look->first_colors != BVH_NONE) {
-        const corner_values colors = kernel_load(&paint->corners[look->first_colors + within_mesh]);
-        found.color = combine(weights, colors.at[0], colors.at[1], colors.at[2]);
+    at->weights = scale(weights, kernel_reciprocal(sum(weights)));
+    at->within_face = subtract(at->point, face.corners[0]);
+    const part_outline outline = kernel_load(&part->outline);
+    if (part_has(&outline, PART_HAS_NORMALS)) {
+        const corner_values normals = kernel_load(&paint->normals[outline.normals_offset + index]);
+        smooth_patch(&found, &face, &normals, at->weights);
     }
     return found;
 }
 
-KERNEL_FUNCTION patch shape_patch(solid_kind solid, const appearance *look, ray local,
-                                  hit nearest) {
+KERNEL_FUNCTION patch shape_patch(solid_kind solid, ray local, hit nearest) {
     vector3 outward = shape_normal(solid.shape, solid.half_length, nearest.part % FACE_INSIDE,
                                    ray_at(local, nearest.t));
     bool is_plane = shape_is(solid.shape, SHAPE_PLANE);
     bool is_inside = nearest.part >= FACE_INSIDE;
     vector3 normal =
         is_plane ? facing(outward, local.direction) : scale(outward, is_inside ? -1.0F : 1.0F);
-    patch found = {normal, normal, look->color, 0, is_plane ? 0.0F : 1.0F, !is_inside};
+    patch found = {normal, normal, 0, is_plane ? 0.0F : 1.0F, !is_inside};
     return found;
+}
+
+/* Which part of the run that begins at `first` has the triangle. */
+KERNEL_FUNCTION const look_part *part_of(const looks *paint, const look_part *first,
+                                         uint32_t index) {
+    const part_outline outline = kernel_load(&first->outline);
+    return part_has(&outline, PART_HAS_SUBSETS)
+               ? first + paint->subsets[kernel_load(&first->origin).subsets_offset + index]
+               : first;
+}
+
+KERNEL_FUNCTION void set_reflection(surface *seen, const material_values *values) {
+    seen->color = seen->diffuse = values->color;
+    seen->specular = LOOKS_HAVE_SPECULAR ? values->reflectance : splat(0);
+    if (LOOKS_HAVE_METAL) {
+        float rest = 1 - values->metallic;
+        seen->diffuse = scale(values->color, rest);
+        seen->specular = add_scaled(scale(seen->specular, rest), values->color, values->metallic);
+    }
+    float shine = sum(values->reflectance) + (LOOKS_HAVE_METAL ? values->metallic : 0);
+    seen->grazing = LOOKS_HAVE_SPECULAR && shine > 0 ? 1.0F : 0.0F;
+    seen->roughness = values->roughness;
+    seen->emission = LOOKS_HAVE_EMISSION ? values->emission : splat(0);
+    seen->occlusion = LOOKS_HAVE_OCCLUSION ? values->occlusion : 1;
+    seen->clearcoat = LOOKS_HAVE_CLEARCOAT ? values->clearcoat : 0;
+    seen->clearcoat_roughness = values->clearcoat_roughness;
 }
 
 KERNEL_FUNCTION surface surface_at(const world *view, const looks *paint, uint32_t env, beam cast,
                                    hit nearest) {
-    (void)env;
     const ray path = cast.path;
     const placement placed = kernel_load(&view->placements[nearest.slot]);
-    const appearance look = kernel_load(&paint->appearances[placed.solid.look]);
+    const appearance look = kernel_load(TABLE_ROW(
+        appearance, paint->appearances, LOOKS_TURNING & TURNS_COLORS ? env : 0, placed.solid.look));
+    const look_part *part = &paint->parts[look.part];
     ray local = ray_in_shape(&placed, path);
+    hit_spot at = {&placed,         ray_at(local, nearest.t),
+                   local.direction, splat(0),
+                   splat(0),        splat(0),
+                   nearest.part,    kernel_multiply_add(cast.spread, fabsf(nearest.t), cast.width)};
     patch found = shape_is(placed.solid.shape, SHAPE_MESH)
-                      ? mesh_patch(view, paint, &look, local, nearest.part)
-                      : shape_patch(placed.solid, &look, local, nearest);
+                      ? mesh_patch(view, paint, part, local, &at)
+                      : shape_patch(placed.solid, local, nearest);
+    at.flat_normal = found.flat_normal;
 
     vector3 gradient = affine_apply_transposed(&placed.to_shape, found.flat_normal);
     float to_world = kernel_rsqrt(dot(gradient, gradient)); /* for heights above the surface */
@@ -144,15 +147,10 @@ KERNEL_FUNCTION surface surface_at(const world *view, const looks *paint, uint32
         add_scaled(point, seen.flat_normal, SURFACE_CLEARANCE * (reach + fabsf(nearest.t)));
     seen.bulge = found.bulge * to_world;
     seen.convex_slot = found.is_convex ? nearest.slot : BVH_NONE;
-    seen.color = seen.diffuse = found.color;
-    seen.specular = splat(0);
-    seen.grazing = seen.clearcoat = 0;
-    seen.roughness = seen.clearcoat_roughness = seen.occlusion = 1;
-    seen.emission = look.emission;
-    if (WORLD_HAS_EMISSIONS && look.first_emissions != BVH_NONE) {
-        uint32_t face = look.first_emissions + (nearest.part - look.first_triangle);
-        seen.emission = kernel_load(&paint->corners[face]).at[0];
-    }
+    seen.smooth_normal = seen.normal;
+    const material_values values = material_at(paint, env, part_of(paint, part, nearest.part),
+                                               look.color, &at, seen.flat_normal, &seen.normal);
+    set_reflection(&seen, &values);
     return seen;
 }
 
