@@ -26,9 +26,6 @@ MUST_CHECK heddle_status sensors_describe_output(const scene *model, const scene
                                                  arena *memory, output_form *described);
 /* Whether a camera has such an output, with the same error. */
 MUST_CHECK heddle_status camera_check_source(const char *source_name);
-/* The layout alone, of a camera's image. */
-MUST_CHECK heddle_status camera_image_layout(const scene_product *product, const char *source_name,
-                                             layout *form);
 
 /* A tensor to fill, declared as sensors_describe_output says. */
 typedef struct sensor_output {

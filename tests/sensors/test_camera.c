@@ -61,7 +61,10 @@ static void load(fixture *rig, const char *prims) {
     sensor_output images[IMAGE_COUNT];
     for (int index = 0; index < IMAGE_COUNT; index++) {
         tensor_desc desc = {.name = sources[index]};
-        assert_ok(camera_image_layout(rig->model->products.items, sources[index], &desc.form));
+        output_form described;
+        assert_ok(sensors_describe_output(rig->model, rig->model->products.items, NULL,
+                                          sources[index], test_memory(), &described));
+        desc.form = described.form;
         rig->images[index] = frame_add_tensor(rig->owner, &desc);
         images[index] = (sensor_output){sources[index], rig->images[index], NULL};
     }
@@ -224,8 +227,7 @@ static void wild_transforms_harm_no_other_environment_or_frame(void **state) {
 
 static void an_unknown_image_lists_the_known_ones(void **state) {
     (void)state;
-    layout form;
-    assert_fails(camera_image_layout(&(scene_product){0}, "Radar", &form), HEDDLE_ERROR_UNSUPPORTED,
+    assert_fails(camera_check_source("Radar"), HEDDLE_ERROR_UNSUPPORTED,
                  "LdrColor, HdrColor, DistanceToCameraSD");
 }
 

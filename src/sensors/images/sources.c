@@ -117,17 +117,6 @@ static layout layout_of(const scene_product *product, uint32_t kind, size_t entr
     return form;
 }
 
-heddle_status camera_image_layout(const scene_product *product, const char *source_name,
-                                  layout *form) {
-    uint32_t kind;
-    TRY(find_output_kind(source_name, NULL, &kind));
-    if (kind >= IMAGE_KIND_COUNT) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED, "\"%s\" is not an image", source_name);
-    }
-    *form = layout_of(product, kind, 0);
-    return HEDDLE_OK;
-}
-
 /* No tensor is empty, so a table with nothing to list has one row without a name. */
 static string_list name_rows(const scene *model, uint32_t kind, arena *memory) {
     const label_numbers numbers = labels_number(model, memory);
