@@ -238,7 +238,8 @@ class View:
         )
         policy = f'token aspectRatioConformPolicy = "{self.policy}"' if self.policy else ""
         variables = "\n".join(
-            f'def RenderVar "{name}" {{ string sourceName = "{IMAGES.get(name, name)}" }}' for name in images
+            f'def RenderVar "{name}" {{ string sourceName = "{IMAGES.get(name, name)}" }}'
+            for name in images
         )
         return f"""{camera}
         def RenderProduct "Product{suffix}" {{

@@ -13,7 +13,9 @@ OCCLUSION = "OcclusionSD"
 
 def box_of(mask, class_id):
     rows, columns = np.nonzero(mask)
-    return [class_id, columns.min(), rows.min(), columns.max(), rows.max()] if mask.any() else [-1] * 5
+    return (
+        [class_id, columns.min(), rows.min(), columns.max(), rows.max()] if mask.any() else [-1] * 5
+    )
 
 
 def cart_scene():
@@ -34,7 +36,13 @@ def test_flat_boxes_and_occlusion_match_closed_forms(tmp_path, device, lens):
         sim.step()
         move(sim, "/Cart/Crate", np.zeros((3, 4)), 1)
         sim.step()
-        assert list(sim.tensor(TIGHT).labels) == ["/Cart", "/Cart/Ball", "/Rock", "/Inside", "/Away"]
+        assert list(sim.tensor(TIGHT).labels) == [
+            "/Cart",
+            "/Cart/Ball",
+            "/Rock",
+            "/Inside",
+            "/Away",
+        ]
         tight, loose, occlusion = (read(sim, source) for source in (TIGHT, LOOSE, OCCLUSION))
     assert (tight.dtype, occlusion.dtype) == (np.int32, np.float32)
     t = np.array([shape.cast(*view.rays(), 0.5)[0] for shape in shapes]).reshape(6, 34, 45)
@@ -45,16 +53,24 @@ def test_flat_boxes_and_occlusion_match_closed_forms(tmp_path, device, lens):
             visible = covered & (t[members].min(0) == t.min(0))
             assert tight[env, row].tolist() == box_of(visible, class_id)
             assert loose[env, row].tolist() == box_of(covered, class_id)
-            expected = [row + 2, class_id, 1 - visible.sum() / covered.sum()] if covered.any() else -1
+            expected = (
+                [row + 2, class_id, 1 - visible.sum() / covered.sum()] if covered.any() else -1
+            )
             np.testing.assert_allclose(occlusion[env, row], expected, atol=0.01)
         t[1] = np.inf
-    assert tight[0, 3, 0] == -1 and occlusion[0, 3, 2] == 1 and occlusion[1, 2, 2] <= occlusion[0, 2, 2]
+    assert (
+        tight[0, 3, 0] == -1
+        and occlusion[0, 3, 2] == 1
+        and occlusion[1, 2, 2] <= occlusion[0, 2, 2]
+    )
 
 
 def test_tight_boxes_bound_the_segmentation(tmp_path, device):
     sources = ["SemanticBoundingBox2DTight", "InstanceIndex"]
     prims = [labelled(solid, "thing") for solid in solids()]
-    with open_scene(tmp_path, device, [*prims, View(size=(97, 64), focal_length=70).usd("", sources)]) as sim:
+    with open_scene(
+        tmp_path, device, [*prims, View(size=(97, 64), focal_length=70).usd("", sources)]
+    ) as sim:
         sim.step()
         boxes, ids = (read(sim, source)[0] for source in sources)
     assert boxes.tolist() == [box_of(ids[..., 0] == index + 2, 2) for index in range(4)]
@@ -73,7 +89,9 @@ def test_a_prims_own_box_is_its_extent(tmp_path, device):
         move(sim, "/Ball", np.zeros((3, 4)), 1)
         sim.step()
         boxes = read(sim, SOLID)
-    halves = np.array([(0.7, 0.7, 0.7), (0.75, 0.75, 0.75), (0.7, 1.45, 0.7), (0, 0, 0), (0.75, 0.7, 0.7)])
+    halves = np.array(
+        [(0.7, 0.7, 0.7), (0.75, 0.75, 0.75), (0.7, 1.45, 0.7), (0, 0, 0), (0.75, 0.7, 0.7)]
+    )
     extents = np.stack([-halves, halves], 1)
     extents[3] = shapes[3].points.min(0), shapes[3].points.max(0)
     for row, shape, extent in zip(boxes[0], shapes, extents, strict=True):
@@ -96,13 +114,18 @@ def test_a_groups_box_holds_its_parts_and_follows_them(tmp_path, device):
         move(sim, "/Cart/Ball", np.zeros((3, 4)), 2)
         sim.step()
         boxes = read(sim, SOLID)[:, 0]
-    reaches = 0.7 * np.linalg.norm(ball.transform[:, :3], axis=1), 0.75 * abs(crate.transform[:, :3]).sum(1)
+    reaches = (
+        0.7 * np.linalg.norm(ball.transform[:, :3], axis=1),
+        0.75 * abs(crate.transform[:, :3]).sum(1),
+    )
     ends = [
         shape.transform[:, 3] + sign * reach
         for shape, reach in zip((ball, crate), reaches, strict=True)
         for sign in (-1, 1)
     ]
-    for row, expected, parts in zip(boxes, (frame, moved, moved), (ends, ends, ends[2:]), strict=True):
+    for row, expected, parts in zip(
+        boxes, (frame, moved, moved), (ends, ends, ends[2:]), strict=True
+    ):
         _, corners, transform = split_box(row)
         np.testing.assert_allclose(transform, expected, atol=1e-5)
         np.testing.assert_allclose(corners, [np.min(parts, 0), np.max(parts, 0)], atol=1e-5)
@@ -130,12 +153,16 @@ def test_an_instancers_copies_have_boxes_of_their_own(tmp_path, device):
         point3f[] positions = [(-1, 0, 0), (1, 0, 0.5)]
         {labelled(group("Pack", crate, transform=pose(turn=(0.2, 0, 0))), "pack")}
     }}"""
-    with open_scene(tmp_path, device, [group("Yard", stack, transform=frame), View().usd("", [SOLID])]) as sim:
+    with open_scene(
+        tmp_path, device, [group("Yard", stack, transform=frame), View().usd("", [SOLID])]
+    ) as sim:
         sim.step()
         assert list(sim.tensor(SOLID).labels) == ["/Yard/Stack[0]/Pack", "/Yard/Stack[1]/Pack"]
         boxes = read(sim, SOLID)[0]
     for row, position in zip(boxes, [(-1, 0, 0), (1, 0, 0.5)], strict=True):
-        np.testing.assert_allclose(split_box(row)[2], chain(frame, pose(position, (0.2, 0, 0))), atol=1e-5)
+        np.testing.assert_allclose(
+            split_box(row)[2], chain(frame, pose(position, (0.2, 0, 0))), atol=1e-5
+        )
 
 
 def test_each_tile_has_its_own_rows(tmp_path, device):
@@ -148,7 +175,13 @@ def test_each_tile_has_its_own_rows(tmp_path, device):
     both = replace(views[0], size=(40, 15)).usd("", sources)
     both = both.replace("</Camera>", "[</CameraA>, </CameraB>]")
     selected = group("Chosen", "int omni:selectionOutlineGroup = 1", Shape("Ball"))
-    prims = [*cart_scene()[0], selected, views[0].usd("A", sources), views[1].usd("B", sources), both]
+    prims = [
+        *cart_scene()[0],
+        selected,
+        views[0].usd("A", sources),
+        views[1].usd("B", sources),
+        both,
+    ]
     with open_scene(tmp_path, device, prims, envs=2) as sim:
         sim.step()
         move(sim, "/Rock", pose((1, 1, 0)), 1)
@@ -160,6 +193,8 @@ def test_each_tile_has_its_own_rows(tmp_path, device):
         for source in tables:
             np.testing.assert_array_equal(read(sim, source), np.stack(apart(source), 2), source)
         for source in images:
-            np.testing.assert_array_equal(read(sim, source), np.concatenate(apart(source), 2), source)
+            np.testing.assert_array_equal(
+                read(sim, source), np.concatenate(apart(source), 2), source
+            )
         for source in ("CameraIntrinsics", "CameraParams.cameraProjection"):
             np.testing.assert_array_equal(read(sim, source), np.stack(apart(source), 1), source)

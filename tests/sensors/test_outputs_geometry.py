@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from output_scenes import FISHEYE, LENSES, labelled, mismatches, move, pixels, read, solids
 from reference_scene import Mesh, Shape, View, cast, dome, globe, looking, open_scene, pose
-from support.scenes import WORLD, product, shader, variable, write_scene
 
 import heddle
+from support.scenes import WORLD, product, shader, variable, write_scene
 
 DEPTH, POSITION = "DistanceToImagePlaneSD", "Camera3dPositionSD"
 IMAGES = {
@@ -30,12 +30,23 @@ IMAGES = {
     "SelectionState": ("ushort4", np.uint16),
     "InstanceIndex": ("uint", np.uint32),
 }
-TABLES = (
-    "SemanticIdMap SemanticIdMapDeltas StableIdMap StableIdMapDeltas StableIdSemanticIdMap "
-    "InstanceMap InstanceIdTokenMapSD OcclusionSD BoundingBox2DTightSD BoundingBox2DLooseSD "
-    "BoundingBox3DSD SemanticBoundingBox2DTight SemanticBoundingBox2DLoose SemanticBoundingBox3D "
-    "CameraIntrinsics"
-).split()
+TABLES = [
+    "SemanticIdMap",
+    "SemanticIdMapDeltas",
+    "StableIdMap",
+    "StableIdMapDeltas",
+    "StableIdSemanticIdMap",
+    "InstanceMap",
+    "InstanceIdTokenMapSD",
+    "OcclusionSD",
+    "BoundingBox2DTightSD",
+    "BoundingBox2DLooseSD",
+    "BoundingBox3DSD",
+    "SemanticBoundingBox2DTight",
+    "SemanticBoundingBox2DLoose",
+    "SemanticBoundingBox3D",
+    "CameraIntrinsics",
+]
 
 
 def rendered(folder, device, view, sources, prims=None, **options):
@@ -64,7 +75,9 @@ def test_images_of_surfaces_match_closed_forms(tmp_path, device, lens, meters, u
     local = (origins + t[:, None] * directions - view.transform[:, 3]) @ view.transform[:, :3]
     linear = np.array([solid.color for solid in solids()])[np.maximum(ids, 2) - 2]
     encoded = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    buffered = (1 / t - 1 / far) / (1 / near - 1 / far) if view.focal_length else (t - near) / (far - near)
+    buffered = (
+        (1 / t - 1 / far) / (1 / near - 1 / far) if view.focal_length else (t - near) / (far - near)
+    )
     assert mismatches(normal, where_hit(normals, 1), 1e-3) <= 2
     assert mismatches(position, where_hit(local, 1), 2e-4) <= 2
     assert mismatches(albedo, where_hit(255 * encoded, 255), 0.51) <= 2
@@ -145,7 +158,10 @@ def test_unprojected_depth_lands_on_the_surface(tmp_path, device, lens):
             assert len(points) > 50
             np.testing.assert_allclose(np.linalg.norm(local, axis=-1), ball.radius, atol=5e-5)
 
-            matrices = (read(sim, f"CameraParams.camera{name}")[env] for name in ("ViewTransform", "Projection"))
+            matrices = (
+                read(sim, f"CameraParams.camera{name}")[env]
+                for name in ("ViewTransform", "Projection")
+            )
             clip = points @ np.matmul(*matrices)
             x, y, z = (clip[:, :3] / clip[:, 3:]).T
             found = np.stack([1 + x, 1 - y], -1) * view.size / 2
@@ -166,7 +182,9 @@ def test_randomised_intrinsics_are_the_ones_rendered_with(tmp_path, device):
         sim.step()
         np.testing.assert_allclose(read(sim, "CameraIntrinsics")[:, 0, 0], [25, 56.25], 1e-6)
         for env in range(2):
-            radii = np.linalg.norm(unproject(sim, "perspective", env)[0][:, :3] - (0.4, 0, 0.2), axis=-1)
+            radii = np.linalg.norm(
+                unproject(sim, "perspective", env)[0][:, :3] - (0.4, 0, 0.2), axis=-1
+            )
             np.testing.assert_allclose(radii, 1.2, atol=5e-5)
 
 
@@ -184,7 +202,9 @@ def test_a_fisheye_reports_its_own_geometry(tmp_path, device):
     inside = position[:, 3] == 1
     assert inside.sum() > 500 and (inside != (angle <= rim)).sum() <= 2
     assert np.isinf(depth[~inside]).all()
-    directions = np.stack([u * np.sinc(angle / np.pi), -v * np.sinc(angle / np.pi), -np.cos(angle)], -1)
+    directions = np.stack(
+        [u * np.sinc(angle / np.pi), -v * np.sinc(angle / np.pi), -np.cos(angle)], -1
+    )
     local = directions[inside] * depth[inside, None] / 0.01
     np.testing.assert_allclose(position[inside, :3], local, atol=1e-4)
     points = local @ FISHEYE.transform[:, :3].T + FISHEYE.transform[:, 3]
@@ -207,7 +227,9 @@ def test_cameras_and_outputs_do_not_alter_each_other(tmp_path, device):
             sim.step()
             move(sim, "/Ball", pose((0.7, -1, 0.6)), 1)
             sim.step()
-            return {name: tensor.numpy() for name, tensor in sim.tensors().items() if "Product" in name}
+            return {
+                name: tensor.numpy() for name, tensor in sim.tensors().items() if "Product" in name
+            }
 
     together = second_frame(View().usd("A", sources), small.usd("B", sources))
     assert len(together) == 2 * len(sources)
@@ -233,7 +255,22 @@ def test_a_refresh_leaves_other_environments_alone(tmp_path, device):
             after = sim.tensor(name).numpy()
             np.testing.assert_array_equal(after[0], before[name][0], name)
             changed |= set() if np.array_equal(after[1], before[name][1]) else {name[9:]}
-    assert {"NormalSD", "SelectionState", "OcclusionSD", "CameraParams.cameraViewTransform"} < changed
+    assert {
+        "NormalSD",
+        "SelectionState",
+        "OcclusionSD",
+        "CameraParams.cameraViewTransform",
+    } < changed
+
+
+def test_labels_take_no_memory_until_an_output_needs_them(tmp_path, device):
+    def memory(prims, source):
+        with rendered(tmp_path, device, View(size=(8, 8)), [source], prims, envs=4) as sim:
+            return sim.memory_bytes
+
+    plain = memory([dome(), *solids()], "InstanceIndex")
+    assert memory(everything(), "InstanceIndex") == plain
+    assert device != "cpu" or memory(everything(), "SemanticSegmentation") > plain
 
 
 def test_an_empty_scene_gives_the_values_of_a_miss(tmp_path, device):
@@ -249,7 +286,9 @@ def test_an_empty_scene_gives_the_values_of_a_miss(tmp_path, device):
 def test_every_image_is_a_nodes_input(tmp_path, device):
     """One node copies them all. Halves come out as floats."""
     ports = {name: element.replace("half", "float") for name, (element, _) in IMAGES.items()}
-    parameters = ", ".join(f"cudaTextureObject_t in{name}, cudaSurfaceObject_t out{name}" for name in ports)
+    parameters = ", ".join(
+        f"cudaTextureObject_t in{name}, cudaSurfaceObject_t out{name}" for name in ports
+    )
     copies = "\n".join(
         f"surf2Dwrite(tex2D<{element}>(in{name}, x, y), out{name}, x * sizeof({element}), y);"
         for name, element in ports.items()
@@ -258,9 +297,12 @@ def test_every_image_is_a_nodes_input(tmp_path, device):
         f'typedef unsigned int uint;\nextern "C" __global__ void kernel({parameters}) {{\n'
         f"int x = threadIdx.x, y = threadIdx.y;\n{copies}\n}}"
     )
-    outputs = "\n".join(f"outputs.Out{name} = cuda.image(8, 4, cuda.{e})" for name, e in ports.items())
+    outputs = "\n".join(
+        f"outputs.Out{name} = cuda.image(8, 4, cuda.{e})" for name, e in ports.items()
+    )
     arguments = ", ".join(
-        f"cuda.TextureObject(inputs.{name}), cuda.SurfaceObject(outputs.Out{name})" for name in ports
+        f"cuda.TextureObject(inputs.{name}), cuda.SurfaceObject(outputs.Out{name})"
+        for name in ports
     )
     (tmp_path / "kernel.cu.lua").write_text(
         f"function kernel(inputs, outputs)\n{outputs}\n"
@@ -272,7 +314,9 @@ def test_every_image_is_a_nodes_input(tmp_path, device):
         + "".join(variable(name, f"Node.outputs:{name}") for name in copied)
         + shader("Node", {name: f"{name}.omni:rtx:aov" for name in ports}, copied)
     )
-    world = labelled(WORLD, "ball").replace("def Camera", "int omni:selectionOutlineGroup = 7\ndef Camera")
+    world = labelled(WORLD, "ball").replace(
+        "def Camera", "int omni:selectionOutlineGroup = 7\ndef Camera"
+    )
     path = write_scene(tmp_path, product("Test", [*ports, *copied], children), world)
     with heddle.Runtime(path, 2, device=device) as sim:
         sim.step()
@@ -297,5 +341,5 @@ def test_a_camera_without_size_is_named(tmp_path, view, message):
 
 
 def test_an_unknown_source_lists_every_known_one(tmp_path):
-    with pytest.raises(heddle.Error, match="Normals.*NormalSD.*OcclusionSD.*CameraParams"):
+    with pytest.raises(heddle.Error, match=r"Normals.*NormalSD.*OcclusionSD.*CameraParams"):
         open_scene(tmp_path, "cpu", [View().usd("", ["Normals"])])

@@ -10,7 +10,13 @@ from reference_scene import Shape, View, cast, open_scene, pose
 import heddle
 
 CLASSES, OBJECTS = "SemanticSegmentation", "NonStableInstanceSegmentation"
-MAPS = ["SemanticIdMap", "StableIdMap", "StableIdSemanticIdMap", "InstanceMap", "InstanceIdTokenMapSD"]
+MAPS = [
+    "SemanticIdMap",
+    "StableIdMap",
+    "StableIdSemanticIdMap",
+    "InstanceMap",
+    "InstanceIdTokenMapSD",
+]
 GROUP = "omni:selectionOutlineGroup"
 
 
@@ -39,7 +45,9 @@ def meanings(folder, prims):
     """Each instance's object and class, by name."""
     with open_scene(folder, "cpu", [*prims, View(size=(2, 2)).usd("", MAPS)]) as sim:
         sim.step()
-        classes, objects = (list(rows_of(sim, name)) for name in ("SemanticIdMap", "InstanceIdTokenMapSD"))
+        classes, objects = (
+            list(rows_of(sim, name)) for name in ("SemanticIdMap", "InstanceIdTokenMapSD")
+        )
         with_class = rows_of(sim, "StableIdSemanticIdMap")
         return {
             path: (objects[index], classes[with_class[path][4]])
@@ -81,9 +89,13 @@ def test_segmentation_and_its_maps(tmp_path, device):
 
 
 def test_labels_pass_through_instanceable_prims(tmp_path):
-    asset = group("Asset", labelled(Shape("Wheel"), "wheel"), Shape("Body")).replace("def", "class", 1)
+    asset = group("Asset", labelled(Shape("Wheel"), "wheel"), Shape("Body")).replace(
+        "def", "class", 1
+    )
     copy = 'def Xform "{}" (instanceable = true\nreferences = </Asset>) {{}}\n'
-    assert meanings(tmp_path, [asset, labelled(group("Lot", copy.format("A")), "car"), copy.format("B")]) == {
+    assert meanings(
+        tmp_path, [asset, labelled(group("Lot", copy.format("A")), "car"), copy.format("B")]
+    ) == {
         "/Lot/A/Wheel": ("/Lot/A/Wheel", "class: car, wheel"),
         "/Lot/A/Body": ("/Lot", "class: car"),
         "/B/Wheel": ("/B/Wheel", "class: wheel"),
@@ -105,9 +117,13 @@ def instancer(name, prototypes, indices, *children):
 
 
 def test_each_copy_of_a_labelled_prototype_is_an_object(tmp_path):
-    tree = labelled(group("Tree", Shape("Trunk"), labelled(Shape("Top"), "leaves"), Shape("Root")), "tree")
+    tree = labelled(
+        group("Tree", Shape("Trunk"), labelled(Shape("Top"), "leaves"), Shape("Root")), "tree"
+    )
     stones = labelled(group("Stones", Shape("Flint")), "stone")
-    wood = instancer("Wood", ["Tree", "Bush", "Stones/Flint"], [0, 0, 1, 2], tree, Shape("Bush"), stones)
+    wood = instancer(
+        "Wood", ["Tree", "Bush", "Stones/Flint"], [0, 0, 1, 2], tree, Shape("Bush"), stones
+    )
     expected = {
         "/Wood[2]/Bush": ("/Wood", "place: wood"),
         "/Wood[3]/Flint": ("/Wood[3]/Flint", "class: stone; place: wood"),
@@ -119,7 +135,9 @@ def test_each_copy_of_a_labelled_prototype_is_an_object(tmp_path):
 
 
 def test_labels_pass_through_nested_instancers(tmp_path):
-    inner = labelled(instancer("Bunch", ["Grape"], [0, 0], labelled(Shape("Grape"), "grape")), "bunch")
+    inner = labelled(
+        instancer("Bunch", ["Grape"], [0, 0], labelled(Shape("Grape"), "grape")), "bunch"
+    )
     paths = [f"/Vine[{bunch}]/Bunch[{grape}]/Grape" for bunch in range(2) for grape in range(2)]
     found = meanings(tmp_path, [instancer("Vine", ["Bunch"], [0, 0], inner)])
     assert found == {path: (path, "class: bunch, grape") for path in paths}
@@ -128,8 +146,16 @@ def test_labels_pass_through_nested_instancers(tmp_path):
 @pytest.mark.parametrize(
     ("prim", "message"),
     [
-        (Shape("Ball", extra='token[] semantics:labels:class = ["a"]'), "/Ball: .*SemanticsLabelsAPI:class"),
-        (labelled(Shape("Ball"), "a").replace('token[] semantics:labels:class = ["a"]', "int semantics:labels:class = 1"), "/Ball: .*token"),
+        (
+            Shape("Ball", extra='token[] semantics:labels:class = ["a"]'),
+            "/Ball: .*SemanticsLabelsAPI:class",
+        ),
+        (
+            labelled(Shape("Ball"), "a").replace(
+                'token[] semantics:labels:class = ["a"]', "int semantics:labels:class = 1"
+            ),
+            "/Ball: .*token",
+        ),
         (Shape("Ball", extra=f"int {GROUP} = 256"), "/Ball: .*0 to 255"),
         (Shape("Ball"), "/Product: no drawn prim has a semantic label"),
     ],
@@ -153,7 +179,12 @@ def expected_selection(groups):
 def selection_scene(folder, device):
     ball, crate, pill, rock = solids()
     chosen = group("Chosen", f"uchar {GROUP} = 255", crate, replace(pill, extra=f"int {GROUP} = 0"))
-    prims = [ball, chosen, replace(rock, extra=f"int {GROUP} = 2"), View().usd("", ["SelectionState"])]
+    prims = [
+        ball,
+        chosen,
+        replace(rock, extra=f"int {GROUP} = 2"),
+        View().usd("", ["SelectionState"]),
+    ]
     return open_scene(folder, device, prims, envs=2)
 
 
@@ -172,7 +203,9 @@ def test_selection_can_differ_by_environment(tmp_path, device):
             bound.write(np.array(groups, bound.dtype).reshape(bound.shape))
         sim.step()
         for env, groups in enumerate(([4, 0, 0, 2], [0, 9, 0, 2])):
-            assert mismatches(pixels(sim, "SelectionState", env), expected_selection(groups), 0) <= 3
+            assert (
+                mismatches(pixels(sim, "SelectionState", env), expected_selection(groups), 0) <= 3
+            )
 
 
 def test_ids_do_not_depend_on_the_order_of_prims(tmp_path, device):

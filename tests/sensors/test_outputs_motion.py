@@ -61,13 +61,20 @@ def test_rolling_a_fisheye_turns_its_picture(tmp_path, device):
     angle = 0.1
     with open_scene(tmp_path, device, [*solids(), FISHEYE.usd("", [MOTION])]) as sim:
         sim.step()
-        move(sim, "/Camera", chain(FISHEYE.transform, pose(turn=(0, 0, angle))), 0, "camera.transform")
+        move(
+            sim,
+            "/Camera",
+            chain(FISHEYE.transform, pose(turn=(0, 0, angle))),
+            0,
+            "camera.transform",
+        )
         sim.step()
         motion = pixels(sim, MOTION)
     rows, columns = np.mgrid[:34, :45].reshape(2, -1) + 0.5
     place = (columns / 45 - 0.5) * 36 + 1j * (0.5 - rows / 34) * 27
     shift = place * (np.exp(1j * angle) - 1)
     valid = motion[:, 3] >= 0
+    assert (valid == (abs(place) <= 9 * np.pi / 2)).mean() > 0.995
     assert valid.sum() > 500 and (motion[:, 3] == 1).sum() > 10
     expected = np.stack([shift.real * 45 / 36, -shift.imag * 34 / 27], -1)
     np.testing.assert_allclose(motion[valid, :2], expected[valid], atol=1e-3)
@@ -75,7 +82,9 @@ def test_rolling_a_fisheye_turns_its_picture(tmp_path, device):
 
 def falling_ball(folder, device, envs=2):
     ball = Shape("Ball", pose((0, 0, 0.5))).usd()
-    ball = ball.replace('"Ball"', '"Ball" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"])')
+    ball = ball.replace(
+        '"Ball"', '"Ball" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"])'
+    )
     view = View(looking((0, -4, 0)), size=(16, 12))
     return open_scene(folder, device, [ball, view.usd("", [MOTION])], envs=envs)
 
@@ -125,7 +134,9 @@ def test_each_product_remembers_its_own_last_frame(tmp_path, device):
 
 
 def test_what_was_not_there_has_no_motion(tmp_path, device):
-    with open_scene(tmp_path, device, [Shape("Ball"), View().usd("", [MOTION, "InstanceIndex"])]) as sim:
+    with open_scene(
+        tmp_path, device, [Shape("Ball"), View().usd("", [MOTION, "InstanceIndex"])]
+    ) as sim:
         move(sim, "/Ball", np.zeros((3, 4)))
         sim.step()
         move(sim, "/Ball", pose())

@@ -27,7 +27,9 @@ heddle_status survey_emit(survey *self, const picture *drawn) {
     device_kernel kernel;
     TRY(picture_find_kernel(&self->kernels, drawn, &kernel));
     survey_parameters parameters = {.item_count = (uint64_t)frame_describe(shared->owner)->envs *
-                                                  drawn->width * drawn->height,
+                                                  PATCH_PIXELS *
+                                                  patches_over(drawn->width, PATCH_WIDTH) *
+                                                  patches_over(drawn->height, PATCH_HEIGHT),
                                     .drawn = *drawn,
                                     .groups = table_view(&shared->labels->groups),
                                     .parents = self->parents};

@@ -15,8 +15,8 @@ KERNEL_FUNCTION uint32_t key_of(const world *view, const uint32_t *keys, uint32_
 
 /* Among the instances that the ray meets whose key is at least `least`: the key of the nearest, or
  * else the lowest key. BVH_NONE if there is none. */
-KERNEL_CALLED uint32_t find_key(const world *view, const sight *through, const uint32_t *keys,
-                                uint32_t least, bool wants_nearest) {
+IMAGE_RARELY uint32_t find_key(const world *view, const sight *through, const uint32_t *keys,
+                               uint32_t least, bool wants_nearest) {
     uint32_t found = BVH_NONE;
     float far = through->far;
     uint32_t stack[BVH_STACK_SIZE];
@@ -41,7 +41,7 @@ KERNEL_FUNCTION uint64_t selection_at(const world *view, const sight *through,
     if (group == BVH_NONE) {
         return 0;
     }
-    return find_key(view, through, groups, 0, true) ? group | SELECTION_IS_VISIBLE : group;
+    return find_key(view, through, groups, 0, true) ? group + SELECTION_IS_VISIBLE : group;
 }
 
 /* The samples lie on a turned grid, so that each has a row and a column of its own. */
@@ -91,18 +91,20 @@ KERNEL_FUNCTION void survey_coverage(const survey_parameters *parameters, const 
 
 KERNEL_FUNCTION void survey_item(const survey_parameters *parameters, uint64_t item) {
     const picture *drawn = &parameters->drawn;
-    uint32_t pixels = CAMERA_WIDTH * CAMERA_HEIGHT;
-    uint32_t env = (uint32_t)(item / pixels);
-    uint32_t row = (uint32_t)(item % pixels) / CAMERA_WIDTH;
-    uint32_t column = (uint32_t)(item % pixels) % CAMERA_WIDTH;
-    if (drawn->mask && !drawn->mask[env]) {
+    uint32_t across = patches_over(CAMERA_WIDTH, PATCH_WIDTH);
+    uint32_t patches = across * patches_over(CAMERA_HEIGHT, PATCH_HEIGHT);
+    uint32_t env = (uint32_t)(item / PATCH_PIXELS / patches);
+    uint32_t place = (uint32_t)(item / PATCH_PIXELS % patches);
+    uint32_t lane = (uint32_t)item % PATCH_PIXELS;
+    uint32_t column = place % across * PATCH_WIDTH + lane % PATCH_WIDTH;
+    uint32_t row = place / across * PATCH_HEIGHT + lane / PATCH_WIDTH;
+    if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT || (drawn->mask && !drawn->mask[env])) {
         return;
     }
     const world view = world_of_environment(&drawn->view, env);
     const camera_view camera = kernel_load(picture_view(drawn, env));
     if (IMAGE_IS_WANTED(&drawn->images, IMAGE_SELECTION)) {
-        const uint32_t *groups =
-            view.instance_count ? TABLE_ROW(uint32_t, parameters->groups, env, 0) : NULL;
+        const uint32_t *groups = TABLE_ROW(uint32_t, parameters->groups, env, 0);
         ((uint64_t *)drawn->images.at[IMAGE_SELECTION])[picture_pixel(drawn, env, column, row)] =
             survey_selection(drawn, &view, &camera, groups, column, row);
     }

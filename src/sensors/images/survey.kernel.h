@@ -1,9 +1,16 @@
-/* The survey finds what lies behind the nearest surface. An item is a pixel of one tile. */
+/* The survey finds what lies behind the nearest surface. An item is a pixel of one picture, and a
+ * warp covers a patch of them, so that its rays stay together. */
 #ifndef SENSORS_IMAGES_SURVEY_KERNEL_H
 #define SENSORS_IMAGES_SURVEY_KERNEL_H
 
 #include "sensors/camera/picture.kernel.h"
 #include "sensors/tables.kernel.h"
+
+enum { PATCH_WIDTH = 8, PATCH_HEIGHT = 4, PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT };
+
+KERNEL_FUNCTION uint32_t patches_over(uint32_t pixels, uint32_t patch_size) {
+    return (pixels + patch_size - 1) / patch_size;
+}
 
 typedef struct survey_parameters {
     uint64_t item_count;
