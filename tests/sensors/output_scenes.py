@@ -7,7 +7,11 @@ LENSES = {
     "perspective": View(aperture=(36, 21), offset=(3, -2), focal_length=30, clipping=(0.5, 30)),
     "orthographic": View(aperture=(52, 33), offset=(3, -2), focal_length=None, clipping=(0.5, 30)),
 }
-FISHEYE = View(focal_length=9, clipping=(0.5, 30), camera_extra='token heddle:lens = "fisheye"')
+FISHEYE = View(
+    focal_length=9,
+    clipping=(0.5, 30),
+    camera_extra='token heddle:lens = "fisheye"\nfloat heddle:maxFov = 180',
+)
 
 
 def solids():

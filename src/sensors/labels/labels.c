@@ -159,13 +159,11 @@ static bool takes_group_from(const scene_instance *instance, const usd_prim *pri
 }
 
 heddle_status labels_find_knobs(sensors *shared, knob_query *query) {
-    bool is_asked = string_equal(query->attribute, SELECTION_GROUP);
     for (size_t index = 0; index < shared->model->instances.count; index++) {
         if (!takes_group_from(&shared->model->instances.items[index], query->prim)) {
             continue;
         }
-        if (!is_asked) {
-            ARRAY_PUSH(query->memory, &query->known, SELECTION_GROUP);
+        if (!knob_is_asked(query, SELECTION_GROUP)) {
             break;
         }
         TRY(labels_prepare(shared));
