@@ -1,8 +1,5 @@
 /* The lights of UsdLux. */
-#include <math.h>
-#include <string.h>
-
-#include "scene/loader.h"
+#include "scene/light_reader.h"
 
 /* Blender and OpenUSD's viewer take an intensity of 1 for white, where Omniverse and our default
  * exposure take about 1,000. Lights that add up to less than the limit would give a black image. */
@@ -58,11 +55,6 @@ scene_light default_light(scene_light_kind kind) {
                          .transform = matrix4_identity()};
 }
 
-/* Older files spell a light's inputs without their prefix. */
-static const char *spelling(const usd_prim *prim, const char *input) {
-    return has_value(prim, input) ? input : input + strlen("inputs:");
-}
-
 static heddle_status read_amount(const usd_prim *prim, const char *input, double *amount) {
     return read_not_negative(prim, spelling(prim, input), amount);
 }
@@ -90,11 +82,6 @@ static heddle_status read_emission(const usd_prim *prim, scene_light *light) {
     TRY(read_amount(prim, "inputs:diffuse", &light->diffuse));
     TRY(read_amount(prim, "inputs:specular", &light->specular));
     return read_switch(prim, spelling(prim, "inputs:shadow:enable"), &light->casts_shadows);
-}
-
-static double axis_length(const matrix4 *transform, int axis) {
-    const double *row = transform->at[axis];
-    return sqrt(row[0] * row[0] + row[1] * row[1] + row[2] * row[2]);
 }
 
 static heddle_status read_distant(loader *load, scene_light *light) {
@@ -142,7 +129,7 @@ static heddle_status read_area(loader *load, scene_light *light) {
     double x = axis_length(&light->transform, 0), y = axis_length(&light->transform, 1);
     double z = light->kind == SCENE_SPHERE_LIGHT ? axis_length(&light->transform, 2) : x;
     if (x * y * z == 0) {
-        omit(load, prim, "a light with a scale of 0 gives no light");
+        omit(load, prim, COLLAPSED_LIGHT_REASON);
     } else if (light->radius * light->width * light->height == 0 && !light->normalizes) {
         omit(load, prim, "a light with a size of 0 gives no light; set inputs:normalize");
     } else if (light->kind == SCENE_SPHERE_LIGHT &&
@@ -152,67 +139,6 @@ static heddle_status read_area(loader *load, scene_light *light) {
     TRY(light->kind == SCENE_SPHERE_LIGHT ? read_switch(prim, "treatAsPoint", &light->is_point)
                                           : HEDDLE_OK);
     return read_shaping(prim, light);
-}
-
-static heddle_status add_dome_files(loader *load, scene_light *light, const char *attribute,
-                                    size_t count) {
-    scene *model = load->model;
-    light->first_file = (uint32_t)model->dome_files.count;
-    for (size_t element = 0; element < count; element++) {
-        uint32_t texture = SCENE_NONE;
-        TRY(add_texture(load, light->prim, attribute, element, SPACE_AUTO, &texture));
-        if (texture != SCENE_NONE || light->lists_files) {
-            ARRAY_PUSH(&model->memory, &model->dome_files, texture);
-            light->file_count++;
-        }
-    }
-    return HEDDLE_OK;
-}
-
-static heddle_status read_dome_files(loader *load, scene_light *light) {
-    const usd_prim *prim = light->prim;
-    const usd_value *listed = usd_property_value(usd_prim_property(prim, "heddle:files"));
-    light->lists_files = listed && listed->count;
-    if (!light->lists_files) {
-        const char *name = spelling(prim, "inputs:texture:file");
-        return add_dome_files(load, light, name, has_value(prim, name));
-    }
-    double file = 0;
-    TRY(read_finite(prim, "heddle:file", 1, &file));
-    if (file < 0 || file >= (double)listed->count || file != floor(file)) {
-        return USD_FAIL(prim, "heddle:file",
-                        "heddle:file must be a whole number below %zu, the length of heddle:files",
-                        listed->count);
-    }
-    light->file = (uint32_t)file;
-    return add_dome_files(load, light, "heddle:files", listed->count);
-}
-
-static heddle_status read_dome(loader *load, scene_light *light) {
-    enum { SCENE_POLE, Y_POLE, Z_POLE };
-    static const char *const poles[] = {"scene", "Y", "Z", NULL};
-    static const char *const formats[] = {"automatic", "latlong", NULL};
-    static const unread_attribute shaping[] = {
-        {"inputs:shaping:cone:angle", 180}, {"inputs:shaping:focus", 0}, {NULL, 0}};
-    const usd_prim *prim = light->prim;
-    if (string_equal(usd_prim_type(prim), "DomeLight_1")) {
-        int pole = SCENE_POLE;
-        TRY(read_choice(prim, "poleAxis", poles, &pole));
-        light->has_z_pole = pole == Z_POLE || (pole == SCENE_POLE && load->model->up_axis == 2);
-    }
-    if (axis_length(&light->transform, 0) * axis_length(&light->transform, 1) *
-            axis_length(&light->transform, 2) ==
-        0) {
-        omit(load, prim, "a light with a scale of 0 gives no light");
-    }
-    omit_attributes(load, prim, shaping);
-    TRY(read_dome_files(load, light));
-    const char *format = formats[0];
-    TRY(usd_read_text(prim, spelling(prim, "inputs:texture:format"), &format));
-    if (light->file_count && !is_listed(format, formats)) {
-        omit(load, prim, "inputs:texture:format is ignored; a dome's texture is read as latlong");
-    }
-    return HEDDLE_OK;
 }
 
 static void omit_links(loader *load, const usd_prim *prim) {

@@ -30,12 +30,6 @@ def test_lights_of_unit_strength_count_a_thousand_times(device):
     assert lit_ball(device, 10, 15)[..., :3].max() < 50
 
 
-def test_a_colour_temperature_other_than_white_gets_a_warning(looks):
-    light = "bool inputs:enableColorTemperature = 1\nfloat inputs:colorTemperature = 3000"
-    (warning,) = looks(f"def DomeLight 'Sky' {{\n{light}\n}}").warnings
-    assert "colorTemperature is ignored" in warning
-
-
 @pytest.mark.parametrize(
     ("name", "camera", "is_rendered"),
     [

@@ -114,7 +114,7 @@ heddle_status read_dome_maps(sensors *shared) {
     for (size_t row = 0; row < model->lights.count; row++) {
         const scene_light *light = &model->lights.items[row];
         for (uint32_t file = 0; file < light->file_count; file++) {
-            if (file == light->file || set->freedoms[set->places[row]].file) {
+            if (file == light->file || set->freedoms[set->places[row]].any_file) {
                 TRY(read_map(shared, light->first_file + file, &has_changed));
             }
         }

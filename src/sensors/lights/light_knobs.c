@@ -13,7 +13,6 @@ enum {
 };
 
 #define AT(member) offsetof(light_settings, member)
-#define MOST ((float)SCENE_MAX_MAGNITUDE)
 #define MOST_STOPS 100
 
 typedef struct light_knob {
@@ -25,52 +24,50 @@ typedef struct light_knob {
 } light_knob;
 
 static const light_knob light_knobs[] = {
-    {"inputs:intensity", ALL, AT(intensity), 1, 0, 0, MOST, 0},
-    {"inputs:color", ALL, AT(color), 3, 0, 0, MOST, 0},
+    {"inputs:intensity", ALL, AT(intensity), 1, 0, 0, KNOB_LARGEST, 0},
+    {"inputs:color", ALL, AT(color), 3, 0, 0, KNOB_LARGEST, 0},
     {"inputs:exposure", ALL, AT(exposure), 1, 0, -MOST_STOPS, MOST_STOPS, 0},
     {"inputs:colorTemperature", ALL, AT(temperature), 1, 0, COLDEST_LIGHT, HOTTEST_LIGHT, 0},
     {"inputs:enableColorTemperature", ALL, AT(uses_temperature), 1, 2, 0, 1, 0},
-    {"inputs:diffuse", ALL, AT(diffuse), 1, 0, 0, MOST, LIGHTS_HAVE_FACTORS},
-    {"inputs:specular", ALL, AT(specular), 1, 0, 0, MOST, LIGHTS_HAVE_FACTORS},
+    {"inputs:diffuse", ALL, AT(diffuse), 1, 0, 0, KNOB_LARGEST, LIGHTS_HAVE_FACTORS},
+    {"inputs:specular", ALL, AT(specular), 1, 0, 0, KNOB_LARGEST, LIGHTS_HAVE_FACTORS},
     {"inputs:shadow:enable", DISTANT | AREAS, AT(casts_shadows), 1, 2, 0, 1, LIGHTS_CAST_SHADOWS},
     {"inputs:shadow:enable", DOMES, AT(casts_shadows), 1, 2, 0, 1, 0},
     {"inputs:angle", DISTANT, AT(angle), 1, 0, 0, 180, LIGHTS_ARE_WIDE},
-    {"inputs:radius", ROUND, AT(radius), 1, 0, 0, MOST, 0},
-    {"inputs:width", RECTS, AT(width), 1, 0, 0, MOST, 0},
-    {"inputs:height", RECTS, AT(height), 1, 0, 0, MOST, 0},
+    {"inputs:radius", ROUND, AT(radius), 1, 0, 0, KNOB_LARGEST, 0},
+    {"inputs:width", RECTS, AT(width), 1, 0, 0, KNOB_LARGEST, 0},
+    {"inputs:height", RECTS, AT(height), 1, 0, 0, KNOB_LARGEST, 0},
     {"inputs:shaping:cone:angle", AREAS, AT(cone_angle), 1, 0, 0, 180, LIGHTS_ARE_SHAPED},
     {"inputs:shaping:cone:softness", AREAS, AT(cone_softness), 1, 0, 0, 1, 0},
-    {"inputs:shaping:focus", AREAS, AT(focus), 1, 0, 0, MOST, LIGHTS_ARE_SHAPED},
-    {"inputs:shaping:focusTint", AREAS, AT(focus_tint), 3, 0, 0, MOST, 0},
+    {"inputs:shaping:focus", AREAS, AT(focus), 1, 0, 0, KNOB_LARGEST, LIGHTS_ARE_SHAPED},
+    {"inputs:shaping:focusTint", AREAS, AT(focus_tint), 3, 0, 0, KNOB_LARGEST, 0},
     {"heddle:file", DOMES, AT(file), 1, 0, 0, 0, 0},
 };
 
 /* Older files spell a light's inputs without their prefix. */
-static bool is_named(const light_knob *entry, const char *attribute) {
-    return string_equal(entry->name, attribute) ||
-           (string_starts_with(entry->name, "inputs:") &&
-            string_equal(entry->name + strlen("inputs:"), attribute));
+static bool is_asked(knob_query *query, const char *name) {
+    return knob_is_asked(query, name) || (string_starts_with(name, "inputs:") &&
+                                          string_equal(name + strlen("inputs:"), query->attribute));
 }
 
 static heddle_status free_knob(sensors *shared, const scene_light *light, uint32_t place,
                                const light_knob *entry) {
     light_set *set = shared->lights;
     light_freedom *freedom = &set->freedoms[place];
-    if (entry->offset == AT(temperature) && !light->uses_temperature && !freedom->temperature) {
+    if (entry->offset == AT(temperature) && !freedom->temperature) {
         TRY(diagnostics_warn(frame_describe(shared->owner)->report,
                              "%s: inputs:colorTemperature does nothing until "
                              "inputs:enableColorTemperature is set",
                              usd_prim_path(light->prim)));
     }
     bool frees_shadows = entry->offset == AT(casts_shadows);
-    if ((entry->features & ~set->features) ||
-        (frees_shadows && !light_may_cast_shadows(shared, place))) {
+    if ((entry->features & ~set->features) || (frees_shadows && !freedom->shadows)) {
         shared->revision++;
     }
     set->features |= entry->features;
     freedom->shadows |= frees_shadows;
     freedom->temperature |= entry->offset == AT(uses_temperature);
-    freedom->file |= entry->offset == AT(file);
+    freedom->any_file |= entry->offset == AT(file);
     return set->placed ? read_dome_maps(shared) : HEDDLE_OK;
 }
 
@@ -79,6 +76,12 @@ static heddle_status find_in_light(sensors *shared, size_t row, knob_query *quer
     light_set *set = shared->lights;
     const scene_light *light = &shared->model->lights.items[row];
     uint32_t place = set->places[row];
+    if (light->kind == SCENE_DOME_LIGHT && !light->lists_files &&
+        (string_equal(query->attribute, "heddle:file") ||
+         strstr(query->attribute, "texture:file"))) {
+        query->obstacle = "list the dome's textures in `asset[] heddle:files`, and choose among "
+                          "them with heddle:file";
+    }
     for (size_t index = 0; index < COUNT_OF(light_knobs); index++) {
         const light_knob *entry = &light_knobs[index];
         bool is_file = entry->offset == AT(file);
@@ -86,8 +89,7 @@ static heddle_status find_in_light(sensors *shared, size_t row, knob_query *quer
             (is_file && !light->lists_files)) {
             continue;
         }
-        ARRAY_PUSH(query->memory, &query->known, entry->name);
-        if (is_named(entry, query->attribute)) {
+        if (is_asked(query, entry->name)) {
             TRY(query->will_turn ? free_knob(shared, light, place, entry) : HEDDLE_OK);
             const knob found = {.table = &set->settings,
                                 .row = place,

@@ -8,9 +8,9 @@
 /* For a scene without lights. */
 #define DEFAULT_DOME_INTENSITY 1000.0F
 
-/* Which of a light's attributes are bound, and so may have any value. */
+/* What a light may do, as it is authored or through a knob. None is ever taken back. */
 typedef struct light_freedom {
-    bool shadows, file, temperature;
+    bool shadows, temperature, any_file;
 } light_freedom;
 
 typedef struct light_set {
@@ -20,6 +20,7 @@ typedef struct light_set {
     light_freedom *freedoms; /* [settings.count] */
     uint32_t kinds, features;
     /* The rest is NULL until a camera shades. */
+    placed_light *host_common;
     const placed_light *common; /* on the device: the lights while they all stand as authored */
     const affine *transforms;   /* on the device, [the scene's lights] */
     tensor *placed;             /* [env, settings.count]; empty while `common` serves */
@@ -40,6 +41,8 @@ MUST_CHECK heddle_status make_light_set(sensors *shared);
 bool lights_vary(const sensors *shared);
 /* Places the lights once, and adds the pass that does so for each environment if they vary. */
 MUST_CHECK heddle_status add_light_placing(sensors *shared);
+/* The follower of the settings. */
+MUST_CHECK heddle_status place_lights_again(sensors *shared, device_stream stream);
 
 /* Reads and blurs those files that a dome may now show, and that have not been read. */
 MUST_CHECK heddle_status read_dome_maps(sensors *shared);

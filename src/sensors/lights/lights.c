@@ -71,10 +71,13 @@ heddle_status make_light_set(sensors *shared) {
         const light_settings made = settings_of(&lights[row], row);
         set->places[row] = made.kind == LIGHT_DOME ? next_dome++ : next_light++;
         rows[set->places[row]] = made;
+        set->freedoms[set->places[row]] =
+            (light_freedom){.shadows = made.casts_shadows, .temperature = made.uses_temperature};
         set->kinds |= made.kind == LIGHT_DOME ? 0 : 1U << made.kind;
         set->features |= features_of(&made);
     }
     TRY(table_create(shared, "light.settings", rows, total, sizeof *rows, &set->settings));
+    set->settings.follow = place_lights_again;
     shared->lights = set;
     return HEDDLE_OK;
 }
@@ -168,6 +171,5 @@ void lights_define(const sensors *shared, const lighting *prepared, text *defini
 }
 
 bool light_may_cast_shadows(const sensors *shared, uint32_t placed) {
-    const light_set *set = shared->lights;
-    return authored_light(set, placed)->casts_shadows || set->freedoms[placed].shadows;
+    return shared->lights->freedoms[placed].shadows;
 }

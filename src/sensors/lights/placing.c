@@ -1,4 +1,6 @@
 /* Placing the lights: once on the host, and in each frame and environment if they vary. */
+#include <string.h>
+
 #include "sensors/lights/light_set.h"
 #include "sensors/poses/poses.h"
 
@@ -58,7 +60,8 @@ static heddle_status plan_placing(void *state, frame *owner) {
 static heddle_status upload_authored(sensors *shared, arena *scratch) {
     light_set *set = shared->lights;
     size_t count = set->settings.count;
-    placed_light *placed = ARENA_NEW(scratch, placed_light, count);
+    placed_light *placed = set->host_common =
+        ARENA_NEW(frame_memory(shared->owner), placed_light, count);
     affine *transforms = ARENA_NEW(scratch, affine, count);
     for (size_t index = 0; index < count; index++) {
         placed[index] = place_authored(shared, index);
@@ -94,6 +97,29 @@ heddle_status add_light_placing(sensors *shared) {
     return HEDDLE_OK;
 }
 
+/* Writes only the pieces that have changed, since each takes a launch. */
+heddle_status place_lights_again(sensors *shared, device_stream stream) {
+    const light_set *set = shared->lights;
+    const size_t piece = sizeof(affine); /* the most that write_constant takes */
+    if (!set->placed || lights_vary(shared)) {
+        return HEDDLE_OK;
+    }
+    for (size_t place = 0; place < set->settings.count; place++) {
+        const placed_light placed = place_authored(shared, place);
+        for (size_t done = 0; done < sizeof placed; done += piece) {
+            size_t bytes = sizeof placed - done < piece ? sizeof placed - done : piece;
+            const char *fresh = (const char *)&placed + done;
+            char *kept = (char *)&set->host_common[place] + done;
+            if (memcmp(kept, fresh, bytes) != 0) {
+                TRY(write_constant(shared, (const char *)&set->common[place] + done, fresh, bytes,
+                                   stream));
+                memcpy(kept, fresh, bytes);
+            }
+        }
+    }
+    return HEDDLE_OK;
+}
+
 heddle_status lights_follow_model(sensors *shared, size_t row, device_stream stream) {
     const light_set *set = shared->lights;
     if (!set || !set->placed) {
@@ -101,12 +127,5 @@ heddle_status lights_follow_model(sensors *shared, size_t row, device_stream str
     }
     const affine transform = authored_transform(shared->model, row);
     TRY(write_constant(shared, &set->transforms[row], &transform, sizeof transform, stream));
-    const placed_light placed = place_authored(shared, set->places[row]);
-    const char *address = (const char *)&set->common[set->places[row]];
-    for (size_t done = 0; done < sizeof placed; done += sizeof transform) {
-        size_t bytes =
-            sizeof placed - done < sizeof transform ? sizeof placed - done : sizeof transform;
-        TRY(write_constant(shared, address + done, (const char *)&placed + done, bytes, stream));
-    }
-    return HEDDLE_OK;
+    return place_lights_again(shared, stream);
 }
