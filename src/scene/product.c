@@ -1,7 +1,7 @@
 /* RenderProducts: the camera, the size of the image and the variables. */
 #include <math.h>
 
-#include "scene/loader.h"
+#include "scene/sensor.h"
 
 enum { SMALL_IMAGE_PIXELS = 128 * 128, SCENE_MAX_TILES = 4096 };
 
@@ -29,7 +29,7 @@ static heddle_status find_sensor(const loader *load, const usd_prim *prim, size_
 
 static heddle_status add_tile(scene *model, const usd_prim *sensor, scene_product *product) {
     for (size_t camera = 0; camera < model->cameras.count; camera++) {
-        if (model->cameras.items[camera].prim == sensor) {
+        if (model->cameras.items[camera].prim == sensor && !is_other_sensor(sensor)) {
             ARRAY_PUSH(&model->memory, &product->tiles, (scene_tile){.camera = camera});
             return HEDDLE_OK;
         }
@@ -192,21 +192,19 @@ static bool is_editor_viewport(const loader *load, const usd_prim *prim) {
 
 heddle_status read_product(loader *load, const usd_prim *prim) {
     scene *model = load->model;
-    scene_product product = {.prim = prim};
+    scene_product product = {.prim = prim, .tiles_across = 1, .tiles_down = 1};
     if (is_editor_viewport(load, prim)) {
         omit(load, prim, EDITOR_REASON);
         return HEDDLE_OK;
     }
     const usd_prim *sensor;
     TRY(find_sensor(load, prim, 0, &sensor));
-    if (sensor && string_equal(usd_prim_type(sensor), "OmniLidar")) {
-        omit(load, prim, "the product of a lidar is not rendered");
-        return HEDDLE_OK;
-    }
-    TRY(read_tiles(load, &product));
+    bool has_cameras = !sensor || !is_other_sensor(sensor);
+    TRY(has_cameras ? read_tiles(load, &product) : HEDDLE_OK);
     TRY(read_sampling(model, &product));
     TRY(conform_windows(model, &product));
     TRY(read_variables(load, &product));
+    TRY(has_cameras ? HEDDLE_OK : read_other_sensor(load, sensor, &product));
     TRY(omit_data_window(load, prim));
     ARRAY_PUSH(&model->memory, &model->products, product);
     return HEDDLE_OK;

@@ -1,7 +1,7 @@
 /* The walk over the stage, and which reader takes each prim. */
 #include <stdlib.h>
 
-#include "scene/loader.h"
+#include "scene/sensor.h"
 
 /* Types that only group others, or that are read on behalf of another prim or by another layer. */
 static const char *const passive_types[] = {"",       "Xform",     "Scope",      "SkelRoot",
@@ -47,6 +47,9 @@ static heddle_status read_prim(loader *load, visit *at) {
     omit_unread(load, at);
     if (!at->instancer && string_equal(type, "Camera")) {
         return read_camera(load, at);
+    }
+    if (!at->instancer && is_other_sensor(at->prim)) {
+        return place_other_sensor(load, at);
     }
     if (!at->instancer && string_equal(type, "RenderProduct")) {
         ARRAY_PUSH(&load->scratch, &load->products, at->prim);
@@ -115,6 +118,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
     }
     convert_unit_lights(load->model);
     TRY(read_physics(load));
+    omit_idle_sensors(load);
     return report_omissions(load, report);
 }
 

@@ -6,6 +6,8 @@
 #define SCENE_SCENE_H
 
 #include "scene/cameras.h"
+#include "scene/imus.h"
+#include "scene/lidars.h"
 #include "scene/lights.h"
 #include "scene/semantics.h"
 #include "scene/surfaces.h"
@@ -75,6 +77,10 @@ typedef struct scene_product {
     /* One for each camera, if any, in the relationship's order. They fill rows from the top left.
      */
     ARRAY(scene_tile) tiles;
+    /* In place of tiles it may have one of these, and `sensor` is that one's row in the cameras. */
+    const scene_lidar *lidar;
+    const scene_imu *imu;
+    size_t sensor;
     int tiles_across, tiles_down;
     conform_policy policy;
     double tile_aspect;                /* width over height, with pixelAspectRatio */
@@ -127,6 +133,9 @@ static inline const scene_instance *scene_look_at(const scene *model, size_t loo
 }
 
 scene_item scene_item_at(const scene *model, scene_list list, size_t row);
+
+/* Whether its type is one of those in the list of cameras. */
+bool scene_is_sensor(const usd_prim *prim);
 
 /* Whether loading may read the attribute, unlike a node's and the user's own. */
 bool scene_may_read(const usd_prim *prim, const char *name, arena *scratch);

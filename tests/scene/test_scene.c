@@ -276,10 +276,11 @@ static void warnings_are_grouped_by_reason(void **state) {
     assert_non_null(strstr(warnings_of(state)->items[0], "more: prims of type BasisCurves"));
 }
 
-static void a_lidars_product_is_left_out(void **state) {
+static void a_lidar_has_defaults(void **state) {
     const scene *model = load(state, "def OmniLidar 'L' {}\n" PRODUCT("rel camera = </L>"));
-    assert_int_equal(model->products.count, 0);
-    assert_int_equal(warnings_of(state)->count, 2);
+    assert_int_equal(model->products.items[0].lidar->tick_count, 3600);
+    assert_int_equal(model->products.items[0].lidar->emitter_count, 128);
+    assert_int_equal(warnings_of(state)->count, 0);
 }
 
 int main(void) {
@@ -297,7 +298,7 @@ int main(void) {
         SCENE_TEST(bad_input_is_refused_by_name),
         SCENE_TEST(what_is_not_honoured_gets_one_warning),
         SCENE_TEST(warnings_are_grouped_by_reason),
-        SCENE_TEST(a_lidars_product_is_left_out),
+        SCENE_TEST(a_lidar_has_defaults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,8 +120,7 @@ static const size_t *find_row(live_scene *live, const usd_prim *prim) {
 static heddle_status read_row(node_values *self, const usd_prim *prim, matrix4 *world,
                               bool *is_written) {
     enum { ROW_FLOATS = 12 };
-    watched_tensor which =
-        string_equal(usd_prim_type(prim), "Camera") ? WATCHED_CAMERAS : WATCHED_INSTANCES;
+    watched_tensor which = scene_is_sensor(prim) ? WATCHED_CAMERAS : WATCHED_INSTANCES;
     const tensor *rows = watched(self->live, which);
     *is_written = false;
     bool may_be_written = rows && rows->buffer &&

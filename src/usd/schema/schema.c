@@ -5,7 +5,7 @@
 #include "usd/schema/table.h"
 #include "usd/usda/usda.h"
 
-static const schema_row *const tables[] = {openusd_rows, newton_rows, physx_rows};
+static const schema_row *const tables[] = {openusd_rows, newton_rows, physx_rows, sensor_rows};
 
 /* A schema as a prim has it. */
 typedef struct schema_use {

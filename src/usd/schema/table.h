@@ -21,6 +21,6 @@ typedef struct schema_row {
     const char *fallback; /* as text USD */
 } schema_row;
 
-extern const schema_row openusd_rows[], newton_rows[], physx_rows[];
+extern const schema_row openusd_rows[], newton_rows[], physx_rows[], sensor_rows[];
 
 #endif

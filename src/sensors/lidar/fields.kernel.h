@@ -1,0 +1,38 @@
+/* The fields of a PointCloud that kernels write. */
+#ifndef SENSORS_LIDAR_FIELDS_KERNEL_H
+#define SENSORS_LIDAR_FIELDS_KERNEL_H
+
+#include "device/kernel.h"
+
+/* The channels, in the order of lidar_channel_names, and then the params that change. */
+enum {
+    CLOUD_COUNTS,
+    CLOUD_COORDINATES,
+    CLOUD_FLAGS,
+    CLOUD_INTENSITY,
+    CLOUD_TIME,
+    CLOUD_EMITTER,
+    CLOUD_CHANNEL,
+    CLOUD_TICK,
+    CLOUD_MATERIAL,
+    CLOUD_ECHO,
+    CLOUD_STATE,
+    CLOUD_OBJECT,
+    CLOUD_NORMAL,
+    CLOUD_VELOCITY,
+    CLOUD_CHANNEL_COUNT,
+    CLOUD_FRAME_ID = CLOUD_CHANNEL_COUNT,
+    CLOUD_TIMESTAMP,
+    CLOUD_START_TIME,
+    CLOUD_END_TIME,
+    CLOUD_TO_WORLD,
+    CLOUD_START_POSITION,
+    CLOUD_END_POSITION,
+    CLOUD_START_ORIENTATION,
+    CLOUD_END_ORIENTATION,
+    CLOUD_FIELD_COUNT
+};
+
+enum { POINT_IS_VALID = 0x40, POINT_IS_OF_NEXT_SCAN = 0x20 };
+
+#endif
