@@ -1,20 +1,27 @@
 /* What the nodes' wiring asks of physics, the sensors and users' passes. */
 #include "runtime/runtime.h"
 
-static heddle_status create_sensors(heddle_runtime *runtime) {
-    TRY(sensors_create(runtime->frame, runtime->model, &runtime->sensors));
+static heddle_status create_sensors(heddle_runtime *runtime, bool with_geometry) {
+    bool is_new = !runtime->sensors;
+    TRY(is_new ? sensors_create_poses(runtime->frame, runtime->model, &runtime->sensors) : HEDDLE_OK);
+    TRY(with_geometry ? sensors_add_geometry(runtime->sensors) : HEDDLE_OK);
     TRY(runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK);
-    return entities_attach(runtime->entities, runtime->sensors);
+    return is_new ? entities_attach(runtime->entities, runtime->sensors) : HEDDLE_OK;
 }
 
-/* The geometry is uploaded only if an image or a transform is asked for. */
-heddle_status need_sensors(heddle_runtime *runtime) {
-    heddle_status status = runtime->sensors ? HEDDLE_OK : create_sensors(runtime);
+/* The geometry is uploaded only if rays are to be cast. */
+static heddle_status need_some_sensors(heddle_runtime *runtime, bool with_geometry) {
+    bool is_enough = runtime->sensors && (!with_geometry || sensors_have_geometry(runtime->sensors));
+    heddle_status status = is_enough ? HEDDLE_OK : create_sensors(runtime, with_geometry);
     if (status != HEDDLE_OK && runtime->nodes.in_force) { /* their passes cannot be taken back */
         runtime->fatal_status = status;
         runtime->fatal_message = string_copy(&runtime->memory, error_message());
     }
     return status;
+}
+
+heddle_status need_sensors(heddle_runtime *runtime) {
+    return need_some_sensors(runtime, true);
 }
 
 static string_list list_state(void *context, arena *memory) {
@@ -59,7 +66,7 @@ static heddle_status render(void *context, const scene_product *product,
     if (runtime->fed_layout || (count == 0 && !runtime->sensors)) {
         return HEDDLE_OK;
     }
-    TRY(need_sensors(runtime));
+    TRY(need_some_sensors(runtime, count && !product->imu));
     arena scratch = {0};
     sensor_output *images = ARENA_NEW(&scratch, sensor_output, count);
     for (size_t index = 0; index < count; index++) {

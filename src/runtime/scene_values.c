@@ -20,6 +20,7 @@ heddle_status probe_sensors(heddle_runtime *runtime, const knob_target *target, 
         arena_free(&scratch);
         TRY(may_be_drawn ? need_sensors(runtime) : HEDDLE_OK);
     }
+    TRY(runtime->sensors ? need_sensors(runtime) : HEDDLE_OK); /* an IMU's have no geometry */
     return runtime->sensors ? knobs_probe(runtime->sensors, target, form) : HEDDLE_OK;
 }
 

@@ -245,6 +245,20 @@ static bool changes_nothing(const char *name, const usd_value *value) {
     return is_neutral(value, 0);
 }
 
+/* A cloud has one place for each emitter of each tick. */
+static void omit_shifting_times(const lidar_reader *reader) {
+    const scene_lidar *lidar = reader->lidar;
+    size_t count = lidar->is_partial ? (size_t)lidar->state_count * lidar->emitter_count : 0;
+    for (size_t index = lidar->emitter_count; index < count; index++) {
+        if (lidar->emitters[index].fire_time != lidar->emitters[index % lidar->emitter_count].fire_time) {
+            omit(reader->load, reader->prim,
+                 "with partialOutputs, an emitter that fires at the same tick of two scans within "
+                 "one step gives only the first point; give all states the same fireTimeNs");
+            return;
+        }
+    }
+}
+
 static void omit_the_rest(lidar_reader *reader) {
     for (size_t index = 0; index < usd_prim_property_count(reader->prim); index++) {
         const usd_property *property = usd_prim_property_at(reader->prim, index);
@@ -263,6 +277,7 @@ heddle_status read_lidar(loader *load, const usd_prim *prim, scene_product *prod
     TRY(read_azimuths(&reader));
     TRY(read_optics(&reader));
     TRY(read_output(&reader));
+    omit_shifting_times(&reader);
     omit_the_rest(&reader);
     for (size_t index = 0; index < product->variables.count; index++) {
         TRY(omit_unknown_channels(load, product->variables.items[index]));

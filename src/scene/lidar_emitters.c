@@ -55,7 +55,7 @@ static heddle_status count_emitters(lidar_reader *reader) {
                         lidar->state_count, lidar->emitter_count, LIDAR_MAX_POINTS);
     }
     lidar->ticks_per_state = 1;
-    return read_lidar_count(reader, "stateResolutionStep", LIDAR_MAX_POINTS, &lidar->ticks_per_state);
+    return read_lidar_count(reader, "stateResolutionStep", LIDAR_MAX_POINTS / LIDAR_MAX_STATES, &lidar->ticks_per_state);
 }
 
 /* From 15 degrees down to 10 up: in four columns if there are as many as usual, and else in one. */

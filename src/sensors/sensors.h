@@ -17,6 +17,10 @@ typedef struct sensors sensors;
 /* Uploads the geometry, and declares the transform tensors and the passes that follow them. If
  * the scene has bodies, the rigid.* tensors must have been declared. */
 MUST_CHECK heddle_status sensors_create(frame *owner, const scene *model, sensors **created);
+/* The same in two parts. An IMU needs only the first. */
+MUST_CHECK heddle_status sensors_create_poses(frame *owner, const scene *model, sensors **created);
+MUST_CHECK heddle_status sensors_add_geometry(sensors *shared);
+bool sensors_have_geometry(const sensors *shared);
 
 /* What the product's sensor gives for this `sourceName`. `variable` is the RenderVar that asks, or
  * NULL. Lists are made in `memory`. For a name that the sensor does not have it fails with

@@ -31,12 +31,24 @@ heddle_status load_special_kernel(const sensors *shared, const engine_kernel *wa
     return HEDDLE_OK;
 }
 
-heddle_status sensors_create(frame *owner, const scene *model, sensors **created) {
+heddle_status sensors_create_poses(frame *owner, const scene *model, sensors **created) {
     sensors *shared = ARENA_NEW(frame_memory(owner), sensors, 1);
     *shared = (sensors){.owner = owner, .model = model, .revision = 1};
     add_transform_tensors(shared);
     TRY(add_riders(shared));
-    TRY(world_create(shared));
     *created = shared;
     return HEDDLE_OK;
+}
+
+heddle_status sensors_add_geometry(sensors *shared) {
+    return world_create(shared);
+}
+
+bool sensors_have_geometry(const sensors *shared) {
+    return shared->geometry != NULL;
+}
+
+heddle_status sensors_create(frame *owner, const scene *model, sensors **created) {
+    TRY(sensors_create_poses(owner, model, created));
+    return sensors_add_geometry(*created);
 }

@@ -118,7 +118,7 @@ heddle_status lenses_find_knobs(sensors *shared, knob_query *query) {
     for (size_t row = 0; row < shared->model->cameras.count; row++) {
         const scene_camera *camera = &shared->model->cameras.items[row];
         for (const lens_attribute *next = lens_attributes;
-             camera->prim == query->prim && next->name; next++) {
+             camera->prim == query->prim && !camera->has_no_lens && next->name; next++) {
             if (lens_has(&camera->lens, next) && knob_is_asked(query, next->name)) {
                 TRY(prepare(shared));
                 ARRAY_PUSH(query->memory, &query->found,
