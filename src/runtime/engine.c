@@ -3,7 +3,8 @@
 
 static heddle_status create_sensors(heddle_runtime *runtime, bool with_geometry) {
     bool is_new = !runtime->sensors;
-    TRY(is_new ? sensors_create_poses(runtime->frame, runtime->model, &runtime->sensors) : HEDDLE_OK);
+    TRY(is_new ? sensors_create_poses(runtime->frame, runtime->model, &runtime->sensors)
+               : HEDDLE_OK);
     TRY(with_geometry ? sensors_add_geometry(runtime->sensors) : HEDDLE_OK);
     TRY(runtime->nodes.in_force ? frame_allocate(runtime->frame) : HEDDLE_OK);
     return is_new ? entities_attach(runtime->entities, runtime->sensors) : HEDDLE_OK;
@@ -11,7 +12,8 @@ static heddle_status create_sensors(heddle_runtime *runtime, bool with_geometry)
 
 /* The geometry is uploaded only if rays are to be cast. */
 static heddle_status need_some_sensors(heddle_runtime *runtime, bool with_geometry) {
-    bool is_enough = runtime->sensors && (!with_geometry || sensors_have_geometry(runtime->sensors));
+    bool is_enough =
+        runtime->sensors && (!with_geometry || sensors_have_geometry(runtime->sensors));
     heddle_status status = is_enough ? HEDDLE_OK : create_sensors(runtime, with_geometry);
     if (status != HEDDLE_OK && runtime->nodes.in_force) { /* their passes cannot be taken back */
         runtime->fatal_status = status;

@@ -9,7 +9,7 @@ typedef struct scene_camera {
     const usd_prim *prim;
     matrix4 transform;
     scene_mount mount;
-    bool has_no_lens; /* it is a lidar or an IMU, and the rest is zeros */
+    bool has_no_lens;   /* it is a lidar or an IMU, and the rest is zeros */
     lens_settings lens; /* the rest follows from it */
     bool is_orthographic;
     /* The aperture's width and height, and its centre: at a distance of 1 for a perspective

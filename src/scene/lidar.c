@@ -8,10 +8,10 @@
 #define SLOWEST_RATE 0.5
 #define FASTEST_RATE 1e6
 
-const char *const lidar_channel_names[] = {
-    "Counts",     "Coordinates", "Flags",     "Intensity", "TimeOffsetNs",
-    "EmitterId",  "ChannelId",   "TickId",    "MaterialId", "EchoId",
-    "TickState",  "ObjectId",    "HitNormal", "Velocity",  NULL};
+const char *const lidar_channel_names[] = {"Counts",       "Coordinates", "Flags",     "Intensity",
+                                           "TimeOffsetNs", "EmitterId",   "ChannelId", "TickId",
+                                           "MaterialId",   "EchoId",      "TickState", "ObjectId",
+                                           "HitNormal",    "Velocity",    NULL};
 
 heddle_status read_lidar_channels(const usd_prim *variable, arena *memory, uint32_t *channels,
                                   string_list *unknown) {
@@ -64,7 +64,8 @@ heddle_status read_lidar_count(lidar_reader *reader, const char *name, uint32_t 
     const char *full = lidar_attribute(reader, name);
     double number = *count;
     TRY(usd_read_numbers(reader->prim, full, 1, &number));
-    if (has_value(reader->prim, full) && !(number >= 1 && number <= most && number == floor(number))) {
+    if (has_value(reader->prim, full) &&
+        !(number >= 1 && number <= most && number == floor(number))) {
         return USD_FAIL(reader->prim, full, "%s must be a whole number from 1 to %u", full, most);
     }
     *count = (uint32_t)number;
@@ -121,12 +122,14 @@ static heddle_status read_ticks(lidar_reader *reader, bool is_rotary, double *ti
     *ticks = is_rotary ? 3600 : 1;
     if (is_rotary && has_attribute(reader, "rotPatternFiringResDeg")) {
         double degrees = 1;
-        TRY(read_positive(reader->prim, lidar_attribute(reader, "rotPatternFiringResDeg"), &degrees));
+        TRY(read_positive(reader->prim, lidar_attribute(reader, "rotPatternFiringResDeg"),
+                          &degrees));
         *ticks = 360 / degrees;
     } else {
         double per_second = *ticks * reader->lidar->rate;
         TRY(read_positive(reader->prim, lidar_attribute(reader, "reportRateBaseHz"), &per_second));
-        TRY(read_positive(reader->prim, lidar_attribute(reader, "patternFiringRateHz"), &per_second));
+        TRY(read_positive(reader->prim, lidar_attribute(reader, "patternFiringRateHz"),
+                          &per_second));
         *ticks = per_second / reader->lidar->rate;
     }
     *ticks = fmax(1, round(*ticks));
@@ -183,7 +186,8 @@ static heddle_status read_optics(lidar_reader *reader) {
     TRY(read_size_of(reader, "divergenceHorDeg", 0, &lidar->divergence[0]));
     TRY(read_size_of(reader, "divergenceVerDeg", 0, &lidar->divergence[1]));
     if (fmax(lidar->divergence[0], lidar->divergence[1]) > 90) {
-        return USD_FAIL(reader->prim, NULL, "divergenceHorDeg and divergenceVerDeg may be 90 at most");
+        return USD_FAIL(reader->prim, NULL,
+                        "divergenceHorDeg and divergenceVerDeg may be 90 at most");
     }
     TRY(read_size_of(reader, "intensityScalePercent", 100, &lidar->intensity_percent));
     lidar->intensity_range = 10;
@@ -195,7 +199,8 @@ static heddle_status read_optics(lidar_reader *reader) {
 static heddle_status read_frame(lidar_reader *reader) {
     static const char *const frames[] = {"SENSOR", "WORLD", "CUSTOM", NULL};
     int frame = LIDAR_IN_SENSOR;
-    TRY(read_choice(reader->prim, lidar_attribute(reader, "outputFrameOfReference"), frames, &frame));
+    TRY(read_choice(reader->prim, lidar_attribute(reader, "outputFrameOfReference"), frames,
+                    &frame));
     reader->lidar->frame = (lidar_frame)frame;
     if (frame != LIDAR_IN_CUSTOM) {
         return HEDDLE_OK;
@@ -205,8 +210,8 @@ static heddle_status read_frame(lidar_reader *reader) {
     TRY(usd_read_array(reader->prim, name, 1, &numbers));
     for (size_t index = 0; numbers && index < 6; index++) {
         if (numbers->count != 6 || !is_in_range(usd_value_number(numbers, index))) {
-            return USD_FAIL(reader->prim, name, "%s must be [x, y, z, roll, pitch, yaw], all finite",
-                            name);
+            return USD_FAIL(reader->prim, name,
+                            "%s must be [x, y, z, roll, pitch, yaw], all finite", name);
         }
         reader->lidar->mounting[index] = usd_value_number(numbers, index);
     }
@@ -235,7 +240,8 @@ static heddle_status read_output(lidar_reader *reader) {
 
 /* Some only describe the lidar, and a 0 asks for no effect. */
 static bool changes_nothing(const char *name, const usd_value *value) {
-    if (string_starts_with(name, "omni:sensor:model") || string_equal(name, "omni:sensor:marketName")) {
+    if (string_starts_with(name, "omni:sensor:model") ||
+        string_equal(name, "omni:sensor:marketName")) {
         return true;
     }
     if (value->scalar == USD_SCALAR_TEXT && value->count == 1) {
@@ -250,7 +256,8 @@ static void omit_shifting_times(const lidar_reader *reader) {
     const scene_lidar *lidar = reader->lidar;
     size_t count = lidar->is_partial ? (size_t)lidar->state_count * lidar->emitter_count : 0;
     for (size_t index = lidar->emitter_count; index < count; index++) {
-        if (lidar->emitters[index].fire_time != lidar->emitters[index % lidar->emitter_count].fire_time) {
+        if (lidar->emitters[index].fire_time !=
+            lidar->emitters[index % lidar->emitter_count].fire_time) {
             omit(reader->load, reader->prim,
                  "with partialOutputs, an emitter that fires at the same tick of two scans within "
                  "one step gives only the first point; give all states the same fireTimeNs");

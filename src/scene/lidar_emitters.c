@@ -55,7 +55,8 @@ static heddle_status count_emitters(lidar_reader *reader) {
                         lidar->state_count, lidar->emitter_count, LIDAR_MAX_POINTS);
     }
     lidar->ticks_per_state = 1;
-    return read_lidar_count(reader, "stateResolutionStep", LIDAR_MAX_POINTS / LIDAR_MAX_STATES, &lidar->ticks_per_state);
+    return read_lidar_count(reader, "stateResolutionStep", LIDAR_MAX_POINTS / LIDAR_MAX_STATES,
+                            &lidar->ticks_per_state);
 }
 
 /* From 15 degrees down to 10 up: in four columns if there are as many as usual, and else in one. */
@@ -74,7 +75,8 @@ static heddle_status read_array(lidar_reader *reader, uint32_t state, int array,
     const usd_value *values;
     TRY(find_array(reader, state, array, &name, &values));
     if (values && values->count != reader->lidar->emitter_count) {
-        return USD_FAIL(reader->prim, name, "%s has %zu entries; give it one for each of the %u "
+        return USD_FAIL(reader->prim, name,
+                        "%s has %zu entries; give it one for each of the %u "
                         "emitters, or change numberOfEmitters",
                         name, values->count, reader->lidar->emitter_count);
     }

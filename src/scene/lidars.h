@@ -26,9 +26,9 @@ typedef struct scene_lidar {
     double rate; /* scans a second */
     uint32_t tick_count, emitter_count, return_count;
     uint32_t state_count, ticks_per_state;
-    const scene_emitter *emitters; /* [state_count, emitter_count] */
-    double first_azimuth;          /* of the head */
-    double turn_per_tick;          /* counter-clockwise; 0 for a solid-state lidar */
+    const scene_emitter *emitters;  /* [state_count, emitter_count] */
+    double first_azimuth;           /* of the head */
+    double turn_per_tick;           /* counter-clockwise; 0 for a solid-state lidar */
     double valid_start, valid_span; /* of azimuth; a span of 360 takes all */
     double near, far, accuracy, resolution, echo_gap;
     double divergence[2]; /* the beam's whole width and height */

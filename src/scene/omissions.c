@@ -68,8 +68,8 @@ static bool is_in_material(const usd_prim *prim) {
 
 bool scene_may_read(const usd_prim *prim, const char *name, arena *scratch) {
     static const char *const prefixes[] = {
-        "primvars:", "physics:", "physx",     "mjc:",      "newton:",
-        "omni:rtx:", "heddle:",  "exposure:", "semantic:", "omni:sensor:", SELECTION_GROUP};
+        "primvars:", "physics:",  "physx",     "mjc:",         "newton:",      "omni:rtx:",
+        "heddle:",   "exposure:", "semantic:", "omni:sensor:", SELECTION_GROUP};
     const char *type = usd_prim_type(prim);
     if (string_equal(type, "Shader") || is_in_material(prim)) {
         return is_in_material(prim);

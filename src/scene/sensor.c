@@ -54,7 +54,8 @@ void omit_idle_sensors(loader *load) {
     for (size_t row = 0; row < model->cameras.count; row++) {
         const scene_camera *next = &model->cameras.items[row];
         if (next->has_no_lens && !string_map_get(&named, usd_prim_path(next->prim))) {
-            omit(load, next->prim, "a sensor measures nothing until a RenderProduct's camera names it");
+            omit(load, next->prim,
+                 "a sensor measures nothing until a RenderProduct's camera names it");
         }
     }
 }

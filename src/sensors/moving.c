@@ -5,11 +5,12 @@
 #include "sensors/noise.kernel.h"
 
 heddle_status moving_find(const sensors *shared, moving_tensors *found) {
-    static const char *const names[MOVING_TENSOR_COUNT] = {
-        "rigid.positions", "rigid.orientations", "rigid.linear_velocities",
-        "rigid.angular_velocities"};
+    static const char *const names[MOVING_TENSOR_COUNT] = {"rigid.positions", "rigid.orientations",
+                                                           "rigid.linear_velocities",
+                                                           "rigid.angular_velocities"};
     *found = (moving_tensors){0};
-    for (int index = 0; shared->model->physics.bodies.count && index < MOVING_TENSOR_COUNT; index++) {
+    for (int index = 0; shared->model->physics.bodies.count && index < MOVING_TENSOR_COUNT;
+         index++) {
         TRY(frame_find_tensor(shared->owner, names[index], &found->at[index]));
     }
     return HEDDLE_OK;
@@ -38,8 +39,8 @@ uint64_t sensor_noise_key(const sensors *shared, const scene_product *product) {
 void offer_knob(knob_query *query, const char *name, sensor_table *table, uint32_t offset,
                 uint32_t count, float least) {
     if (knob_is_asked(query, name)) {
-        const knob found = {.table = table, .offset = offset, .count = count, .least = least,
-                            .most = KNOB_LARGEST};
+        const knob found = {
+            .table = table, .offset = offset, .count = count, .least = least, .most = KNOB_LARGEST};
         ARRAY_PUSH(query->memory, &query->found, found);
     }
 }

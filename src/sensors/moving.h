@@ -21,6 +21,6 @@ uint64_t sensor_noise_key(const sensors *shared, const scene_product *product);
 
 /* Answers a query about an attribute whose floats are in the first row of a table. */
 void offer_knob(knob_query *query, const char *name, sensor_table *table, uint32_t offset,
- uint32_t count, float least);
+                uint32_t count, float least);
 
 #endif

@@ -62,7 +62,8 @@ static heddle_status plan_substep(void *state, frame *owner) {
     imu_pass *pass = state;
     imu_parameters parameters = describe_body(pass);
     parameters.substep = pass->substep++;
-    return frame_emit_items(owner, pass->sum, parameters.item_count, &parameters, sizeof parameters);
+    return frame_emit_items(owner, pass->sum, parameters.item_count, &parameters,
+                            sizeof parameters);
 }
 
 static heddle_status plan_reading(void *state, frame *owner) {
@@ -80,9 +81,11 @@ static heddle_status plan_reading(void *state, frame *owner) {
     parameters.is_refresh = frame_is_refresh(owner);
     for (int output = 0; output < IMU_OUTPUT_COUNT; output++) {
         const tensor *filled = pass->outputs[output];
-        parameters.outputs[output] = filled && tensor_is_wanted(filled) ? tensor_address(filled) : NULL;
+        parameters.outputs[output] =
+            filled && tensor_is_wanted(filled) ? tensor_address(filled) : NULL;
     }
-    return frame_emit_items(owner, pass->read, parameters.item_count, &parameters, sizeof parameters);
+    return frame_emit_items(owner, pass->read, parameters.item_count, &parameters,
+                            sizeof parameters);
 }
 
 /* ---- Passes ---- */
@@ -96,12 +99,15 @@ static heddle_status request_kernel(frame *owner, const char *name, cpu_kernel h
     return frame_request_kernel(owner, &wanted, kernel);
 }
 
-/* A kinematic body takes up its new velocity in a step's first substep, which the last would miss. */
+/* A kinematic body takes up its new velocity in a step's first substep, which the last would miss.
+ */
 static bool averages(const imu_pass *pass) {
     const scene_physics *physics = &pass->shared->model->physics;
-    const scene_tree *tree = &physics->trees.items[physics->bodies.items[pass->sensor->mount.body].tree];
+    const scene_tree *tree =
+        &physics->trees.items[physics->bodies.items[pass->sensor->mount.body].tree];
     const scene_imu *imu = pass->product->imu;
-    return imu->chooses_averaging ? imu->averages : physics->bodies.items[tree->first_body].is_kinematic;
+    return imu->chooses_averaging ? imu->averages
+                                  : physics->bodies.items[tree->first_body].is_kinematic;
 }
 
 static heddle_status add_averaging(imu_pass *pass) {
@@ -124,8 +130,9 @@ static heddle_status add_averaging(imu_pass *pass) {
 static heddle_status check_mount(const imu_pass *pass) {
     const scene_camera *sensor = pass->sensor;
     if (sensor->mount.body == SCENE_NONE) {
-        return USD_FAIL(sensor->prim, NULL,
-                        "the IMU is on no rigid body; move it under a prim with PhysicsRigidBodyAPI");
+        return USD_FAIL(
+            sensor->prim, NULL,
+            "the IMU is on no rigid body; move it under a prim with PhysicsRigidBodyAPI");
     }
     return sensor->mount.motion
                ? diagnostics_warn(frame_describe(pass->shared->owner)->report,
@@ -140,11 +147,13 @@ static imu_errors errors_of(const scene_imu_errors *authored) {
                         (float)authored->noise};
 }
 
-static heddle_status create_pass(sensors *shared, const scene_product *product, imu_pass **created) {
+static heddle_status create_pass(sensors *shared, const scene_product *product,
+                                 imu_pass **created) {
     frame *owner = shared->owner;
     imu_pass *pass = *created = ARENA_NEW(frame_memory(owner), imu_pass, 1);
-    *pass = (imu_pass){
-        .shared = shared, .product = product, .sensor = &shared->model->cameras.items[product->sensor]};
+    *pass = (imu_pass){.shared = shared,
+                       .product = product,
+                       .sensor = &shared->model->cameras.items[product->sensor]};
     const imu_settings settings = {errors_of(&product->imu->accelerometer),
                                    errors_of(&product->imu->gyroscope)};
     TRY(check_mount(pass));
@@ -224,7 +233,8 @@ heddle_status imu_find_knobs(sensors *shared, knob_query *query) {
         {"heddle:gyroscope:noise", offsetof(imu_settings, gyroscope.noise), 1}};
     for (size_t index = 0; index < shared->imus.count; index++) {
         imu_pass *pass = shared->imus.items[index];
-        for (size_t place = 0; pass->sensor->prim == query->prim && place < COUNT_OF(places); place++) {
+        for (size_t place = 0; pass->sensor->prim == query->prim && place < COUNT_OF(places);
+             place++) {
             offer_knob(query, places[place].name, &pass->settings, places[place].offset,
                        places[place].count, places[place].count == 1 ? 0 : -KNOB_LARGEST);
         }

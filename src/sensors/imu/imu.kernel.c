@@ -15,7 +15,8 @@ KERNEL_FUNCTION body_acceleration sum_so_far(const imu_parameters *parameters, u
     const quaternion turn = rotation_of_body(parameters, row);
     const body_acceleration latest = parameters->accelerations[row];
     body_acceleration total = parameters->memories[env].sum;
-    total.linear = add(total.linear, rotate_back(turn, subtract(latest.linear, parameters->gravity[env])));
+    total.linear =
+        add(total.linear, rotate_back(turn, subtract(latest.linear, parameters->gravity[env])));
     total.angular = add(total.angular, rotate_back(turn, latest.angular));
     return total;
 }
@@ -45,8 +46,8 @@ KERNEL_FUNCTION void write_reading(const imu_parameters *parameters, uint64_t en
         noise_key(noise_key(key, parameters->is_refresh ? NOISE_OF_REFRESHES : NOISE_OF_FRAMES),
                   parameters->memories[env].frames);
     if (parameters->outputs[output]) {
-        vector3 bias =
-            add_noise(errors->bias, errors->bias_spread, noise_key(key, NOISE_OF_BIASES), 3 * output);
+        vector3 bias = add_noise(errors->bias, errors->bias_spread, noise_key(key, NOISE_OF_BIASES),
+                                 3 * output);
         ((vector3 *)parameters->outputs[output])[env] =
             add_noise(add(truth, bias), errors->noise, frame_key, 3 * output);
     }
@@ -59,13 +60,15 @@ KERNEL_FUNCTION void take_readings(const imu_parameters *parameters, uint64_t en
     uint64_t row = env * parameters->bodies.count + parameters->body;
     const affine placed =
         kernel_load(&parameters->transforms[env * parameters->sensor_count + parameters->sensor]);
-    const basis axes = {affine_column(&placed, 0), affine_column(&placed, 1), affine_column(&placed, 2)};
+    const basis axes = {affine_column(&placed, 0), affine_column(&placed, 1),
+                        affine_column(&placed, 2)};
     const quaternion orientation = rotation_of_axes(&axes);
     const quaternion turn = rotation_of_body(parameters, row);
     const body_acceleration total = sum_so_far(parameters, env);
     float share = 1 / (float)(parameters->memories[env].substeps + 1);
 
-    vector3 arm = subtract(affine_translation(&placed), kernel_load(&parameters->bodies.centers[row]).xyz);
+    vector3 arm =
+        subtract(affine_translation(&placed), kernel_load(&parameters->bodies.centers[row]).xyz);
     vector3 spin = kernel_load(&parameters->bodies.spins[row]).xyz;
     vector3 felt = add(rotate(turn, total.linear), cross(rotate(turn, total.angular), arm));
     felt = add_scaled(cross(spin, cross(spin, arm)), felt, share);

@@ -17,7 +17,7 @@ typedef struct lidar_cast_parameters {
     world view;
     looks paint;
     moving_bodies bodies;
-    const lidar_target *targets; /* [look] */
+    const lidar_target *targets;   /* [look] */
     float half_width, half_height; /* of a beam, at a distance of 1 */
 } lidar_cast_parameters;
 

@@ -29,7 +29,9 @@ KERNEL_FUNCTION bool is_fired(const lidar_parameters *parameters, const lidar_sh
                               const lidar_beam *fired) {
     float past = fired->azimuth - parameters->valid_start + AZIMUTH_SLACK;
     return !lidar_has(shape, LIDAR_LIMITS_AZIMUTH) ||
-           past + (past < 0 ? 360.0F : past >= 360 ? -360.0F : 0.0F) <=
+           past + (past < 0      ? 360.0F
+                   : past >= 360 ? -360.0F
+                                 : 0.0F) <=
                parameters->valid_span + 2 * AZIMUTH_SLACK;
 }
 
@@ -85,7 +87,8 @@ KERNEL_FUNCTION void examine_hit(const lidar_cast_parameters *parameters, const 
                                  lidar_echo *echo) {
     const lidar_plan *plan = &parameters->lidar.plans[env];
     if (lidar_gives(shape, CLOUD_INTENSITY) || lidar_gives(shape, CLOUD_NORMAL)) {
-        const beam cast = {path, 0, 2 * kernel_max(parameters->half_width, parameters->half_height)};
+        const beam cast = {path, 0,
+                           2 * kernel_max(parameters->half_width, parameters->half_height)};
         const surface seen = surface_at(view, &parameters->paint, env, cast, nearest);
         echo->normal = seen.flat_normal;
         echo->intensity = kernel_multiply(dot(seen.color, vector(0.2126F, 0.7152F, 0.0722F)),
@@ -137,8 +140,7 @@ KERNEL_FUNCTION lidar_echo next_echo(const lidar_cast_parameters *parameters,
     KERNEL_ROLLED
     for (uint32_t index = 0; index < rays_in_beam(shape); index++) {
         follow_ray(parameters, shape, &view, ray_of_beam(parameters, &stand, fired, index),
-                   optics.near * units, far, rays->from, &rays->hits[index],
-                   &rays->power[index]);
+                   optics.near * units, far, rays->from, &rays->hits[index], &rays->power[index]);
         if (rays->power[index] > 0 && rays->hits[index].t < nearest.t) {
             nearest = rays->hits[index];
             best = index;
@@ -148,9 +150,10 @@ KERNEL_FUNCTION lidar_echo next_echo(const lidar_cast_parameters *parameters,
         rays->from = 0;
         return echo;
     }
-    rays->from = kernel_multiply_add(optics.echo_gap, units, nearest.t * PAST_SURFACE) + TINY_DIVISOR;
-    examine_hit(parameters, shape, &view, env, ray_of_beam(parameters, &stand, fired, best), nearest,
-                &echo);
+    rays->from =
+        kernel_multiply_add(optics.echo_gap, units, nearest.t * PAST_SURFACE) + TINY_DIVISOR;
+    examine_hit(parameters, shape, &view, env, ray_of_beam(parameters, &stand, fired, best),
+                nearest, &echo);
     echo.range = kernel_multiply(nearest.t, parameters->lidar.meters_per_unit);
     float fading = kernel_multiply(echo.range, kernel_reciprocal(optics.intensity_range));
     echo.intensity *= share_of_echo(parameters, shape, &view, rays) *

@@ -28,9 +28,9 @@ heddle_status lidar_request_kernels(lidar_pass *pass) {
     static const struct {
         const char *name;
         cpu_kernel host;
-    } kernels[LIDAR_KERNEL_COUNT] = {{"advance_scans", advance_scans}, {"plan_scans", plan_scans},
-                                     {"sum_groups", sum_groups},       {"sum_blocks", sum_blocks},
-                                     {"sum_clouds", sum_clouds},       {"pack_points", pack_points}};
+    } kernels[LIDAR_KERNEL_COUNT] = {
+        {"advance_scans", advance_scans}, {"plan_scans", plan_scans}, {"sum_groups", sum_groups},
+        {"sum_blocks", sum_blocks},       {"sum_clouds", sum_clouds}, {"pack_points", pack_points}};
     frame *owner = pass->shared->owner;
     text definitions = {.memory = frame_memory(owner)};
     define_shape(&pass->shape, &definitions);

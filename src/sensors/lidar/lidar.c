@@ -13,7 +13,8 @@ static void add_buffers(lidar_pass *pass) {
     tensor **buffers = pass->buffers;
     size_t echoes = (size_t)shape->echoes * lidar_beams(shape);
     size_t echo_bytes = echo_words(shape) * sizeof(float);
-    buffers[LIDAR_CLOCKS] = add_private_tensor(owner, "a lidar's clock", NULL, 1, sizeof(lidar_clock));
+    buffers[LIDAR_CLOCKS] =
+        add_private_tensor(owner, "a lidar's clock", NULL, 1, sizeof(lidar_clock));
     buffers[LIDAR_PLANS] = add_private_tensor(owner, "a lidar's plan", NULL, 1, sizeof(lidar_plan));
     tensor_desc *clock = &buffers[LIDAR_CLOCKS]->desc;
     clock->is_saved = clock->starts_as_zeros = clock->is_cleared_by_reset = true;
@@ -24,9 +25,11 @@ static void add_buffers(lidar_pass *pass) {
     if (lidar_packs(shape)) {
         const char *counts = "a lidar's counts";
         uint32_t groups = lidar_groups(shape);
-        buffers[LIDAR_STAGED] = add_private_tensor(owner, "a lidar's echoes", NULL, echoes, echo_bytes);
+        buffers[LIDAR_STAGED] =
+            add_private_tensor(owner, "a lidar's echoes", NULL, echoes, echo_bytes);
         buffers[LIDAR_BEAM_COUNTS] = add_private_tensor(owner, counts, NULL, groups, GROUP_BEAMS);
-        buffers[LIDAR_GROUP_COUNTS] = add_private_tensor(owner, counts, NULL, groups, sizeof(uint32_t));
+        buffers[LIDAR_GROUP_COUNTS] =
+            add_private_tensor(owner, counts, NULL, groups, sizeof(uint32_t));
         buffers[LIDAR_BLOCK_COUNTS] =
             add_private_tensor(owner, counts, NULL, lidar_blocks(shape), sizeof(uint32_t));
     }

@@ -73,8 +73,9 @@ KERNEL_FUNCTION lidar_echo no_echo(void) {
 /* The words of an echo that are kept: one plane of a store each. */
 KERNEL_FUNCTION uint32_t echo_words(const lidar_shape *shape) {
     return 1 + (lidar_has(shape, LIDAR_IS_ANCHORED) ? 3 : 0) + lidar_gives(shape, CLOUD_INTENSITY) +
-           (lidar_gives(shape, CLOUD_NORMAL) ? 3 : 0) + (lidar_gives(shape, CLOUD_VELOCITY) ? 3 : 0) +
-           lidar_gives(shape, CLOUD_OBJECT) + lidar_gives(shape, CLOUD_MATERIAL);
+           (lidar_gives(shape, CLOUD_NORMAL) ? 3 : 0) +
+           (lidar_gives(shape, CLOUD_VELOCITY) ? 3 : 0) + lidar_gives(shape, CLOUD_OBJECT) +
+           lidar_gives(shape, CLOUD_MATERIAL);
 }
 
 typedef struct echo_cursor {
@@ -147,8 +148,8 @@ KERNEL_FUNCTION lidar_echo load_echo(const lidar_shape *shape, float *store, uin
     return echo;
 }
 
-KERNEL_FUNCTION void store_echo(const lidar_shape *shape, float *store, uint64_t env, uint32_t place,
-                                uint32_t number, lidar_echo echo) {
+KERNEL_FUNCTION void store_echo(const lidar_shape *shape, float *store, uint64_t env,
+                                uint32_t place, uint32_t number, lidar_echo echo) {
     if (number < shape->echoes) {
         move_echo(shape, store, env, number * lidar_beams(shape) + place, true, &echo);
     }
@@ -210,9 +211,9 @@ KERNEL_FUNCTION void write_point(const lidar_parameters *parameters, const lidar
     WRITE_CHANNEL(float, CLOUD_COORDINATES, at + 2 * env * capacity, coordinates.x)
     WRITE_CHANNEL(float, CLOUD_COORDINATES, at + (2 * env + 1) * capacity, coordinates.y)
     WRITE_CHANNEL(float, CLOUD_COORDINATES, at + (2 * env + 2) * capacity, coordinates.z)
-    WRITE_CHANNEL(uint8_t, CLOUD_FLAGS, at,
-                  (uint8_t)((is_valid ? POINT_IS_VALID : 0) +
-                            (fired->is_later ? POINT_IS_OF_NEXT_SCAN : 0)))
+    WRITE_CHANNEL(
+        uint8_t, CLOUD_FLAGS, at,
+        (uint8_t)((is_valid ? POINT_IS_VALID : 0) + (fired->is_later ? POINT_IS_OF_NEXT_SCAN : 0)))
     WRITE_CHANNEL(float, CLOUD_INTENSITY, at, echo.intensity)
     WRITE_CHANNEL(uint32_t, CLOUD_TIME, at, time_in_cloud(parameters, shape, window, fired))
     WRITE_CHANNEL(uint32_t, CLOUD_EMITTER, at, fired->emitter)

@@ -96,8 +96,8 @@ KERNEL_FUNCTION lidar_span open_partial(const lidar_plan_parameters *parameters,
     window->fresh_from = time_in_scan(parameters, covered.first);
     window->fresh_to = scans ? WHOLE_SCAN : end;
     window->later_to = scans ? end : 0;
-    window->first_beam =
-        (uint32_t)(covered.first.phase * shape->ticks + SCAN_SLACK) % shape->ticks * shape->emitters;
+    window->first_beam = (uint32_t)(covered.first.phase * shape->ticks + SCAN_SLACK) %
+                         shape->ticks * shape->emitters;
     return covered;
 }
 
@@ -115,7 +115,8 @@ KERNEL_FUNCTION lidar_span open_whole(const lidar_plan_parameters *parameters,
 }
 
 /* A frame that has nothing else to show the present with delivers a still: a scan in no time. */
-KERNEL_FUNCTION bool wants_still(const lidar_plan_parameters *parameters, const lidar_clock *clock) {
+KERNEL_FUNCTION bool wants_still(const lidar_plan_parameters *parameters,
+                                 const lidar_clock *clock) {
     return parameters->is_refresh || lidar_has(&parameters->lidar.shape, LIDAR_IS_INSTANT) ||
            (clock->frames == 0 && clock->now.scan == 0) ||
            (clock->now.scan == clock->cast.scan && clock->now.phase == clock->cast.phase);
@@ -127,8 +128,9 @@ KERNEL_FUNCTION lidar_span open_window(const lidar_plan_parameters *parameters, 
     const lidar_window closed = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     uint64_t key = noise_key(parameters->key, parameters->first_env + env);
     *window = closed;
-    lidar_span covered = lidar_has(shape, LIDAR_IS_PARTIAL) ? open_partial(parameters, clock, window)
-                                                         : open_whole(parameters, clock, window);
+    lidar_span covered = lidar_has(shape, LIDAR_IS_PARTIAL)
+                             ? open_partial(parameters, clock, window)
+                             : open_whole(parameters, clock, window);
     window->key = noise_key(noise_key(key, NOISE_OF_SCANS), covered.first.scan);
     window->later_key = noise_key(noise_key(key, NOISE_OF_SCANS), clock->now.scan);
     if (wants_still(parameters, clock)) {
@@ -137,12 +139,12 @@ KERNEL_FUNCTION lidar_span open_window(const lidar_plan_parameters *parameters, 
         window->fresh_from = window->first_beam = 0;
         window->fresh_to = WHOLE_SCAN;
         window->later_to = lidar_holds(shape) && !parameters->is_refresh ? window->later_to : 0;
-        window->key = noise_key(
-            noise_key(key, parameters->is_refresh ? NOISE_OF_REFRESHES : NOISE_OF_STILLS),
-            clock->frames);
+        window->key =
+            noise_key(noise_key(key, parameters->is_refresh ? NOISE_OF_REFRESHES : NOISE_OF_STILLS),
+                      clock->frames);
     }
-    window->state_tick =
-        state_tick_of(shape, lidar_has(shape, LIDAR_IS_INSTANT) ? clock->frames : covered.first.scan);
+    window->state_tick = state_tick_of(
+        shape, lidar_has(shape, LIDAR_IS_INSTANT) ? clock->frames : covered.first.scan);
     window->later_state_tick = state_tick_of(shape, clock->now.scan);
     return covered;
 }
@@ -160,15 +162,14 @@ typedef struct square_matrix {
 } square_matrix;
 
 KERNEL_FUNCTION void write_params(const lidar_plan_parameters *parameters, uint64_t env,
-                                  lidar_span covered, pose start, pose end) {
+                                  lidar_span covered, pose start, pose end){
     WRITE_FIELD(uint64_t, CLOUD_TIMESTAMP, time_since_reset(parameters, covered.first))
-    WRITE_FIELD(uint64_t, CLOUD_START_TIME, time_since_reset(parameters, covered.first))
-    WRITE_FIELD(uint64_t, CLOUD_END_TIME, time_since_reset(parameters, covered.last))
-    WRITE_FIELD(vector3, CLOUD_START_POSITION, start.position)
-    WRITE_FIELD(vector3, CLOUD_END_POSITION, end.position)
-    WRITE_FIELD(quaternion, CLOUD_START_ORIENTATION, start.rotation)
-    WRITE_FIELD(quaternion, CLOUD_END_ORIENTATION, end.rotation)
-}
+        WRITE_FIELD(uint64_t, CLOUD_START_TIME, time_since_reset(parameters, covered.first))
+            WRITE_FIELD(uint64_t, CLOUD_END_TIME, time_since_reset(parameters, covered.last))
+                WRITE_FIELD(vector3, CLOUD_START_POSITION, start.position)
+                    WRITE_FIELD(vector3, CLOUD_END_POSITION, end.position)
+                        WRITE_FIELD(quaternion, CLOUD_START_ORIENTATION, start.rotation)
+                            WRITE_FIELD(quaternion, CLOUD_END_ORIENTATION, end.rotation)}
 
 KERNEL_FUNCTION void plan_scan(const lidar_plan_parameters *parameters, uint64_t env) {
     const lidar_shape *shape = &parameters->lidar.shape;

@@ -19,8 +19,8 @@ enum {
     LIDAR_KEEPS_INVALID = 2,
     LIDAR_IS_PARTIAL = 4,
     LIDAR_IS_INSTANT = 8,
-    LIDAR_IS_ANCHORED = 16,     /* echoes are kept in the world's frame, and not the sensor's */
-    LIDAR_IS_TRANSFORMED = 32,  /* the cloud is in another frame than the echoes */
+    LIDAR_IS_ANCHORED = 16,    /* echoes are kept in the world's frame, and not the sensor's */
+    LIDAR_IS_TRANSFORMED = 32, /* the cloud is in another frame than the echoes */
     LIDAR_IS_IN_WORLD = 64,
     LIDAR_LIMITS_AZIMUTH = 128,
     LIDAR_DIVERGES = 256,
@@ -136,8 +136,8 @@ typedef struct lidar_parameters {
     const lidar_tick *ticks;
     const lidar_emitter *emitters; /* [state, emitter] */
     labels names;
-    lidar_plan *plans;             /* [env] */
-    float *held, *staged;          /* [env, word, echo, beam] */
+    lidar_plan *plans;    /* [env] */
+    float *held, *staged; /* [env, word, echo, beam] */
     /* Each is first a count, and then the sum of those before it in the next larger unit. */
     uint8_t *beam_counts;                  /* [env, group, GROUP_BEAMS], in the cloud's order */
     uint32_t *group_counts, *block_counts; /* [env, group] and [env, block] */

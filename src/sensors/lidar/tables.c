@@ -15,9 +15,9 @@ static heddle_status upload_ticks(frame *owner, const scene_lidar *lidar, arena 
     lidar_tick *ticks = ARENA_NEW(scratch, lidar_tick, lidar->tick_count);
     for (uint32_t tick = 0; tick < lidar->tick_count; tick++) {
         double azimuth = remainder(lidar->first_azimuth + tick * lidar->turn_per_tick, 360);
-        ticks[tick] = (lidar_tick){(float)azimuth, (float)cos(radians(azimuth)),
-                                   (float)sin(radians(azimuth)),
-                                   (uint32_t)rint(1e9 / lidar->rate * tick / lidar->tick_count)};
+        ticks[tick] =
+            (lidar_tick){(float)azimuth, (float)cos(radians(azimuth)), (float)sin(radians(azimuth)),
+                         (uint32_t)rint(1e9 / lidar->rate * tick / lidar->tick_count)};
     }
     const void *address;
     TRY(upload_array(owner, ticks, lidar->tick_count, sizeof *ticks, &address));
@@ -35,9 +35,9 @@ static heddle_status upload_emitters(frame *owner, const scene_lidar *lidar, are
         const double direction[] = {level * cos(radians(own->azimuth)),
                                     level * sin(radians(own->azimuth)),
                                     sin(radians(own->elevation))};
-        emitters[index] =
-            (lidar_emitter){vector_from_doubles(direction), own->fire_time,
-                            (float)remainder(own->azimuth, 360), (float)own->elevation, own->channel};
+        emitters[index] = (lidar_emitter){vector_from_doubles(direction), own->fire_time,
+                                          (float)remainder(own->azimuth, 360),
+                                          (float)own->elevation, own->channel};
     }
     const void *address;
     TRY(upload_array(owner, emitters, count, sizeof *emitters, &address));
@@ -89,7 +89,8 @@ static heddle_status upload_tables(sensors *shared, const scene_lidar *lidar, ar
     return table_create(shared, "a lidar's optics", &optics, 1, sizeof optics, &tables->optics);
 }
 
-heddle_status lidar_make_tables(sensors *shared, const scene_product *product, lidar_tables **made) {
+heddle_status lidar_make_tables(sensors *shared, const scene_product *product,
+                                lidar_tables **made) {
     *made = ARENA_NEW(frame_memory(shared->owner), lidar_tables, 1);
     arena scratch = {0};
     heddle_status status = upload_tables(shared, product->lidar, &scratch, *made);
@@ -101,7 +102,8 @@ static uint32_t option_if(bool condition, uint32_t option) {
     return condition ? option : 0;
 }
 
-lidar_shape lidar_shape_of(const scene_lidar *lidar, const lidar_tables *tables, uint32_t channels) {
+lidar_shape lidar_shape_of(const scene_lidar *lidar, const lidar_tables *tables,
+                           uint32_t channels) {
     bool diverges = lidar->divergence[0] > 0 || lidar->divergence[1] > 0;
     bool is_in_world = lidar->frame == LIDAR_IN_WORLD;
     /* Only beams that are held were cast from another pose than the frame's. */
@@ -131,17 +133,20 @@ heddle_status lidar_find_knobs(sensors *shared, knob_query *query) {
     static const struct {
         const char *name;
         uint32_t offset;
-    } places[] = {{LIDAR_PREFIX "nearRangeM", offsetof(lidar_optics, near)},
-                  {LIDAR_PREFIX "farRangeM", offsetof(lidar_optics, far)},
-                  {LIDAR_PREFIX "rangeAccuracyM", offsetof(lidar_optics, accuracy)},
-                  {LIDAR_PREFIX "rangeResolutionM", offsetof(lidar_optics, resolution)},
-                  {LIDAR_PREFIX "minDistBetweenEchosM", offsetof(lidar_optics, echo_gap)},
-                  {LIDAR_PREFIX "intensityScalePercent", offsetof(lidar_optics, intensity_percent)}};
+    } places[] = {
+        {LIDAR_PREFIX "nearRangeM", offsetof(lidar_optics, near)},
+        {LIDAR_PREFIX "farRangeM", offsetof(lidar_optics, far)},
+        {LIDAR_PREFIX "rangeAccuracyM", offsetof(lidar_optics, accuracy)},
+        {LIDAR_PREFIX "rangeResolutionM", offsetof(lidar_optics, resolution)},
+        {LIDAR_PREFIX "minDistBetweenEchosM", offsetof(lidar_optics, echo_gap)},
+        {LIDAR_PREFIX "intensityScalePercent", offsetof(lidar_optics, intensity_percent)}};
     for (size_t index = 0; index < shared->lidars.count; index++) {
         const lidar_pass *pass = shared->lidars.items[index];
-        bool is_its = pass->added && shared->model->cameras.items[pass->product->sensor].prim == query->prim;
+        bool is_its =
+            pass->added && shared->model->cameras.items[pass->product->sensor].prim == query->prim;
         for (size_t place = 0; is_its && place < COUNT_OF(places); place++) {
-            offer_knob(query, places[place].name, &pass->tables->optics, places[place].offset, 1, 0);
+            offer_knob(query, places[place].name, &pass->tables->optics, places[place].offset, 1,
+                       0);
         }
     }
     return HEDDLE_OK;
