@@ -118,6 +118,10 @@ static heddle_status read_files(loader *load, map_reader *self) {
 }
 
 static void read_wraps(loader *load, map_reader *self) {
+    /* Whoever connects no coordinates has not kept the mesh's within the picture. */
+    bool is_loose =
+        !find_producer(load, (scene_port){self->map.node, self->model->coordinates}).prim;
+    map_wrap usual = is_loose ? MAP_REPEAT : self->model->wrap;
     static const struct {
         const char *name;
         map_wrap wrap;
@@ -129,7 +133,7 @@ static void read_wraps(loader *load, map_reader *self) {
         while (mode < COUNT_OF(modes) && !string_equal(name, modes[mode].name)) {
             mode++;
         }
-        self->map.wraps[axis] = mode < COUNT_OF(modes) ? modes[mode].wrap : self->model->wrap;
+        self->map.wraps[axis] = mode < COUNT_OF(modes) ? modes[mode].wrap : usual;
         if (mode == COUNT_OF(modes) && *name && !string_equal(name, "useMetadata")) {
             omit(load, self->map.node,
                  "an unknown wrap mode is ignored; use repeat, mirror, clamp or black");

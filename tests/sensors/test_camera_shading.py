@@ -177,6 +177,7 @@ def test_an_emissive_material_glows(tmp_path, device):
             token info:id = "UsdPreviewSurface"
             color3f inputs:diffuseColor = (0, 0.5, 0)
             color3f inputs:emissiveColor = (0.3, 0, 60)
+            float inputs:ior = 1
             token outputs:surface
         }
     }"""

@@ -143,10 +143,10 @@ static heddle_status plan_camera(void *state, frame *owner) {
 
 static heddle_status prepare_drawing(sensors *shared, camera_pass *pass) {
     uint64_t kinds = with_tallies(pass->kinds);
-    /* Normals need the textures too, or another camera that brought in a map would alter them. */
-    if (kinds & (SHADED_KINDS | KIND_BITS(IMAGE_NORMAL, IMAGE_ALBEDO))) {
+    if (kinds & (SHADED_KINDS | KIND_BIT(IMAGE_ALBEDO))) {
         TRY(looks_prepare(shared, LOOKS_COLORS));
     }
+    TRY(kinds & KIND_BIT(IMAGE_NORMAL) ? looks_prepare(shared, LOOKS_NORMALS) : HEDDLE_OK);
     TRY(kinds & SHADED_KINDS ? lights_prepare(shared, pass->product, &pass->lights) : HEDDLE_OK);
     TRY(kinds & LABELLED_KINDS ? labels_prepare(shared) : HEDDLE_OK);
     uint32_t drawn_kinds = (uint32_t)(kinds & DRAWN_KINDS);

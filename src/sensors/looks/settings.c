@@ -4,7 +4,6 @@
 #include "sensors/looks/look_set.h"
 
 #define DISPLAY_COLOR "primvars:displayColor"
-#define MOST ((float)SCENE_MAX_MAGNITUDE)
 
 /* Where a setting lies in its row. */
 typedef struct field {
@@ -16,23 +15,24 @@ typedef struct field {
 #define MATERIAL(member, count, most)                                                              \
     {offsetof(material_settings, member), (count), 0, (most), false}
 #define FLAG(member) {offsetof(material_settings, member), 1, 0, 1, true}
-#define MAP(member, count) {offsetof(map_settings, member), (count), -MOST, MOST, false}
+#define MAP(member, count)                                                                         \
+    {offsetof(map_settings, member), (count), -KNOB_LARGEST, KNOB_LARGEST, false}
 
 /* A constant normal has none. */
 static const field material_fields[MATERIAL_INPUT_COUNT] = {
-    [MATERIAL_COLOR] = MATERIAL(color, 3, MOST),
-    [MATERIAL_EMISSION] = MATERIAL(emission, 3, MOST),
+    [MATERIAL_COLOR] = MATERIAL(color, 3, KNOB_LARGEST),
+    [MATERIAL_EMISSION] = MATERIAL(emission, 3, KNOB_LARGEST),
     [MATERIAL_SPECULAR_COLOR] = MATERIAL(specular_color, 3, 1),
     [MATERIAL_OCCLUSION] = MATERIAL(occlusion, 1, 1),
     [MATERIAL_ROUGHNESS] = MATERIAL(roughness, 1, 1),
     [MATERIAL_METALLIC] = MATERIAL(metallic, 1, 1),
-    [MATERIAL_IOR] = MATERIAL(ior, 1, MOST),
+    [MATERIAL_IOR] = MATERIAL(ior, 1, KNOB_LARGEST),
     [MATERIAL_CLEARCOAT] = MATERIAL(clearcoat, 1, 1),
     [MATERIAL_CLEARCOAT_ROUGHNESS] = MATERIAL(clearcoat_roughness, 1, 1),
-    [MATERIAL_TINT] = MATERIAL(tint, 3, MOST),
-    [MATERIAL_WEIGHT] = MATERIAL(weight, 1, MOST),
-    [MATERIAL_EMISSION_STRENGTH] = MATERIAL(emission_strength, 1, MOST),
-    [MATERIAL_EMISSION_WEIGHT] = MATERIAL(emission_weight, 1, MOST),
+    [MATERIAL_TINT] = MATERIAL(tint, 3, KNOB_LARGEST),
+    [MATERIAL_WEIGHT] = MATERIAL(weight, 1, KNOB_LARGEST),
+    [MATERIAL_EMISSION_STRENGTH] = MATERIAL(emission_strength, 1, KNOB_LARGEST),
+    [MATERIAL_EMISSION_WEIGHT] = MATERIAL(emission_weight, 1, KNOB_LARGEST),
     [MATERIAL_EMITS] = FLAG(emits),
     [MATERIAL_USES_SPECULAR_COLOR] = FLAG(uses_specular_color)};
 
@@ -42,7 +42,7 @@ static const field map_fields[MAP_INPUT_COUNT] = {
     [MAP_STRETCH] = MAP(placing.stretch, 2),
     [MAP_ROTATION] = MAP(placing.rotation, 1),
     [MAP_SHIFT] = MAP(placing.shift, 2),
-    [MAP_FILE] = {offsetof(map_settings, placing.file), 1, 0, MOST, true}};
+    [MAP_FILE] = {offsetof(map_settings, placing.file), 1, 0, KNOB_LARGEST, true}};
 
 static const uint32_t kernel_conventions[] = {[MAP_AS_USD] = CONVENTION_USD,
                                               [MAP_AS_MDL] = CONVENTION_MDL,
@@ -178,7 +178,8 @@ static void list_knobs(sensors *shared) {
 static knob describe_knob(const sensors *shared, const listed_knob *listed) {
     look_set *set = shared->looks;
     if (listed->table == TURNS_COLORS) {
-        return (knob){.table = &set->appearances, .row = listed->row, .count = 3, .most = MOST};
+        return (knob){
+            .table = &set->appearances, .row = listed->row, .count = 3, .most = KNOB_LARGEST};
     }
     bool is_map = listed->table == TURNS_MAPS;
     const field *place = is_map ? &map_fields[listed->input] : &material_fields[listed->input];
@@ -213,6 +214,23 @@ static heddle_status turn(sensors *shared, const listed_knob *listed) {
     return HEDDLE_OK;
 }
 
+/* For an attribute that was not found. NULL if there is nothing particular to say. */
+static const char *obstacle_to(const knob_query *query) {
+    if (string_equal(query->attribute, DISPLAY_COLOR)) {
+        return "no prim shows it as a constant colour; where a material gives the colour, bind its "
+               "shader's input";
+    }
+    if (!string_equal(usd_prim_type(query->prim), "Shader")) {
+        return NULL;
+    }
+    if (string_equal(query->attribute, "heddle:file") ||
+        string_equal(query->attribute, "inputs:file")) {
+        return "list the files of a texture that is drawn in `asset[] heddle:files`, and choose "
+               "one with `int heddle:file`";
+    }
+    return NULL;
+}
+
 heddle_status looks_find_knobs(sensors *shared, knob_query *query) {
     TRY(looks_start(shared));
     if (!shared->looks->knobs_by_path.count) {
@@ -222,13 +240,11 @@ heddle_status looks_find_knobs(sensors *shared, knob_query *query) {
         string_map_get(&shared->looks->knobs_by_path, usd_prim_path(query->prim));
     for (size_t index = 0; own && index < own->count; index++) {
         const listed_knob *listed = &own->items[index];
-        if (!string_list_contains(&query->known, listed->attribute)) {
-            ARRAY_PUSH(query->memory, &query->known, listed->attribute);
-        }
-        if (string_equal(listed->attribute, query->attribute)) {
+        if (knob_is_asked(query, listed->attribute)) {
             TRY(query->will_turn ? turn(shared, listed) : HEDDLE_OK);
             ARRAY_PUSH(query->memory, &query->found, describe_knob(shared, listed));
         }
     }
+    query->obstacle = query->found.count || query->obstacle ? query->obstacle : obstacle_to(query);
     return HEDDLE_OK;
 }
