@@ -27,7 +27,7 @@ def ggx(normals, eyes, towards, roughness, head_on):
 
 
 def layer(normals, eyes, roughness, head_on):
-    """Its reflection of the light from TOWARDS, and its albedo, with the further bounces."""
+    """What the further bounces multiply it by, and its albedo with them."""
     directions, angles = sphere_grid(48)
     facing = np.linspace(0.3, 1, 15)
     views = np.column_stack([np.sqrt(1 - facing**2), facing, 0 * facing])[:, None, None]
@@ -35,9 +35,7 @@ def layer(normals, eyes, roughness, head_on):
     table = np.einsum("vrcx,rc->xv", lobes, angles)
     *albedo, single = (np.interp((normals * eyes).sum(-1), facing, row)[:, None] for row in table)
     gain = 1 + max(head_on) * (1 / single - 1)
-    return gain * ggx(normals, eyes, TOWARDS, roughness, np.array(head_on)), gain * np.hstack(
-        albedo
-    )
+    return gain, gain * np.hstack(albedo)
 
 
 @pytest.mark.parametrize(
@@ -50,10 +48,13 @@ def test_a_highlight_is_ggx(tmp_path, device, metallic, roughness, clearcoat):
     prims = [material("M", color, **inputs, clearcoatRoughness=0.35), BALL]
     sun = light("DistantLight", looking(TOWARDS), intensity=1000, angle=0)
     shown, normals, eyes = on_ball(ball_view())
-    specular, albedo = layer(normals, eyes, roughness, color if metallic else (0.04,) * 3)
+    head_on = np.array(color if metallic else (0.04,) * 3)
+    gain, albedo = layer(normals, eyes, roughness, head_on)
+    specular = gain * ggx(normals, eyes, TOWARDS, roughness, head_on)
     cosine = np.maximum(normals @ TOWARDS, 0)[:, None]
     expected = specular + (1 - metallic) * (1 - albedo) * color * cosine / np.pi
-    coat, coat_albedo = layer(normals, eyes, 0.35, (0.04,) * 3)
+    gain, coat_albedo = layer(normals, eyes, 0.35, (0.04,) * 3)
+    coat = gain * ggx(normals, eyes, TOWARDS, 0.35, 0.04)
     expected += clearcoat * (coat - coat_albedo * expected)
     seen = radiance(tmp_path, device, ball_view(), [sun, *prims])[shown]
     np.testing.assert_allclose(seen, 1000 * expected, rtol=0.035, atol=0.01)
@@ -65,7 +66,7 @@ def test_white_vanishes_under_a_plain_dome(tmp_path, device, metallic, roughness
     white = material("M", (1, 1, 1), metallic=metallic, roughness=roughness, clearcoat=clearcoat)
     prims = [light("DomeLight", pose(), intensity=100), white, BALL]
     seen = radiance(tmp_path, device, ball_view(), prims)
-    assert seen.max() < 100.01 and seen.min() > (78 if metallic == 0.5 else 99.99)
+    np.testing.assert_allclose(seen, 100, rtol=0.03 if metallic == 0.5 else 1e-4)
 
 
 @pytest.mark.parametrize("metallic", [0, 1])
@@ -85,13 +86,31 @@ def test_white_gives_back_all_that_many_lights_bring(tmp_path, device, metallic,
 
 
 @pytest.mark.parametrize("kind", ["SphereLight", "DiskLight", "RectLight"])
-def test_a_mirror_shows_a_lamp_as_bright_as_it_is(tmp_path, device, kind):
-    view = View(pose((0, 0, 1)), size=(1, 1))
+def test_a_mirror_shows_a_lamp_as_bright_and_large_as_it_is(tmp_path, device, kind):
+    view = View(pose((0, 0, 1)), size=(48, 48), aperture=(20, 20))
     prims = [light(kind, pose((0, 0, 4)), intensity=5000), Plane("A", extra=BOUND)]
-    seen = radiance(
-        tmp_path, device, view, [*prims, material("M", (1, 1, 1), metallic=1, roughness=0)]
-    )
-    np.testing.assert_allclose(seen, 5000, rtol=0.01)
+    mirror = material("M", (1, 1, 1), metallic=1, roughness=0)
+    seen = radiance(tmp_path, device, view, [*prims, mirror])[:, 0]
+    area = 1 if kind == "RectLight" else np.pi / 4
+    pixel = (5 * 20 / 40 / 48) ** 2  # at the lamp's image
+    assert seen.max() == pytest.approx(5000, rel=0.12)
+    assert (seen > 2500).sum() * pixel == pytest.approx(area, rel=0.15)
+    assert seen.sum() * pixel == pytest.approx(5000 * area, rel=0.05)
+
+
+@pytest.mark.parametrize("roughness", [0.3, 0.5, 0.9])
+def test_a_wide_light_gives_a_highlight_like_the_sum_over_it(tmp_path, device, roughness):
+    sun = light("DistantLight", looking(TOWARDS), intensity=1000, angle=30)
+    prims = [sun, material("M", (1, 1, 1), metallic=1, roughness=roughness), BALL]
+    shown, normals, eyes = on_ball(ball_view())
+    directions, angles = sphere_grid(64)
+    within = directions @ TOWARDS > np.cos(np.radians(15))
+    parts = ggx(normals[:, None], eyes[:, None], directions[within], roughness, 1)[..., 0]
+    gain = layer(normals, eyes, roughness, (1, 1, 1))[0]
+    expected = 1000 * gain[:, 0] * (parts @ angles[within]) / angles[within].sum()
+    seen = radiance(tmp_path, device, ball_view(), prims)[shown, 0]
+    assert seen.sum() == pytest.approx(expected.sum(), rel=0.1)
+    assert np.abs(seen - expected).sum() < 0.3 * expected.sum()
 
 
 @pytest.mark.parametrize("kind", ["DomeLight", "DistantLight"])

@@ -37,7 +37,7 @@ KERNEL_FUNCTION vector3 rect_flux(const placed_light *light, vector3 offset) {
     vector3 corner = subtract(subtract(offset, light->across), light->along);
     vector3 edge = scale(light->across, 2), next_edge = scale(light->along, 2);
     vector3 total = splat(0);
-    KERNEL_ROLLED
+    KERNEL_UNROLLED
     for (uint32_t side = 0; side != 4; side++) {
         vector3 end = add(corner, edge);
         vector3 normal = cross(corner, edge);

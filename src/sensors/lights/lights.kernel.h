@@ -14,6 +14,9 @@
 #define LIGHTING_KINDS (lights->kinds)
 #define LIGHTING_FEATURES (lights->features)
 #define LIGHTING_VARIES true
+#define LIGHTING_IS_SPECIALISED false
+#else
+#define LIGHTING_IS_SPECIALISED true
 #endif
 #define LIGHTING_HAS(feature) ((LIGHTING_FEATURES & (uint32_t)(feature)) != 0)
 

@@ -61,6 +61,16 @@ KERNEL_FUNCTION vector3 dome_in_lobe(const lighting *lights, const placed_light 
     return multiply(layer->albedo, dome_reflection(lights, dome, direction, layer->roughness));
 }
 
+/* Whether all layers of a surface see the same of a dome. */
+KERNEL_FUNCTION bool domes_are_even(const lighting *lights) {
+    return LIGHTING_DOME_RAYS == 0 && !LIGHTING_HAS(LIGHTS_HAVE_MAPS | LIGHTS_HAVE_FACTORS);
+}
+
+KERNEL_FUNCTION vector3 whole_albedo(const reflector *mirror) {
+    vector3 albedo = mirror->has_base ? add(mirror->diffuse, mirror->base.albedo) : mirror->diffuse;
+    return mirror->has_coat ? add(albedo, mirror->coat.albedo) : albedo;
+}
+
 KERNEL_FUNCTION vector3 light_of_dome(const lighting *lights, const placed_light *dome,
                                       const reflector *mirror, openness open) {
     if (LIGHTING_DOME_COUNT > 1 || LIGHTING_VARIES) {
@@ -82,13 +92,24 @@ KERNEL_FUNCTION vector3 light_of_dome(const lighting *lights, const placed_light
     return light;
 }
 
+KERNEL_FUNCTION vector3 highlight(const lighting *lights, const reflector *mirror,
+                                  const lobe *layer, const arrival *from, float cosine) {
+    if (LIGHTING_HAS(LIGHTS_ARE_WIDE)) {
+        return wide_lobe_reflection(mirror, layer, from->mean, cosine, from->sine);
+    }
+    /* With this much more spread, a mirror that faces the light shows it as bright as it is. */
+    return lobe_reflection(mirror, layer, from->mean, cosine,
+                           kernel_multiply(0.25F * from->sine, from->sine));
+}
+
 /* What the surface gives back of a light's `color`, for each unit of cosine and strength. */
 KERNEL_FUNCTION vector3 response_to(const lighting *lights, const placed_light *light,
                                     const reflector *mirror, const arrival *from, float cosine) {
-    /* Facets turn by half the angle that a reflection does. With this much more spread, a mirror
-     * that faces the light shows it as bright as it is. */
-    float widening = kernel_multiply(0.25F * from->sine, from->sine);
-    vector3 specular = specular_reflection(mirror, from->mean, cosine, widening);
+    vector3 specular =
+        mirror->has_base ? highlight(lights, mirror, &mirror->base, from, cosine) : splat(0);
+    if (mirror->has_coat) {
+        specular = add(specular, highlight(lights, mirror, &mirror->coat, from, cosine));
+    }
     if (LIGHTING_HAS(LIGHTS_HAVE_FACTORS)) {
         return add_scaled(scale(mirror->diffuse, light->diffuse), specular, light->specular);
     }
@@ -132,13 +153,22 @@ KERNEL_FUNCTION vector3 background(const lighting *lights, uint32_t env, beam ca
  * DITHER_SETS. */
 KERNEL_FUNCTION vector3 shade(const world *view, const lighting *lights, const surface *seen,
                               ray path, uint32_t env, uint32_t dither) {
-    const reflector mirror = reflector_of(seen, normalize(negate(path.direction)));
+    /* On a GPU, branching around so little costs a glossy pixel a good part of what it saves a
+     * matte one. */
+    bool has_base = (LIGHTING_IS_SPECIALISED && domes_are_even(lights)) || seen->grazing > 0;
+    const reflector mirror = layered_reflector(seen, normalize(negate(path.direction)), has_base);
     const openness open = dome_openness(view, lights, seen, &mirror, dither);
     vector3 total = seen->emission;
     KERNEL_ROLLED
     for (uint32_t index = 0; index != LIGHTING_DOME_COUNT; index++) {
         const placed_light dome = dome_at(lights, env, index);
-        total = add_scaled(total, light_of_dome(lights, &dome, &mirror, open), seen->occlusion);
+        if (domes_are_even(lights)) {
+            vector3 albedo = whole_albedo(&mirror);
+            albedo = LOOKS_HAVE_OCCLUSION ? scale(albedo, seen->occlusion) : albedo;
+            total = multiply_add(albedo, dome.color, total);
+        } else {
+            total = add_scaled(total, light_of_dome(lights, &dome, &mirror, open), seen->occlusion);
+        }
     }
     KERNEL_ROLLED
     for (uint32_t index = 0; index != LIGHTING_COUNT; index++) {
