@@ -5,7 +5,9 @@ import pytest
 
 import heddle
 
-Image = pytest.importorskip("PIL.Image")
+pytest.importorskip("PIL")
+from PIL import Image
+
 from support.looks import (
     BOUND,
     CORNERS,
@@ -246,7 +248,7 @@ def test_mdl_materials_show_their_textures_with_one_warning(device, tmp_path):
     )
     others = "".join(
         mdl_material("", name, name)
-        + f'def Sphere "Hidden{name}" {{\ndouble radius = 0.001\nrel material:binding = </{name}>}}\n'
+        + f'def Sphere "Tiny{name}" {{\ndouble radius = 0.001\nrel material:binding = </{name}>}}\n'
         for name in ("OmniSurface", "Unknown")
     )
     mesh = square(BOUND + coordinates(name="UVMap"))
@@ -264,9 +266,10 @@ def test_materialx_shows_its_image(device, tmp_path):
         "float2 inputs:texcoord.connect = <../R.outputs:out>"
     )
     surface = "float inputs:base = 0.5\nfloat inputs:specular_IOR = 1\n"
+    surface += linked("base_color", "C.outputs:out")
     paint = f"""def Material "M" {{
         token outputs:mtlx:surface.connect = <S.outputs:out>
-        {node("S", "ND_standard_surface_surfaceshader", surface + linked("base_color", "C.outputs:out"))}
+        {node("S", "ND_standard_surface_surfaceshader", surface)}
         {node("C", "ND_convert_color4_color3", linked("in", "T.outputs:out"))}
         {node("T", "ND_tiledimage_color4", image)}
         {node("R", "ND_geompropvalue_vector2", 'string inputs:geomprop = "st"')}

@@ -3,10 +3,6 @@
 #include "sensors/looks/look_set.h"
 #include "sensors/world/world.h"
 
-typedef ARRAY(corner_values) corner_list;
-typedef ARRAY(triangle_chart) chart_list;
-typedef ARRAY(uint32_t) subset_indices;
-
 static vector3d numbers_at(const float *numbers, size_t index) {
     return (vector3d){{numbers[index * 3], numbers[index * 3 + 1], numbers[index * 3 + 2]}};
 }
@@ -46,72 +42,82 @@ static uint32_t offset_of(const sensors *shared, size_t mesh, size_t first) {
 heddle_status upload_normals(sensors *shared, arena *scratch) {
     const scene *model = shared->model;
     look_set *set = shared->looks;
-    bool *is_drawn = ARENA_NEW(scratch, bool, model->meshes.count);
+    const float **normals = ARENA_NEW(scratch, const float *, model->meshes.count);
+    bool *is_seen = ARENA_NEW(scratch, bool, model->meshes.count);
+    size_t total = 0;
     for (size_t index = 0; index < model->parts.count; index++) {
-        if (model->parts.items[index].shape == SCENE_MESH) {
-            is_drawn[model->parts.items[index].mesh] = true;
+        uint32_t mesh = model->parts.items[index].mesh;
+        if (model->parts.items[index].shape == SCENE_MESH && !is_seen[mesh]) {
+            is_seen[mesh] = true;
+            normals[mesh] = mesh_shading_normals(scratch, &model->meshes.items[mesh]);
+            total += normals[mesh] ? model->meshes.items[mesh].triangle_count : 0;
         }
     }
-    corner_list all = {0};
-    for (size_t index = 0; index < model->meshes.count; index++) {
-        const scene_mesh *mesh = &model->meshes.items[index];
-        const float *normals = is_drawn[index] ? mesh_shading_normals(scratch, mesh) : NULL;
-        set->has_normals[index] = normals != NULL;
-        set->normals_offsets[index] = offset_of(shared, index, all.count);
-        for (size_t face = 0; normals && face < mesh->triangle_count; face++) {
-            ARRAY_PUSH(scratch, &all,
-                       corners_of(normals, shared->geometry->meshes[index].order[face], true));
+    corner_values *all = ARENA_NEW(scratch, corner_values, total);
+    size_t used = 0;
+    for (size_t mesh = 0; mesh < model->meshes.count; mesh++) {
+        set->has_normals[mesh] = normals[mesh] != NULL;
+        set->normals_offsets[mesh] = offset_of(shared, mesh, used);
+        size_t count = normals[mesh] ? model->meshes.items[mesh].triangle_count : 0;
+        for (size_t place = 0; place < count; place++) {
+            all[used++] = corners_of(normals[mesh], shared->geometry->meshes[mesh].order[place], true);
         }
     }
     const void *address;
-    TRY(upload_array(shared->owner, all.items, all.count, sizeof(corner_values), &address));
+    TRY(upload_array(shared->owner, all, total, sizeof *all, &address));
     set->constants.normals = address;
     return HEDDLE_OK;
 }
 
-static heddle_status check_channels(const scene *model) {
+/* The triangles of all channels of one kind. */
+static size_t count_triangles(const scene *model, channel_kind kind) {
     size_t total = 0;
     for (size_t index = 0; index < model->channels.count; index++) {
-        total += model->meshes.items[model->channels.items[index].mesh].triangle_count;
+        const scene_channel *channel = &model->channels.items[index];
+        total += channel->kind == kind ? model->meshes.items[channel->mesh].triangle_count : 0;
     }
-    return total <= UINT32_MAX
-               ? HEDDLE_OK
-               : FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                      "the scene's distinct primvars and subsets cover %zu triangles, over the "
-                      "limit of 2^32; simplify its meshes",
-                      total);
+    return total;
 }
 
-heddle_status upload_channels(sensors *shared, arena *scratch) {
+static heddle_status upload_kind(sensors *shared, arena *scratch, channel_kind kind, size_t size,
+                                 const void **address) {
     const scene *model = shared->model;
-    look_set *set = shared->looks;
-    TRY(check_channels(model));
-    corner_list values = {0};
-    chart_list charts = {0};
-    subset_indices subsets = {0};
+    size_t total = count_triangles(model, kind);
+    if (total > UINT32_MAX) {
+        return FAIL(HEDDLE_ERROR_UNSUPPORTED,
+                    "the scene's distinct primvars cover %zu triangles, over the limit of 2^32; "
+                    "simplify its meshes",
+                    total);
+    }
+    void *all = arena_allocate(scratch, total, size);
+    size_t used = 0;
     for (size_t index = 0; index < model->channels.count; index++) {
         const scene_channel *channel = &model->channels.items[index];
         const scene_mesh *mesh = &model->meshes.items[channel->mesh];
-        set->channel_offsets[index] =
-            offset_of(shared, channel->mesh,
-                      channel->kind == CHANNEL_VALUES        ? values.count
-                      : channel->kind == CHANNEL_COORDINATES ? charts.count
-                                                             : subsets.count);
+        if (channel->kind != kind) {
+            continue;
+        }
+        shared->looks->channel_offsets[index] = offset_of(shared, channel->mesh, used);
         for (size_t place = 0; place < mesh->triangle_count; place++) {
             uint32_t face = shared->geometry->meshes[channel->mesh].order[place];
-            if (channel->kind == CHANNEL_VALUES) {
-                ARRAY_PUSH(scratch, &values, corners_of(channel->numbers, face, false));
-            } else if (channel->kind == CHANNEL_COORDINATES) {
-                ARRAY_PUSH(scratch, &charts, chart_of(mesh, channel->numbers, face));
+            if (kind == CHANNEL_VALUES) {
+                ((corner_values *)all)[used++] = corners_of(channel->numbers, face, false);
+            } else if (kind == CHANNEL_COORDINATES) {
+                ((triangle_chart *)all)[used++] = chart_of(mesh, channel->numbers, face);
             } else {
-                ARRAY_PUSH(scratch, &subsets, (uint32_t)channel->numbers[face]);
+                ((uint32_t *)all)[used++] = (uint32_t)channel->numbers[face];
             }
         }
     }
+    return upload_array(shared->owner, all, total, size, address);
+}
+
+heddle_status upload_channels(sensors *shared, arena *scratch) {
+    look_set *set = shared->looks;
     const void *at[3];
-    TRY(upload_array(shared->owner, values.items, values.count, sizeof(corner_values), &at[0]));
-    TRY(upload_array(shared->owner, charts.items, charts.count, sizeof(triangle_chart), &at[1]));
-    TRY(upload_array(shared->owner, subsets.items, subsets.count, sizeof(uint32_t), &at[2]));
+    TRY(upload_kind(shared, scratch, CHANNEL_VALUES, sizeof(corner_values), &at[0]));
+    TRY(upload_kind(shared, scratch, CHANNEL_COORDINATES, sizeof(triangle_chart), &at[1]));
+    TRY(upload_kind(shared, scratch, CHANNEL_PARTS, sizeof(uint32_t), &at[2]));
     set->constants.values = at[0];
     set->constants.charts = at[1];
     set->constants.subsets = at[2];
