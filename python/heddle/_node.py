@@ -83,9 +83,11 @@ class Node:
         [H, W] and [H, W, 1 to 4] are images, and other shapes are buffers of scalars. `buffers`
         names arrays that are buffers all the same, with the lanes of their elements. `images`
         names those that are images, with their ranks of 1 to 3. One axis more holds the lanes.
+        A composite is a dict of its channels, and optionally of "params" (a dict), "status",
+        "name" and "doc".
         With `envs`, a value with one more axis than its type gives each environment its own.
         """
-        given = _by_name("inputs", inputs)
+        given = self._flatten(_by_name("inputs", inputs))
         lanes = _by_name("buffers", buffers)
         ranks = _by_name("images", images)
         for role, named in (("buffers", lanes), ("images", ranks)):
@@ -102,9 +104,29 @@ class Node:
             for name, ((code, bits), shape, data) in zip(self._outputs, results, strict=True)
         }
 
+    def _flatten(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Names each part of a composite after its input, as the C call takes them."""
+        flat = {}
+        for name, given in inputs.items():
+            if name not in self._inputs or not isinstance(given, Mapping):
+                flat[name] = given
+                continue
+            parts = dict(_by_name(name, given))
+            for key, param in _by_name(f"{name}['params']", parts.pop("params", None)).items():
+                parts[f"params:{key}"] = param
+            if not parts:
+                raise Error(f"the composite '{name}' has no channel; give it an array")
+            for key, part in parts.items():
+                is_param = key.startswith("params:")
+                flat[f"{name}.{key}"] = _as_param(key, part, self._envs) if is_param else part
+        return flat
+
     def _convert(self, name: str, given: Any) -> tuple[object, _core.Value | None]:
         """An array's capsule, or a value, or neither."""
-        if given is not None and name in self._inputs:
+        port, dot, _ = name.partition(".")
+        if dot and port in self._inputs and isinstance(given, str):
+            return None, _values.pack(given, None)
+        if given is not None and port in self._inputs:
             return self._borrow(name, given), None
         if given is None or name not in self._value_types:
             return None, None
@@ -150,6 +172,22 @@ def _by_name(role: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
     if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
         raise Error(f"{role} must be a dict by the inputs' names, such as {{'Image': ...}}")
     return given
+
+
+def _as_param(name: str, given: Any, envs: int | None) -> NDArray[Any]:
+    """Python's own numbers take the 32-bit types that sensors use, and one serves all."""
+    try:
+        array = np.array(given, order="C")
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise Error(f"{name} is not an array on the host: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise Error(f"{name} holds {array.dtype}; give numbers")
+    if not hasattr(given, "dtype") and array.dtype.kind == "f":
+        array = array.astype(np.float32)
+    elif not hasattr(given, "dtype") and array.dtype.kind != "b":
+        narrow = array.astype(np.int32 if (array < 0).any() else np.uint32)
+        array = narrow if (narrow == array).all() else array
+    return np.full(envs, array) if envs is not None and array.ndim == 0 else array
 
 
 def _count(role: str, counts: Mapping[str, int], name: str, most: int) -> int:

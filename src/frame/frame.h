@@ -164,6 +164,7 @@ MUST_CHECK heddle_status upload_motion(frame *owner, const motion_keys *keys,
 /* What a snapshot keeps beside tensors: the host's counts of rendered frames and of edits. */
 typedef struct host_stamp {
     uint64_t frames, edits;
+    blob statuses; /* of composites' earlier frames; a snapshot copies them */
 } host_stamp;
 
 /* ---- Exchange with other frameworks ---- */
@@ -291,6 +292,8 @@ MUST_CHECK heddle_status frame_plan_stage(frame *owner, frame_stage stage);
 /* From STAGE_SENSORS on: queues at once what the earlier stages have emitted, so that the host can
  * wait for their results. That part then stands, even if the rest of the step fails. */
 MUST_CHECK heddle_status frame_queue_simulation(frame *owner);
+/* After that, in STAGE_NODES: the same for all that has been emitted since. */
+MUST_CHECK heddle_status frame_queue_sensors(frame *owner);
 /* Queues the step if `planned` is HEDDLE_OK. Otherwise it queues nothing, and returns that. */
 MUST_CHECK heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream);
 /* A step of each stage in turn. */

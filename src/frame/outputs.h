@@ -17,6 +17,13 @@ typedef struct output_field {
     const void *constant;
 } output_field;
 
+/* What a field is called within `whole`. For NULL, that is `whole`. */
+static inline const char *field_path(arena *memory, const char *whole, const output_field *field) {
+    return field ? string_format(memory, "%s.%s%s", whole, field->is_param ? PARAM_PREFIX : "",
+                                 field->name)
+                 : whole;
+}
+
 typedef struct output_form {
     layout form;                /* of one environment; unused by a composite */
     const char *const *labels;  /* [form.shape[0]], or NULL */
@@ -32,5 +39,10 @@ typedef enum composite_status {
     COMPOSITE_PARTIAL,
     COMPOSITE_COMPLETE
 } composite_status;
+
+static inline const char *composite_status_name(composite_status status) {
+    static const char *const names[] = {"empty", "partial", "complete"};
+    return names[status];
+}
 
 #endif

@@ -235,6 +235,13 @@ heddle_status frame_queue_simulation(frame *owner) {
     return HEDDLE_OK;
 }
 
+heddle_status frame_queue_sensors(frame *owner) {
+    owner->simulation_launches = owner->planned.launches.count;
+    TRY(frame_queue_simulation(owner));
+    settle_passes(owner, STAGE_SENSORS, true);
+    return HEDDLE_OK;
+}
+
 heddle_status frame_end(frame *owner, heddle_status planned, device_stream stream) {
     owner->is_planning = false;
     heddle_status status = planned;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "nodes/state/state.h"
-#include "nodes/values/inputs.h"
 
 static heddle_status run_script(node *self) {
     /* A refresh repeats the latest plan. If it needs a new one, that serves the next step too. */
@@ -127,7 +126,19 @@ static void name_resources(node *self) {
     }
 }
 
-heddle_status node_start(node *wired) {
+static tensor_list list_reads(node *self, const composite_input *composites) {
+    tensor_list reads = {0};
+    for (size_t port = 0; port < self->definition.inputs.count; port++) {
+        const output_form *form = composites[port].form;
+        for (size_t index = 0; index < (form ? form->field_count : 1); index++) {
+            ARRAY_PUSH(&self->memory, &reads,
+                       form ? composites[port].fields[index] : self->ports[port]);
+        }
+    }
+    return reads;
+}
+
+heddle_status node_start(node *wired, const composite_input *composites) {
     const node_definition *definition = &wired->definition;
     name_resources(wired);
     TRY(checks_open(wired));
@@ -137,17 +148,19 @@ heddle_status node_start(node *wired) {
     script_desc desc = node_definition_script(definition, report);
     desc.unread_outputs = &wired->unread_outputs;
     TRY(node_values_open(wired->shared->live, definition->prim, &desc, &wired->values));
+    node_values_add_composites(wired->values, composites, &desc);
     TRY_AT(node_path(wired), script_load(&desc, &wired->script));
     TRY(definition_check_spelling(definition, script_text(wired->script), desc.report));
     TRY_AT(node_path(wired), run_script(wired));
     wired->has_unused_plan = true;
     node_state_settle(wired, true);
     lend_intermediates(wired);
+    tensor_list reads = list_reads(wired, composites);
     wired->pass =
         frame_add_pass(wired->owner, &(pass_desc){.name = node_path(wired),
                                                   .stage = STAGE_NODES,
-                                                  .reads = wired->ports,
-                                                  .read_count = definition->inputs.count,
+                                                  .reads = reads.items,
+                                                  .read_count = reads.count,
                                                   .writes = wired->ports + definition->inputs.count,
                                                   .write_count = definition->outputs.count,
                                                   .note = &wired->note,

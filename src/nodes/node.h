@@ -5,6 +5,7 @@
 #include "nodes/checks/checks.h"
 #include "nodes/definition.h"
 #include "nodes/nodes.h"
+#include "nodes/values/inputs.h"
 
 typedef struct node {
     node_definition definition;
@@ -14,7 +15,10 @@ typedef struct node {
     /* Edits replace nodes, so a node's allocations go here, and node_release frees the rest. */
     arena memory;
     frame_pass *pass;
-    tensor **ports;          /* the inputs, then the outputs; NULL until the node is wired */
+    /* The inputs, then the outputs; NULL until the node is wired. A composite's first field stands
+     * for it here, and those that the script passes are extras. */
+    tensor **ports;
+    bool waits_for_history;  /* it reads an earlier frame of a composite */
     uint64_t unread_outputs; /* a bit for each that is connected to nothing */
 
     struct node_values *values;
@@ -52,8 +56,9 @@ static inline const char *node_path(const node *self) {
     return usd_prim_path(self->definition.prim);
 }
 
-/* Loads the script, lets it shape the outputs, and adds the pass. */
-MUST_CHECK heddle_status node_start(node *wired);
+/* Loads the script, lets it shape the outputs, and adds the pass. There is one of `composites` for
+ * each input. */
+MUST_CHECK heddle_status node_start(node *wired, const composite_input *composites);
 /* Plans a compiled node ahead of the next step, to learn whether it accepts its inputs' layouts. */
 MUST_CHECK heddle_status node_replan(node *compiled);
 /* Call it for each round in turn. A compiler runs between one and the next. */

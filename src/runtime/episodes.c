@@ -18,7 +18,9 @@ static heddle_status reset(heddle_runtime *runtime, const void *unused, const DL
     const uint8_t *mask;
     TRY(borrow_mask(runtime, data, stream, &mask));
     live_scene_note_jump(runtime->nodes.shared.live);
-    return episodes_reset(runtime->episodes, mask, stream);
+    TRY(episodes_reset(runtime->episodes, mask, stream));
+    statuses_restore(runtime->frame, (blob){0}, !mask);
+    return HEDDLE_OK;
 }
 
 heddle_status heddle_reset(heddle_runtime *runtime, const heddle_source_desc *mask) {
@@ -80,6 +82,7 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     live_snapshot held = {snapshot_stamp(saved), saved, snapshot_holds};
     TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
     TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
+    statuses_restore(runtime->frame, held.stamp.statuses, !mask);
     TRY(knobs_follow_restore(runtime->sensors, saved, snapshot_holds, mask, stream));
     return move_again(runtime, held.stamp.edits, mask, stream);
 }

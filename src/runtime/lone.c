@@ -72,13 +72,15 @@ heddle_status heddle_node_describe(heddle_node *node, heddle_node_info *info) {
 /* Whether the scene has to say more of it than the Shader does, in a way that heddle_set can
  * neither add nor take back. */
 static bool needs_supplying(const lone_input *input) {
-    bool is_given = input->now.data || input->now.value.scalar != HEDDLE_SCALAR_NONE;
+    bool is_given = input->now.data || input->now.composite || input->now.value.scalar != HEDDLE_SCALAR_NONE;
     return is_given && (input->authored.scalar == HEDDLE_SCALAR_NONE || input->is_animated);
 }
 
 static bool are_supplied(const lone_input_list *inputs) {
     for (size_t index = 0; index < inputs->count; index++) {
-        if (inputs->items[index].is_supplied != needs_supplying(&inputs->items[index])) {
+        const lone_input *input = &inputs->items[index];
+        if (input->is_supplied != needs_supplying(input) ||
+            input->digest != lone_digest_composite(input->now.composite)) {
             return false;
         }
     }
@@ -88,6 +90,7 @@ static bool are_supplied(const lone_input_list *inputs) {
 static void note_supplied(lone_input_list *inputs) {
     for (lone_input *input = inputs->items; input < inputs->items + inputs->count; input++) {
         input->is_supplied = needs_supplying(input);
+        input->digest = lone_digest_composite(input->now.composite);
         input->is_overridden = input->now.is_in_scene =
             input->now.value.scalar != HEDDLE_SCALAR_NONE;
     }

@@ -7,11 +7,23 @@
 
 #define LONE_PRODUCT "/Node"
 
+typedef struct lone_field {
+    output_field field;
+    const DLTensor *data;
+} lone_field;
+
+typedef struct lone_composite {
+    ARRAY(lone_field) fields;
+    const char *name, *doc;
+    composite_status status;
+} lone_composite;
+
 /* What one run gives an input of either kind. */
 typedef struct lone_argument {
     bool is_named;
     bool is_in_scene; /* the runtime was built with this value */
     const DLTensor *data;
+    lone_composite *composite; /* in place of that */
     layout form;        /* of an opaque input's data */
     heddle_value value; /* HEDDLE_SCALAR_NONE if it is not given */
 } lone_argument;
@@ -24,6 +36,7 @@ typedef struct lone_input {
     bool is_animated;
     lone_argument now;
     bool is_supplied;   /* the runtime's scene connects it, or gives it a value */
+    uint64_t digest;    /* of the composite that it was built with; or zero */
     bool is_overridden; /* the runtime may have another value than `authored` */
 } lone_input;
 
@@ -66,8 +79,25 @@ MUST_CHECK heddle_status lone_build(heddle_node *node, bool has_node);
 const char *lone_input_tensor(arena *memory, size_t index);
 const char *lone_output_tensor(arena *memory, size_t index);
 
+/* ---- lone_composites.c ---- */
+
+/* `key` is what follows the input's name and a dot. */
+MUST_CHECK heddle_status lone_read_field(heddle_node *node, const heddle_node_input *given,
+                                         const char *key, lone_argument *argument);
+bool lone_has_channel(const lone_composite *whole);
+output_form lone_describe_composite(arena *memory, const lone_composite *whole);
+/* Of all that a running node cannot follow; zero for NULL. */
+uint64_t lone_digest_composite(const lone_composite *whole);
+/* `name` is its RenderVar's. */
+MUST_CHECK heddle_status lone_feed_composite(heddle_node *node, const char *name,
+                                             const lone_composite *whole);
+
 /* ---- lone_inputs.c ---- */
 
+MUST_CHECK heddle_status lone_choose_layout(const heddle_node *node, const heddle_node_input *given,
+                                            layout *form);
+MUST_CHECK heddle_status lone_feed(heddle_node *node, tensor *fed, const DLTensor *given,
+                                   const layout *form);
 /* Checks a run's inputs, and puts each in its `now`. */
 MUST_CHECK heddle_status lone_read_inputs(heddle_node *node, const heddle_node_input *given,
                                           size_t count);

@@ -41,7 +41,7 @@ static bool can_be_image(int image_rank, int rank, int64_t last) {
            (rank == image_rank || (rank == image_rank + 1 && last <= MAX_LANES));
 }
 
-static heddle_status choose_layout(const heddle_node *node, const heddle_node_input *given,
+heddle_status lone_choose_layout(const heddle_node *node, const heddle_node_input *given,
                                    layout *form) {
     const DLTensor *data = given->data;
     int buffer_lanes = given->buffer_lanes;
@@ -111,12 +111,18 @@ static heddle_status read_argument(const heddle_node *node, const heddle_node_in
         return read_descriptor(given->value, &argument->value, sizeof argument->value,
                                "heddle_value");
     }
-    return is_port && given->data ? choose_layout(node, given, &argument->form) : HEDDLE_OK;
+    return is_port && given->data ? lone_choose_layout(node, given, &argument->form) : HEDDLE_OK;
 }
 
 static heddle_status read_input(heddle_node *node, const heddle_node_input *given) {
     TRY(check_pointer(given->name, "an input's name"));
-    lone_input *port = find_input(&node->ports, given->name);
+    const char *dot = strchr(given->name, '.');
+    lone_input *port = find_input(
+        &node->ports, string_copy_length(&node->run_memory, given->name, strcspn(given->name, ".")));
+    if (port && dot) {
+        TRY_AT(given->name, lone_read_field(node, given, dot + 1, &port->now));
+        return HEDDLE_OK;
+    }
     lone_input *input = port ? port : find_input(&node->values, given->name);
     if (!input) {
         arena *memory = &node->run_memory;
@@ -146,9 +152,14 @@ heddle_status lone_read_inputs(heddle_node *node, const heddle_node_input *given
         given = (const heddle_node_input *)((const char *)given + given->struct_size);
     }
     for (size_t index = 0; index < node->ports.count; index++) {
-        if (!node->ports.items[index].now.is_named) {
+        const lone_input *port = &node->ports.items[index];
+        if (port->now.composite && !lone_has_channel(port->now.composite)) {
+            return FAIL(HEDDLE_ERROR_ARGUMENT, "the composite '%s' has no channel; give it an array",
+                        port->name);
+        }
+        if (!port->now.is_named) {
             return FAIL(HEDDLE_ERROR_ARGUMENT, "%s lacks its input '%s'; give an array for it",
-                        node->shader, node->ports.items[index].name);
+                        node->shader, port->name);
         }
     }
     return HEDDLE_OK;
@@ -173,13 +184,11 @@ heddle_value lone_turn_quaternions(arena *memory, const char *type, heddle_value
 }
 
 /* Gives the data the axes of length one that its tensor has besides. */
-static heddle_status feed(heddle_node *node, const char *name, const lone_argument *given) {
+heddle_status lone_feed(heddle_node *node, tensor *fed, const DLTensor *given, const layout *form) {
     heddle_runtime *runtime = node->runtime;
-    tensor *fed;
-    TRY(frame_find_tensor(runtime->frame, name, &fed));
-    TRY(frame_reshape(runtime->frame, fed, &given->form));
+    TRY(frame_reshape(runtime->frame, fed, form));
     int64_t strides[TENSOR_MAX_RANK] = {0};
-    DLTensor data = *given->data;
+    DLTensor data = *given;
     if (data.strides) {
         memcpy(strides + (node->desc.envs ? 0 : 1), data.strides,
                (size_t)data.ndim * sizeof *strides);
@@ -190,6 +199,15 @@ static heddle_status feed(heddle_node *node, const char *name, const lone_argume
     TRY(frame_copy_in(runtime->frame, fed, &data, runtime->desc.stream));
     fed->fed = true;
     return HEDDLE_OK;
+}
+
+static heddle_status feed_port(heddle_node *node, const char *name, const lone_argument *given) {
+    if (given->composite) {
+        return lone_feed_composite(node, name, given->composite);
+    }
+    tensor *fed;
+    TRY(frame_find_tensor(node->runtime->frame, name, &fed));
+    return lone_feed(node, fed, given->data, &given->form);
 }
 
 static heddle_status set_value(heddle_node *node, lone_input *input) {
@@ -236,8 +254,8 @@ heddle_status lone_supply_inputs(heddle_node *node) {
     }
     for (size_t index = 0; index < node->ports.count; index++) {
         const lone_input *port = &node->ports.items[index];
-        if (port->now.data) {
-            TRY_AT(port->path, feed(node, lone_input_tensor(&node->run_memory, index), &port->now));
+        if (port->now.data || port->now.composite) {
+            TRY_AT(port->path, feed_port(node, lone_input_tensor(&node->run_memory, index), &port->now));
         }
     }
     return HEDDLE_OK;

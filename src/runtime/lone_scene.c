@@ -1,13 +1,7 @@
 /* The scene around a lone node. */
 #include "runtime/lone.h"
 
-#include <string.h>
-
 #define PORTS "/Ports"
-#define LAYOUT_PREFIX "heddle:layout:"
-
-/* A layout as a list of integers, whose shape follows these. */
-enum { FORM_CODE, FORM_BITS, FORM_LANES, FORM_IS_IMAGE, FORM_SHAPE };
 
 const char *lone_input_tensor(arena *memory, size_t index) {
     return string_format(memory, PORTS "/Input%zu", index);
@@ -76,32 +70,19 @@ static heddle_status add_variable(arena *memory, heddle_stage *stage, const char
                     lone_text(&name));
 }
 
-/* The product says what the data is like, where a camera would. */
-static heddle_status write_layout(arena *memory, heddle_stage *stage, const char *source_name,
-                                  const layout *form) {
-    int64_t numbers[FORM_SHAPE + LAYOUT_MAX_RANK] = {form->element.code, form->element.bits,
-                                                     form->element.lanes, form->is_image};
-    memcpy(numbers + FORM_SHAPE, form->shape, sizeof form->shape);
-    return lone_set(stage, string_format(memory, LONE_PRODUCT "." LAYOUT_PREFIX "%s", source_name),
-                    "int64[]",
-                    list_of(HEDDLE_SCALAR_INT64, numbers, FORM_SHAPE + (size_t)form->rank));
-}
-
-static heddle_status read_layout(const scene_product *product, const char *source_name,
-                                 arena *memory, output_form *described) {
-    layout *form = &described->form;
-    const char *name = string_format(memory, LAYOUT_PREFIX "%s", source_name);
-    const usd_value *value = usd_property_value(usd_prim_property(product->prim, name));
-    if (!value) {
-        return FAIL(HEDDLE_ERROR_UNSUPPORTED, "a node alone has no camera to give %s", source_name);
+/* The run's arguments say what the data is like, where a sensor would. */
+static heddle_status describe_argument(void *user, const char *source_name, arena *memory,
+                                       output_form *described) {
+    const heddle_node *node = user;
+    for (size_t index = 0; index < node->ports.count; index++) {
+        const lone_argument *given = &node->ports.items[index].now;
+        if (string_equal(path_name(lone_input_tensor(memory, index)), source_name)) {
+            *described = given->composite ? lone_describe_composite(memory, given->composite)
+                                          : (output_form){.form = given->form};
+            return HEDDLE_OK;
+        }
     }
-    const int64_t *numbers = value->data;
-    *form = (layout){.element = {(uint8_t)numbers[FORM_CODE], (uint8_t)numbers[FORM_BITS],
-                                 (uint16_t)numbers[FORM_LANES]},
-                     .is_image = numbers[FORM_IS_IMAGE],
-                     .rank = (int)value->count - FORM_SHAPE};
-    memcpy(form->shape, numbers + FORM_SHAPE, (size_t)form->rank * sizeof *numbers);
-    return HEDDLE_OK;
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED, "a node alone has no sensor to give %s", source_name);
 }
 
 static heddle_status add_ports(heddle_node *node, heddle_stage *stage, string_list *listed) {
@@ -109,9 +90,8 @@ static heddle_status add_ports(heddle_node *node, heddle_stage *stage, string_li
     for (size_t index = 0; index < node->ports.count; index++) {
         const lone_input *port = &node->ports.items[index];
         const char *variable = lone_input_tensor(memory, index);
-        if (port->now.data) {
+        if (port->now.data || port->now.composite) {
             TRY(add_variable(memory, stage, variable, listed));
-            TRY(write_layout(memory, stage, path_name(variable), &port->now.form));
             TRY(connect(memory, stage, port->path, "opaque",
                         string_format(memory, "%s.omni:rtx:aov", variable)));
         }
@@ -176,7 +156,7 @@ static heddle_status start_runtime(heddle_node *node, heddle_stage *stage,
                                 .schema_count = given->schema_count,
                                 .log = forward_log,
                                 .user = node};
-    return runtime_create_fed(&desc, read_layout, runtime);
+    return runtime_create_fed(&desc, describe_argument, runtime);
 }
 
 heddle_status lone_build(heddle_node *node, bool has_node) {

@@ -16,8 +16,8 @@ typedef struct held_source {
     bool is_captured; /* the caller's own graph may replay the copy at any time */
 } held_source;
 
-typedef heddle_status (*layout_source)(const scene_product *product, const char *source_name,
-                                       arena *memory, output_form *described);
+typedef heddle_status (*layout_source)(void *user, const char *source_name, arena *memory,
+                                       output_form *described);
 
 struct heddle_runtime {
     heddle_runtime_desc desc; /* with its defaults filled in; the strings are not kept */

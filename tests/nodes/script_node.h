@@ -129,7 +129,7 @@ static inline void check_warnings(node *self, const char *const (*cases)[2], siz
         diagnostics_free(&self->report);
         self->report = (diagnostics){0};
         assert_ok(run_body(self, cases[index][0]));
-        for (int frame = 1; frame < 8; frame++) {
+        for (int call_index = 1; call_index < 8; call_index++) {
             assert_ok(call(self));
         }
         const string_list *given = &self->report.warnings;

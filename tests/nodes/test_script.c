@@ -265,7 +265,7 @@ static void edits_do_not_outlive_a_call(void **state) {
                              "outputs.Extra, inputs.Points = cuda.empty(shape, cuda.int), nil\n"
                              "return cuda.kernel{args = {cuda.uchar(inputs.gain),"
                              "  cuda.int3(inputs.tint)}}"));
-    for (int frame = 0; frame < 2000; frame++) {
+    for (int call_index = 0; call_index < 2000; call_index++) {
         assert_ok(call(self));
         assert_int_equal(self->result.outputs[1].shape[0], 18);
         assert_int_equal(self->result.plan.arguments[0].value[0], 2);
@@ -316,7 +316,7 @@ static void garbage_does_not_count_as_memory(void **state) {
     assert_ok(run_body(self, "if not kept then kept = {} "
                              "for i = 1, 60 do kept[i] = ('x'):rep(100000) end end "
                              "local text = ('y'):rep(100000)"));
-    for (int frame = 0; frame < 200; frame++) {
+    for (int call_index = 0; call_index < 200; call_index++) {
         assert_ok(call(self));
     }
 }

@@ -119,6 +119,9 @@ static const char *find_own_obstacle(const launcher *self, const node *judged) {
     if (frame_describe(self->owner)->checks_bounds) {
         return "bounds are checked";
     }
+    if (judged->waits_for_history) {
+        return "it reads an earlier frame of a composite";
+    }
     for (size_t output = 0; output < judged->definition.outputs.count; output++) {
         if (judged->result.fills[output].pattern_bytes > 0) {
             return "its script fills an output";

@@ -96,6 +96,7 @@ static int make_binder(lua_State *lua) {
     } else if (object_at(lua, 1, OBJECT_UPLOAD) || value_input_at(lua, 1)) {
         wrap_array(lua, made);
     } else {
+        composite_refuse(lua, 1);
         sandbox_fail(lua, "slang.%s was given %s; give it %s", made->function->name,
                      describe(lua, 1),
                      binding_is_writable(made->function->kind) ? "an output or a memory"
@@ -184,14 +185,14 @@ void binder_to_arguments(lua_State *lua, int index, int position, const shader_r
     }
     found_resource found = resource_find(lua, self->resource, position, result);
     /* The binder may be older than the layout. */
-    binder_check_resource(lua, self, found.name, port_is_input(lua, found.index), found.form);
+    binder_check_resource(lua, self, found.name, found.is_input, found.form);
     argument->resource = found.index;
     argument->type = found.form->element;
     if (wanted->kind != RESOURCE_TEXTURE && wanted->kind != RESOURCE_TYPED_BUFFER) {
         argument->type = self->type.lanes ? self->type : argument->type;
         if (!script_of(lua)->desc.has_made_up_inputs &&
             pass_count(lua, wanted, found.name, found.form, false, argument) &&
-            found.index < script_of(lua)->port_count) {
+            !found.is_memory) {
             padding_check_port(lua, wanted, found.name);
         }
         return;

@@ -13,10 +13,9 @@ static int get_field(lua_State *lua) {
     } else if (string_equal(key, "bufferType")) {
         lua_pushstring(lua, self->form.is_image ? "TEXTURE" : "BUFFER");
     } else if (string_equal(key, "isOutput")) {
-        int port = self->resource.port;
-        lua_pushboolean(lua, port == NO_PORT || port >= script_of(lua)->input_count);
-    } else if (string_equal(key, "isValid")) {
-        lua_pushboolean(lua, true);
+        lua_pushboolean(lua, !port_is_input(lua, self->resource.port));
+    } else if (string_equal(key, "isValid") || string_equal(key, "isComposite")) {
+        lua_pushboolean(lua, string_equal(key, "isValid"));
     } else {
         return object_missing_field(lua);
     }
@@ -141,7 +140,7 @@ void descriptor_open(lua_State *lua) {
         .kind = OBJECT_DESCRIPTOR,
         .name = "descriptor",
         .noun = "a descriptor",
-        .fields = {"shape", "rank", "dtype", "bufferType", "isOutput", "isValid"},
+        .fields = {"shape", "rank", "dtype", "bufferType", "isOutput", "isComposite", "isValid"},
         .metamethods = metamethods};
     static const luaL_Reg functions[] = {
         {"image", make_image}, {"empty", make_buffer}, {NULL, NULL}};

@@ -44,6 +44,7 @@ static int check_image(lua_State *lua) {
     const script *program = script_of(lua);
     const descriptor *image = object_at(lua, 1, OBJECT_DESCRIPTOR);
     if (!image || image->resource.port == NO_PORT) {
+        composite_refuse(lua, 1);
         sandbox_fail(lua, "argument 1 of heddle.check_image is %s; give an opaque input",
                      describe(lua, 1));
     }

@@ -176,6 +176,47 @@ static bool passes_unread(const typed_value *single, const shader_block *block,
     }
 }
 
+/* The per-environment input that the value at `index` stands for, unconverted; or NULL. */
+static const script_value_input *find_unread_input(lua_State *lua, int index) {
+    const typed_value *single = object_at(lua, index, OBJECT_VALUE);
+    const upload *array = object_at(lua, index, OBJECT_UPLOAD);
+    const script_value_input *input = value_input_at(lua, index);
+    if (single || array) {
+        input = array ? array->input : single->use == ARGUMENT_GATHERED ? single->input : NULL;
+    } else if (value_input_is_edited(lua, index)) {
+        return NULL;
+    }
+    if (!input || !input->is_per_env) {
+        return NULL;
+    }
+    element_type own = value_input_type(input), type = array ? array->type : own;
+    return type.code == own.code && type.bits == own.bits ? input : NULL;
+}
+
+/* A matrix, or a vector that comes as an array: the kernel reads each row for itself. False unless
+ * the field takes those numbers as they are. */
+static bool gather_rows(lua_State *lua, int index, const shader_block *block,
+                        const shader_field *field, script_result *result) {
+    const script_value_input *input = find_unread_input(lua, index);
+    if (!input || block->parameter != SHADER_NO_PARAMETER || field->type.code == kDLBool) {
+        return false;
+    }
+    element_type lane = input->per_env_form.element, row = shader_field_carrier(field);
+    size_t rows = (size_t)shader_field_parameter_count(field);
+    if (lane.code != field->type.code || lane.bits != field->type.bits ||
+        layout_bytes(&input->per_env_form) != rows * element_bytes(row)) {
+        return false;
+    }
+    for (size_t place = 0; place < rows; place++) {
+        result->plan.arguments[(size_t)field->parameter + place] = (plan_argument){
+            .kind = ARGUMENT_GATHERED,
+            .type = row,
+            .resource = resource_add_value(lua, result, input, place * element_bytes(row)),
+            .may_change = true};
+    }
+    return true;
+}
+
 static void fill_from_value(lua_State *lua, int index, int position, const shader_block *block,
                             const shader_field *field, script_result *result) {
     typed_value single = value_take(lua, index);
@@ -229,6 +270,9 @@ static void pack_text(lua_State *lua, given_data *given, const shader_field *fie
 
 void field_fill(lua_State *lua, int index, int position, const shader_block *block,
                 const shader_field *field, script_result *result) {
+    if (gather_rows(lua, index, block, field, result)) {
+        return;
+    }
     const script_value_input *input = value_input_at(lua, index);
     if (object_at(lua, index, OBJECT_VALUE) || (input && value_input_is_element(input))) {
         fill_from_value(lua, index, position, block, field, result);

@@ -11,6 +11,7 @@
 typedef enum object_kind {
     OBJECT_DTYPE,
     OBJECT_DESCRIPTOR,
+    OBJECT_COMPOSITE,
     OBJECT_VALUE_INPUT,
     OBJECT_VALUE,
     OBJECT_UPLOAD,
@@ -25,7 +26,7 @@ typedef struct object_class {
     object_kind kind;
     const char *name;      /* what tostring gives */
     const char *noun;      /* for messages */
-    const char *fields[8]; /* ends with NULL */
+    const char *fields[10]; /* ends with NULL */
     int user_values;       /* Lua values that each object holds, beside the script's own fields */
     const luaL_Reg *metamethods; /* added to the shared ones, or replacing them */
 } object_class;
@@ -122,9 +123,12 @@ struct script {
     blob source;
     diagnostics silence; /* takes what a copy must not log */
     arena memory;
-    script_port *ports; /* [inputs, then outputs] */
+    arena message_memory; /* of the latest failure */
+    /* [inputs, then outputs]. Those of the composites' fields follow, but are not counted: a plan
+     * has the ones that it passes among its extras. */
+    script_port *ports;
     int input_count, port_count;
-    packed_input *packed;                       /* [value-inputs] */
+    packed_input *packed;                       /* [value-inputs and fields] */
     const char *unknown_input, *unknown_output; /* explanations that list the real names */
     struct shader_state *shader;                /* NULL for a CUDA kernel */
 
@@ -154,7 +158,16 @@ static inline script *script_of(lua_State *lua) {
 }
 
 static inline bool port_is_input(lua_State *lua, int port) {
-    return port != NO_PORT && port < script_of(lua)->input_count;
+    const script *program = script_of(lua);
+    return port != NO_PORT && (port < program->input_count || port >= program->port_count);
+}
+
+static inline const script_value_input *first_field(const script *program) {
+    return program->desc.values + program->desc.value_count;
+}
+
+static inline int port_of_field(const script *program, const script_value_input *field) {
+    return program->port_count + (int)(field - first_field(program));
 }
 
 /* ---- object.c ---- */
@@ -285,6 +298,13 @@ layout check_buffer(lua_State *lua, const char *function, int type_index, int64_
 /* Whether the last argument, which would be at `index`, is cuda.stateful. */
 bool check_stateful(lua_State *lua, int index, const char *function);
 
+/* ---- composite.c ---- */
+
+void composite_open(lua_State *lua);
+void composite_push(lua_State *lua, int port);
+/* Fails if a composite is at `index`. */
+void composite_refuse(lua_State *lua, int index);
+
 /* ---- memory.c ---- */
 
 void memory_open(lua_State *lua);
@@ -332,6 +352,7 @@ typedef struct found_resource {
     int index; /* as a plan counts resources */
     const char *name;
     const layout *form;
+    bool is_input, is_memory;
 } found_resource;
 
 /* Fails unless `name` means a port or a memory. */
@@ -341,8 +362,9 @@ found_resource resource_find(lua_State *lua, resource_name name, int position,
 void resource_make_image(lua_State *lua, int resource, script_result *result);
 /* The resource that is `extra`, which is added unless the result has it. */
 int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra);
-/* The same for the tensor of a per-environment input. */
-int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input);
+/* The same for the tensor of a per-environment input, from a byte of each share on. */
+int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input,
+                       size_t offset);
 
 /* ---- geometry.c ---- */
 

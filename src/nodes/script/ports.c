@@ -17,8 +17,8 @@ void ports_create(script *program) {
     arena *memory = &program->memory;
     program->input_count = (int)desc->input_count;
     program->port_count = (int)(desc->input_count + desc->output_count);
-    program->ports = ARENA_NEW(memory, script_port, program->port_count);
-    program->packed = ARENA_NEW(memory, packed_input, desc->value_count);
+    program->ports = ARENA_NEW(memory, script_port, (size_t)program->port_count + desc->field_count);
+    program->packed = ARENA_NEW(memory, packed_input, desc->value_count + desc->field_count);
     string_list inputs = {0};
     for (size_t index = 0; index < desc->input_count; index++) {
         program->ports[index].name = desc->input_names[index];
@@ -29,6 +29,9 @@ void ports_create(script *program) {
     }
     for (size_t index = 0; index < desc->output_count; index++) {
         program->ports[desc->input_count + index].name = desc->output_names[index];
+    }
+    for (size_t index = 0; index < desc->field_count; index++) {
+        program->ports[(size_t)program->port_count + index].name = first_field(program)[index].name;
     }
     program->unknown_input = explain_unknown(memory, "input", inputs.items, inputs.count);
     program->unknown_output =
@@ -110,11 +113,13 @@ static int set_output(lua_State *lua) {
 
 /* Adds the described ports in [first, last) to the table at the top of the stack. */
 static void add_ports(lua_State *lua, int first, int last) {
-    const script_port *ports = script_of(lua)->ports;
+    const script *program = script_of(lua);
+    const script_composite *composites = program->desc.composites;
     for (int port = first; port < last; port++) {
-        if (ports[port].described) {
-            descriptor_push_port(lua, port);
-            lua_setfield(lua, -2, ports[port].name);
+        if (program->ports[port].described) {
+            bool is_composite = port < program->input_count && composites && composites[port].names;
+            (is_composite ? composite_push : descriptor_push_port)(lua, port);
+            lua_setfield(lua, -2, program->ports[port].name);
         }
     }
 }
@@ -162,6 +167,10 @@ int ports_push(lua_State *lua, const layout *inputs) {
         if (port < program->input_count) {
             program->ports[port].form = inputs[port];
         }
+    }
+    for (size_t index = 0; index < program->desc.field_count; index++) {
+        const script_value_input *field = first_field(program) + index;
+        program->ports[port_of_field(program, field)].form = field->per_env_form;
     }
     push_inputs(lua, program->input_count);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, program->outputs);

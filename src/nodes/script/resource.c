@@ -41,6 +41,7 @@ static void check_use(lua_State *lua, const resource_use *wanted, const layout *
 static int make_resource(lua_State *lua, argument_kind use, element_type type) {
     const descriptor *given = object_at(lua, 1, OBJECT_DESCRIPTOR);
     if (!given) {
+        composite_refuse(lua, 1);
         sandbox_fail(lua, "cuda.%s was given %s; give it a port from inputs or outputs, or %s",
                      function_names[use], describe(lua, 1),
                      use == ARGUMENT_ARRAY ? "a list and a dtype" : "an image from self.memory");
@@ -88,7 +89,8 @@ static bool is_same_extra(const script_extra *left, const script_extra *right) {
     }
     return left->kind == EXTRA_MEMORY
                ? string_equal(left->name, right->name)
-               : left->serial == right->serial && left->value_index == right->value_index;
+               : left->serial == right->serial && left->value_index == right->value_index &&
+ left->offset == right->offset;
 }
 
 int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra) {
@@ -102,12 +104,14 @@ int resource_add_extra(lua_State *lua, script_result *result, const script_extra
     return script_of(lua)->port_count + (int)index;
 }
 
-int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input) {
+int resource_add_value(lua_State *lua, script_result *result, const script_value_input *input,
+                       size_t offset) {
     return resource_add_extra(lua, result,
                               &(script_extra){.kind = EXTRA_VALUE,
                                               .name = input->name,
                                               .form = input->per_env_form,
                                               .is_per_env = true,
+                                              .offset = offset,
                                               .value_index = input - script_of(lua)->desc.values});
 }
 
@@ -137,7 +141,11 @@ found_resource resource_find(lua_State *lua, resource_name name, int position,
     const script *program = script_of(lua);
     int port = find_port(lua, name, position);
     if (port != NO_PORT) {
-        return (found_resource){port, program->ports[port].name, &program->ports[port].form};
+        int field = port - program->port_count;
+        int index =
+            field < 0 ? port : resource_add_value(lua, result, first_field(program) + field, 0);
+        return (found_resource){index, program->ports[port].name, &program->ports[port].form,
+                                .is_input = port_is_input(lua, port)};
     }
     script_extra memory;
     if (!memory_find(lua, name, position, &memory)) {
@@ -147,7 +155,8 @@ found_resource resource_find(lua_State *lua, resource_name name, int position,
                      position);
     }
     int index = resource_add_extra(lua, result, &memory);
-    return (found_resource){index, memory.name, &result->extras[index - program->port_count].form};
+    return (found_resource){index, memory.name, &result->extras[index - program->port_count].form,
+ .is_memory = true};
 }
 
 void resource_make_image(lua_State *lua, int resource, script_result *result) {
@@ -179,6 +188,7 @@ bool resource_to_argument(lua_State *lua, int index, int position, script_result
         wanted = (resource_use){.use = ARGUMENT_ARRAY,
                                 .name = {.port = NO_PORT, .serial = array->serial}};
     } else {
+        composite_refuse(lua, index);
         return false;
     }
     wanted.name.port = find_port(lua, wanted.name, position);

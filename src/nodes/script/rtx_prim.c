@@ -141,9 +141,9 @@ static bool push_product_field(lua_State *lua, const usd_prim *prim, const char 
     const scene_product *product = rtx_find_product(lua, prim);
     if (product && is_either(name, "cameras", "render_vars")) {
         push_targets(lua, prim, string_equal(name, "cameras") ? "camera" : "orderedVars");
-    } else if (product && string_equal(name, "resolution")) {
+    } else if (product && product->width && string_equal(name, "resolution")) {
         push_shape(lua, &(layout){.rank = 2, .shape = {product->width, product->height}});
-    } else if (product && string_equal(name, "tiling")) {
+    } else if (product && product->width && string_equal(name, "tiling")) {
         push_tiling(lua, product);
     } else {
         return false;

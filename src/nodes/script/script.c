@@ -60,6 +60,7 @@ static int run_top_level(lua_State *lua) {
     sandbox_open_libraries(lua);
     value_input_open(lua);
     value_open(lua);
+    composite_open(lua);
     memory_open(lua);
     ports_open(lua);
     globals_open(lua);
@@ -126,10 +127,12 @@ const char *script_text(const script *program) {
 void script_destroy(script *program) {
     if (program) {
         sandbox_close(&program->box);
-        for (size_t index = 0; program->packed && index < program->desc.value_count; index++) {
+        size_t count = program->desc.value_count + program->desc.field_count;
+        for (size_t index = 0; program->packed && index < count; index++) {
             free(program->packed[index].copy);
         }
         diagnostics_free(&program->silence);
+        arena_free(&program->message_memory);
         arena_free(&program->memory);
         free(program);
     }

@@ -3,6 +3,7 @@
 #define NODES_SCRIPT_SCRIPT_H
 
 #include "compile/compile.h"
+#include "frame/frame.h"
 #include "usd/usd.h"
 
 typedef struct script script;
@@ -19,7 +20,18 @@ typedef struct script_value_input {
      * its kernel unread; before any other use of `value`, it calls `read_value`. */
     bool is_per_env;
     layout per_env_form;
+    /* A field of a composite. It has `per_env_form` even if it is a constant, and its lanes are of
+     * that type. A channel has no `value`. */
+    bool is_field;
 } script_value_input;
+
+/* What an input is connected to, if that is a composite. */
+typedef struct script_composite {
+    const char *name, *doc;
+    const char *const *names; /* the channels', then the params'; NULL for any other input */
+    size_t channel_count, param_count;
+    size_t first_field; /* an index into the script's `values` */
+} script_composite;
 
 /* An input that the node declares, and that has neither a value nor a connection. */
 typedef struct script_absent_input {
@@ -27,11 +39,12 @@ typedef struct script_absent_input {
     const char *explanation; /* follows the name, in the error of a script that needs it */
 } script_absent_input;
 
-/* How a script reaches what lies outside it. Both functions may be NULL. */
+/* How a script reaches what lies outside it. Its functions may be NULL. */
 typedef struct script_host {
     void *context;
     /* Makes `value` of a per-environment input that of the environment being planned, or fails. */
     heddle_status (*read_value)(void *context, size_t index);
+    composite_status (*read_status)(void *context, size_t port); /* needed for composites */
     struct node_values *scene; /* behind the rtx table; may be NULL too */
 } script_host;
 
@@ -45,8 +58,9 @@ typedef struct script_desc {
     size_t input_count;
     const char *const *output_names;
     size_t output_count;
-    const script_value_input *values;
-    size_t value_count;
+    const script_value_input *values; /* the value-inputs, then the composites' fields */
+    size_t value_count, field_count;
+    const script_composite *composites; /* [inputs]; may be NULL */
     const script_absent_input *absent;
     size_t absent_count;
     const uint64_t *unread_outputs; /* a bit for each that is connected to nothing; may be NULL */
@@ -59,7 +73,7 @@ typedef struct script_desc {
 typedef enum extra_kind {
     EXTRA_MEMORY,     /* self.memory[name] */
     EXTRA_UPLOAD,     /* cuda.array of a table or a value-input; cuda.zeros, ones and full */
-    EXTRA_VALUE,      /* the tensor of the per-environment value-input `value_index` */
+    EXTRA_VALUE,      /* the tensor of the per-environment value-input or field `value_index` */
     EXTRA_FRAME_COUNT /* behind heddle.random */
 } extra_kind;
 
@@ -75,6 +89,7 @@ typedef struct script_extra {
     uint64_t serial;
     bool is_per_env;
     size_t value_index; /* of a shader's block, its index */
+    size_t offset;      /* of a value: the bytes of each environment's share that are skipped */
 } script_extra;
 
 /* What an output holds before each launch, if cuda.zeros, ones or full described it. */

@@ -249,7 +249,7 @@ bool upload_to_argument(lua_State *lua, int index, script_result *result, plan_a
     argument->type = array->type;
     argument->is_file = array->input && array->input->value->scalar == USD_SCALAR_ASSET;
     argument->resource = array->input && array->input->is_per_env
-                             ? resource_add_value(lua, result, array->input)
+                             ? resource_add_value(lua, result, array->input, 0)
                              : resource_add_extra(lua, result, &extra);
     return true;
 }

@@ -211,7 +211,7 @@ bool value_to_argument(lua_State *lua, int index, script_result *result, plan_ar
         (plan_argument){.kind = given.use, .type = given.type, .may_change = given.may_change};
     memcpy(argument->value, given.lanes, sizeof argument->value);
     if (given.use == ARGUMENT_GATHERED) {
-        argument->resource = resource_add_value(lua, result, given.input);
+        argument->resource = resource_add_value(lua, result, given.input, 0);
     } else if (given.use == ARGUMENT_RANDOM) {
         static const script_extra frame_count = {.kind = EXTRA_FRAME_COUNT,
                                                  .name = "heddle.random",

@@ -69,6 +69,7 @@ static heddle_status plan_reading(void *state, frame *owner) {
     history *kept = reader->kept;
     TRY(follow_shape(kept));
     TRY(frame_reshape(owner, reader->earlier, &kept->source->desc.form));
+    reader->earlier->status = status_before(kept->shared, kept->source, reader->frames_ago);
     if (kept->shared->is_refresh) {
         return HEDDLE_OK;
     }
@@ -114,6 +115,7 @@ static history *find_history(timeline *shared, tensor *source, int64_t depth) {
     history *kept = heap_allocate(sizeof *kept);
     *kept = (history){.shared = shared, .source = source, .depth = depth};
     source->has_history = true;
+    statuses_open(shared, source);
     const char *name = source->desc.name;
     kept->slots = declare_state(owner, string_format(&kept->memory, "%s.history", name), &count);
     kept->slots->desc.is_cleared_by_reset = false;
@@ -154,6 +156,7 @@ heddle_status history_open(frame *owner, tensor *source, int64_t frames_ago,
 static void drop_history(timeline *shared, size_t index) {
     history *kept = shared->histories.items[index];
     shared->histories.items[index] = shared->histories.items[--shared->histories.count];
+    statuses_close(shared, kept->source);
     frame_drop_tensor(shared->owner, kept->slots);
     frame_drop_tensor(shared->owner, kept->stamps);
     arena_free(&kept->memory);

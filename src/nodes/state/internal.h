@@ -15,6 +15,13 @@ typedef enum state_kernel {
     STATE_KERNEL_COUNT
 } state_kernel;
 
+/* Of a tensor that has a history. */
+typedef struct status_log {
+    uint64_t serial;
+    const tensor *source;                   /* may be gone, in a snapshot's copy */
+    uint8_t latest[HISTORY_MAX_FRAMES + 1]; /* composite_status, from the latest frame back */
+} status_log;
+
 /* What all the nodes of a frame share. It lives in the frame's memory. */
 typedef struct timeline {
     frame *owner;
@@ -25,7 +32,9 @@ typedef struct timeline {
      * to some alone. NULL while there is no history. */
     tensor *frames;
     ARRAY(struct history *) histories;
-    bool is_refresh; /* the step being planned */
+    ARRAY(status_log) statuses;
+    bool is_replayed; /* by a graph of the caller's, so the host has lost count of its frames */
+    bool is_refresh;  /* the step being planned */
 } timeline;
 
 /* The first call makes it, and starts compiling its kernels. */
@@ -132,7 +141,7 @@ typedef struct node_state {
     size_t settled_memories;  /* the others are new in the step being planned */
     ARRAY(node_array) arrays; /* in the order of the launch's arguments */
     /* uint8 [envs]: whether a step has run the node since the environment's reset. NULL unless the
-     * node has a stateful output. */
+     * node has a stateful output, or reads an earlier frame of a composite. */
     tensor *has_run;
     growing_buffer backup; /* what a refresh puts back */
 } node_state;
@@ -144,6 +153,12 @@ MUST_CHECK heddle_status find_address(frame *owner, const tensor *held, void **a
 
 MUST_CHECK heddle_status refresh_emit_saving(node *planned);
 MUST_CHECK heddle_status refresh_emit_restoring(node *planned);
+
+/* ---- statuses.c ---- */
+
+void statuses_open(timeline *shared, const tensor *source);
+void statuses_close(timeline *shared, const tensor *source);
+composite_status status_before(timeline *shared, const tensor *source, int64_t frames_ago);
 
 /* ---- history.c ---- */
 

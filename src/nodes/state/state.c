@@ -91,6 +91,9 @@ heddle_status node_state_declare(node *planned) {
             declare_has_run(planned);
         }
     }
+    if (planned->waits_for_history) {
+        declare_has_run(planned);
+    }
     size_t arrays = 0;
     for (size_t index = 0; index < planned->result.extra_count; index++) {
         TRY(declare_extra(planned, index, &arrays));
@@ -121,6 +124,17 @@ heddle_status node_state_allocate(node *planned) {
     return state->has_run && !state->has_run->buffer ? frame_allocate(planned->owner) : HEDDLE_OK;
 }
 
+/* In the environments that no step has run the node in since their reset. */
+static heddle_status emit_zeroing_new(const node *self, const plan_resource *resource) {
+    size_t bytes = layout_bytes(&resource->form);
+    return timeline_emit_move(
+        self->state->pool.shared,
+        (move_parameters){.destination = {.address = resource->address, .env_bytes = bytes},
+                          .bytes = bytes,
+                          .has_run = tensor_address(self->state->has_run),
+                          .choice = MOVE_NEW});
+}
+
 static heddle_status emit_output(node *self, size_t output) {
     const node_state *state = self->state;
     const plan_resource *resource = &self->resources[self->definition.inputs.count + output];
@@ -134,12 +148,7 @@ static heddle_status emit_output(node *self, size_t output) {
         return HEDDLE_OK;
     }
     /* A refresh may have left a new episode's first picture there, which is not yet state. */
-    return timeline_emit_move(
-        state->pool.shared,
-        (move_parameters){.destination = {.address = resource->address, .env_bytes = bytes},
-                          .bytes = bytes,
-                          .has_run = tensor_address(state->has_run),
-                          .choice = MOVE_NEW});
+    return emit_zeroing_new(self, resource);
 }
 
 heddle_status node_state_emit_before(node *planned) {
@@ -157,8 +166,21 @@ heddle_status node_state_emit_before(node *planned) {
     return HEDDLE_OK;
 }
 
+/* With no frame of its composite held, a node does not run. Environments differ in that, and only
+ * the device knows how, so the launch is made and then taken back. */
+static heddle_status emit_taking_back(node *self) {
+    size_t ports = node_port_count(self);
+    for (size_t index = self->definition.inputs.count; index < node_resource_count(self); index++) {
+        if (index < ports || self->result.extras[index - ports].kind == EXTRA_MEMORY) {
+            TRY(emit_zeroing_new(self, &self->resources[index]));
+        }
+    }
+    return HEDDLE_OK;
+}
+
 heddle_status node_state_emit_after(node *planned) {
     const node_state *state = planned->state;
+    TRY(planned->waits_for_history ? emit_taking_back(planned) : HEDDLE_OK);
     if (state->pool.shared->is_refresh) {
         return refresh_emit_restoring(planned);
     }

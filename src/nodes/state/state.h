@@ -43,4 +43,15 @@ MUST_CHECK heddle_status history_open(frame *owner, tensor *source, int64_t fram
 /* Removes that tensor, which no other pass may still read. The frames go with their last reader. */
 void history_close(frame *owner, tensor *earlier);
 
+/* ---- The statuses of composites ---- */
+
+/* In the step being planned. */
+composite_status field_status(const tensor *field);
+/* Once a new frame has been queued. */
+void statuses_advance(frame *owner);
+/* Those of the earlier frames, for a snapshot to copy. */
+blob statuses_save(frame *owner);
+/* Of all environments, or of some. A reset restores none. */
+void statuses_restore(frame *owner, blob saved, bool is_whole);
+
 #endif

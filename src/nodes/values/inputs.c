@@ -124,6 +124,9 @@ heddle_status inputs_follow_time(node_values *self) {
 
 static heddle_status read_value(void *context, size_t index) {
     node_values *self = context;
+    if (index >= self->count) {
+        return field_read(self, index);
+    }
     if (self->links[index].read_in != self->calls) {
         TRY(take_present(self, index));
         self->links[index].read_in = self->calls;
@@ -132,7 +135,7 @@ static heddle_status read_value(void *context, size_t index) {
 }
 
 script_host inputs_host(node_values *self) {
-    return (script_host){.context = self, .read_value = read_value, .scene = self};
+    return (script_host){.context = self, .read_value = read_value, .read_status = composite_read_status, .scene = self};
 }
 
 const node_values *inputs_find_node(const live_scene *live, const usd_prim *prim) {
@@ -224,6 +227,10 @@ void node_values_close(node_values *self) {
     self->live->nodes.count = kept;
     for (size_t index = 0; index < self->count; index++) {
         arena_free(&self->links[index].memory);
+    }
+    for (size_t index = 0; index < self->field_count; index++) {
+        arena_free(&self->fields[index].memory);
+        free(self->fields[index].copy.bytes);
     }
     arena_free(&self->reading);
     arena_free(&self->merging);

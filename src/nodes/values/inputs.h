@@ -11,6 +11,17 @@ typedef struct node_values node_values;
  * `desc->host`, at copies that it keeps up to date. Close `*opened` even if this fails. */
 MUST_CHECK heddle_status node_values_open(live_scene *live, const usd_prim *prim, script_desc *desc,
                                           node_values **opened);
+
+/* What one of a node's inputs is connected to. */
+typedef struct composite_input {
+    const output_form *form; /* NULL unless that is a composite */
+    tensor *const *fields;
+} composite_input;
+
+/* Before the script is loaded: adds the fields of `inputs`, one for each of `desc`'s, to its values.
+ * Only the tensors have to last. */
+void node_values_add_composites(node_values *self, const composite_input *inputs,
+                                script_desc *desc);
 /* Accepts NULL. */
 void node_values_close(node_values *self);
 
@@ -21,7 +32,7 @@ const script_value_input *node_values_inputs(const node_values *self);
  * used, which stays unless something that the script can see has changed. */
 MUST_CHECK heddle_status node_values_plan(node_values *self, script **program, const layout *inputs,
                                           bool has_plan, script_result *result);
-/* Describes the result's per-environment values in `extras`, which has a resource for each extra.
+/* Describes the result's per-environment values and fields in `extras`, which has a resource for each extra.
  */
 void node_values_place(const node_values *self, const script_result *result, plan_resource *extras);
 

@@ -119,6 +119,18 @@ typedef struct input_link {
     uint64_t read_in;        /* the call that last read a per-environment value */
 } input_link;
 
+/* A field of a composite that the node reads. */
+typedef struct field_link {
+    const tensor *data;
+    const char *path; /* for messages */
+    bool is_constant;
+    arena memory; /* holds a param's value */
+    /* Of a param that the script reads on the host. */
+    bool is_read, are_equal;
+    host_copy copy;
+    uint64_t read_in;
+} field_link;
+
 /* How an argument is passed once the script has given it different values for environments. */
 typedef struct merged_argument {
     bool is_per_env;
@@ -128,9 +140,12 @@ typedef struct merged_argument {
 struct node_values {
     live_scene *live;
     const usd_prim *prim;
-    script_value_input *inputs; /* [count], like the links */
+    script_value_input *inputs; /* [count], like the links; and then [field_count] */
     input_link *links;
     size_t count;
+    field_link *fields;
+    size_t field_count;
+    script_composite *composites; /* [input_count] */
     size_t input_count, output_count; /* of ports */
     arena memory;
 
@@ -184,6 +199,14 @@ script_host inputs_host(node_values *self);
 /* A running node of that prim, or NULL. */
 const node_values *inputs_find_node(const live_scene *live, const usd_prim *prim);
 
+/* ---- composites.c ---- */
+
+/* Brings the fields' layouts up to date. */
+MUST_CHECK heddle_status fields_follow(node_values *self);
+/* Gives a param, by its index in `inputs`, the value of the environment being planned. */
+MUST_CHECK heddle_status field_read(node_values *self, size_t index);
+composite_status composite_read_status(void *context, size_t port);
+
 /* ---- set.c ---- */
 
 /* What a write to the attribute would change, if it would have an effect. */
@@ -213,6 +236,8 @@ tensor *watched(const live_scene *live, watched_tensor which);
 /* Waits for the device. `what` is for messages. */
 MUST_CHECK heddle_status copy_to_host(live_scene *live, const tensor *source, const char *what,
                                       host_copy *copy);
+/* Queues all that the step has planned so far, so that what its sensors give can be read. */
+MUST_CHECK heddle_status run_sensors(live_scene *live, const char *what);
 /* An allocated tensor's bytes, as the sensors of this step see them. */
 MUST_CHECK heddle_status read_watched(live_scene *live, watched_tensor which, const char *what,
                                       const void **bytes);
@@ -232,6 +257,9 @@ MUST_CHECK heddle_status read_attribute_now(node_values *reader, const attribute
 /* A NULL `row` gives zeros. */
 const usd_value *value_from_row(arena *memory, const char *type, const layout *form,
                                 const void *row);
+/* The same for a composite's param: a number, a vector, a matrix, or else a list of numbers. */
+const usd_value *param_from_row(arena *memory, const layout *form, const void *row);
+bool param_is_matrix(const layout *form);
 void *row_from_value(arena *memory, const char *type, const usd_value *value);
 
 /* ---- rows.c ---- */

@@ -4,6 +4,8 @@
 #include "nodes/half.h"
 #include "nodes/values/internal.h"
 
+enum { MOST_VECTOR_LANES = 4 };
+
 static usd_scalar scalar_of(element_type lane) {
     if (lane.code == kDLBool) {
         return USD_SCALAR_BOOL;
@@ -50,15 +52,11 @@ static size_t stored_index(const char *type, size_t lane) {
     return string_starts_with(type, "quat") ? lane / 4 * 4 + (lane + 1) % 4 : lane;
 }
 
-const usd_value *value_from_row(arena *memory, const char *type, const layout *form,
-                                const void *row) {
-    layout one;
-    usd_type_layout(type, 1, &one);
+/* `value` has its shape. */
+static const usd_value *fill_value(arena *memory, usd_value value, const char *type,
+                                   const layout *form, const void *row) {
     size_t lane_bytes = form->element.bits / 8, lanes = layout_bytes(form) / lane_bytes;
-    usd_value value = {.scalar = scalar_of(form->element),
-                       .is_array = string_ends_with(type, "[]"),
-                       .components = (int)(layout_bytes(&one) / lane_bytes),
-                       .count = layout_bytes(form) / layout_bytes(&one)};
+    value.scalar = scalar_of(form->element);
     size_t size = stored_bytes(value.scalar);
     char *data = arena_allocate(memory, lanes, size);
     for (size_t lane = 0; row && lane < lanes; lane++) {
@@ -67,6 +65,30 @@ const usd_value *value_from_row(arena *memory, const char *type, const layout *f
     }
     value.data = data;
     return arena_copy(memory, &value, sizeof value);
+}
+
+const usd_value *value_from_row(arena *memory, const char *type, const layout *form,
+                                const void *row) {
+    layout one;
+    usd_type_layout(type, 1, &one);
+    usd_value shape = {.is_array = string_ends_with(type, "[]"),
+                       .components = (int)(layout_bytes(&one) / (form->element.bits / 8U)),
+                       .count = layout_bytes(form) / layout_bytes(&one)};
+    return fill_value(memory, shape, type, form, row);
+}
+
+bool param_is_matrix(const layout *form) {
+    return form->rank == 2 && form->element.lanes == 1 && form->shape[0] == form->shape[1] &&
+           form->shape[0] >= 2 && form->shape[0] <= MOST_VECTOR_LANES;
+}
+
+const usd_value *param_from_row(arena *memory, const layout *form, const void *row) {
+    size_t lanes = layout_bytes(form) / (form->element.bits / 8U);
+    bool is_array = lanes > MOST_VECTOR_LANES && !param_is_matrix(form);
+    usd_value shape = {.is_array = is_array,
+                       .components = is_array ? 1 : (int)lanes,
+                       .count = is_array ? lanes : 1};
+    return fill_value(memory, shape, "", form, row);
 }
 
 void *row_from_value(arena *memory, const char *type, const usd_value *value) {

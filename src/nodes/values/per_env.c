@@ -206,12 +206,16 @@ void node_values_place(const node_values *self, const script_result *result,
                        plan_resource *extras) {
     for (size_t index = 0; index < result->extra_count; index++) {
         const script_extra *extra = &result->extras[index];
-        if (extra->kind == EXTRA_VALUE && self->inputs[extra->value_index].is_per_env) {
-            const tensor *rows = self->links[extra->value_index].source->set->per_env->rows;
-            extras[index] = (plan_resource){.name = extra->name,
-                                            .form = extra->form,
-                                            .address = tensor_address(rows),
-                                            .identity = rows};
+        size_t value = extra->value_index;
+        if (extra->kind != EXTRA_VALUE || !self->inputs[value].is_per_env) {
+            continue;
         }
+        const tensor *rows = value < self->count ? self->links[value].source->set->per_env->rows
+                                                 : self->fields[value - self->count].data;
+        extras[index] = (plan_resource){
+            .name = extra->name,
+            .form = extra->form,
+            .address = rows->buffer ? (char *)tensor_address(rows) + extra->offset : NULL,
+            .identity = extra->offset ? NULL : rows};
     }
 }

@@ -13,7 +13,7 @@ heddle_status call_for_env(node_values *self, script *program, const layout *inp
 
 static bool is_plan_current(const node_values *self) {
     bool is_current = self->has_good_plan && !self->has_read_scene && !self->may_vary;
-    for (size_t index = 0; index < self->count; index++) {
+    for (size_t index = 0; index < self->count + self->field_count; index++) {
         is_current = is_current && self->inputs[index].version <= self->planned_versions;
     }
     return is_current;
@@ -43,6 +43,7 @@ heddle_status node_values_plan(node_values *self, script **program, const layout
     bool has_stepped = self->has_stepped;
     self->has_stepped =
         self->has_stepped || (self->live->step.is_open && !self->live->step.is_refresh);
+    TRY(fields_follow(self));
     if (has_plan && is_plan_current(self)) {
         return HEDDLE_OK;
     }

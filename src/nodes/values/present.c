@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nodes/state/state.h"
 #include "nodes/values/internal.h"
 
 static const uint32_t simulation_stages = (1U << (uint32_t)STAGE_SENSORS) - 1;
@@ -55,6 +56,11 @@ static heddle_status run_simulation(live_scene *live, const char *what) {
         live->knows_seconds = false;
     }
     return frame_queue_simulation(live->owner);
+}
+
+heddle_status run_sensors(live_scene *live, const char *what) {
+    TRY(run_simulation(live, what));
+    return frame_queue_sensors(live->owner);
 }
 
 heddle_status read_watched(live_scene *live, watched_tensor which, const char *what,
@@ -143,14 +149,17 @@ heddle_status live_scene_end_step(live_scene *live, heddle_status queued, bool i
     for (int64_t env = 0; live->knows_seconds && env < clocks; env++) {
         live->seconds[env] += live->step.seconds;
     }
-    live->frames += is_new_frame && queued == HEDDLE_OK;
+    if (is_new_frame && queued == HEDDLE_OK) {
+        live->frames++;
+        statuses_advance(live->owner);
+    }
     live->step = (live_step){0};
     live->moment++;
     return queued;
 }
 
 host_stamp live_scene_stamp(const live_scene *live) {
-    return (host_stamp){live->frames, live->edits};
+    return (host_stamp){live->frames, live->edits, statuses_save(live->owner)};
 }
 
 heddle_status node_values_frame_id(node_values *self, uint64_t *id) {

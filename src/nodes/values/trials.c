@@ -159,6 +159,10 @@ static bool try_all(trials *state) {
     for (size_t index = 0; is_known && index < state->copy.count; index++) {
         is_known = try_input(state, &state->copy.inputs[index]);
     }
+    for (size_t index = 0; is_known && index < state->real->field_count; index++) {
+        is_known = !state->real->fields[index].is_read ||
+                   try_input(state, &state->copy.inputs[state->copy.count + index]);
+    }
     bool has_run = !state->real->has_read_scene;
     for (int trial = 1; is_known && state->real->has_read_scene && trial <= TRIAL_COUNT; trial++) {
         state->copy.trial = trial;
@@ -197,14 +201,18 @@ void find_steady_numbers(node_values *self, const script *program, const layout 
     state->copy = (node_values){
         .live = self->live,
         .prim = self->prim,
-        .inputs = arena_copy(&memory, self->inputs, self->count * sizeof *self->inputs),
-        .count = self->count};
+        .inputs = arena_copy(&memory, self->inputs,
+                             (self->count + self->field_count) * sizeof *self->inputs),
+        .count = self->count,
+        .fields = self->fields,
+        .composites = self->composites};
     for (size_t index = 0; index < self->count; index++) {
         state->copy.inputs[index].is_per_env = false;
     }
     find_literals(&memory, script_text(program), state);
     set_all(self, true);
-    script_host host = {.scene = &state->copy};
+    script_host host = {
+.context = &state->copy, .read_status = composite_read_status, .scene = &state->copy};
     if (script_load_copy(program, state->copy.inputs, host, true, &state->program) != HEDDLE_OK ||
         !try_all(state)) {
         set_all(self, false);

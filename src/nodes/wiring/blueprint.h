@@ -172,8 +172,6 @@ wire *share_wire(blueprint *plan, const char *key, wire wanted);
 /* `wanted` has the product, the source's name and the variable; for the second, `live` too. */
 wire *wire_of_sensor(blueprint *plan, wire wanted, const output_form *described);
 wire *wire_of_earlier(blueprint *plan, wire wanted);
-/* What a field is called within `whole`. For NULL, that is `whole`. */
-const char *field_path(arena *memory, const char *whole, const output_field *field);
 /* Once their fields have keys. */
 void key_composites(blueprint *plan);
 

@@ -12,12 +12,6 @@ wire *share_wire(blueprint *plan, const char *key, wire wanted) {
     return shared;
 }
 
-const char *field_path(arena *memory, const char *whole, const output_field *field) {
-    return field ? string_format(memory, "%s.%s%s", whole, field->is_param ? PARAM_PREFIX : "",
-                                 field->name)
-                 : whole;
-}
-
 static wire *share_in_product(blueprint *plan, wire wanted) {
     const char *name = field_path(&plan->memory, wanted.source_name, wanted.field);
     return share_wire(plan, product_key(plan, wanted.product, name), wanted);
@@ -48,6 +42,7 @@ wire *wire_of_sensor(blueprint *plan, wire wanted, const output_form *described)
     return whole;
 }
 
+/* A constant is its own earlier frame. */
 wire *wire_of_earlier(blueprint *plan, wire wanted) {
     const wire *live = wanted.live;
     wanted.kind = WIRE_EARLIER;
@@ -59,7 +54,8 @@ wire *wire_of_earlier(blueprint *plan, wire wanted) {
     wire *whole = add_composite(plan, wanted, live->composite);
     for (size_t index = 0; index < live->composite->field_count; index++) {
         wanted.live = live->fields[index];
-        whole->fields[index] = wire_of_earlier(plan, wanted);
+        whole->fields[index] =
+            wanted.live->field->constant ? wanted.live : wire_of_earlier(plan, wanted);
     }
     return whole;
 }

@@ -159,15 +159,42 @@ static uint64_t find_unread_outputs(const blueprint *plan, const vertex *self) {
     return unread;
 }
 
+static heddle_status provide_parts(blueprint *plan, wire *self, const vertex *reader) {
+    for (size_t index = 0; index < wire_part_count(self); index++) {
+        TRY(provide(plan, wire_part(self, index), reader));
+    }
+    return HEDDLE_OK;
+}
+
+static composite_input describe_input(blueprint *plan, wire *source) {
+    tensor **fields = ARENA_NEW(&plan->memory, tensor *, wire_part_count(source));
+    for (size_t index = 0; index < wire_part_count(source); index++) {
+        fields[index] = wire_part(source, index)->data;
+    }
+    return (composite_input){source->composite, fields};
+}
+
+static heddle_status start_fresh(blueprint *plan, const vertex *self) {
+    node *runner = self->runner;
+    composite_input *inputs = ARENA_NEW(&plan->memory, composite_input, self->input_count);
+    runner->ports = ARENA_NEW(&runner->memory, tensor *, node_port_count(runner));
+    for (size_t index = 0; index < self->input_count; index++) {
+        wire *source = self->inputs[index].source;
+        inputs[index] = describe_input(plan, source);
+        runner->ports[index] = inputs[index].fields[0];
+        runner->waits_for_history |= source->composite && source->live;
+    }
+    for (size_t index = 0; index < self->output_count; index++) {
+        runner->ports[self->input_count + index] = self->outputs[index].data;
+    }
+    return node_start(runner, inputs);
+}
+
 static heddle_status start_vertex(blueprint *plan, vertex *self) {
     for (int is_earlier = 0; is_earlier <= 1; is_earlier++) { /* guesses need the others */
         for (size_t index = 0; index < self->input_count; index++) {
             wire *source = self->inputs[index].source;
-            if (source->composite) {
-                return USD_FAIL(self->prim, self->inputs[index].attribute,
-                                "a node cannot read a composite yet");
-            }
-            TRY((source->live != NULL) == is_earlier ? provide(plan, source, self) : HEDDLE_OK);
+            TRY((source->live != NULL) == is_earlier ? provide_parts(plan, source, self) : HEDDLE_OK);
         }
     }
     for (size_t index = 0; index < self->output_count; index++) {
@@ -177,13 +204,7 @@ static heddle_status start_vertex(blueprint *plan, vertex *self) {
     node *runner = self->runner;
     runner->unread_outputs = find_unread_outputs(plan, self);
     if (vertex_is_fresh(self)) {
-        runner->ports = ARENA_NEW(&runner->memory, tensor *, node_port_count(runner));
-        for (size_t index = 0; index < node_port_count(runner); index++) {
-            runner->ports[index] = index < self->input_count
-                                       ? self->inputs[index].source->data
-                                       : self->outputs[index - self->input_count].data;
-        }
-        TRY(node_start(runner));
+        TRY(start_fresh(plan, self));
     } else if (sees_new_forms(self)) {
         self->is_replanned = true;
         TRY(node_replan(runner));

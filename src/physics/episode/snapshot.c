@@ -16,6 +16,7 @@ struct heddle_snapshot {
     device_buffer *buffer; /* keeps its device alive, which therefore identifies the runtime */
     bool may_have_requests;
     host_stamp stamp;
+    arena memory; /* holds what the stamp points to */
     size_t part_count;
     snapshot_part parts[];
 };
@@ -137,6 +138,9 @@ static heddle_status emit_restoring(episodes *self, const heddle_snapshot *saved
 
 void snapshot_set_stamp(heddle_snapshot *saved, host_stamp stamp) {
     saved->stamp = stamp;
+    saved->stamp.statuses.data =
+        stamp.statuses.size ? arena_copy(&saved->memory, stamp.statuses.data, stamp.statuses.size)
+                            : NULL;
 }
 
 host_stamp snapshot_stamp(const heddle_snapshot *saved) {
@@ -169,6 +173,7 @@ heddle_status snapshot_restore(episodes *self, const heddle_snapshot *saved, con
 void snapshot_destroy(heddle_snapshot *saved) {
     if (saved) {
         device_buffer_release(saved->buffer);
+        arena_free(&saved->memory);
         free(saved);
     }
 }

@@ -25,6 +25,20 @@
 ---@field dtype heddle.Dtype
 ---@field bufferType "TEXTURE"|"BUFFER"
 ---@field isOutput boolean
+---@field isComposite boolean False
+---@field isValid boolean
+
+---An input that is connected to a composite, such as a lidar's PointCloud. Indexing `tensors` or
+---`params` with a name that it lacks is an error.
+---@class heddle.Composite
+---@field isComposite boolean True
+---@field tensors table<string, heddle.Descriptor> The channels, which are buffers
+---@field channelNames string[]
+---@field params table<string, heddle.ValueInput> All but those of 64 bits
+---@field paramNames string[]
+---@field status "empty"|"partial"|"complete" How much this frame delivers
+---@field name string Such as "PointCloud"
+---@field doc string
 ---@field isValid boolean
 
 ---A typed input of the node, such as `float inputs:gain`.
@@ -61,8 +75,8 @@
 ---@field order integer[] 1 to #args
 ---@field isValid boolean
 
----An `opaque` input is a descriptor, and any other is a value-input.
----@class heddle.Input: heddle.Descriptor, heddle.ValueInput
+---An `opaque` input is a descriptor or a composite, and any other is a value-input.
+---@class heddle.Input: heddle.Descriptor, heddle.Composite, heddle.ValueInput
 
 ---@alias heddle.Inputs table<string, heddle.Input>
 ---@alias heddle.Outputs table<string, heddle.Descriptor|heddle.Array>
