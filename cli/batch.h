@@ -9,6 +9,11 @@ typedef struct batch {
     const unsigned char *data; /* dense, info.bytes long */
 } batch;
 
+/* Whether it is the RenderVar of this sourceName, or of an earlier frame of that. */
+bool batch_shows(const batch *values, const char *source_name);
+
+/* Writes the labels, of which there must be some. Rows of ids get the colours of their pixels. */
+bool labels_write(const char *path, const batch *values);
 /* Writes all of it, exactly, in NumPy's format. */
 bool npy_write(const char *path, const batch *values);
 
@@ -49,6 +54,8 @@ typedef struct picture_flaw {
 } picture_flaw;
 
 picture_flaw picture_find_flaw(const batch *values, const picture *image);
+
+void color_of_id(const unsigned char *id, size_t bytes, unsigned char out[3]);
 
 bool picture_is_possible(const batch *values);
 bool picture_make(const batch *values, picture *made);

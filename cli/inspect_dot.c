@@ -5,8 +5,8 @@
 
 enum { NOTE_COLUMNS = 36 };
 
-static void escape(unsigned code) {
-    printf(code == '"' || code == '\\' ? "\\%c" : "\\\\x%02x", code);
+static void escape(FILE *stream, unsigned code) {
+    fprintf(stream, code == '"' || code == '\\' ? "\\%c" : "\\\\x%02x", code);
 }
 
 static void print_start(const options *chosen) {
@@ -18,9 +18,27 @@ static void print_start(const options *chosen) {
          "  edge [color=gray35];");
 }
 
-static bool is_among(size_t wanted, const size_t *indices, size_t count) {
+/* A composite is drawn once, as its first field. */
+static size_t find_first_field(const heddle_outline *outline, size_t index) {
+    for (size_t first = 0; outline->tensors[index]->composite && first < index; first++) {
+        if (are_of_one_composite(outline->tensors[first], outline->tensors[index])) {
+            return first;
+        }
+    }
+    return index;
+}
+
+/* Each field's earlier frame has a pass of its own, and the first one's stands for them all. */
+static bool is_repeated(const heddle_outline *outline, const heddle_outline_pass *pass) {
+    return pass->write_count == 1 && find_first_field(outline, pass->writes[0]) != pass->writes[0] &&
+           strcmp(pass->name, outline->tensors[pass->writes[0]]->name) == 0;
+}
+
+static bool is_among(const heddle_outline *outline, size_t wanted, const size_t *indices,
+                     size_t count) {
     for (size_t index = 0; index < count; index++) {
-        if (indices[index] == wanted) {
+        if (indices[index] == wanted ||
+            are_of_one_composite(outline->tensors[indices[index]], outline->tensors[wanted])) {
             return true;
         }
     }
@@ -35,11 +53,14 @@ static bool is_node(const heddle_outline_pass *pass) {
  * it, or if it is public and passes from one pass to another. */
 static bool is_drawn(const heddle_outline *outline, size_t index) {
     const heddle_outline_tensor *tensor = outline->tensors[index];
+    if (tensor->composite) {
+        return find_first_field(outline, index) == index;
+    }
     size_t users = 0;
     for (size_t number = 0; number < outline->pass_count; number++) {
         const heddle_outline_pass *pass = outline->passes[number];
-        bool is_used = is_among(index, pass->reads, pass->read_count) ||
-                       is_among(index, pass->writes, pass->write_count);
+        bool is_used = is_among(outline, index, pass->reads, pass->read_count) ||
+                       is_among(outline, index, pass->writes, pass->write_count);
         if (is_used && is_node(pass)) {
             return true;
         }
@@ -51,9 +72,9 @@ static bool is_drawn(const heddle_outline *outline, size_t index) {
 /* A label shows the last part of the name, and the tooltip all of it. */
 static void print_name(const char *name) {
     fputs("tooltip=\"", stdout);
-    print_escaped(name, escape);
+    print_escaped(stdout, name, escape);
     fputs("\", label=\"", stdout);
-    print_escaped(last_name(name), escape);
+    print_escaped(stdout, last_name(name), escape);
 }
 
 static void print_wrapped(const char *text) {
@@ -65,16 +86,19 @@ static void print_wrapped(const char *text) {
         char line[256];
         snprintf(line, sizeof line, "%.*s", (int)length, text);
         fputs("\\n", stdout);
-        print_escaped(line, escape);
+        print_escaped(stdout, line, escape);
         text += length + (text[length] != '\0');
     }
 }
 
 /* Graphviz's nodes go by number, since names may repeat. */
-static void print_pass(const heddle_outline_pass *pass, size_t index) {
+static void print_pass(const heddle_outline *outline, size_t index) {
+    const heddle_outline_pass *pass = outline->passes[index];
+    const heddle_outline_tensor *field = pass->write_count ? outline->tensors[pass->writes[0]] : NULL;
+    bool is_for_field = field && field->composite && strcmp(field->name, pass->name) == 0;
     printf("  pass%zu [style=filled, fillcolor=\"%s\", ", index,
            is_node(pass) ? "#ffe2a8" : "#e4e4e4");
-    print_name(pass->name);
+    print_name(is_for_field ? field->composite : pass->name);
     if (pass->note) {
         print_wrapped(pass->note);
     } else if (!is_node(pass)) {
@@ -83,24 +107,57 @@ static void print_pass(const heddle_outline_pass *pass, size_t index) {
     puts("\"];");
 }
 
-static void print_tensor(const heddle_outline_tensor *tensor, size_t index) {
-    printf("  tensor%zu [style=\"rounded,%s\", fillcolor=\"#d5e8fa\", ", index,
-           tensor->is_internal ? "dashed" : "filled");
-    print_name(tensor->name);
-    fputs("\\n", stdout);
+static void print_layout(const heddle_outline_tensor *tensor) {
     print_dtype(tensor->dtype);
     putchar(' ');
     print_shape(tensor);
+}
+
+static void print_fields(const heddle_outline *outline, size_t first) {
+    size_t params = 0;
+    for (size_t index = first; index < outline->tensor_count; index++) {
+        const heddle_outline_tensor *field = outline->tensors[index];
+        if (!are_of_one_composite(field, outline->tensors[first])) {
+            continue;
+        }
+        const char *name = field->name + strlen(field->composite) + 1;
+        params += starts_with(name, "params:");
+        if (!starts_with(name, "params:")) {
+            fputs("\\n", stdout);
+            print_escaped(stdout, name, escape);
+            putchar(' ');
+            print_layout(field);
+        }
+    }
+    if (params) {
+        printf("\\n%zu param%s", params, plural(params));
+    }
+}
+
+static void print_tensor(const heddle_outline *outline, size_t index) {
+    const heddle_outline_tensor *tensor = outline->tensors[index];
+    printf("  tensor%zu [style=\"rounded,%s\", fillcolor=\"#d5e8fa\", ", index,
+           tensor->is_internal ? "dashed" : "filled");
+    print_name(tensor->composite ? tensor->composite : tensor->name);
+    if (tensor->composite) {
+        print_fields(outline, index);
+    } else {
+        fputs("\\n", stdout);
+        print_layout(tensor);
+    }
     puts("\"];");
 }
 
 static void print_edges(const heddle_outline *outline, size_t index) {
     for (size_t number = 0; number < outline->pass_count; number++) {
         const heddle_outline_pass *pass = outline->passes[number];
-        if (is_among(index, pass->reads, pass->read_count)) {
+        if (is_repeated(outline, pass)) {
+            continue;
+        }
+        if (is_among(outline, index, pass->reads, pass->read_count)) {
             printf("  tensor%zu -> pass%zu;\n", index, number);
         }
-        if (is_among(index, pass->writes, pass->write_count)) {
+        if (is_among(outline, index, pass->writes, pass->write_count)) {
             printf("  pass%zu -> tensor%zu;\n", number, index);
         }
     }
@@ -114,10 +171,11 @@ static bool is_within(const char *path, const char *prim) {
 static void print_product(const heddle_outline *outline, size_t number) {
     const char *product = outline->passes[number]->name;
     printf("  subgraph cluster%zu {\n    label=\"", number);
-    print_escaped(product, escape);
+    print_escaped(stdout, product, escape);
     fputs("\";\n   ", stdout);
     for (size_t index = 0; index < outline->pass_count; index++) {
-        if (is_within(outline->passes[index]->name, product)) {
+        if (is_within(outline->passes[index]->name, product) &&
+ !is_repeated(outline, outline->passes[index])) {
             printf(" pass%zu;", index);
         }
     }
@@ -132,8 +190,8 @@ static void print_product(const heddle_outline *outline, size_t number) {
 static bool has_hidden_link(const heddle_outline *outline, const heddle_outline_pass *writer,
                             const heddle_outline_pass *reader) {
     for (size_t index = 0; index < writer->write_count; index++) {
-        if (is_among(writer->writes[index], reader->reads, reader->read_count) &&
-            !is_drawn(outline, writer->writes[index])) {
+        if (is_among(outline, writer->writes[index], reader->reads, reader->read_count) &&
+            !is_drawn(outline, find_first_field(outline, writer->writes[index]))) {
             return true;
         }
     }
@@ -143,7 +201,10 @@ static bool has_hidden_link(const heddle_outline *outline, const heddle_outline_
 static void print_outline(const options *chosen, const heddle_outline *outline) {
     (void)chosen;
     for (size_t index = 0; index < outline->pass_count; index++) {
-        print_pass(outline->passes[index], index);
+        if (is_repeated(outline, outline->passes[index])) {
+            continue;
+        }
+        print_pass(outline, index);
         for (size_t earlier = 0; earlier < index; earlier++) {
             if (has_hidden_link(outline, outline->passes[earlier], outline->passes[index])) {
                 printf("  pass%zu -> pass%zu [style=dotted];\n", earlier, index);
@@ -152,7 +213,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
     }
     for (size_t index = 0; index < outline->tensor_count; index++) {
         if (is_drawn(outline, index)) {
-            print_tensor(outline->tensors[index], index);
+            print_tensor(outline, index);
             print_edges(outline, index);
         }
     }

@@ -5,16 +5,20 @@
 
 #include "inspection.h"
 
-static void escape(unsigned code) {
-    printf(code == '"' || code == '\\' ? "\\%c" : "\\u%04x", code);
+static void escape(FILE *stream, unsigned code) {
+    fprintf(stream, code == '"' || code == '\\' ? "\\%c" : "\\u%04x", code);
+}
+
+void write_json_string(FILE *stream, const char *before, const char *string) {
+    fprintf(stream, "%s%s", before, string ? "\"" : "null");
+    if (string) {
+        print_escaped(stream, string, escape);
+        fputc('"', stream);
+    }
 }
 
 void print_json_string(const char *before, const char *string) {
-    printf("%s%s", before, string ? "\"" : "null");
-    if (string) {
-        print_escaped(string, escape);
-        putchar('"');
-    }
+    write_json_string(stdout, before, string);
 }
 
 static void print_strings(const char *key, const char *const *strings, size_t count) {
@@ -90,6 +94,7 @@ static void print_outline(const options *chosen, const heddle_outline *outline) 
         printf(", \"bytes\": %" PRIu64, tensor->bytes);
         print_flag("is_internal", tensor->is_internal);
         print_flag("writable", tensor->writable);
+        print_json_string(", \"composite\": ", tensor->composite);
         putchar('}');
     }
     fputs("],\n\"passes\": [", stdout);

@@ -102,7 +102,15 @@ static uint64_t print_tensors(const heddle_outline *outline) {
 static void print_uses(const heddle_outline *outline, const char *before, const size_t *indices,
                        size_t count) {
     for (size_t index = 0; index < count; index++) {
-        print_after(index ? ", " : before, outline->tensors[indices[index]]->name);
+        const heddle_outline_tensor *used = outline->tensors[indices[index]];
+        size_t first = index;
+        while (index + 1 < count && are_of_one_composite(used, outline->tensors[indices[index + 1]])) {
+            index++;
+        }
+        print_after(first ? ", " : before, index > first ? used->composite : used->name);
+        if (index > first) {
+            printf(" (%zu fields)", index + 1 - first);
+        }
     }
     fputs(count ? "\n" : "", stdout);
 }

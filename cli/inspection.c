@@ -18,6 +18,10 @@ void print_shape(const heddle_outline_tensor *tensor) {
     putchar(']');
 }
 
+bool are_of_one_composite(const heddle_outline_tensor *left, const heddle_outline_tensor *right) {
+    return left->composite && right->composite && strcmp(left->composite, right->composite) == 0;
+}
+
 /* Returns the character's length, or 0 if it is not well formed. */
 static int decode(const unsigned char *bytes, unsigned *code) {
     static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -36,29 +40,29 @@ static int decode(const unsigned char *bytes, unsigned *code) {
     return *code < least[length] || *code > 0x10FFFF || is_surrogate ? 0 : length;
 }
 
-void print_escaped(const char *string, void (*escape)(unsigned code)) {
+void print_escaped(FILE *stream, const char *string, void (*escape)(FILE *stream, unsigned code)) {
     while (*string) {
         unsigned code;
         int length = decode((const unsigned char *)string, &code);
         if (!length) {
-            fputs("\xEF\xBF\xBD", stdout);
+            fputs("\xEF\xBF\xBD", stream);
         } else if (code < ' ' || (code >= 0x7F && code < 0xA0) || code == '"' || code == '\\') {
-            escape(code);
+            escape(stream, code);
         } else {
-            fwrite(string, 1, (size_t)length, stdout);
+            fwrite(string, 1, (size_t)length, stream);
         }
         string += length ? length : 1;
     }
 }
 
-static void escape_control(unsigned code) {
+static void escape_control(FILE *stream, unsigned code) {
     if (code == '"' || code == '\\') {
-        putchar((int)code);
+        fputc((int)code, stream);
     } else {
-        printf("\\x%02x", code);
+        fprintf(stream, "\\x%02x", code);
     }
 }
 
 void print_for_terminal(const char *name) {
-    print_escaped(name, escape_control);
+    print_escaped(stdout, name, escape_control);
 }

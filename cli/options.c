@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_SIDE = 16384 }; /* pixels */
+
 options options_default(void) {
     return (options){.device = "auto",
                      .envs = 1,
@@ -92,6 +94,26 @@ static bool read_formats(const char *text, options *parsed) {
     return true;
 }
 
+static bool read_size(const char *text, options *parsed) {
+    const char *cross = strchr(text, 'x');
+    if (!cross || cross != text + strspn(text, "0123456789") ||
+        !has_form(cross, "x", "0123456789")) {
+        return false;
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        long side = strtol(axis ? cross + 1 : text, NULL, 10);
+        parsed->size[axis] = side <= LONGEST_SIDE ? (int32_t)side : 0;
+    }
+    return parsed->size[0] && parsed->size[1];
+}
+
+static bool read_mode(const char *text, options *parsed) {
+    parsed->mode = strcmp(text, "fast") == 0   ? "RealTimePathTracing"
+                   : strcmp(text, "path") == 0 ? "PathTracing"
+                                               : NULL;
+    return parsed->mode;
+}
+
 /* A prim's path has no colon, and a set's name no equals sign. `text` is one of the arguments. */
 static bool read_variant(const char *text, options *parsed) {
     char *colon = strchr(text, ':');
@@ -172,6 +194,8 @@ static const valued_flag valued_flags[] = {
     {"--max-contacts", read_max_contacts, UP_TO(HEDDLE_MAX_CONTACTS), false},
     {"--solver-iterations", read_solver_iterations, UP_TO(HEDDLE_MAX_SOLVER_ITERATIONS), false},
     {"--feed", read_feed, "VAR=FILE, such as LdrColor=photo.png", true},
+    {"--size", read_size, "WIDTHxHEIGHT, such as 1280x720, with 1 to 16384 pixels a side", true},
+    {"--mode", read_mode, "fast or path", true},
     {"--out", read_folder, "a folder", true},
     {"--format", read_formats, "png, npy or exr, or several as in png,npy", true}};
 
@@ -194,6 +218,8 @@ static bool read_switch(const char *argument, options *parsed) {
         parsed->profile = true;
     } else if (strcmp(argument, "--watch") == 0) {
         parsed->watch = true;
+    } else if (strcmp(argument, "--as-is") == 0) {
+        parsed->as_is = true;
     } else if (strcmp(argument, "--json") == 0) {
         parsed->json = true;
     } else if (strcmp(argument, "--dot") == 0) {
@@ -202,7 +228,7 @@ static bool read_switch(const char *argument, options *parsed) {
         return FAIL("unknown option '%s'; `heddle --help` lists the options", argument);
     }
     if (parsed->is_inspecting) {
-        return !(parsed->profile || parsed->watch) || refuse_stepping(argument);
+        return !(parsed->profile || parsed->watch || parsed->as_is) || refuse_stepping(argument);
     }
     return !(parsed->json || parsed->dot) ||
            FAIL("%s is for inspect%s; remove it", argument, parsed->json ? " and check" : "");

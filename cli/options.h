@@ -27,13 +27,15 @@ typedef struct options {
     const char *folder;
     uint64_t seed;
     bool png, npy, exr;
+    int32_t size[2];  /* width and height, or zeros */
+    const char *mode; /* as omni:rtx:rendermode spells it, or NULL */
     bool json, dot;
     heddle_variant variants[REPEAT_LIMIT];
     size_t variant_count;
     const char *schemas[REPEAT_LIMIT];
     size_t schema_count;
     assignment_list settings, feeds;
-    bool strict, check_bounds, no_nodes, profile, watch;
+    bool strict, check_bounds, no_nodes, profile, watch, as_is;
     heddle_log_level level;
 } options;
 

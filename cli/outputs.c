@@ -19,14 +19,15 @@ typedef struct output {
         int64_t count, first_frame, last_frame;
     } files[FORMAT_COUNT];
     picture_flaw lasting_flaw; /* of every picture so far, and not yet told */
+    bool has_labels_file;
     /* Each is said once in a run. */
     bool told_of_flaw, told_of_tiles, told_of_format;
 } output;
 
 /* ---- Names ---- */
 
-/* Spells a prim's name or path as one file name. Different texts get different spellings: slashes
- * become dots, and any other punctuation becomes %XX. */
+/* Spells a prim's name or path, or that of a composite's field, as one file name. What separates
+ * their parts becomes a dot, and any other punctuation %XX. */
 static bool spell(const char *text, file_path *spelling) {
     size_t length = 0;
     for (const char *next = text + (text[0] == '/'); *next; next++) {
@@ -34,8 +35,9 @@ static bool spell(const char *text, file_path *spelling) {
         if (length + sizeof "%XX" > sizeof spelling->text) {
             return FAIL("%s is too long to name a file; shorten it", text);
         }
-        if (isalnum(letter) || letter == '_' || letter == '/' || letter >= 0x80) {
-            spelling->text[length++] = letter == '/' ? '.' : *next;
+        bool separates = letter == '/' || letter == '.' || letter == ':';
+        if (isalnum(letter) || letter == '_' || separates || letter >= 0x80) {
+            spelling->text[length++] = separates ? '.' : *next;
         } else {
             length += snprintf(spelling->text + length, sizeof "%XX", "%%%02X", letter);
         }
@@ -75,7 +77,7 @@ static bool describe(const output_set *set, const char *name, heddle_tensor_info
            FAIL("%s", heddle_last_error());
 }
 
-/* What a scene that renders nothing saves, as far as it has them. */
+/* What a scene with no product saves, as far as it has them. */
 static const char *const physics_names[] = {"rigid.positions",         "rigid.orientations",
                                             "rigid.linear_velocities", "rigid.angular_velocities",
                                             "dof.positions",           "dof.velocities"};
@@ -115,6 +117,7 @@ bool outputs_find(output_set *set) {
         }
         if (info.product) {
             output *item = &set->items[set->count++];
+            item->told_of_format = strchr(info.name, '.'); /* no field is an image */
             if (!path_format(&item->name, "%s", info.name) ||
                 !path_format(&item->product, "%s", info.product)) {
                 return false;
@@ -126,7 +129,7 @@ bool outputs_find(output_set *set) {
             return false;
         }
     }
-    if (set->count == 0 && !add_physics_outputs(set)) {
+    if ((set->count == 0 || set->has_added_products) && !add_physics_outputs(set)) {
         return false;
     }
     if (set->count == 0 && set->chosen->no_nodes) {
@@ -172,22 +175,14 @@ static void warn_of_flaw(output *item, int64_t frame, const char *flaw) {
     }
 }
 
-static bool is_fed(const options *chosen, const char *name) {
-    for (size_t index = 0; index < chosen->feeds.count; index++) {
-        if (feed_names(chosen->feeds.items[index].name, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool review_picture(const output_set *set, output *item, const batch *values,
                            const picture *image, int64_t frame) {
     const char *name = item->name.text;
     picture_flaw flaw =
         is_fed(set->chosen, name) ? (picture_flaw){0} : picture_find_flaw(values, image);
     bool has_lasted = frame == 0 || item->lasting_flaw.text;
-    if (flaw.weight == FLAW_NOTE) {
+    if (flaw.weight == FLAW_NOTE || set->has_added_products) {
+        flaw.weight = FLAW_NOTE;
         item->lasting_flaw = has_lasted ? flaw : (picture_flaw){0};
     } else if (flaw.text && set->chosen->strict) {
         return FAIL("%s: frame %" PRId64 " %s (a warning, made an error by --strict)", name, frame,
@@ -220,6 +215,17 @@ static bool save_as(output_set *set, output *item, const batch *values, int64_t 
     return saved;
 }
 
+static bool save_labels(output_set *set, output *item, const batch *values) {
+    if (!values->info.feedable || !values->info.label_count || item->has_labels_file) {
+        return true;
+    }
+    file_path path;
+    item->has_labels_file =
+        path_format(&path, "%s.labels.json", item->stem.text) && labels_write(path.text, values);
+    set->files_written += item->has_labels_file;
+    return item->has_labels_file;
+}
+
 static bool save(output_set *set, output *item, const batch *values, int64_t frame) {
     const options *chosen = set->chosen;
     bool wants_picture = chosen->png || chosen->exr, is_image = picture_is_possible(values);
@@ -241,7 +247,7 @@ static bool save(output_set *set, output *item, const batch *values, int64_t fra
             return false;
         }
     }
-    return true;
+    return save_labels(set, item, values);
 }
 
 static bool read_and_save(output_set *set, output *item, int64_t frame) {
@@ -291,17 +297,32 @@ bool outputs_show_something(const output_set *set) {
     return true;
 }
 
-void outputs_list(const output_set *set) {
-    for (const output *item = set->items; item < set->items + set->count; item++) {
-        for (int format = 0; format < FORMAT_COUNT; format++) {
-            int64_t first = item->files[format].first_frame, last = item->files[format].last_frame;
-            if (item->files[format].count == 1) {
-                console_log(HEDDLE_LOG_INFO, "  %s.%04" PRId64 ".%s", item->stem.text, first,
-                            extensions[format]);
-            } else if (item->files[format].count > 1) {
-                console_log(HEDDLE_LOG_INFO, "  %s.{%04" PRId64 "..%04" PRId64 "}.%s",
-                            item->stem.text, first, last, extensions[format]);
-            }
+static void list_files(const output *item, const char *stem) {
+    for (int format = 0; format < FORMAT_COUNT; format++) {
+        int64_t first = item->files[format].first_frame, last = item->files[format].last_frame;
+        if (item->files[format].count == 1) {
+            console_log(HEDDLE_LOG_INFO, "  %s.%04" PRId64 ".%s", stem, first, extensions[format]);
+        } else if (item->files[format].count > 1) {
+            console_log(HEDDLE_LOG_INFO, "  %s.{%04" PRId64 "..%04" PRId64 "}.%s", stem, first, last,
+                        extensions[format]);
         }
+    }
+    if (item->has_labels_file) {
+        console_log(HEDDLE_LOG_INFO, "  %s.labels.json", stem);
+    }
+}
+
+/* A composite's params share a line. */
+void outputs_list(const output_set *set) {
+    file_path stem, previous = {""};
+    for (const output *item = set->items; item < set->items + set->count; item++) {
+        stem = item->stem;
+        if (strstr(item->name.text, ".params:")) {
+            memcpy(strrchr(stem.text, '.'), ".*", sizeof ".*");
+        }
+        if (strcmp(stem.text, previous.text) != 0) {
+            list_files(item, stem.text);
+        }
+        previous = stem;
     }
 }

@@ -7,12 +7,13 @@
 typedef struct output_set {
     heddle_runtime *runtime;
     const options *chosen;
+    bool has_added_products; /* so the bodies are saved too, and a blank picture is no fault */
     struct output *items;
     size_t count;
     uint64_t files_written;
 } output_set;
 
-/* Needs `runtime` and `chosen`. Free the set even if this fails. */
+/* Needs the first three members. Free the set even if this fails. */
 bool outputs_find(output_set *set);
 void outputs_free(output_set *set);
 

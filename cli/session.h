@@ -7,8 +7,9 @@
 
 typedef struct session {
     const options *chosen;
-    heddle_stage *stage; /* open only if an option needs it */
+    heddle_stage *stage;
     heddle_runtime *runtime;
+    bool has_added_products; /* the scene has none of its own */
 } session;
 
 /* Needs `chosen`. Close the session even if this fails. */

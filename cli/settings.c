@@ -5,6 +5,7 @@
 #include "files.h"
 #include "literal.h"
 #include "stage_values.h"
+#include "staging.h"
 
 /* One --set, and what the stage knows of its attribute. */
 typedef struct edit {
@@ -250,20 +251,44 @@ static bool apply(const options *chosen, heddle_stage *stage, const assignment *
 }
 
 /* The stage logs nothing, because the runtime finds the same warnings. */
-bool edited_stage_open(const options *chosen, heddle_stage **stage) {
+static bool open_stage(const options *chosen, heddle_stage **stage) {
     const heddle_stage_desc source = {.struct_size = sizeof source,
                                       .path = chosen->subject,
                                       .variants = chosen->variants,
                                       .variant_count = chosen->variant_count};
-    if (heddle_stage_open(&source, stage) != HEDDLE_OK) {
-        return FAIL("%s", heddle_last_error());
+    return heddle_stage_open(&source, stage) == HEDDLE_OK || FAIL("%s", heddle_last_error());
+}
+
+bool edited_stage_open(const options *chosen, heddle_stage **stage) {
+    bool is_done = open_stage(chosen, stage);
+    for (size_t index = 0; is_done && index < chosen->settings.count; index++) {
+        is_done = apply(chosen, *stage, &chosen->settings.items[index]);
     }
-    for (size_t index = 0; index < chosen->settings.count; index++) {
-        if (!apply(chosen, *stage, &chosen->settings.items[index])) {
-            return false;
-        }
+    return is_done;
+}
+
+static bool has_prim_of(heddle_stage *stage, const assignment *setting) {
+    file_path prim;
+    heddle_prim_info info = {.struct_size = sizeof info};
+    snprintf(prim.text, sizeof prim.text, "%.*s", (int)strcspn(setting->name, "."), setting->name);
+    return heddle_stage_describe_prim(stage, prim.text, &info) == HEDDLE_OK;
+}
+
+/* What is set of the scene's own prims comes first, so that an added camera frames the result. */
+bool edited_stage_open_for_run(const options *chosen, heddle_stage **stage,
+                               bool *has_added_products) {
+    const assignment_list *settings = &chosen->settings;
+    bool is_applied[REPEAT_LIMIT] = {0};
+    bool is_done = open_stage(chosen, stage);
+    for (size_t index = 0; is_done && index < settings->count; index++) {
+        is_applied[index] = has_prim_of(*stage, &settings->items[index]);
+        is_done = !is_applied[index] || apply(chosen, *stage, &settings->items[index]);
     }
-    return true;
+    is_done = is_done && stage_for_pictures(*stage, chosen, has_added_products);
+    for (size_t index = 0; is_done && index < settings->count; index++) {
+        is_done = is_applied[index] || apply(chosen, *stage, &settings->items[index]);
+    }
+    return is_done;
 }
 
 heddle_runtime_desc edited_stage_describe_runtime(heddle_stage *stage, const options *chosen) {

@@ -6,6 +6,9 @@
 
 /* Prints the error. Close `*stage` even then. */
 bool edited_stage_open(const options *chosen, heddle_stage **stage);
+/* The same for a run, with what stage_for_pictures adds. --set can change that too. */
+bool edited_stage_open_for_run(const options *chosen, heddle_stage **stage,
+                               bool *has_added_products);
 
 /* All but the callbacks. If the stage was not opened, the runtime reads the file itself. */
 heddle_runtime_desc edited_stage_describe_runtime(heddle_stage *stage, const options *chosen);

@@ -29,6 +29,13 @@ size_t stage_targets(heddle_stage *stage, const char *prim, const char *name,
                : 0;
 }
 
+bool stage_variable_is_sensed(heddle_stage *stage, const char *variable) {
+    const char *const *sources;
+    const char *name = stage_text(stage, variable, "sourceName");
+    return !(name && strpbrk(name, ":.")) &&
+           stage_targets(stage, variable, "omni:rtx:aov", &sources) == 0;
+}
+
 bool stage_find_prims(heddle_stage *stage, const char *type, text_list *found) {
     const char *const *paths;
     size_t count;

@@ -12,6 +12,10 @@ const char *stage_text(heddle_stage *stage, const char *prim, const char *name);
 size_t stage_targets(heddle_stage *stage, const char *prim, const char *name,
                      const char *const **targets);
 
+/* Whether the RenderVar shows a sensor's output, and not a node's, an earlier frame ("Name:-1") or
+ * a registry key ("rigid.positions"). */
+bool stage_variable_is_sensed(heddle_stage *stage, const char *variable);
+
 /* Adds the paths of the prims of one type. Prints the error. */
 bool stage_find_prims(heddle_stage *stage, const char *type, text_list *found);
 

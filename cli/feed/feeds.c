@@ -33,6 +33,15 @@ bool feed_names(const char *given, const char *tensor) {
     return strcmp(given, given[0] == '/' ? tensor : last_name(tensor)) == 0;
 }
 
+bool is_fed(const options *chosen, const char *tensor) {
+    for (size_t index = 0; index < chosen->feeds.count; index++) {
+        if (feed_names(chosen->feeds.items[index].name, tensor)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* ---- Shapes ---- */
 
 /* Three axes are [height, width, channels], unless only [envs, height, width] makes sense. */
@@ -56,16 +65,10 @@ static fed_images view_images(const array_file *file, const int64_t *wanted) {
 }
 
 static bool refuse_shape(const array_file *file, const heddle_tensor_info *image) {
-    char shape[ARRAY_MAX_AXES * 24] = "";
-    for (int axis = 0; axis < file->rank; axis++) {
-        size_t length = strlen(shape);
-        snprintf(shape + length, sizeof shape - length, "%s%" PRId64, axis ? ", " : "",
-                 file->shape[axis]);
-    }
     const int64_t *wanted = image->view.shape;
     return FAIL("%s has the shape [%s]; %s takes [height, width, channels] = [%" PRId64 ", %" PRId64
                 ", %" PRId64 "], or that after an axis of environments",
-                file->path, shape, image->name, wanted[AXIS_ROW], wanted[AXIS_COLUMN],
+                file->path, describe_shape(file->shape, file->rank).text, image->name, wanted[AXIS_ROW], wanted[AXIS_COLUMN],
                 wanted[AXIS_CHANNEL]);
 }
 
@@ -119,10 +122,13 @@ static bool send(heddle_runtime *runtime, const heddle_tensor_info *image, const
 
 static bool feed(array_file *file, heddle_stage *stage, heddle_runtime *runtime,
                  const heddle_tensor_info *image) {
-    if (!image->feedable) {
+    if (!image->feedable && !strstr(image->name, ".params:")) { /* the library explains those */
         return FAIL("--feed %s: only the renderer's images can be fed; name a RenderVar such as "
                     "LdrColor, which `heddle inspect` lists",
                     image->name);
+    }
+    if (!image->is_image) {
+        return feed_array(file, runtime, image);
     }
     const char *source = stage_text(stage, image->name, "sourceName");
     const feed_target target = {

@@ -22,4 +22,17 @@ bool feeds_apply(feed_set *set, heddle_stage *stage, heddle_runtime *runtime);
 /* Whether a RenderVar's tensor goes by the name `given`. */
 bool feed_names(const char *given, const char *tensor);
 
+/* Whether some --feed names it. */
+bool is_fed(const options *chosen, const char *tensor);
+
+/* ---- arrays.c ---- */
+
+typedef struct shape_text {
+    char text[256];
+} shape_text;
+
+/* Such as "4, 64, 64". */
+shape_text describe_shape(const int64_t *shape, int rank);
+bool feed_array(const array_file *file, heddle_runtime *runtime, const heddle_tensor_info *target);
+
 #endif

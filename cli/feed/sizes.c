@@ -5,14 +5,6 @@
 #include "files.h"
 #include "stage_values.h"
 
-/* An earlier frame ("Name:-1") and a registry key ("rigid.positions") are not rendered. */
-static bool is_rendered(heddle_stage *stage, const char *variable) {
-    const char *const *sources;
-    const char *name = stage_text(stage, variable, "sourceName");
-    return !(name && strpbrk(name, ":.")) &&
-           stage_targets(stage, variable, "omni:rtx:aov", &sources) == 0;
-}
-
 /* An array of another shape is more likely a slip than a wish, so only pictures count. */
 static const array_file *find_picture(const feed_set *set, const char *variable) {
     for (size_t index = 0; index < set->chosen->feeds.count; index++) {
@@ -43,7 +35,7 @@ static const array_file *find_common_size(const feed_set *set, heddle_stage *sta
                                           const text_list *variables) {
     const array_file *common = NULL;
     for (size_t index = 0; index < variables->count; index++) {
-        if (!is_rendered(stage, variables->items[index])) {
+        if (!stage_variable_is_sensed(stage, variables->items[index])) {
             continue;
         }
         const array_file *picture = find_picture(set, variables->items[index]);
@@ -74,7 +66,7 @@ static bool lend_size(const feed_set *set, heddle_stage *stage, const char *prod
         return false;
     }
     /* A tiled product's size also says where its tiles lie. */
-    if (!picture || is_set(set->chosen, path.text) ||
+    if (!picture || set->chosen->size[0] || is_set(set->chosen, path.text) ||
         stage_targets(stage, product, "camera", &cameras) > 1) {
         return true;
     }

@@ -17,6 +17,7 @@ typedef struct heddle_outline_tensor {
     uint64_t bytes;   /* 0 for a key made on demand that the scene does not bind */
     bool is_internal; /* the engine's own: a runtime does not list it, and its name may repeat */
     bool writable;
+    const char *composite; /* of which it is a field, and with which its name starts; or NULL */
 } heddle_outline_tensor;
 
 typedef struct heddle_outline_pass {

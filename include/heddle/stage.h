@@ -198,6 +198,9 @@ typedef struct heddle_camera_desc {
     const double *position;    /* [3] */
     const double *look_at;     /* [3]; or else: */
     const double *orientation; /* w, x, y, z, of a camera that looks along -Z with +Y up */
+    /* Of a camera that frames the world: the share of the picture, up to 1, that the box around the
+     * shapes spans. By default it stands further back, and sees the sphere around that box. */
+    double fill;
 } heddle_camera_desc;
 
 /* Gives the path of the RenderProduct. Each image is the tensor "<path>/<output>". */

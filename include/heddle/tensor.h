@@ -24,14 +24,15 @@ typedef struct heddle_tensor_info {
     DLTensor view; /* of a key made on demand, `data` is NULL until it is viewed or exported */
     uint64_t bytes;
     uint64_t generation;
-    const char *const *labels; /* the prim path of each index of the second axis, or NULL */
+    const char *const *labels; /* a prim path or a name for each index of axis 1, or NULL */
     size_t label_count;
     bool writable; /* what you write stays, and the next frame reads it */
-    bool feedable; /* it is one of a sensor's images, which heddle_feed can replace */
+    bool feedable; /* it is one of a sensor's outputs, which heddle_feed can replace */
     bool is_image; /* [envs, height, width, channels], row 0 at the top */
     /* An element is a number or, from three axes on, the last axis: a position, pixel or struct. */
     uint64_t count;  /* of elements, over all environments: what a pass's `over` covers */
     uint64_t stride; /* the bytes of one */
+    const char *source_name; /* of a RenderVar, such as "NormalSD" or "PointCloud.Counts"; or NULL */
 } heddle_tensor_info;
 
 HEDDLE_API heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,

@@ -11,9 +11,10 @@ static PyObject *build_indices(const size_t *indices, size_t count) {
 
 static PyObject *build_tensor(const heddle_outline_tensor *tensor) {
     DLTensor view = {.ndim = (int32_t)tensor->rank, .shape = (int64_t *)tensor->shape};
-    return Py_BuildValue("N(ii)NKNN", decode_text(tensor->name), tensor->dtype.code,
+    return Py_BuildValue("N(ii)NKNNz", decode_text(tensor->name), tensor->dtype.code,
                          tensor->dtype.bits, build_shape(&view), (unsigned long long)tensor->bytes,
-                         PyBool_FromLong(tensor->is_internal), PyBool_FromLong(tensor->writable));
+                         PyBool_FromLong(tensor->is_internal), PyBool_FromLong(tensor->writable),
+ tensor->composite);
 }
 
 static PyObject *build_pass(const heddle_outline_pass *pass) {

@@ -19,6 +19,7 @@ class OutlineTensor(NamedTuple):
     nbytes: int
     is_internal: bool
     writable: bool
+    composite: str | None = None  # of which it is a field
 
 
 class OutlinePass(NamedTuple):
@@ -55,8 +56,8 @@ def inspect(
         no_nodes,
     )
     tensors = tuple(
-        OutlineTensor(name, np.dtype(f"{_KINDS[code]}{bits // 8}"), shape, size, internal, writable)
-        for name, (code, bits), shape, size, internal, writable in listed
+        OutlineTensor(name, np.dtype(f"{_KINDS[code]}{bits // 8}"), *facts)
+        for name, (code, bits), *facts in listed
     )
 
     def pick(indices: tuple[int, ...]) -> tuple[OutlineTensor, ...]:

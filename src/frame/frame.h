@@ -44,6 +44,7 @@ typedef struct tensor_desc {
     bool feedable;             /* users may replace what its pass computes */
     const char *product;       /* the RenderProduct that lists it, or NULL */
     const char *const *labels; /* [form.shape[0]] prim paths, or NULL */
+    const char *composite;     /* the name of that of which it is a field, or NULL */
     const char *structure;     /* the struct that an element is, whose words differ in type */
     bool is_users_own;         /* a buffer, on which nothing of the engine's depends */
     bool moves_links;          /* the places of jointed links follow from it */

@@ -131,8 +131,9 @@ static tensor_list list_reads(node *self, const composite_input *composites) {
     for (size_t port = 0; port < self->definition.inputs.count; port++) {
         const output_form *form = composites[port].form;
         for (size_t index = 0; index < (form ? form->field_count : 1); index++) {
-            ARRAY_PUSH(&self->memory, &reads,
-                       form ? composites[port].fields[index] : self->ports[port]);
+            if (!form || !form->fields[index].constant) { /* which no pass writes */
+                ARRAY_PUSH(&self->memory, &reads, composites[port].fields[index]);
+            }
         }
     }
     return reads;

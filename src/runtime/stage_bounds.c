@@ -4,6 +4,7 @@
 /* A floor is this many times as wide as it is thick, and dwarfs what it is this many times larger
  * than. */
 enum { FLOOR_FLATNESS = 8, FLOOR_DOMINANCE = 3 };
+enum { MOST_NESTED_INSTANCERS = 3 }; /* which also ends a loop of them */
 
 static const stage_bounds no_bounds = {{INFINITY, INFINITY, INFINITY},
                                        {-INFINITY, -INFINITY, -INFINITY}};
@@ -12,6 +13,7 @@ typedef struct shape_survey {
     bool with_bodies;
     int up; /* an axis */
     stage_bounds all, without_floors;
+    int depth; /* the point instancers whose prototype this is */
 } shape_survey;
 
 static double side_of(const stage_bounds *bounds, int axis) {
@@ -101,8 +103,63 @@ static heddle_status is_drawn(const usd_prim *prim, bool *result) {
 }
 
 static heddle_status include_subtree(const usd_prim *prim, const matrix4 *place,
+                                     shape_survey *survey);
+
+/* From the prototype's origin to the farthest corner of its box. */
+static heddle_status measure_reach(const usd_prim *prototype, int depth, double *reach) {
+    shape_survey survey = {true, 0, no_bounds, no_bounds, depth + 1};
+    matrix4 local;
+    bool resets;
+    TRY(usd_local_transform(prototype, &local, &resets));
+    TRY(include_subtree(prototype, &local, &survey));
+    *reach = 0;
+    for (int axis = 0; axis < 3 && survey.all.low[axis] <= survey.all.high[axis]; axis++) {
+        *reach = hypot(*reach, fmax(-survey.all.low[axis], survey.all.high[axis]));
+    }
+    return HEDDLE_OK;
+}
+
+/* Each point counts as a box that would hold the largest prototype, however that is turned. */
+static heddle_status include_points(const usd_prim *prim, const matrix4 *place, int depth,
+                                    stage_bounds *bounds) {
+    const string_list *targets = usd_property_targets(usd_prim_property(prim, "prototypes"));
+    double largest = 0;
+    for (size_t index = 0; depth < MOST_NESTED_INSTANCERS && index < targets->count; index++) {
+        const usd_prim *prototype = usd_stage_prim(usd_prim_stage(prim), targets->items[index]);
+        double reach = 0;
+        TRY(prototype ? measure_reach(prototype, depth, &reach) : HEDDLE_OK);
+        largest = fmax(largest, reach);
+    }
+    const usd_value *positions = NULL, *scales = NULL;
+    TRY(usd_read_array(prim, "positions", 3, &positions));
+    TRY(usd_read_array(prim, "scales", 3, &scales));
+    for (size_t index = 0; positions && index < positions->count; index++) {
+        bool is_scaled = scales && index < scales->count;
+        double scale = !is_scaled;
+        for (size_t axis = 0; is_scaled && axis < 3; axis++) {
+            scale = fmax(scale, fabs(usd_value_number(scales, 3 * index + axis)));
+        }
+        for (unsigned corner = 0; corner < 8; corner++) {
+            double point[3];
+            for (unsigned axis = 0; axis < 3; axis++) {
+                point[axis] = usd_value_number(positions, 3 * index + axis) +
+                              (corner >> axis & 1U ? scale : -scale) * largest;
+            }
+            include_point(bounds, place, point);
+        }
+    }
+    return HEDDLE_OK;
+}
+
+static heddle_status include_subtree(const usd_prim *prim, const matrix4 *place,
                                      shape_survey *survey) {
     stage_bounds own = no_bounds;
+    if (string_equal(usd_prim_type(prim), "PointInstancer")) { /* its children are not drawn */
+        TRY(include_points(prim, place, survey->depth, &own));
+        include_bounds(&survey->all, &own);
+        include_bounds(&survey->without_floors, &own);
+        return HEDDLE_OK;
+    }
     TRY(include_shape(prim, place, &own));
     include_bounds(&survey->all, &own);
     double width = fmin(side_of(&own, survey->up + 1), side_of(&own, survey->up + 2));
@@ -130,7 +187,7 @@ static heddle_status include_subtree(const usd_prim *prim, const matrix4 *place,
 
 heddle_status measure_shapes(const usd_prim *prim, char up_axis, stage_bounds *bounds) {
     bool is_world = !usd_prim_parent(prim);
-    shape_survey survey = {is_world, up_axis - 'X', no_bounds, no_bounds};
+    shape_survey survey = {is_world, up_axis - 'X', no_bounds, no_bounds, 0};
     matrix4 place = matrix4_identity();
     TRY(include_subtree(prim, &place, &survey));
     double rest = diagonal_of(&survey.without_floors);

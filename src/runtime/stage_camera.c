@@ -3,12 +3,13 @@
 
 #include <string.h>
 
-enum { DEFAULT_SIDE = 64, SIDE_LIMIT = 16384, DEFAULT_FOV = 70 };
+enum { DEFAULT_SIDE = 64, SIDE_LIMIT = 16384, DEFAULT_FOV = 70, THINNESS = 8 };
 static const double aperture = 20.955; /* USD's fallback */
 static const char render_scope[] = "/Render";
 
 typedef struct camera_aim {
     double position[3], forward[3], up[3];
+    double reach; /* how far it has to see, if it frames the world */
 } camera_aim;
 
 static heddle_status check_outputs(const heddle_camera_desc *desc) {
@@ -48,6 +49,9 @@ static heddle_status read_camera_desc(const heddle_camera_desc *given, double me
     }
     if (!(desc->near_plane > 0 && isfinite(desc->near_plane))) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "near is %g; use a positive distance", desc->near_plane);
+    }
+    if (!(desc->fill >= 0 && desc->fill <= 1)) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "fill is %g; use a share, up to 1", desc->fill);
     }
     if (desc->look_at && desc->orientation) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "both look_at and orientation were given; give one");
@@ -101,20 +105,63 @@ static heddle_status find_mount(part_writer *writer, const char **path) {
     return usd_editor_prim(writer->editor, *path, &prim);
 }
 
+/* A board is seen more nearly from its front. */
+static void face_thin_side(const double halves[3], double away[3]) {
+    double length = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double breadth = fmin(halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
+        away[axis] *= THINNESS * halves[axis] < breadth ? 3 : 1;
+        length = hypot(length, away[axis]);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        away[axis] /= length;
+    }
+}
+
+/* How far from its centre, along `away`, all the box's corners are within the picture's share. */
+static double fit_box(const part_writer *writer, const heddle_camera_desc *desc,
+                      const double halves[3], const double away[3]) {
+    int up = writer->facts.up_axis - 'X';
+    double slope = tan(desc->fov * (M_PI / 360)) * desc->fill;
+    double level = sqrt(1 - away[up] * away[up]);
+    double distance = 0;
+    for (unsigned corner = 0; corner < 8; corner++) {
+        double point[3], nearer = 0;
+        for (unsigned axis = 0; axis < 3; axis++) {
+            point[axis] = corner >> axis & 1U ? halves[axis] : -halves[axis];
+            nearer += point[axis] * away[axis];
+        }
+        int next = (up + 1) % 3, last = (up + 2) % 3;
+        double across = (point[next] * away[last] - point[last] * away[next]) / level;
+        double above = (point[up] - nearer * away[up]) / level;
+        double needed = fmax(fabs(across), fabs(above) * desc->width / desc->height) / slope;
+        distance = fmax(distance, nearer + fmax(needed, 2 * desc->near_plane));
+    }
+    return distance;
+}
+
 /* From above one corner, just far enough to see the sphere around the bounds. */
 static void frame_world(const part_writer *writer, const heddle_camera_desc *desc,
                         const stage_bounds *bounds, camera_aim *aim) {
     double away[3] = {0.64, -0.6, 0.48}; /* of unit length */
     part_upright(writer, away);
     double centre[3] = {0};
+    double halves[3] = {0};
     double radius = 0;
     for (int axis = 0; axis < 3 && bounds->low[axis] <= bounds->high[axis]; axis++) {
         centre[axis] = (bounds->low[axis] + bounds->high[axis]) / 2;
-        radius = hypot(radius, bounds->high[axis] - centre[axis]);
+        halves[axis] = bounds->high[axis] - centre[axis];
+        radius = hypot(radius, halves[axis]);
+    }
+    bool is_filled = desc->fill > 0 && radius > 0;
+    if (is_filled) {
+        face_thin_side(halves, away);
     }
     radius = radius > 0 ? radius : 1 / writer->facts.meters_per_unit;
     double slope = tan(desc->fov * (M_PI / 360)) * fmin(1, (double)desc->height / desc->width);
-    double distance = fmax(radius / sin(atan(slope)), radius + desc->near_plane);
+    double distance = is_filled ? fit_box(writer, desc, halves, away)
+ : fmax(radius / sin(atan(slope)), radius + desc->near_plane);
+    aim->reach = distance + radius;
     for (int axis = 0; axis < 3; axis++) {
         aim->position[axis] =
             desc->position ? desc->position[axis] : centre[axis] + distance * away[axis];
@@ -132,7 +179,7 @@ static heddle_status choose_aim(part_writer *writer, const heddle_camera_desc *d
         TRY(measure_shapes(prim, writer->facts.up_axis, &bounds));
     }
     /* A tool's flange and a ROS optical frame both point along +Z, the latter with +Y down. */
-    *aim = (camera_aim){{0, 0, fmax(0, bounds.high[2])}, {0, 0, 1}, {0, -1, 0}};
+    *aim = (camera_aim){{0, 0, fmax(0, bounds.high[2])}, {0, 0, 1}, {0, -1, 0}, 0};
     if (is_world) {
         frame_world(writer, desc, &bounds, aim);
     } else if (desc->position) {
@@ -161,7 +208,7 @@ static void write_camera(part_writer *writer, const char *path, const heddle_cam
     part_numbers(writer, "focalLength", &(double){aperture / 2 / tan(desc->fov * (M_PI / 360))}, 1);
     part_numbers(writer, "horizontalAperture", &aperture, 1);
     part_numbers(writer, "verticalAperture", &(double){aperture * desc->height / desc->width}, 1);
-    double far_plane = fmax(1e4 / writer->facts.meters_per_unit, 100 * desc->near_plane);
+    double far_plane = fmax(1e4 / writer->facts.meters_per_unit, fmax(100 * desc->near_plane, 2 * aim->reach));
     part_numbers(writer, "clippingRange", (double[]){desc->near_plane, far_plane}, 2);
     part_numbers(writer, "xformOp:translate", aim->position, 3);
     if (desc->orientation) {

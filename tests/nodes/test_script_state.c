@@ -102,7 +102,7 @@ static int count_runs(node *self, const char *body) {
                   "  return cuda.kernel{args = {cuda.int(runs)}}\n"
                   "end",
                   body)));
-    for (int frame = 0; frame < 6; frame++) {
+    for (int call_index = 0; call_index < 6; call_index++) {
         assert_ok(call(self));
     }
     return (int)self->result.plan.arguments[0].value[0];
@@ -144,7 +144,7 @@ static void static_keeps_no_failure(void **state) {
         "local n = cuda.static(function() tries = (tries or 0) + 1 assert(tries > 1, 'early') "
         "return tries end) return cuda.kernel{args = {cuda.int(n)}}");
     check_failure(self, status, FIRST_BODY_LINE, "early");
-    for (int frame = 0; frame < 2; frame++) {
+    for (int call_index = 0; call_index < 2; call_index++) {
         assert_ok(call(self));
         assert_int_equal(self->result.plan.arguments[0].value[0], 2);
     }

@@ -15,7 +15,7 @@ MUST_CHECK heddle_status node_values_open(live_scene *live, const usd_prim *prim
 /* What one of a node's inputs is connected to. */
 typedef struct composite_input {
     const output_form *form; /* NULL unless that is a composite */
-    tensor *const *fields;
+    tensor *const *fields;   /* or else its one tensor */
 } composite_input;
 
 /* Before the script is loaded: adds the fields of `inputs`, one for each of `desc`'s, to its values.

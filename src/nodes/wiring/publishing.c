@@ -102,7 +102,7 @@ static void list_fields(blueprint *plan, const wire *whole, tensor_entry named) 
         wire *part = whole->fields[index];
         tensor_entry entry = named;
         entry.name = keep_name(plan->set, field_path(&plan->memory, named.name, part->field));
-        entry.source_name = field_path(&plan->memory, named.source_name, part->field);
+        entry.source_name = keep_name(plan->set, field_path(&plan->memory, named.source_name, part->field));
         add_listing(plan, (listing){entry, part, is_feedable(part) ? part : NULL});
     }
 }
@@ -118,7 +118,7 @@ static heddle_status publish_outlet(naming *state, outlet *self) {
     }
     blueprint *plan = state->plan;
     tensor_entry entry = {.name = name_for(state, self),
-                          .source_name = self->source_name,
+                          .source_name = keep_name(plan->set, self->source_name),
                           .product = self->is_listed ? usd_prim_path(self->product->prim) : NULL};
     wire *fed = fed_wire(self);
     if (self->shown->composite) {
@@ -150,8 +150,8 @@ static const char *private_name(naming *state, const wire *self) {
     }
     return self->kind == WIRE_STATE
                ? self->source_name
-               : string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
-                               field_path(memory, self->source_name, self->field));
+               : field_path(memory, string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
+                               self->source_name), self->field);
 }
 
 /* Like names, they outlast the blueprint. They follow from the model, which no edit changes. */
@@ -185,7 +185,10 @@ static void describe_wire(naming *state, wire *self) {
     }
     self->desc.feedable = is_feedable(self);
     self->desc.labels = self->labels ? keep_labels(plan, self) : NULL;
-    if (self->kind == WIRE_RENDERED && self->field) {
+    if (self->field) {
+        const char *name = self->desc.name;
+        self->desc.composite = keep_name(
+            plan->set, string_copy_length(&plan->memory, name, (size_t)(strrchr(name, '.') - name)));
         self->desc.initial = self->field->constant;
     }
     string_map_put(&plan->memory, &plan->wires_by_key, self->key, self);

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "batch.h"
-#include "formats/numbers.h"
 
 enum {
     /* A render this dim looks black. A node's low values may be labels, so there only 0 does. */
@@ -75,12 +74,17 @@ static picture_flaw find_computed_flaw(const picture *image) {
 }
 
 picture_flaw picture_find_flaw(const batch *values, const picture *image) {
-    const DLTensor *view = &values->info.view;
     if (!values->info.feedable) {
         return find_computed_flaw(image);
     }
-    if (is_unsigned_of(view->dtype, 8) && view->shape[3] == 4) {
+    if (batch_shows(values, "LdrColor")) {
         return find_render_flaw(image);
+    }
+    if (batch_shows(values, "TargetMotionSD") || batch_shows(values, "SelectionState")) {
+        const char *text = batch_shows(values, "SelectionState")
+                               ? "is black, as nothing that is selected is in view"
+                               : "is black, as motion needs an earlier frame; use --frames 2";
+        return (picture_flaw){take_census(image, 1).lit ? NULL : text, FLAW_NOTE};
     }
     const char *text = NULL;
     if (!take_census(image, 1).lit) {

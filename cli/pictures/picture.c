@@ -1,29 +1,11 @@
 /* Turning a batch of images of any type into one picture. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "batch.h"
-#include "formats/numbers.h"
+#include "pictures/painter.h"
 
 /* No gray looks like it. */
 static const unsigned char non_finite_color[3] = {32, 64, 160};
-
-typedef struct painter painter;
-typedef void (*paint_pixel)(const painter *source, const unsigned char *pixel, unsigned char *out);
-
-struct painter {
-    DLDataType type;
-    size_t channels, lane_bytes;
-    double least, most; /* the finite range, for a float image with one channel */
-    paint_pixel paint;
-    int painted_channels, painted_lane_bytes;
-};
-
-/* Clamps to [0, 1]; NaN gives 0. */
-static unsigned char to_byte(double level) {
-    return level > 0 ? (unsigned char)lrint(fmin(level, 1) * 255) : 0;
-}
 
 static void paint_as_is(const painter *source, const unsigned char *pixel, unsigned char *out) {
     memcpy(out, pixel, source->channels * source->lane_bytes);
@@ -44,24 +26,23 @@ static void paint_scaled(const painter *source, const unsigned char *pixel, unsi
         return;
     }
     /* Halving keeps the widest range of doubles finite. */
-    double span = source->most / 2 - source->least / 2;
-    memset(out, to_byte(span > 0 ? (value / 2 - source->least / 2) / span : value != 0), 3);
+    double span = source->most[0] / 2 - source->least[0] / 2;
+    memset(out, to_byte(span > 0 ? (value / 2 - source->least[0] / 2) / span : value != 0), 3);
 }
 
 static void paint_clamped(const painter *source, const unsigned char *pixel, unsigned char *out) {
     for (size_t channel = 0; channel < source->channels; channel++) {
-        out[channel] = to_byte(number_read(source->type, pixel + channel * source->lane_bytes));
+        out[channel] = to_byte(lane_of(source, pixel, channel));
     }
 }
 
 /* Each step multiplies by an odd number, which permutes the 2^24 colours. So ids below 2^24 all
  * differ, higher bytes and further channels are mixed in, and zero stays black. */
-static void paint_id(const painter *source, const unsigned char *pixel, unsigned char *out) {
-    size_t bytes = source->channels * source->lane_bytes;
+void color_of_id(const unsigned char *id, size_t bytes, unsigned char out[3]) {
     uint32_t color = 0;
     for (size_t group = (bytes + 2) / 3; group-- > 0;) {
         uint32_t part = 0;
-        memcpy(&part, pixel + 3 * group, bytes - 3 * group < 3 ? bytes - 3 * group : 3);
+        memcpy(&part, id + 3 * group, bytes - 3 * group < 3 ? bytes - 3 * group : 3);
         color = (color + part) * 0x9E3779U;
     }
     out[0] = (unsigned char)(color >> 16U);
@@ -69,26 +50,29 @@ static void paint_id(const painter *source, const unsigned char *pixel, unsigned
     out[2] = (unsigned char)color;
 }
 
-static void find_finite_range(painter *source, const unsigned char *data, size_t count) {
-    source->least = INFINITY;
-    source->most = -INFINITY;
-    for (size_t index = 0; index < count; index++) {
-        double value = number_read(source->type, data + index * source->lane_bytes);
-        if (isfinite(value)) {
-            source->least = fmin(source->least, value);
-            source->most = fmax(source->most, value);
-        }
-    }
+static void paint_id(const painter *source, const unsigned char *pixel, unsigned char *out) {
+    color_of_id(pixel, source->channels * source->lane_bytes, out);
 }
 
-static painter choose_painter(const DLTensor *view) {
+static void measure_level(painter *source, const unsigned char *pixel) {
+    widen_range(source, 0, lane_of(source, pixel, 0));
+}
+
+static painter choose_painter(const batch *values) {
+    const DLTensor *view = &values->info.view;
     painter source = {.type = view->dtype,
                       .channels = view->shape[3],
                       .lane_bytes = view->dtype.bits / 8,
-                      .paint = paint_id,
+                      .least = {INFINITY, INFINITY, INFINITY},
+.most = {-INFINITY, -INFINITY, -INFINITY},
+.paint = paint_id,
                       .painted_channels = 3,
                       .painted_lane_bytes = 1};
+    if (painter_choose_by_meaning(values, &source)) {
+        return source;
+    }
     if (source.type.code == kDLFloat) {
+        source.measure = source.channels == 1 ? measure_level : NULL;
         source.paint = source.channels == 1 ? paint_scaled : paint_clamped;
         source.painted_channels = source.channels == 4 ? 4 : 3;
     } else if (is_unsigned_of(source.type, 8) || source.type.bits == 16) {
@@ -126,7 +110,7 @@ size_t tiling_find_row(const tiling *grid, size_t row) {
 }
 
 bool picture_make(const batch *values, picture *made) {
-    painter source = choose_painter(&values->info.view);
+    painter source = choose_painter(values);
     const tiling grid = tiling_of(values);
     size_t rows = grid.tiles * grid.tile_height;
     size_t pixel_bytes = (size_t)source.painted_channels * source.painted_lane_bytes;
@@ -138,8 +122,8 @@ bool picture_make(const batch *values, picture *made) {
         return FAIL("%s: the host has no memory for a picture of %zu x %zu; use --format npy",
                     values->info.name, grid.width, grid.height);
     }
-    if (source.paint == paint_scaled) {
-        find_finite_range(&source, values->data, rows * grid.tile_width);
+    for (size_t index = 0; source.measure && index < rows * grid.tile_width; index++) {
+        source.measure(&source, values->data + index * source.channels * source.lane_bytes);
     }
     const unsigned char *pixel = values->data;
     for (size_t row = 0; row < rows; row++) {
@@ -149,6 +133,6 @@ bool picture_make(const batch *values, picture *made) {
             pixel += source.channels * source.lane_bytes;
         }
     }
-    made->has_no_finite_pixel = source.least > source.most;
+    made->has_no_finite_pixel = source.paint == paint_scaled && source.least[0] > source.most[0];
     return true;
 }

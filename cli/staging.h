@@ -1,0 +1,12 @@
+/* What `heddle run` adds to a scene so that it gives a picture. Failures print the command's error.
+ */
+#ifndef CLI_STAGING_H
+#define CLI_STAGING_H
+
+#include "options.h"
+
+/* Adds a camera, products and lights where the scene lacks them, and says so; and applies --size and
+ * --mode. `*has_added_products` is set if the scene had none of its own, and now has some. */
+bool stage_for_pictures(heddle_stage *stage, const options *chosen, bool *has_added_products);
+
+#endif
