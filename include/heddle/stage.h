@@ -207,6 +207,36 @@ typedef struct heddle_camera_desc {
 HEDDLE_API heddle_status heddle_stage_add_camera(heddle_stage *stage,
                                                  const heddle_camera_desc *desc, const char **path);
 
+/* A rotary lidar that gives one point for each beam, valid or not: column by column, clockwise. */
+typedef struct heddle_lidar_desc {
+    size_t struct_size;
+    const char *prim, *name;     /* as a camera's; the default name is "Lidar" */
+    int columns, rows;           /* default 360 and 16 */
+    const double *elevations;    /* [2] degrees, of the first row and the last; default -15 and 15 */
+    double rate;                 /* scans a second; by default, a whole scan in every step */
+    const char *const *channels; /* of the PointCloud; default "Coordinates" */
+    size_t channel_count;
+    const double *position;    /* [3]; default the prim's origin */
+    const double *orientation; /* as a camera's; by default along +X, with the stage's up axis up */
+} heddle_lidar_desc;
+
+/* Gives the path of the RenderProduct. Each channel is the tensor "<path>/PointCloud.<channel>". */
+HEDDLE_API heddle_status heddle_stage_add_lidar(heddle_stage *stage, const heddle_lidar_desc *desc,
+                                                const char **path);
+
+typedef struct heddle_imu_desc {
+    size_t struct_size;
+    const char *prim;          /* a rigid body, or a prim beneath one */
+    const char *name;          /* default "Imu" */
+    const double *position;    /* [3]; default the prim's origin */
+    const double *orientation; /* w, x, y, z; default the prim's axes */
+} heddle_imu_desc;
+
+/* Gives the path of the RenderProduct, which has the tensors "<path>/LinearAcceleration",
+ * "<path>/AngularVelocity" and "<path>/Orientation". */
+HEDDLE_API heddle_status heddle_stage_add_imu(heddle_stage *stage, const heddle_imu_desc *desc,
+                                              const char **path);
+
 /* ---- Saving the top layer ---- */
 
 /* As .usda, with absolute asset paths. */

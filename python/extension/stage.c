@@ -206,6 +206,8 @@ static PyMethodDef methods[] = {
     STAGE_METHOD(add_ground, METH_VARARGS),
     STAGE_METHOD(add_light, METH_VARARGS),
     STAGE_METHOD(add_camera, METH_VARARGS),
+    STAGE_METHOD(add_lidar, METH_VARARGS),
+    STAGE_METHOD(add_imu, METH_VARARGS),
     STAGE_METHOD(text, METH_NOARGS),
     STAGE_METHOD(save, METH_VARARGS),
     {0},

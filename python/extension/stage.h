@@ -31,6 +31,8 @@ PyObject *stage_reference(session *self, PyObject *arguments);
 PyObject *stage_add_ground(session *self, PyObject *arguments);
 PyObject *stage_add_light(session *self, PyObject *arguments);
 PyObject *stage_add_camera(session *self, PyObject *arguments);
+PyObject *stage_add_lidar(session *self, PyObject *arguments);
+PyObject *stage_add_imu(session *self, PyObject *arguments);
 PyObject *stage_text(session *self, PyObject *unused);
 PyObject *stage_save(session *self, PyObject *arguments);
 

@@ -122,6 +122,34 @@ PyObject *stage_add_camera(session *self, PyObject *arguments) {
     return strings ? free_strings(strings, add_camera(self, &desc)) : NULL;
 }
 
+static PyObject *add_lidar(session *self, const heddle_lidar_desc *desc) {
+    const char *path;
+    RETURN_STAGE_CALL(self, heddle_stage_add_lidar(self->stage, desc, &path), build_text(path));
+}
+
+PyObject *stage_add_lidar(session *self, PyObject *arguments) {
+    heddle_lidar_desc desc = {.struct_size = sizeof desc};
+    PyObject *channels;
+    if (!PyArg_ParseTuple(arguments, "zziiO&dOO&O&", &desc.prim, &desc.name, &desc.columns,
+                          &desc.rows, convert_doubles, &desc.elevations, &desc.rate, &channels,
+                          convert_doubles, &desc.position, convert_doubles, &desc.orientation)) {
+        return NULL;
+    }
+    const char **strings = borrow_strings(channels, &desc.channel_count);
+    desc.channels = strings;
+    return strings ? free_strings(strings, add_lidar(self, &desc)) : NULL;
+}
+
+PyObject *stage_add_imu(session *self, PyObject *arguments) {
+    heddle_imu_desc desc = {.struct_size = sizeof desc};
+    if (!PyArg_ParseTuple(arguments, "szO&O&", &desc.prim, &desc.name, convert_doubles,
+                          &desc.position, convert_doubles, &desc.orientation)) {
+        return NULL;
+    }
+    const char *path;
+    RETURN_STAGE_CALL(self, heddle_stage_add_imu(self->stage, &desc, &path), build_text(path));
+}
+
 PyObject *stage_text(session *self, PyObject *unused) {
     (void)unused;
     const char *text;

@@ -261,6 +261,54 @@ class Stage:
         )
         return {output: f"{product}/{output}" for output in names}
 
+    def add_lidar(
+        self,
+        on_prim: str | None = None,
+        size: tuple[int, int] = (360, 16),
+        elevations: ArrayLike = (-15, 15),
+        channels: str | Iterable[str] = ("Coordinates",),
+        *,
+        rate: float | None = None,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> dict[str, str]:
+        """Adds a rotary lidar on a prim or the world, and returns each channel's tensor name.
+
+        It gives a point for each beam, valid or not. `size` is (columns, rows), and `elevations`
+        are the first and last row's, in degrees. Without a `rate` in Hz, each step is a whole scan.
+        """
+        names = ("Counts", "Flags", *_names(channels))
+        product = self._core.add_lidar(
+            on_prim,
+            name,
+            *_image_size(size),
+            _values.vector("elevations", elevations, 2),
+            _values.positive("rate", rate),
+            names,
+            _values.vector("position", position),
+            _values.vector("orientation", orientation, 4),
+        )
+        return {channel: f"{product}/PointCloud.{channel}" for channel in names}
+
+    def add_imu(
+        self,
+        on_prim: str,
+        *,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> dict[str, str]:
+        """Adds an IMU on or beneath a rigid body, and returns each reading's tensor name."""
+        product = self._core.add_imu(
+            on_prim,
+            name,
+            _values.vector("position", position),
+            _values.vector("orientation", orientation, 4),
+        )
+        readings = ("LinearAcceleration", "AngularVelocity", "Orientation")
+        return {reading: f"{product}/{reading}" for reading in readings}
+
     def text(self) -> str:
         """The top layer as .usda, with absolute asset paths."""
         return self._core.text()

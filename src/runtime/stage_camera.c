@@ -5,7 +5,6 @@
 
 enum { DEFAULT_SIDE = 64, SIDE_LIMIT = 16384, DEFAULT_FOV = 70, THINNESS = 8 };
 static const double aperture = 20.955; /* USD's fallback */
-static const char render_scope[] = "/Render";
 
 typedef struct camera_aim {
     double position[3], forward[3], up[3];
@@ -83,7 +82,7 @@ static void gather_links(arena *memory, const usd_prim *parent, const char *name
 }
 
 /* Converters nest a robot's links, so "/Arm/wrist" stands for the one wrist inside /Arm. */
-static heddle_status find_mount(part_writer *writer, const char **path) {
+heddle_status part_find_mount(part_writer *writer, const char **path) {
     const usd_prim *prim;
     TRY(usd_editor_find(writer->editor, *path, &prim));
     if (prim && usd_type_is_a(usd_prim_type(prim), "PhysicsJoint")) {
@@ -218,19 +217,6 @@ static void write_camera(part_writer *writer, const char *path, const heddle_cam
     }
 }
 
-static void write_product(part_writer *writer, const char *path, const char *camera,
-                          const heddle_camera_desc *desc) {
-    part_define(writer, path, "RenderProduct", NULL);
-    part_numbers(writer, "resolution", (double[]){desc->width, desc->height}, 2);
-    part_texts(writer, "camera", &camera, 1);
-    part_texts(writer, "orderedVars", desc->outputs, desc->output_count);
-    for (size_t index = 0; index < desc->output_count; index++) {
-        part_define(writer, string_format(writer->memory, "%s/%s", path, desc->outputs[index]),
-                    "RenderVar", NULL);
-        part_texts(writer, "sourceName", &desc->outputs[index], 1);
-    }
-}
-
 static heddle_status add_camera(heddle_stage *stage, const heddle_camera_desc *given,
                                 const char **path) {
     part_writer writer;
@@ -238,27 +224,15 @@ static heddle_status add_camera(heddle_stage *stage, const heddle_camera_desc *g
     camera_aim aim;
     TRY(part_start(stage, &writer));
     TRY(read_camera_desc(given, writer.facts.meters_per_unit, &desc));
-    TRY(find_mount(&writer, &desc.prim));
+    TRY(part_find_mount(&writer, &desc.prim));
     TRY(choose_aim(&writer, &desc, &aim));
-    const char *parent = desc.prim[1] ? desc.prim : "";
-    const char *name;
-    TRY(part_name(&writer, (const char *[]){parent, render_scope}, desc.name ? desc.name : "Camera",
-                  &name));
-    if (desc.name && !string_equal(desc.name, name)) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "%s/%s or %s/%s exists; use another name, such as %s",
-                    parent, desc.name, render_scope, desc.name, name);
-    }
-    const usd_prim *scope;
-    TRY(usd_editor_find(writer.editor, render_scope, &scope));
-    if (!scope || !usd_prim_is_concrete(scope)) {
-        part_define(&writer, render_scope, "Scope", NULL);
-    }
-    const char *camera = string_format(writer.memory, "%s/%s", parent, name);
-    const char *product = string_format(writer.memory, "%s/%s", render_scope, name);
-    write_camera(&writer, camera, &desc, &aim);
-    write_product(&writer, product, camera, &desc);
+    sensor_paths paths;
+    TRY(part_name_sensor(&writer, desc.prim, desc.name, "Camera", &paths));
+    write_camera(&writer, paths.sensor, &desc, &aim);
+    part_product(&writer, paths.product, paths.sensor, desc.outputs, desc.output_count);
+    part_numbers(&writer, "resolution", (double[]){desc.width, desc.height}, 2);
     if (path) {
-        *path = product;
+        *path = paths.product;
     }
     return writer.status;
 }

@@ -8,10 +8,18 @@
 #define SLOWEST_RATE 0.5
 #define FASTEST_RATE 1e6
 
+#define CHANNELS_IN_WORDS "it has Coordinates, Intensity, TimeOffsetNs, EmitterId, ChannelId, TickId, MaterialId, " "EchoId, TickState, ObjectId, HitNormal and Velocity"
+
 const char *const lidar_channel_names[] = {"Counts",       "Coordinates", "Flags",     "Intensity",
                                            "TimeOffsetNs", "EmitterId",   "ChannelId", "TickId",
                                            "MaterialId",   "EchoId",      "TickState", "ObjectId",
                                            "HitNormal",    "Velocity",    NULL};
+
+heddle_status check_lidar_channel(const char *name) {
+    return is_listed(name, lidar_channel_names)
+               ? HEDDLE_OK
+               : FAIL(HEDDLE_ERROR_ARGUMENT, "a PointCloud has no channel \"%s\"; " CHANNELS_IN_WORDS, name);
+}
 
 heddle_status read_lidar_channels(const usd_prim *variable, arena *memory, uint32_t *channels,
                                   string_list *unknown) {
@@ -43,9 +51,7 @@ static heddle_status omit_unknown_channels(loader *load, const usd_prim *variabl
     TRY(read_lidar_channels(variable, &load->scratch, &channels, &unknown));
     for (size_t index = 0; index < unknown.count; index++) {
         omit(load, variable,
-             "a PointCloud has no channel \"%.80s\", so it is dropped; it has Coordinates, "
-             "Intensity, TimeOffsetNs, EmitterId, ChannelId, TickId, MaterialId, EchoId, "
-             "TickState, ObjectId, HitNormal and Velocity",
+             "a PointCloud has no channel \"%.80s\", so it is dropped; " CHANNELS_IN_WORDS,
              unknown.items[index]);
     }
     return HEDDLE_OK;

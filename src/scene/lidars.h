@@ -41,6 +41,8 @@ typedef struct scene_lidar {
 /* A PointCloud's channels, with NULL after the last. */
 extern const char *const lidar_channel_names[];
 
+/* Fails, and lists the channels, unless it is one. */
+MUST_CHECK heddle_status check_lidar_channel(const char *name);
 /* A bit for each channel that the RenderVar, which may be NULL, asks for. Names that are no
  * channel's are added to `unknown`. */
 MUST_CHECK heddle_status read_lidar_channels(const usd_prim *variable, arena *memory,
