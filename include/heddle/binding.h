@@ -1,4 +1,4 @@
-/* Bindings: one kind of physics data, or a value-input, of a set of prims, as your own arrays.
+/* Bindings: one kind of physics data, or an attribute, of a set of prims, as your own arrays.
  *
  * Rows are environment-major, and then in the order of the matches. Arrays are C-contiguous, have
  * exactly the binding's shape and type, and lie on the host or on the runtime's device. With device
@@ -27,7 +27,8 @@ typedef struct heddle_binding_desc {
     const char *const *filters;
     size_t filter_count;
     int64_t capacity; /* the most contacts to list, over all environments */
-    /* In place of `type`: a node's numeric value-input, such as "inputs:radius". */
+    /* In place of `type`: a node's numeric value-input, such as "inputs:radius", or something that
+     * sensors see, such as "focalLength", "xformOp:translate" or "visibility". */
     const char *attribute;
 } heddle_binding_desc;
 

@@ -201,6 +201,7 @@ typedef struct heddle_camera_desc {
     /* Of a camera that frames the world: the share of the picture, up to 1, that the box around the
      * shapes spans. By default it stands further back, and sees the sphere around that box. */
     double fill;
+    const char *lens; /* "pinhole", the default, or "fisheye", whose fov may reach 360 */
 } heddle_camera_desc;
 
 /* Gives the path of the RenderProduct. Each image is the tensor "<path>/<output>". */

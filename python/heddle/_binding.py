@@ -89,7 +89,7 @@ class _Link:
 
 
 class Binding:
-    """One type of physics data, or one value-input, for a set of prims; `Runtime.bind` makes it.
+    """One type of physics data, or one attribute, for a set of prims; `Runtime.bind` makes it.
 
     Rows are environment-major, and then in the order of the matches. With arrays on the GPU,
     `read` and `write` neither wait nor allocate.
@@ -185,7 +185,8 @@ class Binding:
     ) -> None:
         """Writes all rows of `values`, or those that `indices` or `mask` choose.
 
-        A bad index or value changes nothing. If it lies on the GPU, a later call raises the error.
+        A bad index or value changes nothing. If it lies on the GPU, a later call raises the error,
+        and a binding of what sensors see still writes its good rows.
         """
         if isinstance(indices, list | tuple | range):
             indices = np.array(indices) if indices else np.empty(0, np.int32)
@@ -319,7 +320,8 @@ class BindingMethods:
     ) -> Binding:
         """Pairs a type, such as "rigid_body_pose", with the prims of a pattern or a list of paths.
 
-        In place of a type, `attribute` names a node's value-input, such as "inputs:radius".
+        In place of a type, `attribute` names a node's value-input, such as "inputs:radius", or
+        something that sensors see, such as "focalLength", "xformOp:translate" or "visibility".
         A pattern that matches nothing is an error, unless `allow_empty` is set.
         """
         if type is not None and attribute is None:

@@ -40,10 +40,10 @@ class SettingMethods:
     def set(
         self, path: str, value: object, *, type: str | None = None, stream: object = None
     ) -> None:
-        """Sets a node's value-input, a transform or what a script reads, from the next frame on.
+        """Sets a value-input, or what sensors see or scripts read, from the next frame on.
 
         `path` is such as "/Render/Demo/Blur.inputs:radius" or "/World/Box.omni:xform". An array
-        with one more axis than a value-input's type gives each environment its own value; that
+        with one more axis than the attribute's type gives each environment its own value; that
         axis comes first. Quaternions are x, y, z, w. `type` declares a new input, such as "float".
         """
         if not isinstance(path, str) or "\0" in path:

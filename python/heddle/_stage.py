@@ -238,12 +238,14 @@ class Stage:
         orientation: ArrayLike | None = None,
         near: float | None = None,
         name: str | None = None,
+        lens: str = "pinhole",
     ) -> dict[str, str]:
         """Adds a camera that rides on a prim or the world, and returns each output's tensor name.
 
         On a prim it sits just past the prim's shapes and looks along +Z; on the world it frames
         the scene. `position`, and `look_at` or `orientation` (w, x, y, z), are in the prim's
         coordinates. `size` is (width, height), `fov` is horizontal degrees, and `near` is 1 cm.
+        With `lens="fisheye"`, `fov` spans an image circle as wide as the picture, and may be 360.
         """
         names = _names(outputs)
         if not names:
@@ -258,6 +260,7 @@ class Stage:
             _values.vector("position", position),
             _values.vector("look_at", look_at),
             _values.vector("orientation", orientation, 4),
+            lens,
         )
         return {output: f"{product}/{output}" for output in names}
 

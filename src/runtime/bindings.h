@@ -57,7 +57,7 @@ layout layout_of_knobs(const char *attribute, const knob_form *value, int64_t ro
 knob_target knob_target_of(const heddle_runtime *runtime, const usd_prim *prim, const char *name);
 MUST_CHECK heddle_status probe_sensors(heddle_runtime *runtime, const knob_target *target,
                                        knob_form *form);
-/* After a failure to bind: replaces it if the sensors have something to say of the prim. */
+/* Returns the status of a binding or a setting, and adds what the sensors can say of a failure. */
 heddle_status explain_unfollowed(heddle_runtime *runtime, const usd_prim *prim, const char *name,
                                  heddle_status status);
 MUST_CHECK heddle_status warn_of_captures(heddle_runtime *runtime, const usd_prim *prim,

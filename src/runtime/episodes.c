@@ -83,8 +83,8 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
     TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
     statuses_restore(runtime->frame, held.stamp.statuses, !mask);
-    TRY(knobs_follow_restore(runtime->sensors, saved, snapshot_holds, mask, stream));
-    return move_again(runtime, held.stamp.edits, mask, stream);
+    TRY(move_again(runtime, held.stamp.edits, mask, stream));
+    return knobs_follow_restore(runtime->sensors, saved, snapshot_holds, mask, stream);
 }
 
 heddle_status heddle_snapshot_restore(heddle_runtime *runtime, const heddle_snapshot *snapshot,

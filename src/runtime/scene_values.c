@@ -28,14 +28,15 @@ heddle_status explain_unfollowed(heddle_runtime *runtime, const usd_prim *prim, 
                                  heddle_status status) {
     const knob_target target = knob_target_of(runtime, prim, name);
     arena scratch = {0};
-    bool may_know = runtime->sensors && target.prim && !prim_is_node(prim);
+    bool may_know = status != HEDDLE_OK && runtime->sensors && target.prim && !prim_is_node(prim);
     const char *reason = may_know ? knobs_explain(runtime->sensors, &target, &scratch) : NULL;
-    if (reason) {
-        error_set("%s.%s cannot differ between environments; %s", usd_prim_path(prim), name,
-                  reason);
+    if (reason && status == HEDDLE_ERROR_BINDING) {
+        error_set("%s.%s cannot differ between environments: %s", usd_prim_path(prim), name, reason);
+    } else if (reason && status == HEDDLE_ERROR_UNSUPPORTED) {
+        error_set("%s. As for the sensors, %s", error_message(), reason);
     }
     arena_free(&scratch);
-    return reason ? HEDDLE_ERROR_BINDING : status;
+    return status;
 }
 
 /* A caller's graph keeps the kernels and addresses that it was recorded with. */

@@ -56,6 +56,7 @@ typedef struct part_writer {
 
 MUST_CHECK heddle_status part_start(heddle_stage *stage, part_writer *writer);
 void part_define(part_writer *writer, const char *path, const char *type, const char *schema);
+void part_set(part_writer *writer, const char *name, const heddle_value *value);
 void part_numbers(part_writer *writer, const char *name, const double *numbers, size_t count);
 void part_texts(part_writer *writer, const char *name, const char *const *texts, size_t count);
 /* Sets the orientation that turns -Z along `forward`, and +Y as near to `up` as can be. */

@@ -24,6 +24,20 @@ static heddle_status check_outputs(const heddle_camera_desc *desc) {
     return HEDDLE_OK;
 }
 
+static bool is_fisheye(const heddle_camera_desc *desc) {
+    return desc->lens && string_equal(desc->lens, "fisheye");
+}
+
+static heddle_status check_lens(const heddle_camera_desc *desc) {
+    if (desc->lens && !is_fisheye(desc) && !string_equal(desc->lens, "pinhole")) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "lens is \"%s\"; use pinhole or fisheye", desc->lens);
+    }
+    if (!(desc->fov > 0 && (is_fisheye(desc) ? desc->fov <= 360 : desc->fov < 180))) {
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "fov is %g; use degrees, between 0 and 180, or up to 360 with a fisheye lens", desc->fov);
+    }
+    return HEDDLE_OK;
+}
+
 static heddle_status read_camera_desc(const heddle_camera_desc *given, double meters_per_unit,
                                       heddle_camera_desc *desc) {
     static const char *const color_only[] = {"LdrColor"};
@@ -43,9 +57,7 @@ static heddle_status read_camera_desc(const heddle_camera_desc *given, double me
         return FAIL(HEDDLE_ERROR_ARGUMENT, "size is %d x %d; use 1 to %d pixels a side",
                     desc->width, desc->height, SIDE_LIMIT);
     }
-    if (!(desc->fov > 0 && desc->fov < 180)) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "fov is %g; use degrees, between 0 and 180", desc->fov);
-    }
+    TRY(check_lens(desc));
     if (!(desc->near_plane > 0 && isfinite(desc->near_plane))) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "near is %g; use a positive distance", desc->near_plane);
     }
@@ -157,9 +169,11 @@ static void frame_world(const part_writer *writer, const heddle_camera_desc *des
         face_thin_side(halves, away);
     }
     radius = radius > 0 ? radius : 1 / writer->facts.meters_per_unit;
-    double slope = tan(desc->fov * (M_PI / 360)) * fmin(1, (double)desc->height / desc->width);
-    double distance = is_filled ? fit_box(writer, desc, halves, away)
- : fmax(radius / sin(atan(slope)), radius + desc->near_plane);
+    double half = desc->fov * (M_PI / 360), share = fmin(1, (double)desc->height / desc->width);
+    double angle = is_fisheye(desc) ? fmin(half * share, M_PI / 2) : atan(tan(half) * share);
+    double distance = is_filled && !is_fisheye(desc)
+                          ? fit_box(writer, desc, halves, away)
+                          : fmax(radius / sin(angle), radius + desc->near_plane);
     aim->reach = distance + radius;
     for (int axis = 0; axis < 3; axis++) {
         aim->position[axis] =
@@ -204,7 +218,12 @@ static heddle_status choose_aim(part_writer *writer, const heddle_camera_desc *d
 static void write_camera(part_writer *writer, const char *path, const heddle_camera_desc *desc,
                          const camera_aim *aim) {
     part_define(writer, path, "Camera", NULL);
-    part_numbers(writer, "focalLength", &(double){aperture / 2 / tan(desc->fov * (M_PI / 360))}, 1);
+    double half = desc->fov * (M_PI / 360);
+    part_numbers(writer, "focalLength", &(double){aperture / 2 / (is_fisheye(desc) ? half : tan(half))}, 1);
+    if (is_fisheye(desc)) {
+        part_set(writer, "heddle:lens", &(heddle_value){.type = "token", .scalar = HEDDLE_SCALAR_TEXT, .data = (const void *)&desc->lens});
+        part_set(writer, "heddle:maxFov", &(heddle_value){.type = "float", .scalar = HEDDLE_SCALAR_DOUBLE, .data = &desc->fov});
+    }
     part_numbers(writer, "horizontalAperture", &aperture, 1);
     part_numbers(writer, "verticalAperture", &(double){aperture * desc->height / desc->width}, 1);
     double far_plane = fmax(1e4 / writer->facts.meters_per_unit, fmax(100 * desc->near_plane, 2 * aim->reach));

@@ -27,7 +27,7 @@ void part_define(part_writer *writer, const char *path, const char *type, const 
     }
 }
 
-static void part_set(part_writer *writer, const char *name, const heddle_value *value) {
+void part_set(part_writer *writer, const char *name, const heddle_value *value) {
     if (writer->status == HEDDLE_OK) {
         const char *path = string_format(writer->memory, "%s.%s", writer->path, name);
         writer->status = usd_editor_set(writer->editor, path, HEDDLE_DEFAULT_TIME, value);

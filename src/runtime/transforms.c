@@ -274,8 +274,11 @@ heddle_status set_transform(heddle_runtime *runtime, const char *prim_path, cons
     live_scene *live = runtime->nodes.shared.live;
     move work = {runtime, live, usd_stage_prim(runtime->stage, prim_path), runtime->desc.stream,
                  false,   NULL};
+    const knob_target target = {work.prim, name, live_scene_set_value, live};
+    TRY(knobs_check_transform(runtime->sensors, &target));
     TRY(stream_enter(runtime, NULL, &work.stream));
     TRY(live_scene_set_transform(live, work.prim, name, value, move_all, &work));
+    TRY(knobs_follow_transform(runtime->sensors, &target, work.stream));
     return stream_leave(runtime, work.stream);
 }
 

@@ -49,6 +49,18 @@ static heddle_status inherit_transform(loader *load, visit *at) {
     return inherit_motion(load, at, &local, &parent);
 }
 
+prim_visibility authored_visibility(const usd_prim *prim) {
+    const usd_property *property = usd_prim_property(prim, "visibility");
+    const usd_value *value = usd_property_value(property);
+    if (!value || usd_value_is_numeric(value) || value->is_array ||
+        !string_equal(*(const char *const *)value->data, "invisible") ||
+        usd_property_is_animated(property) || !usd_type_is_a(usd_prim_type(prim), "Imageable")) {
+        return PRIM_SHOWN;
+    }
+    const usd_value *switchable = usd_property_value(usd_prim_property(prim, SWITCHABLE_ATTRIBUTE));
+    return switchable && usd_value_is_numeric(switchable) && !is_neutral(switchable, 0) ? PRIM_SWITCHED_OFF : PRIM_LEFT_OUT;
+}
+
 static heddle_status inherit_visibility(loader *load, visit *at) {
     static const char *const visibilities[] = {"inherited", "invisible", NULL};
     static const char *const purposes[] = {"default", "render", "proxy", "guide", NULL};
@@ -83,6 +95,10 @@ static heddle_status inherit_visibility(loader *load, visit *at) {
     }
     if (is_animated && at->instancer) {
         omit(load, at->prim, PROTOTYPE_REASON);
+    }
+    if (!at->is_invisible && !at->instancer && authored_visibility(at->prim) == PRIM_SWITCHED_OFF) {
+        load->model->has_switched_off = true;
+        return HEDDLE_OK;
     }
     at->is_invisible = at->is_invisible || hides;
     return HEDDLE_OK;

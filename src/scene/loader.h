@@ -78,6 +78,11 @@ MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
 /* After the products: brightens lights that take an intensity of 1 for white. */
 void convert_unit_lights(scene *model);
 
+/* After the physics: reads the shapes that the instances may show in place of their own. */
+MUST_CHECK heddle_status read_alternatives(loader *load);
+/* Notes attributes for that which do nothing on this prim. */
+void omit_idle_choice(loader *load, const usd_prim *prim);
+
 MUST_CHECK heddle_status read_instancer(loader *load, const visit *at);
 MUST_CHECK heddle_status count_instanced(loader *load, const usd_prim *prim, size_t count);
 

@@ -15,8 +15,7 @@ uint32_t add_step(loader *load, motion_step step) {
     return (uint32_t)animation->steps.count - 1;
 }
 
-/* `name` is that of a valid op, such as "xformOp:rotateZYX:pivot". */
-static motion_step step_of_op(const char *name) {
+motion_step scene_step_of_op(const char *name) {
     static const struct {
         const char *word;
         uint32_t width;
@@ -126,7 +125,7 @@ static heddle_status add_ops(loader *load, const usd_prim *prim, scene_motion *o
         if (!string_starts_with(name, OP_PREFIX) || !usd_prim_property(prim, name)) {
             continue;
         }
-        motion_step step = step_of_op(name);
+        motion_step step = scene_step_of_op(name);
         step.outer = own->step;
         step.is_inverted = name != ops.items[index];
         TRY(read_keys(load, prim, name, &step));

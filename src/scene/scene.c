@@ -45,6 +45,7 @@ static heddle_status read_prim(loader *load, visit *at) {
     TRY(inherit_state(load, at));
     record_physics_prim(load, at);
     omit_unread(load, at);
+    omit_idle_choice(load, at->prim);
     if (!at->instancer && string_equal(type, "Camera")) {
         return read_camera(load, at);
     }
@@ -119,6 +120,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
     convert_unit_lights(load->model);
     TRY(read_physics(load));
     omit_idle_sensors(load);
+    TRY(read_alternatives(load));
     return report_omissions(load, report);
 }
 

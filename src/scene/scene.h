@@ -35,7 +35,7 @@ typedef enum scene_shape {
     SCENE_PLANE
 } scene_shape;
 
-/* A body, a shape, an instancer, a camera, a light that moves, or a prim above one of those. */
+/* A body, a shape, an instancer, a camera, a light, or a prim above one of those. */
 typedef struct scene_entity {
     const usd_prim *prim;
     uint32_t parent;               /* SCENE_NONE if it inherits no transform */
@@ -58,6 +58,7 @@ typedef struct scene_instance {
     matrix4 transform;
     scene_mount mount;
     scene_meaning meaning;
+    uint32_t choice; /* 1 + its index in the scene's choices, or 0 if it shows only itself */
     scene_shape shape;
     size_t mesh; /* of a SCENE_MESH: an index into the scene's meshes */
     int axis;    /* 0, 1 or 2: along a capsule, cylinder or cone, or normal to a plane */
@@ -67,6 +68,16 @@ typedef struct scene_instance {
     const usd_prim *color_source; /* whose displayColor it shows; NULL if `color` is a fallback */
     double color[3];
 } scene_instance;
+
+#define MESH_ATTRIBUTE "heddle:mesh"
+#define MESHES_ATTRIBUTE "heddle:meshes"
+
+/* A prim that shows one of several shapes. */
+typedef struct scene_choice {
+    const usd_prim *prim;
+    uint32_t first, count; /* of the scene's options */
+    uint32_t chosen;       /* among its own */
+} scene_choice;
 
 /* `omni:rtx:rendermode`. The first two are drawn in the fast mode. */
 typedef enum render_mode { RENDER_REAL_TIME, RENDER_MINIMAL, RENDER_PATH_TRACED } render_mode;
@@ -104,11 +115,15 @@ typedef struct scene {
     /* What instances may show in place of themselves. None stands anywhere, so only their shapes
      * and colours count. */
     ARRAY(scene_instance) alternatives;
+    ARRAY(scene_choice) choices;
+    ARRAY(uint32_t) options; /* each an alternative, or SCENE_NONE for the prim's own shape */
     ARRAY(scene_texture) textures; /* distinct */
     ARRAY(scene_light) lights;
     ARRAY(uint32_t) dome_files; /* indices of textures, or SCENE_NONE */
     ARRAY(scene_camera) cameras;
     ARRAY(scene_entity) entities;
+    size_t keyed_entities; /* those in the entity.* keys; the rest hold only lights that stand still */
+    bool has_switched_off; /* some prim is PRIM_SWITCHED_OFF */
     ARRAY(scene_product) products;
     scene_physics physics;
     motion_keys animation;
@@ -136,6 +151,20 @@ scene_item scene_item_at(const scene *model, scene_list list, size_t row);
 
 /* Whether its type is one of those in the list of cameras. */
 bool scene_is_sensor(const usd_prim *prim);
+
+#define SWITCHABLE_ATTRIBUTE "heddle:switchable"
+
+/* By a prim's own attributes, and not its ancestors'. Animation counts as shown. */
+typedef enum prim_visibility {
+    PRIM_SHOWN,
+    PRIM_SWITCHED_OFF, /* invisible, but loaded, since it is switchable */
+    PRIM_LEFT_OUT
+} prim_visibility;
+
+prim_visibility authored_visibility(const usd_prim *prim);
+
+/* Without keys. `name` is that of a valid op, such as "xformOp:rotateZYX:pivot". */
+motion_step scene_step_of_op(const char *name);
 
 /* Whether loading may read the attribute, unlike a node's and the user's own. */
 bool scene_may_read(const usd_prim *prim, const char *name, arena *scratch);

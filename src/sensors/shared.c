@@ -1,4 +1,5 @@
 /* Making what the sensors share. */
+#include "sensors/knobs/showing.h"
 #include "sensors/poses/poses.h"
 #include "sensors/world/world.h"
 
@@ -36,6 +37,8 @@ heddle_status sensors_create_poses(frame *owner, const scene *model, sensors **c
     *shared = (sensors){.owner = owner, .model = model, .revision = 1};
     add_transform_tensors(shared);
     TRY(add_riders(shared));
+    TRY(visibility_create(shared));
+    TRY(choices_create(shared));
     *created = shared;
     return HEDDLE_OK;
 }

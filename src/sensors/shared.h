@@ -14,13 +14,17 @@ struct sensors {
     tensor *light_transforms;    /* NULL unless a light moves */
     device_kernel move;          /* loaded when a transform is first set */
     struct rider_pass *riders;   /* NULL if there are none */
-    const entities *entities;    /* NULL if there are none */
+    entities *entities; /* NULL if there are none */
+    string_map entities_by_path; /* of scene_entity; filled when it is first needed */
     struct world_set *geometry;
     struct look_set *looks;
     struct texture_set *textures;
     struct light_set *lights;
     struct lens_set *lenses;
     struct knob_set *knobs;
+    struct pose_set *poses;
+    struct visibility_set *visibility;
+    struct choice_set *choices;
     ARRAY(struct sensor_table *) separated;
     struct label_set *labels;
     ARRAY(struct camera_pass *) cameras;

@@ -53,7 +53,7 @@ MUST_CHECK heddle_status knob_write(sensors *shared, const knob *place, const vo
 typedef ARRAY(knob) knob_list;
 
 /* What is asked of each part that has tables. It adds every place that the attribute feeds, and
- * none if the attribute is not its own. */
+ * none if the attribute is not its own. Unless `will_turn` is set, a knob needs no table. */
 typedef struct knob_query {
     const usd_prim *prim;
     const char *attribute;

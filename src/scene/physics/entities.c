@@ -50,6 +50,19 @@ static void list_entities(physics_reader *reader) {
     }
 }
 
+/* Bindings move and hide these too. They come last, so that the keys need not show them. */
+static void list_still_lights(physics_reader *reader) {
+    scene *model = reader->load->model;
+    physics_prim_list missing = {0};
+    model->keyed_entities = model->entities.count;
+    for (size_t index = 0, light = 0; light < model->lights.count && index < reader->load->prims.count; index++) {
+        physics_prim *at = reader->load->prims.items[index];
+        if (model->lights.items[light].prim == at->prim) {
+            model->lights.items[light++].mount.entity = add_entity(reader, at, &missing);
+        }
+    }
+}
+
 /* ---- What physics holds ---- */
 
 static const physics_prim *placer_of(const physics_prim *at) {
@@ -80,6 +93,7 @@ void read_entities(physics_reader *reader) {
     scene *model = reader->load->model;
     const scene_physics *physics = reader->physics;
     list_entities(reader);
+    list_still_lights(reader);
     /* Without a body nothing collides. */
     for (size_t index = 0; physics->bodies.count && index < reader->load->prims.count; index++) {
         const physics_prim *at = reader->load->prims.items[index];

@@ -20,9 +20,12 @@ KERNEL_FUNCTION adjustment no_adjustment(void) {
     return made;
 }
 
+KERNEL_FUNCTION bool has_adjustment(const entity_env *at, uint32_t entity) {
+    return at->given->adjustments && entity < at->given->entity_count && at->given->adjustments[at->first + entity].is_set;
+}
+
 KERNEL_FUNCTION adjustment adjustment_of(const entity_env *at, uint32_t entity) {
-    const adjustment *kept = &at->given->adjustments[at->first + entity];
-    return kept->is_set ? *kept : no_adjustment();
+    return has_adjustment(at, entity) ? at->given->adjustments[at->first + entity] : no_adjustment();
 }
 
 KERNEL_FUNCTION stance stance_of_pose(pose placed) {
@@ -55,8 +58,8 @@ KERNEL_FUNCTION pose pose_of_body(const entity_env *at, uint32_t body) {
     return pose_of(subtract(at->given->centers[row].xyz, center), rotation);
 }
 
-/* Without its adjustment. A body's is in the world. */
-KERNEL_CALLED stance plain_local(const entity_env *at, const entity_model *model) {
+/* As the riders' pass has it. A body's is in the world. */
+KERNEL_CALLED stance modelled_local(const entity_env *at, const entity_model *model) {
     if (model->body != MOTION_NONE) {
         const stance carrier = stance_of_pose(pose_of_body(at, model->body));
         return stance_multiply(&carrier, &model->local);
@@ -67,6 +70,11 @@ KERNEL_CALLED stance plain_local(const entity_env *at, const entity_model *model
     const motion_tables *motion = &at->given->motion;
     return motion_apply(motion, model->first_step, model->end_step, motion_time(motion, at->env),
                         stance_identity());
+}
+
+/* Without its adjustment. */
+KERNEL_FUNCTION stance plain_local(const entity_env *at, const entity_model *model) {
+    return model->posing.ops ? stance_of_ops(model->posing.ops, (uint32_t)model->posing.op_count, at->env) : modelled_local(at, model);
 }
 
 /* Short of the adjustment's scale. */
@@ -90,7 +98,8 @@ KERNEL_CALLED stance world_of(const entity_env *at, uint32_t entity, chain_kind 
     KERNEL_ROLLED
     for (; entity != MOTION_NONE; entity = placer_of(&at->given->entities[entity])) {
         const adjustment change = kind == CHAIN_PLAIN ? no_adjustment() : adjustment_of(at, entity);
-        stance local = adjusted(plain_local(at, &at->given->entities[entity]), &change);
+        const entity_model *model = &at->given->entities[entity];
+        stance local = adjusted(kind == CHAIN_PLAIN ? modelled_local(at, model) : plain_local(at, model), &change);
         local = kind == CHAIN_UNSCALED ? local : scaled_stance(local, change.scale);
         world = stance_multiply(&local, &world);
     }

@@ -1,3 +1,4 @@
+#include "sensors/entities/posing.h"
 #include "sensors/entities/tables.h"
 #include "sensors/poses/poses.h"
 
@@ -19,7 +20,7 @@ struct entities {
     tensor *adjustments, *proposals;
     entity_parameters constants;
     device_kernel kernels[ENTITY_KERNEL_COUNT];
-    bool is_open;
+    bool has_tables, has_poses, is_open;
 };
 
 static const char *const reasons[] = {
@@ -49,17 +50,17 @@ static entity_parameters parameters_of(const entities *self) {
 }
 
 static entity_parameters drawing_of(const entities *self, const entity_row *rows, uint32_t count,
-                                    bool draws_proposed) {
+                                    row_choice draws) {
     entity_parameters parameters = parameters_of(self);
     parameters.item_count = self->drawing ? (uint64_t)frame_describe(self->owner)->envs * count : 0;
     parameters.rows = rows;
     parameters.drawn_count = count;
-    parameters.draws_proposed = draws_proposed;
+    parameters.draws = draws;
     return parameters;
 }
 
-static entity_parameters standing_of(const entities *self, bool draws_proposed) {
-    return drawing_of(self, self->tables.standing, self->tables.standing_count, draws_proposed);
+static entity_parameters standing_of(const entities *self, row_choice draws) {
+    return drawing_of(self, self->tables.standing, self->tables.standing_count, draws);
 }
 
 static heddle_status emit(const entities *self, entity_kernel kernel, entity_parameters given) {
@@ -107,13 +108,13 @@ static heddle_status apply(mirror *keys) {
     TRY(guard_bodies(self, WRITE_BEGINS));
     TRY(emit(self, RUN_commit_entities, parameters_of(self)));
     TRY(guard_bodies(self, WRITE_ENDS));
-    return emit(self, RUN_draw_entities, standing_of(self, true));
+    return emit(self, RUN_draw_entities, standing_of(self, DRAWS_PROPOSED));
 }
 
 heddle_status entities_emit_riders(const entities *self) {
-    return self && self->is_open
+    return self && (self->is_open || self->has_poses)
                ? emit(self, RUN_draw_entities,
-                      drawing_of(self, self->tables.riding, self->tables.riding_count, false))
+                      drawing_of(self, self->tables.riding, self->tables.riding_count, DRAWS_CHANGED))
                : HEDDLE_OK;
 }
 
@@ -123,14 +124,14 @@ heddle_status entities_attach(entities *self, sensors *drawing) {
     }
     self->drawing = drawing;
     drawing->entities = self;
-    return self->is_open ? run(self, RUN_draw_entities, standing_of(self, false),
+    return self->is_open ? run(self, RUN_draw_entities, standing_of(self, DRAWS_CHANGED),
                                frame_describe(self->owner)->stream)
                          : HEDDLE_OK;
 }
 
 heddle_status entities_follow_model(entities *self, const usd_prim *prim, const uint8_t *mask,
                                     device_stream stream) {
-    for (uint32_t index = 0; self && self->is_open && index < self->constants.entity_count;
+    for (uint32_t index = 0; self && self->has_tables && index < self->source.model->entities.count;
          index++) {
         const scene_entity *entity = &self->source.model->entities.items[index];
         if (entity->prim != prim || entity->body != SCENE_NONE) {
@@ -141,11 +142,14 @@ heddle_status entities_follow_model(entities *self, const usd_prim *prim, const 
         TRY(device_copy(frame_describe(self->owner)->device,
                         (void *)&self->tables.entities[index].local, &local, sizeof local,
                         COPY_TO_DEVICE, stream));
+        if (!self->is_open || index >= self->constants.entity_count) {
+            break;
+        }
         entity_parameters parameters = parameters_of(self);
         parameters.forgotten = index;
         parameters.forgets = mask;
         TRY(run(self, RUN_forget_entity, parameters, stream));
-        return run(self, RUN_draw_entities, standing_of(self, true), stream);
+        return run(self, RUN_draw_entities, standing_of(self, DRAWS_PROPOSED), stream);
     }
     return HEDDLE_OK;
 }
@@ -185,7 +189,20 @@ static heddle_status find_inputs(entities *self) {
         constants->orientations = tensor_address(self->bodies[BODY_ORIENTATIONS]);
         constants->mass_frames = tensor_address(self->bodies[BODY_MASS_FRAMES]);
     }
-    return guard_bodies(self, WRITE_EXPECTED);
+    return HEDDLE_OK;
+}
+
+/* All that takes no memory for each environment. */
+static heddle_status prepare_tables(entities *self) {
+    if (self->has_tables) {
+        return HEDDLE_OK;
+    }
+    TRY(load_kernels(self));
+    TRY(find_inputs(self));
+    TRY(upload_entities(self->owner, &self->source, &self->tables));
+    self->constants.entities = self->tables.entities;
+    self->has_tables = true;
+    return HEDDLE_OK;
 }
 
 static heddle_status add_adjustments(const entities *self, const char *name, bool is_saved,
@@ -201,12 +218,10 @@ static heddle_status add_adjustments(const entities *self, const char *name, boo
 static heddle_status open_keys(mirror *keys) {
     entities *self = keys->desc.state;
     entity_parameters *constants = &self->constants;
-    TRY(load_kernels(self));
-    TRY(find_inputs(self));
+    TRY(prepare_tables(self));
+    TRY(guard_bodies(self, WRITE_EXPECTED));
     TRY(add_adjustments(self, "what was written to entity.*", true, &self->adjustments));
     TRY(add_adjustments(self, "what is being written to entity.*", false, &self->proposals));
-    TRY(upload_entities(self->owner, &self->source, &self->tables));
-    constants->entities = self->tables.entities;
     constants->adjustments = tensor_address(self->adjustments);
     constants->proposals = tensor_address(self->proposals);
     constants->alarm = keys->alarm;
@@ -221,7 +236,7 @@ static heddle_status open_keys(mirror *keys) {
 entities *entities_declare(frame *owner, const scene *model, placement_source locate,
                            void *context) {
     static const char *const names[] = {"entity.positions", "entity.orientations", "entity.scales"};
-    size_t count = model->entities.count;
+    size_t count = model->keyed_entities;
     entities *self = ARENA_NEW(frame_memory(owner), entities, 1);
     *self = (entities){
         .owner = owner,
@@ -249,5 +264,26 @@ entities *entities_declare(frame *owner, const scene *model, placement_source lo
                                        .labels = labels,
                                        .writable = true};
     }
-    return frame_add_mirror(owner, &desc) ? self : NULL;
+    frame_add_mirror(owner, &desc);
+    return model->entities.count ? self : NULL;
+}
+
+/* ---- Bindings ---- */
+
+heddle_status entities_pose(entities *self, uint32_t entity, const pose_op *ops, uint32_t count,
+                            device_stream stream) {
+    TRY(prepare_tables(self));
+    const entity_posing posing = {ops, count};
+    TRY(device_copy(frame_describe(self->owner)->device, (void *)&self->tables.entities[entity].posing, &posing, sizeof posing, COPY_TO_DEVICE, stream));
+    self->has_poses = true;
+    return HEDDLE_OK;
+}
+
+heddle_status entities_draw_posed(const entities *self, device_stream stream) {
+    const entity_tables *tables = &self->tables;
+    return run(self, RUN_draw_entities, drawing_of(self, tables->standing, tables->standing_count + tables->light_count, DRAWS_POSED), stream);
+}
+
+heddle_status entities_find_local(const entities *self, const usd_prim *prim, matrix4 *local) {
+    return self->source.locate(self->source.context, prim, usd_prim_parent(prim), local);
 }

@@ -121,10 +121,15 @@ KERNEL(forget_entity, entity_parameters, forget_item)
 
 /* ---- Drawing ---- */
 
-KERNEL_FUNCTION bool is_adjusted(const entity_env *at, uint32_t entity) {
+KERNEL_FUNCTION bool is_drawn(const entity_env *at, uint32_t entity) {
+    const entity_parameters *given = at->given;
+    if (given->draws == DRAWS_PROPOSED) {
+        return given->proposals[at->first + entity].is_set;
+    }
     KERNEL_ROLLED
-    while (entity != MOTION_NONE && !at->given->adjustments[at->first + entity].is_set) {
-        entity = placer_of(&at->given->entities[entity]);
+    while (entity != MOTION_NONE && !given->entities[entity].posing.ops &&
+           !(given->draws == DRAWS_CHANGED && has_adjustment(at, entity))) {
+        entity = placer_of(&given->entities[entity]);
     }
     return entity != MOTION_NONE;
 }
@@ -132,8 +137,7 @@ KERNEL_FUNCTION bool is_adjusted(const entity_env *at, uint32_t entity) {
 KERNEL_FUNCTION void draw_item(const entity_parameters *given, uint64_t item) {
     const entity_env at = entity_env_at(given, item / given->drawn_count);
     const entity_row *own = &given->rows[item - at.env * given->drawn_count];
-    if (given->draws_proposed ? !given->proposals[at.first + own->entity].is_set
-                              : !is_adjusted(&at, own->entity)) {
+    if (!given->transforms[own->kind] || !is_drawn(&at, own->entity)) {
         return;
     }
     affine *row = transform_at(&at, own->kind, own->row);

@@ -6,6 +6,7 @@
 #ifndef SENSORS_ENTITIES_ENTITIES_KERNEL_H
 #define SENSORS_ENTITIES_ENTITIES_KERNEL_H
 
+#include "sensors/entities/posing.kernel.h"
 #include "sensors/poses/riders.kernel.h"
 
 enum { KEY_POSITION, KEY_ORIENTATION, KEY_SCALE, ENTITY_KEYS };
@@ -18,7 +19,17 @@ enum { KEY_POSITION, KEY_ORIENTATION, KEY_SCALE, ENTITY_KEYS };
 
 enum { REFUSED_NUMBERS, REFUSED_COLLAPSE, REFUSED_STEERING, LEFT_FIXTURE, LEFT_SIZE };
 
+/* What bindings put in place of an entity's local transform. */
+typedef struct entity_posing {
+    const pose_op *ops; /* NULL if none of them is bound */
+    uint64_t op_count;
+} entity_posing;
+
+/* Which rows a launch draws: those beneath such an entity. */
+typedef enum row_choice { DRAWS_CHANGED, DRAWS_PROPOSED, DRAWS_POSED } row_choice;
+
 typedef struct KERNEL_ALIGNED entity_model {
+    entity_posing posing;
     stance local;                  /* in the parent; for a body, its authored scale */
     uint32_t parent, body;         /* or MOTION_NONE */
     uint32_t first_step, end_step; /* of animation, which replaces `local`; or MOTION_NONE */
@@ -61,12 +72,13 @@ typedef struct entity_parameters {
     const pose *mass_frames;
     affine *transforms[RIDER_KIND_COUNT];               /* each [env, row_count], or NULL */
     body_row *keys[ENTITY_KEYS], *shadows[ENTITY_KEYS]; /* [env, entity_count], like the next two */
-    adjustment *adjustments, *proposals;
+    adjustment *adjustments, *proposals; /* NULL until the keys are bound */
     volatile uint32_t *alarm;
     const uint8_t *forgets; /* [env] where `forgotten` is forgotten, or NULL for all */
     uint32_t row_counts[RIDER_KIND_COUNT];
-    uint32_t entity_count, body_count, drawn_count;
-    uint32_t draws_proposed; /* and not all that are adjusted */
+    uint32_t entity_count; /* in the keys */
+    uint32_t body_count, drawn_count;
+    uint32_t draws; /* a row_choice */
     uint32_t forgotten;      /* an entity */
 } entity_parameters;
 

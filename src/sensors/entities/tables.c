@@ -6,6 +6,7 @@ typedef struct table_builder {
     const entity_source *source;
     entity_model *entities;
     row_list standing, riding;
+    uint32_t light_count; /* the last that stand */
     arena scratch;
 } table_builder;
 
@@ -58,7 +59,9 @@ static heddle_status describe_row(table_builder *build, scene_list list, uint32_
         ARRAY_PUSH(&build->scratch, &build->riding, made);
         return HEDDLE_OK;
     }
-    if (item.holder == item.prim) {
+    if (list == SCENE_LIGHTS) {
+        build->light_count++;
+    } else if (item.holder == item.prim) {
         build->entities[made.entity].kind = list;
         build->entities[made.entity].row = row;
     } else {
@@ -84,7 +87,8 @@ static heddle_status build_tables(frame *owner, table_builder *build, entity_tab
             TRY(describe_row(build, list, row));
         }
     }
-    tables->standing_count = (uint32_t)build->standing.count;
+    tables->standing_count = (uint32_t)build->standing.count - build->light_count;
+    tables->light_count = build->light_count;
     tables->riding_count = (uint32_t)build->riding.count;
     TRY(upload_array(owner, build->entities, model->entities.count, sizeof(entity_model),
                      (const void **)&tables->entities));

@@ -16,6 +16,7 @@ typedef struct entity_tables {
     const entity_model *entities;
     const entity_row *standing, *riding;
     uint32_t standing_count, riding_count;
+    uint32_t light_count; /* more standing rows, which only bindings move */
 } entity_tables;
 
 MUST_CHECK heddle_status upload_entities(frame *owner, const entity_source *source,

@@ -1,7 +1,9 @@
 /* Finding where an attribute's value is kept. */
 #include "sensors/imu/imu.h"
+#include "sensors/entities/posing.h"
 #include "sensors/knobs/internal.h"
 #include "sensors/labels/labels.h"
+#include "sensors/knobs/showing.h"
 #include "sensors/lenses/lenses.h"
 #include "sensors/lidar/lidar.h"
 #include "sensors/lights/lights.h"
@@ -10,6 +12,7 @@
 static heddle_status (*const finders[])(sensors *shared, knob_query *query) = {
     looks_find_knobs,  lights_find_knobs, lenses_find_knobs,
     labels_find_knobs, lidar_find_knobs,  imu_find_knobs,
+    choices_find_knobs, visibility_find_knobs, posing_find_knobs,
 };
 
 heddle_status find_knobs(sensors *shared, const knob_target *target, bool will_turn, arena *memory,

@@ -115,7 +115,8 @@ static knob knob_of(lens_set *set, size_t row, const lens_settings *lens,
 }
 
 heddle_status lenses_find_knobs(sensors *shared, knob_query *query) {
-    for (size_t row = 0; row < shared->model->cameras.count; row++) {
+    bool is_camera = string_equal(usd_prim_type(query->prim), "Camera");
+    for (size_t row = 0; is_camera && row < shared->model->cameras.count; row++) {
         const scene_camera *camera = &shared->model->cameras.items[row];
         for (const lens_attribute *next = lens_attributes;
              camera->prim == query->prim && !camera->has_no_lens && next->name; next++) {

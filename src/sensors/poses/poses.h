@@ -6,6 +6,12 @@
 
 void add_transform_tensors(sensors *shared);
 affine affine_from_matrix(const matrix4 *matrix);
+/* Adds `light_transforms`, if the lights have none yet, and starts a new revision. */
+MUST_CHECK heddle_status separate_light_transforms(sensors *shared);
+/* Whether a light is at or beneath the prim. */
+bool holds_light(const scene *model, const usd_prim *prim);
+/* Its index in the scene's entities, or SCENE_NONE. */
+uint32_t find_entity(sensors *shared, const usd_prim *prim);
 
 /* Adds the pass that moves instances, cameras and lights with their bodies and animation, if any
  * has either. */

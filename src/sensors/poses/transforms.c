@@ -73,3 +73,38 @@ void add_transform_tensors(sensors *shared) {
         transforms_publish(shared->owner, CAMERA_TRANSFORM_TENSOR, &cameras);
     add_light_transforms(shared);
 }
+
+heddle_status separate_light_transforms(sensors *shared) {
+    if (shared->light_transforms) {
+        return HEDDLE_OK;
+    }
+    const scene *model = shared->model;
+    affine *placed = ARENA_NEW(frame_memory(shared->owner), affine, model->lights.count);
+    for (size_t index = 0; index < model->lights.count; index++) {
+        placed[index] = affine_from_matrix(&model->lights.items[index].transform);
+    }
+    layout form = {.element = {kDLFloat, 32, 1}, .rank = 3, .shape = {(int64_t)model->lights.count, 3, 4}};
+    tensor_desc desc = {.name = "light.transform", .form = form, .initial = placed};
+    TRY(frame_add_allocated(shared->owner, &desc, &shared->light_transforms));
+    shared->revision++;
+    return HEDDLE_OK;
+}
+
+bool holds_light(const scene *model, const usd_prim *prim) {
+    for (size_t index = 0; index < model->lights.count; index++) {
+        if (usd_prim_is_within(model->lights.items[index].prim, prim)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uint32_t find_entity(sensors *shared, const usd_prim *prim) {
+    const scene *model = shared->model;
+    for (size_t index = shared->entities_by_path.count; index < model->entities.count; index++) {
+        scene_entity *next = &model->entities.items[index];
+        string_map_put(frame_memory(shared->owner), &shared->entities_by_path, usd_prim_path(next->prim), next);
+    }
+    const scene_entity *found = string_map_get(&shared->entities_by_path, usd_prim_path(prim));
+    return found ? (uint32_t)(found - model->entities.items) : SCENE_NONE;
+}

@@ -5,13 +5,29 @@
  * `arrivals` ends at 0, ready for the next frame. */
 #include "sensors/world/refit.kernel.h"
 
+KERNEL_FUNCTION prototype shown_prototype(const refit_parameters *parameters, uint64_t env, uint64_t slot) {
+    const prototype own = kernel_load(&parameters->prototypes[slot]);
+    uint32_t alternative = chosen_alternative(&parameters->choices, env, own.solid.instance);
+    if (alternative == SHOWING_NONE) {
+        return own;
+    }
+    prototype shown = kernel_load(&parameters->alternatives[alternative]);
+    shown.solid.instance = own.solid.instance;
+    shown.parent = own.parent;
+    return shown;
+}
+
 KERNEL_FUNCTION void refit_item(const refit_parameters *parameters, uint64_t item) {
     uint64_t env = item / parameters->instance_count;
     uint64_t first = env * parameters->instance_count;
-    const prototype model = kernel_load(&parameters->prototypes[item - first]);
+    const prototype model = shown_prototype(parameters, env, item - first);
     const affine transform = kernel_load(&parameters->transforms[first + model.solid.instance]);
     placement placed;
     box bounds = place(&model, &transform, &placed);
+    if (!is_visible(&parameters->visibility, env, model.solid.instance)) {
+        placed.solid.shape = SHAPE_HIDDEN;
+        bounds = box_empty();
+    }
     parameters->placements[item] = placed;
 
     bvh_node *nodes = parameters->top_nodes + env * parameters->top_node_count;

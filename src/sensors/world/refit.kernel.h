@@ -2,6 +2,7 @@
 #ifndef SENSORS_REFIT_KERNEL_H
 #define SENSORS_REFIT_KERNEL_H
 
+#include "sensors/knobs/showing.kernel.h"
 #include "sensors/world/world.kernel.h"
 
 /* What no environment changes about an instance. Lengths are in the prim's own space. */
@@ -17,6 +18,9 @@ typedef struct KERNEL_ALIGNED prototype {
 typedef struct refit_parameters {
     uint64_t item_count;
     const prototype *prototypes; /* [instance_count] by slot */
+    const prototype *alternatives;
+    choice_rows choices;
+    visibility_rows visibility;
     const affine *transforms;    /* [env, instance_count] by instance */
     placement *placements;
     bvh_node *top_nodes;

@@ -2,6 +2,7 @@
 #include "sensors/world/world.h"
 
 #include "geometry/geometry.h"
+#include "sensors/knobs/showing.h"
 
 static const uint32_t kernel_shapes[] = {
     [SCENE_MESH] = SHAPE_MESH,       [SCENE_SPHERE] = SHAPE_SPHERE,     [SCENE_CUBE] = SHAPE_CUBE,
@@ -20,7 +21,7 @@ world world_view(const sensors *shared) {
 /* ---- Instances ---- */
 
 static prototype prototype_of(const scene *model, const mesh_entry *meshes, uint32_t index) {
-    const scene_instance *instance = &model->instances.items[index];
+    const scene_instance *instance = scene_look_at(model, index);
     prototype made = {
         .solid = {.shape = kernel_shapes[instance->shape], .instance = index, .look = index},
         .inverse_size = splat(1),
@@ -79,6 +80,15 @@ static prototype *build_top_level(sensors *shared, arena *scratch, const mesh_en
     return prototypes;
 }
 
+static heddle_status upload_alternatives(sensors *shared, arena *scratch) {
+    const scene *model = shared->model;
+    prototype *made = ARENA_NEW(scratch, prototype, model->alternatives.count);
+    for (size_t index = 0; index < model->alternatives.count; index++) {
+        made[index] = prototype_of(model, shared->geometry->meshes, (uint32_t)(model->instances.count + index));
+    }
+    return upload_array(shared->owner, made, model->alternatives.count, sizeof *made, (const void **)&shared->geometry->alternatives);
+}
+
 /* ---- The refit pass ---- */
 
 static heddle_status plan_refit(void *state, frame *owner) {
@@ -86,6 +96,9 @@ static heddle_status plan_refit(void *state, frame *owner) {
     refit_parameters parameters = {.item_count = (uint64_t)frame_describe(owner)->envs *
                                                  shared->geometry->constants.instance_count,
                                    .prototypes = shared->geometry->prototypes,
+.alternatives = shared->geometry->alternatives,
+.choices = choices_view(shared),
+.visibility = visibility_view(shared, SCENE_INSTANCES),
                                    .transforms = tensor_address(shared->instance_transforms),
                                    .placements = tensor_address(shared->geometry->placements),
                                    .top_nodes = tensor_address(shared->geometry->top_nodes),
@@ -125,8 +138,9 @@ void world_list_reads(const sensors *shared, arena *memory, tensor_list *reads) 
 
 void world_define(const sensors *shared, text *definitions) {
     uint32_t shapes = 0;
-    for (size_t index = 0; index < shared->model->instances.count; index++) {
-        shapes |= 1U << kernel_shapes[shared->model->instances.items[index].shape];
+    const scene *model = shared->model;
+    for (size_t look = 0; look < model->instances.count + model->alternatives.count; look++) {
+        shapes |= 1U << kernel_shapes[scene_look_at(model, look)->shape];
     }
     text_append(definitions, "#define WORLD_SHAPES %u\n", shapes);
 }
@@ -142,6 +156,7 @@ static heddle_status add_geometry(sensors *shared, arena *scratch) {
                      build_top_level(shared, scratch, shared->geometry->meshes, &top),
                      shared->geometry->constants.instance_count, sizeof(prototype), &address));
     shared->geometry->prototypes = address;
+    TRY(upload_alternatives(shared, scratch));
     return add_refit_pass(shared, &top);
 }
 

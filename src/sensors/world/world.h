@@ -18,6 +18,7 @@ typedef struct world_set {
     world constants;                /* all but the tensors' addresses */
     const mesh_entry *meshes;       /* [the scene's meshes] */
     const prototype *prototypes;    /* on the device */
+    const prototype *alternatives;  /* likewise, or NULL */
     device_kernel refit;
 } world_set;
 
