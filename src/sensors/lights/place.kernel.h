@@ -2,6 +2,7 @@
 #ifndef SENSORS_LIGHTS_PLACE_KERNEL_H
 #define SENSORS_LIGHTS_PLACE_KERNEL_H
 
+#include "sensors/knobs/showing.kernel.h"
 #include "sensors/lights/lights.kernel.h"
 
 /* Kelvin. */
@@ -32,6 +33,7 @@ typedef struct place_parameters {
     uint64_t item_count;   /* envs * light_count */
     table_rows settings;   /* of light_settings */
     table_rows transforms; /* of affine, by a light's `row` */
+    visibility_rows visibility;
     placed_light *placed;  /* [env, light_count] */
     uint32_t light_count;
     float meters_per_unit;

@@ -1,6 +1,7 @@
 /* Placing the lights: once on the host, and in each frame and environment if they vary. */
 #include <string.h>
 
+#include "sensors/knobs/showing.h"
 #include "sensors/lights/light_set.h"
 #include "sensors/poses/poses.h"
 
@@ -10,7 +11,8 @@ static const engine_kernel placing_kernel = {.name = "place_lights",
                                              .files = sensors_embedded_files};
 
 bool lights_vary(const sensors *shared) {
-    return shared->light_transforms || shared->lights->settings.own;
+    return shared->light_transforms || shared->lights->settings.own ||
+ visibility_view(shared, SCENE_LIGHTS).entities;
 }
 
 static affine authored_transform(const scene *model, size_t row) {
@@ -50,6 +52,7 @@ static heddle_status plan_placing(void *state, frame *owner) {
         .settings = table_view(&set->settings),
         .transforms = moving ? (table_rows){tensor_address(moving), set->settings.count}
                              : (table_rows){set->transforms, 0},
+        .visibility = visibility_view(shared, SCENE_LIGHTS),
         .placed = tensor_address(set->placed),
         .light_count = (uint32_t)set->settings.count,
         .meters_per_unit = (float)shared->model->meters_per_unit};
