@@ -17,10 +17,11 @@ extern "C" {
 HEDDLE_API heddle_status heddle_set(heddle_runtime *runtime, const char *path,
                                     const heddle_value *value);
 
-/* Gives each environment its own value of an attribute that can be bound, until the next heddle_set. The
- * source has an axis of environments before those of the type: [envs] for a float, [envs, 3] for a
- * float3, [envs, N] for a float[]. Host data is converted, and data on a GPU has the input's type.
- * Another number of axes, or another kind of attribute, fails with HEDDLE_ERROR_BINDING. */
+/* Gives each environment its own value of an attribute that can be bound, until the next
+ * heddle_set. The source has an axis of environments before those of the type: [envs] for a float,
+ * [envs, 3] for a float3, [envs, N] for a float[]. Host data is converted, and data on a GPU has
+ * the input's type. Another number of axes, or another kind of attribute, fails with
+ * HEDDLE_ERROR_BINDING. */
 HEDDLE_API heddle_status heddle_set_per_env(heddle_runtime *runtime, const char *path,
                                             const heddle_source_desc *source);
 

@@ -31,7 +31,8 @@ heddle_status explain_unfollowed(heddle_runtime *runtime, const usd_prim *prim, 
     bool may_know = status != HEDDLE_OK && runtime->sensors && target.prim && !prim_is_node(prim);
     const char *reason = may_know ? knobs_explain(runtime->sensors, &target, &scratch) : NULL;
     if (reason && status == HEDDLE_ERROR_BINDING) {
-        error_set("%s.%s cannot differ between environments: %s", usd_prim_path(prim), name, reason);
+        error_set("%s.%s cannot differ between environments: %s", usd_prim_path(prim), name,
+                  reason);
     } else if (reason && status == HEDDLE_ERROR_UNSUPPORTED) {
         error_set("%s. As for the sensors, %s", error_message(), reason);
     }

@@ -33,7 +33,9 @@ static heddle_status check_lens(const heddle_camera_desc *desc) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "lens is \"%s\"; use pinhole or fisheye", desc->lens);
     }
     if (!(desc->fov > 0 && (is_fisheye(desc) ? desc->fov <= 360 : desc->fov < 180))) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "fov is %g; use degrees, between 0 and 180, or up to 360 with a fisheye lens", desc->fov);
+        return FAIL(HEDDLE_ERROR_ARGUMENT,
+                    "fov is %g; use degrees, between 0 and 180, or up to 360 with a fisheye lens",
+                    desc->fov);
     }
     return HEDDLE_OK;
 }
@@ -219,10 +221,16 @@ static void write_camera(part_writer *writer, const char *path, const heddle_cam
                          const camera_aim *aim) {
     part_define(writer, path, "Camera", NULL);
     double half = desc->fov * (M_PI / 360);
-    part_numbers(writer, "focalLength", &(double){aperture / 2 / (is_fisheye(desc) ? half : tan(half))}, 1);
+    part_numbers(writer, "focalLength",
+                 &(double){aperture / 2 / (is_fisheye(desc) ? half : tan(half))}, 1);
     if (is_fisheye(desc)) {
-        part_set(writer, "heddle:lens", &(heddle_value){.type = "token", .scalar = HEDDLE_SCALAR_TEXT, .data = (const void *)&desc->lens});
-        part_set(writer, "heddle:maxFov", &(heddle_value){.type = "float", .scalar = HEDDLE_SCALAR_DOUBLE, .data = &desc->fov});
+        part_set(writer, "heddle:lens",
+                 &(heddle_value){.type = "token",
+                                 .scalar = HEDDLE_SCALAR_TEXT,
+                                 .data = (const void *)&desc->lens});
+        part_set(
+            writer, "heddle:maxFov",
+            &(heddle_value){.type = "float", .scalar = HEDDLE_SCALAR_DOUBLE, .data = &desc->fov});
     }
     part_numbers(writer, "horizontalAperture", &aperture, 1);
     part_numbers(writer, "verticalAperture", &(double){aperture * desc->height / desc->width}, 1);

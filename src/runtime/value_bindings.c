@@ -58,7 +58,8 @@ static heddle_status choose(matching *state, const char *pattern, bool may_miss)
         return HEDDLE_OK;
     }
     if (state->unfit) { /* this says why not, unless it is a node that does not run yet */
-        return explain_unfollowed(state->runtime, state->unfit, state->made->attribute, add_value(state, state->unfit));
+        return explain_unfollowed(state->runtime, state->unfit, state->made->attribute,
+                                  add_value(state, state->unfit));
     }
     return FAIL(HEDDLE_ERROR_NOT_FOUND, "'%s' matches no prim; name one that has %s", pattern,
                 state->made->attribute);

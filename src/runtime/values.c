@@ -42,7 +42,9 @@ static heddle_status set(heddle_runtime *runtime, const char *path, const heddle
     knob_form form;
     TRY_AT(path, probe_sensors(runtime, &target, &form));
     TRY_AT(path, form.count ? set_scene_attribute(runtime, prim, name, &form, &value)
-                            : explain_unfollowed(runtime, prim, name, live_scene_set(runtime->nodes.shared.live, prim, name, &value)));
+                            : explain_unfollowed(
+                                  runtime, prim, name,
+                                  live_scene_set(runtime->nodes.shared.live, prim, name, &value)));
     return HEDDLE_OK;
 }
 
@@ -65,7 +67,8 @@ static heddle_status set_per_env(heddle_runtime *runtime, const void *path, cons
     }
     live_scene *live = runtime->nodes.shared.live;
     setting *value;
-    TRY_AT((const char *)path, explain_unfollowed(runtime, prim, name, per_env_find(live, prim, name, &value)));
+    TRY_AT((const char *)path,
+           explain_unfollowed(runtime, prim, name, per_env_find(live, prim, name, &value)));
     TRY_AT((const char *)path, per_env_set(live, value, data, stream));
     return HEDDLE_OK;
 }

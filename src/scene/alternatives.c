@@ -17,7 +17,9 @@ static heddle_status read_shape(loader *load, const usd_prim *prim, scene_shape 
     matrix4 level = matrix4_identity();
     for (int entry = 0; entry < 9; entry++) {
         if (fabs(at.transform.at[entry / 3][entry % 3] - level.at[entry / 3][entry % 3]) > 1e-6) {
-            omit(load, prim, "as one of " MESHES_ATTRIBUTE " a prim loses its rotation and scale, and takes the transform of the prim that shows it");
+            omit(load, prim,
+                 "as one of " MESHES_ATTRIBUTE " a prim loses its rotation and scale, and takes "
+                                               "the transform of the prim that shows it");
         }
     }
     at.transform = level;
@@ -26,7 +28,9 @@ static heddle_status read_shape(loader *load, const usd_prim *prim, scene_shape 
     size_t count = model->instances.count;
     TRY(read_gprim(load, &at, shape));
     if (model->instances.count == count) {
-        return USD_FAIL(prim, NULL, "it is one of a prim's " MESHES_ATTRIBUTE ", and has no faces; to show nothing, bind visibility");
+        return USD_FAIL(prim, NULL,
+                        "it is one of a prim's " MESHES_ATTRIBUTE
+                        ", and has no faces; to show nothing, bind visibility");
     }
     *index = (uint32_t)model->alternatives.count;
     ARRAY_PUSH(&model->memory, &model->alternatives, model->instances.items[count]);
@@ -39,7 +43,9 @@ static heddle_status find_option(loader *load, string_map *known, const usd_prim
     const usd_prim *prim = usd_stage_prim(load->stage, path);
     scene_shape shape;
     if (!prim || !find_shape(prim, &shape)) {
-        return USD_FAIL(chooser, MESHES_ATTRIBUTE, MESHES_ATTRIBUTE " names %s, which is %s; name a Mesh or a shape such as a Cube",
+        return USD_FAIL(chooser, MESHES_ATTRIBUTE,
+                        MESHES_ATTRIBUTE
+                        " names %s, which is %s; name a Mesh or a shape such as a Cube",
                         path, prim ? "not geometry itself" : "not on the stage");
     }
     uint32_t *index = string_map_get(known, path);
@@ -58,10 +64,14 @@ static heddle_status read_mesh_choice(loader *load, string_map *known, const usd
     double chosen = 0;
     TRY(read_finite(prim, MESH_ATTRIBUTE, 1, &chosen));
     if (chosen < 0 || chosen >= (double)paths->count || chosen != floor(chosen)) {
-        return USD_FAIL(prim, MESH_ATTRIBUTE, MESH_ATTRIBUTE " must be a whole number from 0 to %zu, since " MESHES_ATTRIBUTE " lists %zu",
+        return USD_FAIL(prim, MESH_ATTRIBUTE,
+                        MESH_ATTRIBUTE
+                        " must be a whole number from 0 to %zu, since " MESHES_ATTRIBUTE
+                        " lists %zu",
                         paths->count - 1, paths->count);
     }
-    const scene_choice made = {prim, (uint32_t)model->options.count, (uint32_t)paths->count, (uint32_t)chosen};
+    const scene_choice made = {prim, (uint32_t)model->options.count, (uint32_t)paths->count,
+                               (uint32_t)chosen};
     for (size_t index = 0; index < paths->count; index++) {
         uint32_t option;
         TRY(find_option(load, known, prim, paths->items[index], &option));
@@ -78,7 +88,8 @@ static const string_list *meshes_of(const usd_prim *prim) {
 void omit_idle_choice(loader *load, const usd_prim *prim) {
     scene_shape shape;
     if (meshes_of(prim)->count ? !find_shape(prim, &shape) : has_value(prim, MESH_ATTRIBUTE)) {
-        omit(load, prim, "only a Mesh or a shape that has `rel " MESHES_ATTRIBUTE "` chooses its mesh");
+        omit(load, prim,
+             "only a Mesh or a shape that has `rel " MESHES_ATTRIBUTE "` chooses its mesh");
     }
 }
 
@@ -93,15 +104,19 @@ heddle_status read_alternatives(loader *load) {
         uint32_t *number = string_map_get(&choices, usd_prim_path(prim));
         if (!number) { /* an instancer's copies choose together */
             TRY(read_mesh_choice(load, &known, prim, meshes_of(prim)));
-            number = arena_copy(&load->scratch, &(uint32_t){(uint32_t)model->choices.count}, sizeof *number);
+            number = arena_copy(&load->scratch, &(uint32_t){(uint32_t)model->choices.count},
+                                sizeof *number);
             string_map_put(&load->scratch, &choices, usd_prim_path(prim), number);
         }
         model->instances.items[row].choice = *number;
     }
-    for (size_t index = 0; model->physics.bodies.count && index < model->physics.colliders.count; index++) {
+    for (size_t index = 0; model->physics.bodies.count && index < model->physics.colliders.count;
+         index++) {
         const usd_prim *prim = model->physics.colliders.items[index].prim;
         if (string_map_get(&choices, usd_prim_path(prim))) {
-            omit(load, prim, MESH_ATTRIBUTE " changes only what sensors see; the prim collides with its own shape");
+            omit(load, prim,
+                 MESH_ATTRIBUTE
+                 " changes only what sensors see; the prim collides with its own shape");
         }
     }
     return HEDDLE_OK;

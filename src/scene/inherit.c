@@ -58,7 +58,9 @@ prim_visibility authored_visibility(const usd_prim *prim) {
         return PRIM_SHOWN;
     }
     const usd_value *switchable = usd_property_value(usd_prim_property(prim, SWITCHABLE_ATTRIBUTE));
-    return switchable && usd_value_is_numeric(switchable) && !is_neutral(switchable, 0) ? PRIM_SWITCHED_OFF : PRIM_LEFT_OUT;
+    return switchable && usd_value_is_numeric(switchable) && !is_neutral(switchable, 0)
+               ? PRIM_SWITCHED_OFF
+               : PRIM_LEFT_OUT;
 }
 
 static heddle_status inherit_visibility(loader *load, visit *at) {

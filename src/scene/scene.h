@@ -116,13 +116,14 @@ typedef struct scene {
      * and colours count. */
     ARRAY(scene_instance) alternatives;
     ARRAY(scene_choice) choices;
-    ARRAY(uint32_t) options; /* each an alternative, or SCENE_NONE for the prim's own shape */
+    ARRAY(uint32_t) options;       /* each an alternative, or SCENE_NONE for the prim's own shape */
     ARRAY(scene_texture) textures; /* distinct */
     ARRAY(scene_light) lights;
     ARRAY(uint32_t) dome_files; /* indices of textures, or SCENE_NONE */
     ARRAY(scene_camera) cameras;
     ARRAY(scene_entity) entities;
-    size_t keyed_entities; /* those in the entity.* keys; the rest hold only lights that stand still */
+    size_t
+        keyed_entities; /* those in the entity.* keys; the rest hold only lights that stand still */
     bool has_switched_off; /* some prim is PRIM_SWITCHED_OFF */
     ARRAY(scene_product) products;
     scene_physics physics;

@@ -14,7 +14,7 @@ struct sensors {
     tensor *light_transforms;    /* NULL unless a light moves */
     device_kernel move;          /* loaded when a transform is first set */
     struct rider_pass *riders;   /* NULL if there are none */
-    entities *entities; /* NULL if there are none */
+    entities *entities;          /* NULL if there are none */
     string_map entities_by_path; /* of scene_entity; filled when it is first needed */
     struct world_set *geometry;
     struct look_set *looks;

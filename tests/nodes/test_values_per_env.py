@@ -81,7 +81,7 @@ def test_values_come_from_the_device(unread, device):
         (
             "/World/Ball.omni:xform",
             np.ones((3, 4, 4)),
-            "matrix4d takes 16.*write instance.transform",
+            "bad value.*in the last column",
         ),
     ],
 )

@@ -2,7 +2,14 @@
 
 import numpy as np
 import pytest
-from support.randomised import assert_all_differ, assert_close, assert_same, render, render_authored, write_world
+from support.randomised import (
+    assert_all_differ,
+    assert_close,
+    assert_same,
+    render,
+    render_authored,
+    write_world,
+)
 from support.scenes import DISTANCE, product, shader, variable
 
 import heddle
@@ -94,8 +101,12 @@ def test_a_whole_local_transform_is_composed_with_its_parents(tmp_path, device):
         np.testing.assert_array_equal(bound.read().numpy()[:, 3], [[-1, 0, 0, 1]] * 2)
         bound.write(local)
         cosine, sine = np.cos(np.radians(20)), np.sin(np.radians(20))
-        parent = np.array([[cosine, -1.2 * sine, 0, 0.2], [sine, 1.2 * cosine, 0, 0.1], [0, 0, 0.9, 0.6]])
-        np.testing.assert_allclose(world_of(sim, BALL), parent @ local.transpose(0, 2, 1), atol=1e-6)
+        parent = np.array(
+            [[cosine, -1.2 * sine, 0, 0.2], [sine, 1.2 * cosine, 0, 0.1], [0, 0, 0.9, 0.6]]
+        )
+        np.testing.assert_allclose(
+            world_of(sim, BALL), parent @ local.transpose(0, 2, 1), atol=1e-6
+        )
         with pytest.raises(heddle.Error, match="row 1.*translation in the last row"):
             bound.write(local.transpose(0, 2, 1).copy())
         with pytest.raises(heddle.Error, match="omni:xform is bound"):
@@ -113,7 +124,9 @@ def riding(folder):
 def test_a_camera_on_a_body_keeps_riding_with_its_own_offset(tmp_path, device):
     path = riding(tmp_path)
     values = {
-        "/World/Arm/Wrist.xformOp:translate": floats((0.1, 0, 0), (-0.2, 0.1, 0.3), (0, -0.1, -0.2)),
+        "/World/Arm/Wrist.xformOp:translate": floats(
+            (0.1, 0, 0), (-0.2, 0.1, 0.3), (0, -0.1, -0.2)
+        ),
         "/World/Arm/Wrist.xformOp:rotateXYZ": floats((0, 0, 0), (-8, 5, 20), (4, -9, -15)),
     }
     with heddle.Runtime(path, 3, device=device) as sim:
@@ -160,14 +173,29 @@ def test_setting_goes_along_with_what_is_bound(tmp_path, device):
         sim.set(f"{BOX}.xformOp:translate", heights)
         for name, value in others.items():
             sim.set(name, value)
-        assert_close(render(sim), 1, render_authored(path, device, others | {f"{BOX}.xformOp:translate": heights[1]}))
+        assert_close(
+            render(sim),
+            1,
+            render_authored(path, device, others | {f"{BOX}.xformOp:translate": heights[1]}),
+        )
         with sim.snapshot() as bound:
             sim.set(f"{BOX}.xformOp:translate", (0, 2, 0))
-            assert sim.bind(BOX, attribute="xformOp:translate").read().numpy().tolist() == [[0, 2, 0]] * 2
+            assert (
+                sim.bind(BOX, attribute="xformOp:translate").read().numpy().tolist()
+                == [[0, 2, 0]] * 2
+            )
             sim.restore(bound)
-        assert_close(render(sim), 1, render_authored(path, device, others | {f"{BOX}.xformOp:translate": heights[1]}))
+        assert_close(
+            render(sim),
+            1,
+            render_authored(path, device, others | {f"{BOX}.xformOp:translate": heights[1]}),
+        )
         sim.restore(unbound)
-        assert_close(render(sim), 1, render_authored(path, device, others | {f"{BOX}.xformOp:translate": floats(0, 2, 0)}))
+        assert_close(
+            render(sim),
+            1,
+            render_authored(path, device, others | {f"{BOX}.xformOp:translate": floats(0, 2, 0)}),
+        )
 
 
 def test_an_instancers_copies_follow_it(tmp_path, device):
@@ -196,7 +224,9 @@ def test_the_entity_keys_show_a_bound_pose(tmp_path, device):
 
 
 def test_a_script_reads_the_bound_pose(tmp_path, device):
-    (tmp_path / "kernel.cu").write_text('extern "C" __global__ void kernel(float value, float *out) { *out = value; }')
+    (tmp_path / "kernel.cu").write_text(
+        'extern "C" __global__ void kernel(float value, float *out) { *out = value; }'
+    )
     (tmp_path / "kernel.cu.lua").write_text("""
 function kernel(inputs, outputs)
     outputs.Out = cuda.empty({1}, cuda.float)
@@ -204,7 +234,9 @@ function kernel(inputs, outputs)
     return cuda.kernel({args = {cuda.float(height), cuda.array(outputs.Out)}, block = {1}, grid = {1}})
 end""")
     node = shader("Node", {"In": f"{DISTANCE}.omni:rtx:aov"}, ["Out"])
-    other = product("Other", ["Out"], variable(DISTANCE) + variable("Out", "Node.outputs:Out") + node)
+    other = product(
+        "Other", ["Out"], variable(DISTANCE) + variable("Out", "Node.outputs:Out") + node
+    )
     with heddle.Runtime(write_world(tmp_path, root=other), 2, device=device) as sim:
         sim.bind(BALL, attribute="xformOp:translateZ").write(floats(1, 2))
         sim.step()

@@ -2,7 +2,14 @@
 
 import numpy as np
 import pytest
-from support.randomised import assert_all_differ, assert_close, assert_same, render, render_authored, write_world
+from support.randomised import (
+    assert_all_differ,
+    assert_close,
+    assert_same,
+    render,
+    render_authored,
+    write_world,
+)
 
 import heddle
 
@@ -77,7 +84,10 @@ def test_each_environment_equals_a_runtime_authored_with_its_visibility(tmp_path
     assert_all_differ(images)
     assert_close(images, 0, [image[0] for image in unbound])
     for env in range(4):
-        values = {f"{prim}.visibility": TOKENS[int(flag)] for prim, flag in zip(prims, shown[env], strict=True)}
+        values = {
+            f"{prim}.visibility": TOKENS[int(flag)]
+            for prim, flag in zip(prims, shown[env], strict=True)
+        }
         values["/World/Spare.heddle:switchable"] = False
         assert_close(images, env, render_authored(path, device, values))
 
@@ -91,9 +101,13 @@ def test_visibility_is_set_by_its_tokens(tmp_path, device):
         assert_close(render(sim), 1, render_authored(path, device, values))
         with pytest.raises(heddle.Error, match="use one of invisible, inherited"):
             sim.set(f"{BALL}.visibility", "visible")
-        with pytest.raises(heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"):
+        with pytest.raises(
+            heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"
+        ):
             sim.set("/World/Gone.visibility", "inherited")
-        with pytest.raises(heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"):
+        with pytest.raises(
+            heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"
+        ):
             sim.bind("/World/Gone", attribute="visibility")
 
 
@@ -124,9 +138,16 @@ def test_each_environment_equals_a_runtime_authored_with_its_mesh(tmp_path, devi
 
 def test_alternatives_take_no_memory_for_each_environment(tmp_path):
     def growth(count):
-        library = "".join(f'def Sphere "S{n}" {{\ndouble radius = {n + 1}\n}}\n' for n in range(count))
+        library = "".join(
+            f'def Sphere "S{n}" {{\ndouble radius = {n + 1}\n}}\n' for n in range(count)
+        )
         targets = ", ".join(f"</Library/S{n}>" for n in range(count))
-        path = write_world(tmp_path, ball=f"rel heddle:meshes = [{targets}]", root=f'class "Library" {{\n{library}}}', size=(4, 4))
+        path = write_world(
+            tmp_path,
+            ball=f"rel heddle:meshes = [{targets}]",
+            root=f'class "Library" {{\n{library}}}',
+            size=(4, 4),
+        )
         sizes = []
         for envs in (64, 128):
             with heddle.Runtime(path, envs, device="cpu") as sim:

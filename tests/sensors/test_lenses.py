@@ -205,7 +205,14 @@ def test_fisheye_terms_differ_between_environments(tmp_path, device):
 def test_add_camera_makes_a_fisheye_as_wide_as_the_picture(tmp_path, device):
     stage = heddle.Stage(inside_sphere(tmp_path, ""))
     turn = (np.cos(TILT / 2), np.sin(TILT / 2), 0, 0)
-    names = stage.add_camera(size=(WIDTH, HEIGHT), fov=240, outputs=IMAGES, position=EYE, orientation=turn, lens="fisheye")
+    names = stage.add_camera(
+        size=(WIDTH, HEIGHT),
+        fov=240,
+        outputs=IMAGES,
+        position=EYE,
+        orientation=turn,
+        lens="fisheye",
+    )
     with heddle.Runtime(stage, device=device, strict=True) as sim:
         images = [image[0].squeeze() for image in render(sim, names.values())]
     u, v = offsets(WIDTH / 2, HEIGHT / 2)

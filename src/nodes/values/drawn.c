@@ -101,7 +101,8 @@ void live_scene_add_op(live_scene *live, const usd_prim *prim, const char *name)
     held_value *kept = &setting_of(live, prim, "xformOpOrder")->held;
     const usd_value *order =
         kept->value ? kept->value : usd_property_value(usd_prim_property(prim, "xformOpOrder"));
-    string_list names = transform_order_with(&kept->memory, order, name);
+    string_list names =
+        transform_order_with(&kept->memory, order, string_copy(&kept->memory, name));
     usd_value value = {.scalar = USD_SCALAR_TEXT,
                        .is_array = true,
                        .components = 1,

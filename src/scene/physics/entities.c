@@ -55,7 +55,8 @@ static void list_still_lights(physics_reader *reader) {
     scene *model = reader->load->model;
     physics_prim_list missing = {0};
     model->keyed_entities = model->entities.count;
-    for (size_t index = 0, light = 0; light < model->lights.count && index < reader->load->prims.count; index++) {
+    for (size_t index = 0, light = 0;
+         light < model->lights.count && index < reader->load->prims.count; index++) {
         physics_prim *at = reader->load->prims.items[index];
         if (model->lights.items[light].prim == at->prim) {
             model->lights.items[light++].mount.entity = add_entity(reader, at, &missing);

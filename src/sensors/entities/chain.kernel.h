@@ -21,11 +21,13 @@ KERNEL_FUNCTION adjustment no_adjustment(void) {
 }
 
 KERNEL_FUNCTION bool has_adjustment(const entity_env *at, uint32_t entity) {
-    return at->given->adjustments && entity < at->given->entity_count && at->given->adjustments[at->first + entity].is_set;
+    return at->given->adjustments && entity < at->given->entity_count &&
+           at->given->adjustments[at->first + entity].is_set;
 }
 
 KERNEL_FUNCTION adjustment adjustment_of(const entity_env *at, uint32_t entity) {
-    return has_adjustment(at, entity) ? at->given->adjustments[at->first + entity] : no_adjustment();
+    return has_adjustment(at, entity) ? at->given->adjustments[at->first + entity]
+                                      : no_adjustment();
 }
 
 KERNEL_FUNCTION stance stance_of_pose(pose placed) {
@@ -74,7 +76,9 @@ KERNEL_CALLED stance modelled_local(const entity_env *at, const entity_model *mo
 
 /* Without its adjustment. */
 KERNEL_FUNCTION stance plain_local(const entity_env *at, const entity_model *model) {
-    return model->posing.ops ? stance_of_ops(model->posing.ops, (uint32_t)model->posing.op_count, at->env) : modelled_local(at, model);
+    return model->posing.ops
+               ? stance_of_ops(model->posing.ops, (uint32_t)model->posing.op_count, at->env)
+               : modelled_local(at, model);
 }
 
 /* Short of the adjustment's scale. */
@@ -99,7 +103,8 @@ KERNEL_CALLED stance world_of(const entity_env *at, uint32_t entity, chain_kind 
     for (; entity != MOTION_NONE; entity = placer_of(&at->given->entities[entity])) {
         const adjustment change = kind == CHAIN_PLAIN ? no_adjustment() : adjustment_of(at, entity);
         const entity_model *model = &at->given->entities[entity];
-        stance local = adjusted(kind == CHAIN_PLAIN ? modelled_local(at, model) : plain_local(at, model), &change);
+        stance local = adjusted(
+            kind == CHAIN_PLAIN ? modelled_local(at, model) : plain_local(at, model), &change);
         local = kind == CHAIN_UNSCALED ? local : scaled_stance(local, change.scale);
         world = stance_multiply(&local, &world);
     }

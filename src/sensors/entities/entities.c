@@ -114,7 +114,8 @@ static heddle_status apply(mirror *keys) {
 heddle_status entities_emit_riders(const entities *self) {
     return self && (self->is_open || self->has_poses)
                ? emit(self, RUN_draw_entities,
-                      drawing_of(self, self->tables.riding, self->tables.riding_count, DRAWS_CHANGED))
+                      drawing_of(self, self->tables.riding, self->tables.riding_count,
+                                 DRAWS_CHANGED))
                : HEDDLE_OK;
 }
 
@@ -274,14 +275,19 @@ heddle_status entities_pose(entities *self, uint32_t entity, const pose_op *ops,
                             device_stream stream) {
     TRY(prepare_tables(self));
     const entity_posing posing = {ops, count};
-    TRY(device_copy(frame_describe(self->owner)->device, (void *)&self->tables.entities[entity].posing, &posing, sizeof posing, COPY_TO_DEVICE, stream));
+    TRY(device_copy(frame_describe(self->owner)->device,
+                    (void *)&self->tables.entities[entity].posing, &posing, sizeof posing,
+                    COPY_TO_DEVICE, stream));
     self->has_poses = true;
     return HEDDLE_OK;
 }
 
 heddle_status entities_draw_posed(const entities *self, device_stream stream) {
     const entity_tables *tables = &self->tables;
-    return run(self, RUN_draw_entities, drawing_of(self, tables->standing, tables->standing_count + tables->light_count, DRAWS_POSED), stream);
+    return run(self, RUN_draw_entities,
+               drawing_of(self, tables->standing, tables->standing_count + tables->light_count,
+                          DRAWS_POSED),
+               stream);
 }
 
 heddle_status entities_find_local(const entities *self, const usd_prim *prim, matrix4 *local) {

@@ -72,14 +72,14 @@ typedef struct entity_parameters {
     const pose *mass_frames;
     affine *transforms[RIDER_KIND_COUNT];               /* each [env, row_count], or NULL */
     body_row *keys[ENTITY_KEYS], *shadows[ENTITY_KEYS]; /* [env, entity_count], like the next two */
-    adjustment *adjustments, *proposals; /* NULL until the keys are bound */
+    adjustment *adjustments, *proposals;                /* NULL until the keys are bound */
     volatile uint32_t *alarm;
     const uint8_t *forgets; /* [env] where `forgotten` is forgotten, or NULL for all */
     uint32_t row_counts[RIDER_KIND_COUNT];
     uint32_t entity_count; /* in the keys */
     uint32_t body_count, drawn_count;
-    uint32_t draws; /* a row_choice */
-    uint32_t forgotten;      /* an entity */
+    uint32_t draws;     /* a row_choice */
+    uint32_t forgotten; /* an entity */
 } entity_parameters;
 
 /* An item is one entity of one environment, but in the last it is one of `rows`. */

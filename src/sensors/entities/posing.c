@@ -27,7 +27,9 @@ typedef struct pose_set {
 } pose_set;
 
 static posed_prim *find_posed(const sensors *shared, const usd_prim *prim) {
-    return shared && shared->poses && prim ? string_map_get(&shared->poses->by_path, usd_prim_path(prim)) : NULL;
+    return shared && shared->poses && prim
+               ? string_map_get(&shared->poses->by_path, usd_prim_path(prim))
+               : NULL;
 }
 
 static bound_op *find_bound(const posed_prim *posed, const char *name) {
@@ -61,7 +63,8 @@ static const usd_value *present_value(const knob_target *source, const char *nam
 static void read_op(const knob_target *source, const char *name, double *numbers) {
     const motion_step step = step_of_name(name);
     const usd_value *value = present_value(source, name);
-    bool fits = value && usd_value_is_numeric(value) && !value->is_array && value->components == (int)step.width;
+    bool fits = value && usd_value_is_numeric(value) && !value->is_array &&
+                value->components == (int)step.width;
     for (uint32_t index = 0; index < step.width; index++) {
         bool is_one = step.kind == MOTION_SCALE || (step.kind >= MOTION_ORIENT && index % 5 == 0);
         numbers[index] = fits ? usd_value_number(value, index) : is_one;
@@ -69,7 +72,8 @@ static void read_op(const knob_target *source, const char *name, double *numbers
 }
 
 /* As a binding has it. */
-static heddle_status read_row(const sensors *shared, const knob_target *source, const char *name, float *row) {
+static heddle_status read_row(const sensors *shared, const knob_target *source, const char *name,
+                              float *row) {
     const motion_step step = step_of_name(name);
     double numbers[MOTION_MAX_WIDTH];
     read_op(source, name, numbers);
@@ -90,16 +94,19 @@ static heddle_status read_row(const sensors *shared, const knob_target *source, 
 static string_list order_of(arena *scratch, const posed_prim *posed) {
     const usd_value *given = present_value(&posed->source, "xformOpOrder");
     usd_value order = {.scalar = USD_SCALAR_TEXT, .is_array = true, .components = 1};
-    order = given && given->scalar == USD_SCALAR_TEXT && !find_bound(posed, WHOLE_NAME) ? *given : order;
+    order = given && given->scalar == USD_SCALAR_TEXT && !find_bound(posed, WHOLE_NAME) ? *given
+                                                                                        : order;
     for (size_t index = 0; index < posed->bound.count; index++) {
-        const string_list longer = transform_order_with(scratch, &order, posed->bound.items[index]->name);
+        const string_list longer =
+            transform_order_with(scratch, &order, posed->bound.items[index]->name);
         order.data = longer.count ? (const void *)longer.items : order.data;
         order.count = longer.count ? longer.count : order.count;
     }
     return (string_list){(const char **)order.data, order.count, order.count};
 }
 
-static heddle_status upload_ops(sensors *shared, arena *scratch, posed_prim *posed, device_stream stream) {
+static heddle_status upload_ops(sensors *shared, arena *scratch, posed_prim *posed,
+                                device_stream stream) {
     const string_list order = order_of(scratch, posed);
     pose_op *ops = ARENA_NEW(scratch, pose_op, order.count);
     size_t count = 0;
@@ -121,7 +128,8 @@ static heddle_status upload_ops(sensors *shared, arena *scratch, posed_prim *pos
         TRY(upload_array(shared->owner, ops, count, sizeof *ops, (const void **)&posed->ops));
         posed->capacity = count;
     } else if (count) {
-        TRY(device_copy(frame_describe(shared->owner)->device, (void *)posed->ops, ops, count * sizeof *ops, COPY_TO_DEVICE, stream));
+        TRY(device_copy(frame_describe(shared->owner)->device, (void *)posed->ops, ops,
+                        count * sizeof *ops, COPY_TO_DEVICE, stream));
     }
     return entities_pose(shared->entities, posed->entity, posed->ops, (uint32_t)count, stream);
 }
@@ -146,47 +154,56 @@ static const char *find_clash(const posed_prim *posed, const char *name) {
     if (!posed || !posed->bound.count || is_whole == (find_bound(posed, WHOLE_NAME) != NULL)) {
         return NULL;
     }
-    return is_whole ? "one of the prim's ops is bound, and " WHOLE_NAME " would replace it; use the ops"
+    return is_whole ? "one of the prim's ops is bound, and " WHOLE_NAME
+                      " would replace it; use the ops"
                     : "the prim's " WHOLE_NAME " is bound, which replaces its ops; use that";
 }
 
-static const char *find_obstacle(const sensors *shared, arena *memory, const usd_prim *prim, uint32_t entity) {
+static const char *find_obstacle(const sensors *shared, arena *memory, const usd_prim *prim,
+                                 uint32_t entity) {
     const scene_physics *physics = &shared->model->physics;
     const char *type = usd_prim_type(prim);
     if (!type[0] || (usd_type_is_a(type, "Typed") && !usd_type_is_a(type, "Xformable"))) {
         return "a prim of this type has no transform; use an Xform above or beneath it";
     }
     if (entity == SCENE_NONE) {
-        return "nothing at or beneath the prim is drawn, shines or senses where it stands; use a prim that does";
+        return "nothing at or beneath the prim is drawn, shines or senses where it stands; use a "
+               "prim that does";
     }
     if (usd_transform_is_animated(prim)) {
         return "its transform is animated; use a prim above or beneath it";
     }
     const scene_entity *own = &shared->model->entities.items[entity];
-    for (size_t index = 0; (own->holds_solid || own->body != SCENE_NONE) && index < physics->bodies.count; index++) {
+    for (size_t index = 0;
+         (own->holds_solid || own->body != SCENE_NONE) && index < physics->bodies.count; index++) {
         if (usd_prim_is_within(physics->bodies.items[index].prim, prim)) {
-            return string_format(memory, "physics places the body %s; bind its rigid_body_pose", usd_prim_path(physics->bodies.items[index].prim));
+            return string_format(memory, "physics places the body %s; bind its rigid_body_pose",
+                                 usd_prim_path(physics->bodies.items[index].prim));
         }
     }
     return NULL;
 }
 
-static heddle_status add_posed(sensors *shared, const knob_query *query, uint32_t entity, posed_prim **added) {
+static heddle_status add_posed(sensors *shared, const knob_query *query, uint32_t entity,
+                               posed_prim **added) {
     arena *memory = frame_memory(shared->owner);
     if (shared->model->entities.items[entity].holds_solid) {
-        TRY(diagnostics_warn(frame_describe(shared->owner)->report,
-                             "%s: %s moves only what sensors see; the colliders at or beneath it stay as authored",
-                             usd_prim_path(query->prim), query->attribute));
+        TRY(diagnostics_warn(
+            frame_describe(shared->owner)->report,
+            "%s: %s moves only what sensors see; the colliders at or beneath it stay as authored",
+            usd_prim_path(query->prim), query->attribute));
     }
     TRY(holds_light(shared->model, query->prim) ? separate_light_transforms(shared) : HEDDLE_OK);
     shared->poses = shared->poses ? shared->poses : ARENA_NEW(memory, pose_set, 1);
     posed_prim *posed = *added = ARENA_NEW(memory, posed_prim, 1);
-    *posed = (posed_prim){.source = {query->prim, NULL, query->find_set, query->context}, .entity = entity};
+    *posed = (posed_prim){.source = {query->prim, NULL, query->find_set, query->context},
+                          .entity = entity};
     string_map_put(memory, &shared->poses->by_path, usd_prim_path(query->prim), posed);
     return HEDDLE_OK;
 }
 
-static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t entity, sensor_table **values) {
+static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t entity,
+                             sensor_table **values) {
     arena *memory = frame_memory(shared->owner);
     posed_prim *posed = find_posed(shared, query->prim);
     TRY(posed ? HEDDLE_OK : add_posed(shared, query, entity, &posed));
@@ -196,8 +213,10 @@ static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t 
         op->name = string_copy(memory, query->attribute);
         float row[MOTION_MAX_WIDTH];
         TRY(read_row(shared, &posed->source, op->name, row));
-        TRY(table_create(shared, string_format(memory, "the values of %s on %s", op->name, usd_prim_path(query->prim)),
-                         row, 1, step_of_name(op->name).width * sizeof(float), &op->values));
+        TRY(table_create(
+            shared,
+            string_format(memory, "the values of %s on %s", op->name, usd_prim_path(query->prim)),
+            row, 1, step_of_name(op->name).width * sizeof(float), &op->values));
         op->values.follow = follow_ops;
         ARRAY_PUSH(memory, &posed->bound, op);
     }
@@ -210,7 +229,8 @@ static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t 
 
 static knob knob_of_op(const char *name, sensor_table *values) {
     const motion_step step = step_of_name(name);
-    knob made = {.table = values, .count = step.width, .least = -KNOB_LARGEST, .most = KNOB_LARGEST};
+    knob made = {
+        .table = values, .count = step.width, .least = -KNOB_LARGEST, .most = KNOB_LARGEST};
     if (step.kind >= MOTION_ORIENT) {
         made.rule = step.kind == MOTION_ORIENT ? KNOB_QUATERNION : KNOB_AFFINE;
     }
@@ -218,7 +238,8 @@ static knob knob_of_op(const char *name, sensor_table *values) {
 }
 
 heddle_status posing_find_knobs(sensors *shared, knob_query *query) {
-    static const char *const usual[] = {"xformOp:translate", "xformOp:rotateXYZ", "xformOp:orient", "xformOp:scale", WHOLE_NAME};
+    static const char *const usual[] = {"xformOp:translate", "xformOp:rotateXYZ", "xformOp:orient",
+                                        "xformOp:scale", WHOLE_NAME};
     uint32_t entity = find_entity(shared, query->prim);
     const char *obstacle = find_obstacle(shared, query->memory, query->prim, entity);
     for (size_t index = 0; !obstacle && index < COUNT_OF(usual); index++) {
@@ -227,7 +248,8 @@ heddle_status posing_find_knobs(sensors *shared, knob_query *query) {
     if (!transform_op_type(query->attribute) && !string_equal(query->attribute, WHOLE_NAME)) {
         return HEDDLE_OK;
     }
-    query->obstacle = obstacle ? obstacle : find_clash(find_posed(shared, query->prim), query->attribute);
+    query->obstacle =
+        obstacle ? obstacle : find_clash(find_posed(shared, query->prim), query->attribute);
     if (!query->obstacle) {
         sensor_table *values = NULL;
         TRY(query->will_turn ? bind_op(shared, query, entity, &values) : HEDDLE_OK);
@@ -243,7 +265,8 @@ heddle_status knobs_check_transform(const sensors *shared, const knob_target *ta
     return clash ? FAIL(HEDDLE_ERROR_ARGUMENT, "%s", clash) : HEDDLE_OK;
 }
 
-heddle_status knobs_follow_transform(sensors *shared, const knob_target *target, device_stream stream) {
+heddle_status knobs_follow_transform(sensors *shared, const knob_target *target,
+                                     device_stream stream) {
     posed_prim *posed = find_posed(shared, target->prim);
     bound_op *op = find_bound(posed, target->attribute);
     if (op) {

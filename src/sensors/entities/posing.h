@@ -15,6 +15,7 @@ MUST_CHECK heddle_status entities_pose(entities *self, uint32_t entity, const po
 /* Queues the writing of the rows that stand still beneath such entities. */
 MUST_CHECK heddle_status entities_draw_posed(const entities *self, device_stream stream);
 /* In its parent, with whatever was set. */
-MUST_CHECK heddle_status entities_find_local(const entities *self, const usd_prim *prim, matrix4 *local);
+MUST_CHECK heddle_status entities_find_local(const entities *self, const usd_prim *prim,
+                                             matrix4 *local);
 
 #endif

@@ -17,7 +17,8 @@ KERNEL_FUNCTION stance stance_of_op(const pose_op *op, uint64_t env) {
     }
     const float *row = (const float *)op->bound.first + env * op->bound.stride * op->step.width;
     if (op->step.kind == MOTION_ORIENT) {
-        const quaternion turn = quaternion_normalize(quaternion_of(vector(row[0], row[1], row[2]), row[3]));
+        const quaternion turn =
+            quaternion_normalize(quaternion_of(vector(row[0], row[1], row[2]), row[3]));
         stance made = stance_identity();
         if (is_bounded(turn.imaginary)) {
             made.axes = basis_of(op->step.is_inverted ? conjugate(turn) : turn);

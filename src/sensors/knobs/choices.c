@@ -24,9 +24,11 @@ static heddle_status upload_choices(sensors *shared, arena *scratch, choice_set 
         choices[index] = model->instances.items[index].choice;
     }
     choice_rows *rows = &set->constants;
-    TRY(upload_array(shared->owner, choices, model->instances.count, sizeof *choices, (const void **)&rows->choices));
+    TRY(upload_array(shared->owner, choices, model->instances.count, sizeof *choices,
+                     (const void **)&rows->choices));
     TRY(upload_array(shared->owner, firsts, count, sizeof *firsts, (const void **)&rows->firsts));
-    TRY(upload_array(shared->owner, model->options.items, model->options.count, sizeof(uint32_t), (const void **)&rows->options));
+    TRY(upload_array(shared->owner, model->options.items, model->options.count, sizeof(uint32_t),
+                     (const void **)&rows->options));
     return table_create(shared, "instance.meshes", chosen, count, sizeof *chosen, &set->chosen);
 }
 
@@ -52,12 +54,17 @@ choice_rows choices_view(const sensors *shared) {
 
 heddle_status choices_find_knobs(sensors *shared, knob_query *query) {
     choice_set *set = shared->choices;
-    const scene_choice *own = set ? string_map_get(&set->by_path, usd_prim_path(query->prim)) : NULL;
+    const scene_choice *own =
+        set ? string_map_get(&set->by_path, usd_prim_path(query->prim)) : NULL;
     if (own && knob_is_asked(query, MESH_ATTRIBUTE)) {
         ARRAY_PUSH(query->memory, &query->found,
-                   (knob){.table = &set->chosen, .row = (uint32_t)(own - shared->model->choices.items), .count = 1, .choices = own->count});
+                   (knob){.table = &set->chosen,
+                          .row = (uint32_t)(own - shared->model->choices.items),
+                          .count = 1,
+                          .choices = own->count});
     } else if (string_equal(query->attribute, MESH_ATTRIBUTE)) {
-        query->obstacle = "it needs `rel " MESHES_ATTRIBUTE " = [...]` on a Mesh or a shape that is drawn; list the meshes there";
+        query->obstacle = "it needs `rel " MESHES_ATTRIBUTE
+                          " = [...]` on a Mesh or a shape that is drawn; list the meshes there";
     }
     return HEDDLE_OK;
 }

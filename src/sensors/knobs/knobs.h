@@ -37,8 +37,10 @@ MUST_CHECK heddle_status knobs_set(struct sensors *shared, const knob_target *ta
                                    const double *numbers, device_stream stream);
 
 /* Before and after a transform is set, since it may meet one that is bound. Both accept NULL. */
-MUST_CHECK heddle_status knobs_check_transform(const struct sensors *shared, const knob_target *target);
-MUST_CHECK heddle_status knobs_follow_transform(struct sensors *shared, const knob_target *target, device_stream stream);
+MUST_CHECK heddle_status knobs_check_transform(const struct sensors *shared,
+                                               const knob_target *target);
+MUST_CHECK heddle_status knobs_follow_transform(struct sensors *shared, const knob_target *target,
+                                                device_stream stream);
 
 struct heddle_snapshot;
 typedef bool (*snapshot_test)(const struct heddle_snapshot *saved, const tensor *original);

@@ -31,9 +31,11 @@ typedef struct choice_rows {
 } choice_rows;
 
 /* SHOWING_NONE if the instance shows itself. */
-KERNEL_FUNCTION uint32_t chosen_alternative(const choice_rows *rows, uint64_t env, uint32_t instance) {
+KERNEL_FUNCTION uint32_t chosen_alternative(const choice_rows *rows, uint64_t env,
+                                            uint32_t instance) {
     uint32_t choice = rows->choices ? rows->choices[instance] : 0;
-    return choice ? rows->options[rows->firsts[choice - 1] + *TABLE_ROW(uint32_t, rows->chosen, env, choice - 1)]
+    return choice ? rows->options[rows->firsts[choice - 1] +
+                                  *TABLE_ROW(uint32_t, rows->chosen, env, choice - 1)]
                   : SHOWING_NONE;
 }
 

@@ -28,7 +28,8 @@ static heddle_status upload_visibility(sensors *shared, arena *scratch, visibili
         set->hides_lights = set->hides_lights || (!shown[index] && holds_light(model, prim));
     }
     TRY(upload_array(shared->owner, above, count, sizeof *above, (const void **)&set->above));
-    TRY(upload_entities_of(shared, scratch, SCENE_INSTANCES, model->instances.count, &set->instances));
+    TRY(upload_entities_of(shared, scratch, SCENE_INSTANCES, model->instances.count,
+                           &set->instances));
     TRY(upload_entities_of(shared, scratch, SCENE_LIGHTS, model->lights.count, &set->lights));
     return table_create(shared, "entity.visibility", shown, count, sizeof *shown, &set->shown);
 }
@@ -56,7 +57,8 @@ visibility_rows visibility_view(const sensors *shared, scene_list list) {
     if (!set || (list == SCENE_LIGHTS && !set->hides_lights)) {
         return (visibility_rows){0};
     }
-    return (visibility_rows){table_view(&set->shown), set->above, list == SCENE_LIGHTS ? set->lights : set->instances};
+    return (visibility_rows){table_view(&set->shown), set->above,
+                             list == SCENE_LIGHTS ? set->lights : set->instances};
 }
 
 static const char *find_obstacle(arena *memory, const usd_prim *prim) {
@@ -65,7 +67,11 @@ static const char *find_obstacle(arena *memory, const usd_prim *prim) {
     }
     for (; usd_prim_parent(prim); prim = usd_prim_parent(prim)) {
         if (authored_visibility(prim) == PRIM_LEFT_OUT) {
-            return string_format(memory, "%s is authored invisible, so it is not loaded; give it `bool " SWITCHABLE_ATTRIBUTE " = true`", usd_prim_path(prim));
+            return string_format(
+                memory,
+                "%s is authored invisible, so it is not loaded; give it `bool " SWITCHABLE_ATTRIBUTE
+                " = true`",
+                usd_prim_path(prim));
         }
     }
     return NULL;
@@ -78,7 +84,8 @@ heddle_status visibility_find_knobs(sensors *shared, knob_query *query) {
         query->obstacle = obstacle;
     }
     uint32_t entity = find_entity(shared, query->prim);
-    if (obstacle || entity == SCENE_NONE || !usd_type_is_a(usd_prim_type(query->prim), "Imageable") ||
+    if (obstacle || entity == SCENE_NONE ||
+        !usd_type_is_a(usd_prim_type(query->prim), "Imageable") ||
         !knob_is_asked(query, "visibility")) {
         return HEDDLE_OK;
     }
@@ -89,6 +96,10 @@ heddle_status visibility_find_knobs(sensors *shared, knob_query *query) {
         shared->revision++;
     }
     ARRAY_PUSH(query->memory, &query->found,
-               (knob){.table = set ? &set->shown : NULL, .row = entity, .count = 1, .choices = 2, .tokens = tokens});
+               (knob){.table = set ? &set->shown : NULL,
+                      .row = entity,
+                      .count = 1,
+                      .choices = 2,
+                      .tokens = tokens});
     return HEDDLE_OK;
 }

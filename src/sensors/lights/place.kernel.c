@@ -6,7 +6,10 @@ KERNEL_FUNCTION void place_item(const place_parameters *parameters, uint64_t ite
     const light_settings set =
         kernel_load(TABLE_ROW(light_settings, parameters->settings, env, index));
     const affine hidden = {{{{0, 0, 0}, 0}, {{0, 0, 0}, 0}, {{0, 0, 0}, 0}}};
-    const affine transform = is_visible(&parameters->visibility, env, set.row) ? kernel_load(TABLE_ROW(affine, parameters->transforms, env, set.row)) : hidden;
+    const affine transform =
+        is_visible(&parameters->visibility, env, set.row)
+            ? kernel_load(TABLE_ROW(affine, parameters->transforms, env, set.row))
+            : hidden;
     parameters->placed[item] = place_light(&set, &transform, parameters->meters_per_unit);
 }
 

@@ -34,7 +34,7 @@ typedef struct place_parameters {
     table_rows settings;   /* of light_settings */
     table_rows transforms; /* of affine, by a light's `row` */
     visibility_rows visibility;
-    placed_light *placed;  /* [env, light_count] */
+    placed_light *placed; /* [env, light_count] */
     uint32_t light_count;
     float meters_per_unit;
 } place_parameters;

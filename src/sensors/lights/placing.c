@@ -12,7 +12,7 @@ static const engine_kernel placing_kernel = {.name = "place_lights",
 
 bool lights_vary(const sensors *shared) {
     return shared->light_transforms || shared->lights->settings.own ||
- visibility_view(shared, SCENE_LIGHTS).entities;
+           visibility_view(shared, SCENE_LIGHTS).entities;
 }
 
 static affine authored_transform(const scene *model, size_t row) {

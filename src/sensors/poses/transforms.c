@@ -83,7 +83,8 @@ heddle_status separate_light_transforms(sensors *shared) {
     for (size_t index = 0; index < model->lights.count; index++) {
         placed[index] = affine_from_matrix(&model->lights.items[index].transform);
     }
-    layout form = {.element = {kDLFloat, 32, 1}, .rank = 3, .shape = {(int64_t)model->lights.count, 3, 4}};
+    layout form = {
+        .element = {kDLFloat, 32, 1}, .rank = 3, .shape = {(int64_t)model->lights.count, 3, 4}};
     tensor_desc desc = {.name = "light.transform", .form = form, .initial = placed};
     TRY(frame_add_allocated(shared->owner, &desc, &shared->light_transforms));
     shared->revision++;
@@ -103,7 +104,8 @@ uint32_t find_entity(sensors *shared, const usd_prim *prim) {
     const scene *model = shared->model;
     for (size_t index = shared->entities_by_path.count; index < model->entities.count; index++) {
         scene_entity *next = &model->entities.items[index];
-        string_map_put(frame_memory(shared->owner), &shared->entities_by_path, usd_prim_path(next->prim), next);
+        string_map_put(frame_memory(shared->owner), &shared->entities_by_path,
+                       usd_prim_path(next->prim), next);
     }
     const scene_entity *found = string_map_get(&shared->entities_by_path, usd_prim_path(prim));
     return found ? (uint32_t)(found - model->entities.items) : SCENE_NONE;

@@ -5,7 +5,8 @@
  * `arrivals` ends at 0, ready for the next frame. */
 #include "sensors/world/refit.kernel.h"
 
-KERNEL_FUNCTION prototype shown_prototype(const refit_parameters *parameters, uint64_t env, uint64_t slot) {
+KERNEL_FUNCTION prototype shown_prototype(const refit_parameters *parameters, uint64_t env,
+                                          uint64_t slot) {
     const prototype own = kernel_load(&parameters->prototypes[slot]);
     uint32_t alternative = chosen_alternative(&parameters->choices, env, own.solid.instance);
     if (alternative == SHOWING_NONE) {

@@ -21,7 +21,7 @@ typedef struct refit_parameters {
     const prototype *alternatives;
     choice_rows choices;
     visibility_rows visibility;
-    const affine *transforms;    /* [env, instance_count] by instance */
+    const affine *transforms; /* [env, instance_count] by instance */
     placement *placements;
     bvh_node *top_nodes;
     uint32_t instance_count, top_node_count;

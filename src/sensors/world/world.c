@@ -84,9 +84,11 @@ static heddle_status upload_alternatives(sensors *shared, arena *scratch) {
     const scene *model = shared->model;
     prototype *made = ARENA_NEW(scratch, prototype, model->alternatives.count);
     for (size_t index = 0; index < model->alternatives.count; index++) {
-        made[index] = prototype_of(model, shared->geometry->meshes, (uint32_t)(model->instances.count + index));
+        made[index] = prototype_of(model, shared->geometry->meshes,
+                                   (uint32_t)(model->instances.count + index));
     }
-    return upload_array(shared->owner, made, model->alternatives.count, sizeof *made, (const void **)&shared->geometry->alternatives);
+    return upload_array(shared->owner, made, model->alternatives.count, sizeof *made,
+                        (const void **)&shared->geometry->alternatives);
 }
 
 /* ---- The refit pass ---- */
@@ -96,9 +98,9 @@ static heddle_status plan_refit(void *state, frame *owner) {
     refit_parameters parameters = {.item_count = (uint64_t)frame_describe(owner)->envs *
                                                  shared->geometry->constants.instance_count,
                                    .prototypes = shared->geometry->prototypes,
-.alternatives = shared->geometry->alternatives,
-.choices = choices_view(shared),
-.visibility = visibility_view(shared, SCENE_INSTANCES),
+                                   .alternatives = shared->geometry->alternatives,
+                                   .choices = choices_view(shared),
+                                   .visibility = visibility_view(shared, SCENE_INSTANCES),
                                    .transforms = tensor_address(shared->instance_transforms),
                                    .placements = tensor_address(shared->geometry->placements),
                                    .top_nodes = tensor_address(shared->geometry->top_nodes),
