@@ -22,7 +22,8 @@
  *                              the value of a finite half in either end of a uint32_t
  *   kernel_saturate            clamps to [0, 1], and gives 0 for NaN
  *   kernel_atomic_xor          returns the old value; releases earlier writes and acquires others'
- *   kernel_count_bits          of a word
+ *   kernel_count_bits, kernel_reverse_bits
+ *                              of a word
  *   kernel_lowest_bit          its place, in a word that is not 0
  *   kernel_min, kernel_max     one instruction each; either operand may come back if one is NaN
  *   kernel_multiply, kernel_multiply_add
@@ -131,6 +132,7 @@ KERNEL_FUNCTION float kernel_high_half(uint32_t halves) {
 #define kernel_saturate __saturatef
 #define kernel_count_bits (uint32_t)__popc
 #define kernel_lowest_bit(word) ((uint32_t)__ffs(word) - 1)
+#define kernel_reverse_bits __brev
 #define kernel_min fminf
 #define kernel_max fmaxf
 #define kernel_multiply __fmul_rn
@@ -204,6 +206,12 @@ KERNEL_FUNCTION float kernel_min(float left, float right) {
 
 KERNEL_FUNCTION float kernel_max(float left, float right) {
     return left > right ? left : right;
+}
+
+KERNEL_FUNCTION uint32_t kernel_reverse_bits(uint32_t word) {
+    word = (word >> 1U & 0x55555555U) | (word & 0x55555555U) << 1U;
+    word = (word >> 2U & 0x33333333U) | (word & 0x33333333U) << 2U;
+    return __builtin_bswap32((word >> 4U & 0x0F0F0F0FU) | (word & 0x0F0F0F0FU) << 4U);
 }
 
 KERNEL_FUNCTION float kernel_saturate(float value) {

@@ -74,6 +74,7 @@ MUST_CHECK heddle_status read_camera(loader *load, const visit *at);
 /* Whether read_camera honours the API schema. */
 bool is_lens_schema(const char *name);
 MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
+MUST_CHECK heddle_status read_path_settings(loader *load, scene_product *product);
 
 /* After the products: brightens lights that take an intensity of 1 for white. */
 void convert_unit_lights(scene *model);

@@ -202,6 +202,7 @@ heddle_status read_product(loader *load, const usd_prim *prim) {
     bool has_cameras = !sensor || !is_other_sensor(sensor);
     TRY(has_cameras ? read_tiles(load, &product) : HEDDLE_OK);
     TRY(read_sampling(model, &product));
+    TRY(read_path_settings(load, &product));
     TRY(conform_windows(model, &product));
     TRY(read_variables(load, &product));
     TRY(has_cameras ? HEDDLE_OK : read_other_sensor(load, sensor, &product));

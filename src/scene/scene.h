@@ -82,6 +82,11 @@ typedef struct scene_choice {
 /* `omni:rtx:rendermode`. The first two are drawn in the fast mode. */
 typedef enum render_mode { RENDER_REAL_TIME, RENDER_MINIMAL, RENDER_PATH_TRACED } render_mode;
 
+typedef struct scene_paths {
+    int samples, bounces;
+    double firefly_limit; /* in exposed light; 0 for none */
+} scene_paths;
+
 typedef struct scene_product {
     const usd_prim *prim;
     int width, height; /* pixels, of the whole image */
@@ -98,6 +103,7 @@ typedef struct scene_product {
     int tile_width, tile_height;       /* pixels */
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
     render_mode mode;
+    scene_paths paths; /* zeros in the fast mode */
     int dome_rays;      /* occlusion rays per pixel */
     bool dithers_dome;  /* a large tile gets a fine grain, where it would show bands */
     bool has_float_hdr; /* HdrColor is float4, not half4 */

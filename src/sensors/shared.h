@@ -20,6 +20,7 @@ struct sensors {
     struct look_set *looks;
     struct texture_set *textures;
     struct light_set *lights;
+    struct path_sources *sources;
     struct lens_set *lenses;
     struct knob_set *knobs;
     struct pose_set *poses;

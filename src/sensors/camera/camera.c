@@ -5,6 +5,7 @@
 #include "sensors/lenses/lenses.h"
 #include "sensors/lights/lights.h"
 #include "sensors/looks/looks.h"
+#include "sensors/path/path.h"
 #include "sensors/world/world.h"
 
 #define SHADED_KINDS KIND_BITS(IMAGE_COLOR, IMAGE_HDR)
@@ -23,6 +24,7 @@ typedef struct camera_pass {
     tensor *views;
     /* Each of these is NULL unless one of the kinds needs it. */
     fast_mode *fast;
+    path_mode *paths;
     flow_history *history;
     survey *surveyor;
     box_maker *boxes;
@@ -35,6 +37,11 @@ static uint64_t with_tallies(uint64_t kinds) {
     uint64_t tight = KIND_BIT(OUTPUT_TIGHT_BOXES);
     return kinds | (kinds & tight ? KIND_BIT(IMAGE_TIGHT) : 0) |
            (kinds & BOX_KINDS & ~tight ? KIND_BIT(IMAGE_COVERAGE) : 0);
+}
+
+/* Those that the path-traced mode takes from the fast one. */
+static uint64_t traced_kinds(const camera_pass *pass, uint64_t kinds) {
+    return pass->product->mode == RENDER_PATH_TRACED ? kinds & SHADED_KINDS : 0;
 }
 
 /* All but the addresses. */
@@ -80,6 +87,12 @@ static heddle_status emit_tile(const camera_pass *pass, size_t tile, void *const
     drawn.lights = lights_view(shared, &pass->lights);
     drawn.views = tensor_address(pass->views);
     drawn.mask = frame_sensor_mask(shared->owner);
+    uint64_t traced = traced_kinds(pass, kinds);
+    if (traced) {
+        drawn.images = choose_images(pass, filled, traced);
+        TRY(path_emit(pass->paths, &drawn));
+        kinds &= ~traced;
+    }
     if (kinds & DRAWN_KINDS) {
         drawn.images = choose_images(pass, filled, kinds & DRAWN_KINDS);
         TRY(fast_emit(pass->fast, &drawn));
@@ -149,12 +162,15 @@ static heddle_status prepare_drawing(sensors *shared, camera_pass *pass) {
     TRY(kinds & KIND_BIT(IMAGE_NORMAL) ? looks_prepare(shared, LOOKS_NORMALS) : HEDDLE_OK);
     TRY(kinds & SHADED_KINDS ? lights_prepare(shared, pass->product, &pass->lights) : HEDDLE_OK);
     TRY(kinds & LABELLED_KINDS ? labels_prepare(shared) : HEDDLE_OK);
-    uint32_t drawn_kinds = (uint32_t)(kinds & DRAWN_KINDS);
+    uint32_t traced = (uint32_t)traced_kinds(pass, kinds);
+    uint32_t drawn_kinds = (uint32_t)(kinds & DRAWN_KINDS) & ~traced;
     uint32_t surveyed_kinds = (uint32_t)(kinds & SURVEYED_KINDS);
+    TRY(traced ? path_create(shared, pass->product, &pass->paths) : HEDDLE_OK);
     TRY(drawn_kinds ? fast_create(shared, pass->product, &pass->fast) : HEDDLE_OK);
     TRY(surveyed_kinds ? survey_create(shared, &pass->surveyor) : HEDDLE_OK);
     for (size_t tile = 0; tile < pass->product->tiles.count; tile++) {
         const picture drawn = describe_picture(pass, tile);
+        TRY(traced ? path_request(pass->paths, &drawn, traced) : HEDDLE_OK);
         TRY(drawn_kinds ? fast_request(pass->fast, &drawn, drawn_kinds) : HEDDLE_OK);
         TRY(surveyed_kinds ? survey_request(pass->surveyor, &drawn, surveyed_kinds) : HEDDLE_OK);
     }
@@ -242,7 +258,7 @@ static heddle_status add_pass(camera_pass *pass, const sensor_output *outputs, s
         ARRAY_PUSH(&scratch, &writes, outputs[index].filled);
     }
     list_tensor(&scratch, &reads, pass->views);
-    list_tensor(&scratch, &reads, pass->boxes ? shared->instance_transforms : NULL);
+    list_tensor(&scratch, &reads, pass->boxes || pass->paths ? shared->instance_transforms : NULL);
     world_list_reads(shared, &scratch, &reads);
     lights_list_reads(shared, &scratch, &reads);
     pass->added =
