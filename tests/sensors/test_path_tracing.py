@@ -115,7 +115,7 @@ def test_a_matte_heap_vanishes_in_a_white_furnace(render):
 
 
 @pytest.mark.parametrize("roughness", [0, 0.2, 0.5, 1])
-@pytest.mark.parametrize("layers", [{}, {"metallic": 1}, {"clearcoat": 1}], ids=str)
+@pytest.mark.parametrize("layers", [{}, {"metallic": 1}, {"metallic": 0.5}, {"clearcoat": 1}], ids=str)
 def test_a_shiny_ball_nearly_vanishes_in_a_white_furnace(render, layers, roughness):
     ball = prim("Sphere", "Ball", material(roughness=roughness, **layers))
     image = render(DOME, camera(2, 5), ball, side=8, samples=512) / 1000
@@ -138,6 +138,11 @@ def test_a_closed_glowing_box_sums_the_series_of_its_albedo(render, bounces):
 PLACE = (0.5, -0.3, 1.2)
 
 
+def assert_converged(image, expected):
+    np.testing.assert_allclose(image, expected, rtol=0.05)
+    assert image.mean() == pytest.approx(expected.mean(), rel=0.005)
+
+
 def under_sphere(at, radius, place=PLACE):
     """The form factor of a sphere that is above the horizon."""
     offset = np.subtract(place, at)
@@ -158,7 +163,7 @@ def under_polygon(at, corners):
 def test_a_sphere_light(render, radius):
     lamp = light("Sphere", 1000 / radius**2, f"float inputs:radius = {radius}", at=PLACE)
     expected = 500 / radius**2 * pooled(under_sphere(points(4, finer=16), radius), 16)
-    np.testing.assert_allclose(render(lamp, camera(), floor(), samples=512), expected, rtol=0.02)
+    assert_converged(render(lamp, camera(), floor(), samples=1024), expected)
 
 
 @pytest.mark.parametrize("kind", ["Rect", "Disk"])
@@ -172,8 +177,7 @@ def test_a_tilted_and_scaled_flat_light(render, kind):
     corners = (outline * [1.5, 0.5, 0]) @ turned(20).T + PLACE
     lamp = light(kind, 1000, at=PLACE, turn=(20, 0, 0), size=(3, 1, 1))
     expected = 500 * pooled(under_polygon(points(4, finer=8), corners), 8)
-    image = render(lamp, camera(), floor(), samples=1024)
-    np.testing.assert_allclose(image, expected, rtol=0.02, atol=0.1)
+    assert_converged(render(lamp, camera(), floor(), samples=1024), expected)
 
 
 def test_more_lights_than_are_sampled_at_once_add_up(render):

@@ -58,6 +58,7 @@ static path_parameters describe_paths(const path_mode *mode, const picture *draw
     const scene_paths *settings = &mode->product->paths;
     path_parameters made = {
         .drawn = *drawn,
+        .albedos = shared->sources->albedos,
         .skies = shared->sources->skies,
         .glows = shared->sources->glows,
         .totals = mode->totals ? tensor_address(mode->totals) : NULL,

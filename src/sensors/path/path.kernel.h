@@ -9,6 +9,14 @@
 /* A warp's pixels. */
 enum { PATCH_WIDTH = 8, PATCH_HEIGHT = 4, PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT };
 
+/* A table of these has a row for each roughness, and a column for each square root of the eye's
+ * cosine. Both go evenly from 0 to 1. */
+typedef struct facet_albedo {
+    float single, fresnel; /* what single_bounce_albedo and mean_fresnel estimate */
+} facet_albedo;
+
+enum { ALBEDO_SIDE = 24 };
+
 /* A grid over a dome's map, with the top row first. */
 typedef struct KERNEL_ALIGNED sky_chances {
     /* Runs of sums that go from 0 to 1: [height + 1] of the rows' chances, and then for each row
@@ -39,6 +47,7 @@ typedef struct path_parameters {
     uint64_t item_count;
     uint64_t first_item; /* among [env, patch, PATCH_PIXELS] */
     picture drawn;
+    const facet_albedo *albedos;
     const sky_chances *skies; /* like the lights' maps */
     glow_table glows;
     vector3 *totals; /* [item_count] of the earlier rounds; NULL if there is only one */

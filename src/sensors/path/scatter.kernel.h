@@ -4,7 +4,7 @@
 
 #include "geometry/pose.kernel.h"
 #include "sensors/lights/reflectance.kernel.h"
-#include "sensors/path/sequence.kernel.h"
+#include "sensors/path/path.kernel.h"
 
 /* A faint lobe can still hold a bright highlight, so it is chosen as if it had this albedo. */
 #define LEAST_LOBE_WEIGHT 0.05F
@@ -45,9 +45,51 @@ KERNEL_FUNCTION vector3 point_on_cap(float depth, sample_pair pair) {
     return point_on_ring(kernel_sqrt(kernel_max(drop * (2 - drop), 0)), 1 - drop, pair.second);
 }
 
-KERNEL_FUNCTION scatterer scatterer_of(const surface *seen, vector3 eye) {
+/* Gives the layer its measured albedo. `ratio` scales the light that reaches it. */
+KERNEL_FUNCTION void correct_lobe(const facet_albedo *table, float facing, float ratio,
+                                  lobe *layer) {
+    const float last = ALBEDO_SIDE - 1;
+    float x = clamp(kernel_sqrt(facing) * last, 0, last - 1e-3F);
+    float y = clamp(layer->roughness * last, 0, last - 1e-3F);
+    uint32_t column = (uint32_t)x, row = (uint32_t)y;
+    const facet_albedo *corner = table + (row * ALBEDO_SIDE + column);
+    float fresnel = layer->single = 0;
+    KERNEL_UNROLLED
+    for (uint32_t index = 0; index < 4; index++) {
+        const facet_albedo entry = corner[index / 2 * ALBEDO_SIDE + index % 2];
+        float across = x - (float)column, down = y - (float)row;
+        float weight = (index % 2 ? across : 1 - across) * (index / 2 ? down : 1 - down);
+        layer->single += weight * entry.single;
+        fresnel += weight * entry.fresnel;
+    }
+    layer->share *= ratio;
+    layer->albedo = scale(blend(layer->head_on, splat(layer->grazing), fresnel), layer->share);
+}
+
+/* The fits are off by a few percent, which bounces would add up. */
+KERNEL_FUNCTION void correct_reflector(const facet_albedo *table, reflector *mirror) {
+    const float least_left = 1e-3F;
+    float fitted = mirror->coat.albedo.x, fitted_base = largest(mirror->base.albedo);
+    float left = 1;
+    if (mirror->has_coat) {
+        correct_lobe(table, mirror->facing, 1, &mirror->coat);
+        left -= mirror->coat.albedo.x;
+    }
+    if (mirror->has_base) {
+        correct_lobe(table, mirror->facing,
+                     left * kernel_reciprocal(kernel_max(1 - fitted, least_left)), &mirror->base);
+        left -= largest(mirror->base.albedo);
+    }
+    float fitted_left = 1 - fitted - fitted_base;
+    mirror->diffuse = scale(mirror->diffuse, kernel_max(left, least_left) *
+                                                 kernel_reciprocal(kernel_max(fitted_left, least_left)));
+}
+
+KERNEL_FUNCTION scatterer scatterer_of(const surface *seen, vector3 eye,
+                                       const facet_albedo *albedos) {
     scatterer made;
     made.mirror = reflector_of(seen, eye);
+    correct_reflector(albedos, &made.mirror);
     const reflector *mirror = &made.mirror;
     float diffuse = kernel_max(largest(mirror->diffuse), TINY_DIVISOR);
     float base = mirror->has_base ? kernel_max(largest(mirror->base.albedo), LEAST_LOBE_WEIGHT) : 0;

@@ -1,5 +1,6 @@
 #include "sensors/path/sources.h"
 
+#include "sensors/path/albedos.h"
 #include "sensors/textures/textures.h"
 
 /* A cell of the widest grid is narrower than the sun. Each surface weighs all of the glows. */
@@ -157,6 +158,9 @@ heddle_status prepare_path_sources(sensors *shared) {
     arena_free(&scratch);
     TRY(status);
     TRY(upload_glows(shared, made));
+    facet_albedo albedos[ALBEDO_SIDE * ALBEDO_SIDE];
+    measure_albedos(albedos);
+    TRY(frame_add_constant(shared->owner, albedos, sizeof albedos, (const void **)&made->albedos));
     shared->sources = made;
     return HEDDLE_OK;
 }

@@ -1,4 +1,5 @@
-/* The tables by which paths find the bright parts of domes, and emissive instances. */
+/* The tables by which paths find the bright parts of domes and emissive instances, and by which
+ * surfaces keep their energy. */
 #ifndef SENSORS_PATH_SOURCES_H
 #define SENSORS_PATH_SOURCES_H
 
@@ -6,6 +7,7 @@
 #include "sensors/shared.h"
 
 typedef struct path_sources {
+    const facet_albedo *albedos;
     const sky_chances *skies;
     glow_table glows; /* without the transforms */
 } path_sources;

@@ -240,7 +240,7 @@ KERNEL_FUNCTION bool extend_path(const path_setting *setting, path_state *state)
         return false;
     }
     temper_surface(&seen, eye, state->least_roughness);
-    const scatterer layers = scatterer_of(&seen, eye);
+    const scatterer layers = scatterer_of(&seen, eye, setting->tracer->albedos);
     aim_at_sources(setting, state, &seen, &layers, throughput);
     return bounce(state, &seen, &layers, throughput, nearest.t);
 }
