@@ -198,3 +198,40 @@ def test_each_tile_has_its_own_rows(tmp_path, device):
             )
         for source in ("CameraIntrinsics", "CameraParams.cameraProjection"):
             np.testing.assert_array_equal(read(sim, source), np.stack(apart(source), 1), source)
+
+
+def test_outputs_follow_the_mesh_that_an_environment_shows(tmp_path, device):
+    transform = solids()[0].transform
+    choices = "rel heddle:meshes = [</Item>, </Shelf/Box>]"
+    item = labelled(Shape("Item", transform, extra=choices), "ball")
+    box = Shape("Box", kind="Cube", height=1)
+    shelf = group("Shelf", 'token visibility = "invisible"', labelled(box, "box"))
+    sources = [TIGHT, SOLID, "SemanticSegmentation", "StableIdSemanticIdMap", "TargetMotionSD"]
+    with open_scene(tmp_path, device, [item, shelf, View().usd("", sources)], envs=2) as sim:
+        sim.step()
+        mesh = sim.bind("/Item", attribute="heddle:mesh")
+        mesh.write(np.array([0, 1], mesh.dtype).reshape(mesh.shape))
+        sim.step()
+        tight, solid, classes, ids, motion = (read(sim, source) for source in sources)
+    np.testing.assert_array_equal(ids[0, 0, :4], ids[1, 0, :4])
+    for env, (shape, half) in enumerate(((Shape("Item"), 0.7), (box, 0.5))):
+        hits = np.isfinite(replace(shape, transform=transform).cast(*View().rays(), 0)[0])
+        hits = hits.reshape(34, 45)
+        assert ids[env, 0, 4] == 2 + env
+        assert tight[env, 0].tolist() == box_of(hits, 2 + env)
+        np.testing.assert_array_equal(classes[env, ..., 0], hits * (2 + env))
+        np.testing.assert_allclose(solid[env, 0, :7], [2 + env, *[-half] * 3, *[half] * 3], 1e-5)
+        assert (motion[env][hits, 3] == (1, -1)[env]).all()
+
+
+def test_a_prim_made_invisible_has_no_box(tmp_path, device):
+    prims = [labelled(Shape("Ball"), "ball"), View().usd("", [TIGHT, LOOSE, SOLID, OCCLUSION])]
+    with open_scene(tmp_path, device, prims, envs=2) as sim:
+        visibility = sim.bind("/Ball", attribute="visibility")
+        values = visibility.read().numpy()
+        values[1] = 1 - values[1]
+        visibility.write(values)
+        sim.step()
+        for source in (TIGHT, LOOSE, SOLID, OCCLUSION):
+            shown, hidden = read(sim, source)[:, 0]
+            assert shown[0] == 2 and (hidden == -1).all()

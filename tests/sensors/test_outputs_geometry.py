@@ -243,6 +243,20 @@ def test_cameras_and_outputs_do_not_alter_each_other(tmp_path, device):
         assert (image.shape, image.dtype) == ((2, 9, 13, 4 if "4" in element else 1), dtype)
 
 
+def test_path_tracing_changes_only_the_colours(tmp_path, device):
+    fast = View(size=(12, 9))
+    traced = replace(fast, product_extra='token omni:rtx:rendermode = "PathTracing"')
+    sources = ["LdrColor", "NormalSD", "TargetMotionSD", "BoundingBox2DTightSD", "OcclusionSD"]
+    prims = [*everything(), fast.usd("A", sources), traced.usd("B", sources)]
+    with open_scene(tmp_path, device, prims) as sim:
+        sim.step()
+        move(sim, "/Ball", pose((0.7, -1, 0.6)))
+        sim.step()
+        for source in sources:
+            is_same = np.array_equal(read(sim, source, "ProductA"), read(sim, source, "ProductB"))
+            assert is_same == (source != "LdrColor"), source
+
+
 def test_a_refresh_leaves_other_environments_alone(tmp_path, device):
     sources = [*IMAGES, *TABLES, "CameraParams"]
     with rendered(tmp_path, device, View(size=(20, 15)), sources, everything(), envs=2) as sim:
