@@ -30,7 +30,8 @@ static size_t find_first_field(const heddle_outline *outline, size_t index) {
 
 /* Each field's earlier frame has a pass of its own, and the first one's stands for them all. */
 static bool is_repeated(const heddle_outline *outline, const heddle_outline_pass *pass) {
-    return pass->write_count == 1 && find_first_field(outline, pass->writes[0]) != pass->writes[0] &&
+    return pass->write_count == 1 &&
+           find_first_field(outline, pass->writes[0]) != pass->writes[0] &&
            strcmp(pass->name, outline->tensors[pass->writes[0]]->name) == 0;
 }
 
@@ -94,7 +95,8 @@ static void print_wrapped(const char *text) {
 /* Graphviz's nodes go by number, since names may repeat. */
 static void print_pass(const heddle_outline *outline, size_t index) {
     const heddle_outline_pass *pass = outline->passes[index];
-    const heddle_outline_tensor *field = pass->write_count ? outline->tensors[pass->writes[0]] : NULL;
+    const heddle_outline_tensor *field =
+        pass->write_count ? outline->tensors[pass->writes[0]] : NULL;
     bool is_for_field = field && field->composite && strcmp(field->name, pass->name) == 0;
     printf("  pass%zu [style=filled, fillcolor=\"%s\", ", index,
            is_node(pass) ? "#ffe2a8" : "#e4e4e4");
@@ -175,7 +177,7 @@ static void print_product(const heddle_outline *outline, size_t number) {
     fputs("\";\n   ", stdout);
     for (size_t index = 0; index < outline->pass_count; index++) {
         if (is_within(outline->passes[index]->name, product) &&
- !is_repeated(outline, outline->passes[index])) {
+            !is_repeated(outline, outline->passes[index])) {
             printf(" pass%zu;", index);
         }
     }

@@ -104,7 +104,8 @@ static void print_uses(const heddle_outline *outline, const char *before, const 
     for (size_t index = 0; index < count; index++) {
         const heddle_outline_tensor *used = outline->tensors[indices[index]];
         size_t first = index;
-        while (index + 1 < count && are_of_one_composite(used, outline->tensors[indices[index + 1]])) {
+        while (index + 1 < count &&
+               are_of_one_composite(used, outline->tensors[indices[index + 1]])) {
             index++;
         }
         print_after(first ? ", " : before, index > first ? used->composite : used->name);

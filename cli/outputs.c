@@ -303,8 +303,8 @@ static void list_files(const output *item, const char *stem) {
         if (item->files[format].count == 1) {
             console_log(HEDDLE_LOG_INFO, "  %s.%04" PRId64 ".%s", stem, first, extensions[format]);
         } else if (item->files[format].count > 1) {
-            console_log(HEDDLE_LOG_INFO, "  %s.{%04" PRId64 "..%04" PRId64 "}.%s", stem, first, last,
-                        extensions[format]);
+            console_log(HEDDLE_LOG_INFO, "  %s.{%04" PRId64 "..%04" PRId64 "}.%s", stem, first,
+                        last, extensions[format]);
         }
     }
     if (item->has_labels_file) {

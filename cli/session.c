@@ -34,9 +34,10 @@ bool session_open(session *current) {
     const options *chosen = current->chosen;
     feed_set feeds = {.chosen = chosen};
     console_progress("loading %s", chosen->subject);
-    bool is_open = edited_stage_open_for_run(chosen, &current->stage, &current->has_added_products) &&
-                   feeds_read(&feeds) && feeds_lend_sizes(&feeds, current->stage) &&
-                   create_runtime(current) && feeds_apply(&feeds, current->stage, current->runtime);
+    bool is_open =
+        edited_stage_open_for_run(chosen, &current->stage, &current->has_added_products) &&
+        feeds_read(&feeds) && feeds_lend_sizes(&feeds, current->stage) && create_runtime(current) &&
+        feeds_apply(&feeds, current->stage, current->runtime);
     feeds_free(&feeds);
     return is_open;
 }
@@ -90,8 +91,9 @@ static bool summarize(const output_set *set, int64_t frames) {
 }
 
 run_outcome session_run(session *current, bool (*goes_on)(void *user), void *user) {
-    output_set set = {.runtime = current->runtime, .chosen = current->chosen,
-.has_added_products = current->has_added_products};
+    output_set set = {.runtime = current->runtime,
+                      .chosen = current->chosen,
+                      .has_added_products = current->has_added_products};
     int64_t frames = 0;
     run_outcome outcome =
         outputs_find(&set) ? run_frames(current, &set, goes_on, user, &frames) : RUN_FAILED;

@@ -271,7 +271,8 @@ static bool apply_flags(const survey *found, const char *product) {
         return true;
     }
     return (!chosen->size[0] || set_size(found, product, chosen->size)) &&
-           (!chosen->mode || set_text(found, product, "omni:rtx:rendermode", "token", chosen->mode));
+           (!chosen->mode ||
+            set_text(found, product, "omni:rtx:rendermode", "token", chosen->mode));
 }
 
 bool stage_for_pictures(heddle_stage *stage, const options *chosen, bool *has_added_products) {

@@ -68,8 +68,8 @@ static bool refuse_shape(const array_file *file, const heddle_tensor_info *image
     const int64_t *wanted = image->view.shape;
     return FAIL("%s has the shape [%s]; %s takes [height, width, channels] = [%" PRId64 ", %" PRId64
                 ", %" PRId64 "], or that after an axis of environments",
-                file->path, describe_shape(file->shape, file->rank).text, image->name, wanted[AXIS_ROW], wanted[AXIS_COLUMN],
-                wanted[AXIS_CHANNEL]);
+                file->path, describe_shape(file->shape, file->rank).text, image->name,
+                wanted[AXIS_ROW], wanted[AXIS_COLUMN], wanted[AXIS_CHANNEL]);
 }
 
 static bool check_shape(const fed_images *images, const heddle_tensor_info *image) {

@@ -20,8 +20,8 @@ static void measure_position(painter *source, const unsigned char *pixel) {
 static void paint_position(const painter *source, const unsigned char *pixel, unsigned char *out) {
     for (size_t axis = 0; is_hit(source, pixel) && axis < 3; axis++) {
         double span = source->most[axis] - source->least[axis];
-        out[axis] = to_byte(span > 0 ? (lane_of(source, pixel, axis) - source->least[axis]) / span
-                                     : 0.5);
+        out[axis] =
+            to_byte(span > 0 ? (lane_of(source, pixel, axis) - source->least[axis]) / span : 0.5);
     }
 }
 

@@ -64,8 +64,8 @@ static painter choose_painter(const batch *values) {
                       .channels = view->shape[3],
                       .lane_bytes = view->dtype.bits / 8,
                       .least = {INFINITY, INFINITY, INFINITY},
-.most = {-INFINITY, -INFINITY, -INFINITY},
-.paint = paint_id,
+                      .most = {-INFINITY, -INFINITY, -INFINITY},
+                      .paint = paint_id,
                       .painted_channels = 3,
                       .painted_lane_bytes = 1};
     if (painter_choose_by_meaning(values, &source)) {

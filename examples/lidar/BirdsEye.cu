@@ -34,7 +34,7 @@ extern "C" __global__ void paint(int side, const unsigned *heights, float span,
     }
     unsigned height = heights[y * side + x];
     unsigned char level = 255 * fminf(height / (1000 * span), 1.0f) + 0.5f;
-    uchar4 color = height ? make_uchar4(level, 128 + level / 2, 255 - level, 255)
-                          : make_uchar4(0, 0, 0, 255);
+    uchar4 color =
+        height ? make_uchar4(level, 128 + level / 2, 255 - level, 255) : make_uchar4(0, 0, 0, 255);
     surf2Dwrite(color, picture, x * sizeof(uchar4), y);
 }

@@ -52,9 +52,10 @@ HEDDLE_API heddle_status heddle_node_describe(heddle_node *node, heddle_node_inf
 /* An opaque input takes `data`, or nothing to stay unconnected. A value-input takes `value`, or
  * `data` as for heddle_set_per_env.
  *
- * A composite comes in parts, each named after its input and a dot. "Cloud.Coordinates" is a channel,
- * whose `data` is a buffer. "Cloud.params:maxPoints" is a param, whose `data` is dense and on the host.
- * "Cloud.status", "Cloud.name" and "Cloud.doc" are optional, and take text in `value`. */
+ * A composite comes in parts, each named after its input and a dot. "Cloud.Coordinates" is a
+ * channel, whose `data` is a buffer. "Cloud.params:maxPoints" is a param, whose `data` is dense and
+ * on the host. "Cloud.status", "Cloud.name" and "Cloud.doc" are optional, and take text in `value`.
+ */
 typedef struct heddle_node_input {
     size_t struct_size;
     const char *name;

@@ -211,10 +211,10 @@ HEDDLE_API heddle_status heddle_stage_add_camera(heddle_stage *stage,
 /* A rotary lidar that gives one point for each beam, valid or not: column by column, clockwise. */
 typedef struct heddle_lidar_desc {
     size_t struct_size;
-    const char *prim, *name;     /* as a camera's; the default name is "Lidar" */
-    int columns, rows;           /* default 360 and 16 */
-    const double *elevations;    /* [2] degrees, of the first row and the last; default -15 and 15 */
-    double rate;                 /* scans a second; by default, a whole scan in every step */
+    const char *prim, *name;  /* as a camera's; the default name is "Lidar" */
+    int columns, rows;        /* default 360 and 16 */
+    const double *elevations; /* [2] degrees, of the first row and the last; default -15 and 15 */
+    double rate;              /* scans a second; by default, a whole scan in every step */
     const char *const *channels; /* of the PointCloud; default "Coordinates" */
     size_t channel_count;
     const double *position;    /* [3]; default the prim's origin */

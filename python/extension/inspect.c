@@ -14,7 +14,7 @@ static PyObject *build_tensor(const heddle_outline_tensor *tensor) {
     return Py_BuildValue("N(ii)NKNNz", decode_text(tensor->name), tensor->dtype.code,
                          tensor->dtype.bits, build_shape(&view), (unsigned long long)tensor->bytes,
                          PyBool_FromLong(tensor->is_internal), PyBool_FromLong(tensor->writable),
- tensor->composite);
+                         tensor->composite);
 }
 
 static PyObject *build_pass(const heddle_outline_pass *pass) {

@@ -49,7 +49,9 @@ Bridge: TypeAlias = Callable[[str], tuple[bool, bytes, Exception | None]]
 Value: TypeAlias = tuple[str | None, int, bytes | bytearray | Sequence[str], int, bool, int]
 
 # The members of heddle_outline_tensor, heddle_outline_pass and heddle_outline.
-_OutlineTensor: TypeAlias = tuple[str, tuple[int, int], tuple[int, ...], int, bool, bool, str | None]
+_OutlineTensor: TypeAlias = tuple[
+    str, tuple[int, int], tuple[int, ...], int, bool, bool, str | None
+]
 _OutlinePass: TypeAlias = tuple[str, str, tuple[int, ...], tuple[int, ...], str | None]
 _Outline: TypeAlias = tuple[tuple[_OutlineTensor, ...], tuple[_OutlinePass, ...], int]
 

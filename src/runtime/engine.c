@@ -57,9 +57,10 @@ static heddle_status describe_output(void *context, const scene_product *product
                                      const usd_prim *variable, const char *source_name,
                                      arena *memory, output_form *described) {
     const heddle_runtime *runtime = context;
-    return runtime->fed_layout ? runtime->fed_layout(runtime->desc.user, source_name, memory, described)
-                               : sensors_describe_output(runtime->model, product, variable,
-                                                         source_name, memory, described);
+    return runtime->fed_layout
+               ? runtime->fed_layout(runtime->desc.user, source_name, memory, described)
+               : sensors_describe_output(runtime->model, product, variable, source_name, memory,
+                                         described);
 }
 
 static heddle_status render(void *context, const scene_product *product,

@@ -11,7 +11,7 @@ static const heddle_outline_tensor *outline_tensor(heddle_runtime *runtime, cons
                                      .rank = (size_t)source->rank,
                                      .is_internal = !desc->published,
                                      .writable = tensor_is_writable(source),
-.composite = desc->composite};
+                                     .composite = desc->composite};
     int64_t copies = desc->is_shared ? 1 : runtime->desc.envs;
     copies = tensor_is_dormant(source) ? 0 : copies;
     if (__builtin_mul_overflow(layout_bytes(&desc->form), copies, &outline.bytes)) {

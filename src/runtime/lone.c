@@ -72,7 +72,8 @@ heddle_status heddle_node_describe(heddle_node *node, heddle_node_info *info) {
 /* Whether the scene has to say more of it than the Shader does, in a way that heddle_set can
  * neither add nor take back. */
 static bool needs_supplying(const lone_input *input) {
-    bool is_given = input->now.data || input->now.composite || input->now.value.scalar != HEDDLE_SCALAR_NONE;
+    bool is_given =
+        input->now.data || input->now.composite || input->now.value.scalar != HEDDLE_SCALAR_NONE;
     return is_given && (input->authored.scalar == HEDDLE_SCALAR_NONE || input->is_animated);
 }
 

@@ -24,8 +24,8 @@ typedef struct lone_argument {
     bool is_in_scene; /* the runtime was built with this value */
     const DLTensor *data;
     lone_composite *composite; /* in place of that */
-    layout form;        /* of an opaque input's data */
-    heddle_value value; /* HEDDLE_SCALAR_NONE if it is not given */
+    layout form;               /* of an opaque input's data */
+    heddle_value value;        /* HEDDLE_SCALAR_NONE if it is not given */
 } lone_argument;
 
 typedef struct lone_input {

@@ -42,7 +42,7 @@ static bool can_be_image(int image_rank, int rank, int64_t last) {
 }
 
 heddle_status lone_choose_layout(const heddle_node *node, const heddle_node_input *given,
-                                   layout *form) {
+                                 layout *form) {
     const DLTensor *data = given->data;
     int buffer_lanes = given->buffer_lanes;
     int image_rank = given->image_rank ? given->image_rank : 2;
@@ -117,8 +117,8 @@ static heddle_status read_argument(const heddle_node *node, const heddle_node_in
 static heddle_status read_input(heddle_node *node, const heddle_node_input *given) {
     TRY(check_pointer(given->name, "an input's name"));
     const char *dot = strchr(given->name, '.');
-    lone_input *port = find_input(
-        &node->ports, string_copy_length(&node->run_memory, given->name, strcspn(given->name, ".")));
+    lone_input *port = find_input(&node->ports, string_copy_length(&node->run_memory, given->name,
+                                                                   strcspn(given->name, ".")));
     if (port && dot) {
         TRY_AT(given->name, lone_read_field(node, given, dot + 1, &port->now));
         return HEDDLE_OK;
@@ -154,8 +154,8 @@ heddle_status lone_read_inputs(heddle_node *node, const heddle_node_input *given
     for (size_t index = 0; index < node->ports.count; index++) {
         const lone_input *port = &node->ports.items[index];
         if (port->now.composite && !lone_has_channel(port->now.composite)) {
-            return FAIL(HEDDLE_ERROR_ARGUMENT, "the composite '%s' has no channel; give it an array",
-                        port->name);
+            return FAIL(HEDDLE_ERROR_ARGUMENT,
+                        "the composite '%s' has no channel; give it an array", port->name);
         }
         if (!port->now.is_named) {
             return FAIL(HEDDLE_ERROR_ARGUMENT, "%s lacks its input '%s'; give an array for it",
@@ -255,7 +255,8 @@ heddle_status lone_supply_inputs(heddle_node *node) {
     for (size_t index = 0; index < node->ports.count; index++) {
         const lone_input *port = &node->ports.items[index];
         if (port->now.data || port->now.composite) {
-            TRY_AT(port->path, feed_port(node, lone_input_tensor(&node->run_memory, index), &port->now));
+            TRY_AT(port->path,
+                   feed_port(node, lone_input_tensor(&node->run_memory, index), &port->now));
         }
     }
     return HEDDLE_OK;

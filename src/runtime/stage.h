@@ -79,8 +79,9 @@ typedef struct sensor_paths {
 /* Replaces the path by that of the prim that it means, which has to exist. */
 MUST_CHECK heddle_status part_find_mount(part_writer *writer, const char **path);
 /* By the name that is `wanted`, or if that is NULL, by the first free one with this stem. */
-MUST_CHECK heddle_status part_name_sensor(part_writer *writer, const char *mount, const char *wanted,
-                                          const char *stem, sensor_paths *paths);
+MUST_CHECK heddle_status part_name_sensor(part_writer *writer, const char *mount,
+                                          const char *wanted, const char *stem,
+                                          sensor_paths *paths);
 /* With a RenderVar for each source name. It leaves the writer at the product. */
 void part_product(part_writer *writer, const char *path, const char *sensor,
                   const char *const *outputs, size_t count);

@@ -234,7 +234,8 @@ static void write_camera(part_writer *writer, const char *path, const heddle_cam
     }
     part_numbers(writer, "horizontalAperture", &aperture, 1);
     part_numbers(writer, "verticalAperture", &(double){aperture * desc->height / desc->width}, 1);
-    double far_plane = fmax(1e4 / writer->facts.meters_per_unit, fmax(100 * desc->near_plane, 2 * aim->reach));
+    double far_plane =
+        fmax(1e4 / writer->facts.meters_per_unit, fmax(100 * desc->near_plane, 2 * aim->reach));
     part_numbers(writer, "clippingRange", (double[]){desc->near_plane, far_plane}, 2);
     part_numbers(writer, "xformOp:translate", aim->position, 3);
     if (desc->orientation) {

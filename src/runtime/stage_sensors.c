@@ -36,7 +36,7 @@ static heddle_status check_placing(const char *name, const double *position,
 }
 
 void part_product(part_writer *writer, const char *path, const char *sensor,
-                          const char *const *outputs, size_t count) {
+                  const char *const *outputs, size_t count) {
     part_define(writer, path, "RenderProduct", NULL);
     part_texts(writer, "camera", &sensor, 1);
     part_texts(writer, "orderedVars", outputs, count);
@@ -94,10 +94,12 @@ static void write_lidar(part_writer *writer, const char *path, const heddle_lida
     }
     part_define(writer, path, "OmniLidar", "OmniSensorGenericLidarCoreAPI");
     part_numbers(writer, LIDAR_PREFIX "numberOfEmitters", &(double){desc->rows}, 1);
-    part_numbers(writer, LIDAR_PREFIX "emitterState:s001:elevationDeg", elevations, (size_t)desc->rows);
+    part_numbers(writer, LIDAR_PREFIX "emitterState:s001:elevationDeg", elevations,
+                 (size_t)desc->rows);
     part_numbers(writer, LIDAR_PREFIX "emitterState:s001:azimuthDeg",
                  ARENA_NEW(writer->memory, double, desc->rows), (size_t)desc->rows);
-    part_numbers(writer, LIDAR_PREFIX "rotPatternFiringResDeg", &(double){360.0 / desc->columns}, 1);
+    part_numbers(writer, LIDAR_PREFIX "rotPatternFiringResDeg", &(double){360.0 / desc->columns},
+                 1);
     part_numbers(writer, LIDAR_PREFIX "maxReturns", &(double){1}, 1);
     part_numbers(writer, LIDAR_PREFIX "includeInvalidPoints", &(double){1}, 1);
     if (desc->rate > 0) {
@@ -135,7 +137,8 @@ static heddle_status add_lidar(heddle_stage *stage, const heddle_lidar_desc *giv
     if (path) {
         *path = paths.product;
     }
-    return usd_editor_set(writer.editor, string_format(writer.memory, "%s/PointCloud.channels", writer.path),
+    return usd_editor_set(writer.editor,
+                          string_format(writer.memory, "%s/PointCloud.channels", writer.path),
                           HEDDLE_DEFAULT_TIME, &channels);
 }
 

@@ -36,7 +36,7 @@ static heddle_status describe(heddle_runtime *runtime, const char *name, heddle_
                                 .bytes = count * stride,
                                 .count = count,
                                 .stride = stride,
-.source_name = entry.source_name,
+                                .source_name = entry.source_name,
                                 .generation = found->generation,
                                 .labels = desc->labels,
                                 .label_count = desc->labels ? (size_t)desc->form.shape[0] : 0,

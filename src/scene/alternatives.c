@@ -19,7 +19,7 @@ static heddle_status read_shape(loader *load, const usd_prim *prim, scene_shape 
         if (fabs(at.transform.at[entry / 3][entry % 3] - level.at[entry / 3][entry % 3]) > 1e-6) {
             omit(load, prim,
                  "as one of " MESHES_ATTRIBUTE " a prim loses its rotation and scale, and takes "
-                                               "the transform of the prim that shows it");
+                 "the transform of the prim that shows it");
         }
     }
     at.transform = level;

@@ -8,7 +8,9 @@
 #define SLOWEST_RATE 0.5
 #define FASTEST_RATE 1e6
 
-#define CHANNELS_IN_WORDS "it has Coordinates, Intensity, TimeOffsetNs, EmitterId, ChannelId, TickId, MaterialId, " "EchoId, TickState, ObjectId, HitNormal and Velocity"
+#define CHANNELS_IN_WORDS                                                                          \
+    "it has Coordinates, Intensity, TimeOffsetNs, EmitterId, ChannelId, TickId, MaterialId, "      \
+    "EchoId, TickState, ObjectId, HitNormal and Velocity"
 
 const char *const lidar_channel_names[] = {"Counts",       "Coordinates", "Flags",     "Intensity",
                                            "TimeOffsetNs", "EmitterId",   "ChannelId", "TickId",
@@ -18,7 +20,8 @@ const char *const lidar_channel_names[] = {"Counts",       "Coordinates", "Flags
 heddle_status check_lidar_channel(const char *name) {
     return is_listed(name, lidar_channel_names)
                ? HEDDLE_OK
-               : FAIL(HEDDLE_ERROR_ARGUMENT, "a PointCloud has no channel \"%s\"; " CHANNELS_IN_WORDS, name);
+               : FAIL(HEDDLE_ERROR_ARGUMENT,
+                      "a PointCloud has no channel \"%s\"; " CHANNELS_IN_WORDS, name);
 }
 
 heddle_status read_lidar_channels(const usd_prim *variable, arena *memory, uint32_t *channels,

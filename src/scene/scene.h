@@ -103,7 +103,7 @@ typedef struct scene_product {
     int tile_width, tile_height;       /* pixels */
     ARRAY(const usd_prim *) variables; /* the RenderVars of orderedVars; at least one, distinct */
     render_mode mode;
-    scene_paths paths; /* zeros in the fast mode */
+    scene_paths paths;  /* zeros in the fast mode */
     int dome_rays;      /* occlusion rays per pixel */
     bool dithers_dome;  /* a large tile gets a fine grain, where it would show bands */
     bool has_float_hdr; /* HdrColor is float4, not half4 */

@@ -31,7 +31,9 @@ def cloud_variable(name, source="PointCloud", channels=None):
     return prim("RenderVar", name, [], lines)
 
 
-def write(folder, source="PointCloud", position="cloud.params.frameEndPosM", listed="<Out>", **rest):
+def write(
+    folder, source="PointCloud", position="cloud.params.frameEndPosM", listed="<Out>", **rest
+):
     (folder / "kernel.cu").write_text(PROBE)
     (folder / "kernel.cu.lua").write_text(PROBE_SCRIPT.replace("POSITION", position))
     children = [
@@ -174,7 +176,9 @@ def test_the_example_maps_heights(device, scene):
         rows, columns = np.floor([80 - y / 0.1, 80 + x / 0.1]).astype(int)
         inside = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < 160)
         wanted = np.zeros((160, 160))
-        np.maximum.at(wanted, (rows[inside], columns[inside]), (z + pose[3, 2] + 0.1)[inside] * 1000)
+        np.maximum.at(
+            wanted, (rows[inside], columns[inside]), (z + pose[3, 2] + 0.1)[inside] * 1000
+        )
         assert (wanted > 1000).any() and (wanted > 0).sum() > 300
         assert (np.abs(found - wanted) > 2).sum() <= 2  # a point may lie on the edge of a cell
     assert (heights[0] != heights[1]).any()

@@ -166,5 +166,8 @@ def test_a_scripts_mistakes(tmp_path, line, message):
     ],
 )
 def test_a_bad_composite_is_refused(tmp_path, cloud, message):
-    with node_of(tmp_path, "cpu", NOTHING, IDLE) as node, pytest.raises(heddle.Error, match=message):
+    with (
+        node_of(tmp_path, "cpu", NOTHING, IDLE) as node,
+        pytest.raises(heddle.Error, match=message),
+    ):
         node.run({"Cloud": cloud})

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+
+import heddle
 from support.bodies import rotation_matrix
 from support.lidars import turned
 from support.worlds import GRAVITY, body, box, floor, joint, placed, prim, write_world
-
-import heddle
 
 OUTPUTS = ("LinearAcceleration", "AngularVelocity", "Orientation")
 AT, TURN = np.array([0.3, -0.2, 0.1]), (25, -40, 70)

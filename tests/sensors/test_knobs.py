@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support.randomised import assert_all_differ, assert_same, render, render_authored, write_world
-from support.scenes import DISTANCE, product, shader, variable
 
 import heddle
+from support.randomised import assert_all_differ, assert_same, render, render_authored, write_world
+from support.scenes import DISTANCE, product, shader, variable
 
 CAMERA = "/World/Camera"
 OTHER = 'def Camera "Other" {\nfloat focalLength = 30\n}'

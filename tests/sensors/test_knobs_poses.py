@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+
+import heddle
 from support.randomised import (
     assert_all_differ,
     assert_close,
@@ -11,8 +13,6 @@ from support.randomised import (
     write_world,
 )
 from support.scenes import DISTANCE, product, shader, variable
-
-import heddle
 
 BALL, BOX, CAMERA = "/World/Props/Ball", "/World/Props/Box", "/World/Camera"
 

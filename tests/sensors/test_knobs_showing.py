@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+
+import heddle
 from support.randomised import (
     assert_all_differ,
     assert_close,
@@ -10,8 +12,6 @@ from support.randomised import (
     render_authored,
     write_world,
 )
-
-import heddle
 
 BALL = "/World/Props/Ball"
 TOKENS = ["invisible", "inherited"]

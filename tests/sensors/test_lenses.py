@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support.randomised import assert_same, render, render_authored, write_world
-from support.scenes import product, variable
 
 import heddle
+from support.randomised import assert_same, render, render_authored, write_world
+from support.scenes import product, variable
 
 WIDTH, HEIGHT = 40, 30
 IMAGES = ("DistanceToCameraSD", "DistanceToImagePlaneSD", "HdrColor")
@@ -109,12 +109,14 @@ def test_ftheta_gives_the_angle_from_the_radius(tmp_path, device, spelling):
     if spelling == "schema":
         lens = f'token omni:lensdistortion:model = "ftheta"\nfloat2 {FTHETA}opticalCenter = (412, 287)\n'
         names = [
-            FTHETA + name for name in "nominalWidth nominalHeight maxFov k0 k1 k2 k3 k4".split()
+            FTHETA + name
+            for name in ["nominalWidth", "nominalHeight", "maxFov", "k0", "k1", "k2", "k3", "k4"]
         ]
     else:
         lens = 'token cameraProjectionType = "fisheyePolynomial"\nfloat fthetaCx = 412\nfloat fthetaCy = 287\n'
         names = [
-            "ftheta" + name for name in "Width Height MaxFov PolyA PolyB PolyC PolyD PolyE".split()
+            "ftheta" + name
+            for name in ["Width", "Height", "MaxFov", "PolyA", "PolyB", "PolyC", "PolyD", "PolyE"]
         ]
     lens += "".join(
         f"float {n} = {v}\n" for n, v in zip(names, (800, 600, 190, *terms), strict=True)

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+
+import heddle
 from support.bodies import rotation_matrix
 from support.lidars import (
     CLOUD,
@@ -21,8 +23,6 @@ from support.lidars import (
     turned,
 )
 from support.worlds import placed, prim, write_world
-
-import heddle
 
 CENTER, RADIUS = np.array([1.5, -0.7, 0.4]), 6
 ROOM = sphere("Room", CENTER, RADIUS)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from support.lidars import (
     NEXT_SCAN,
     RANGES,

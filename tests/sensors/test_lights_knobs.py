@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support.randomised import assert_all_differ, assert_close, render, render_authored, write_world
 
 import heddle
+from support.randomised import assert_all_differ, assert_close, render, render_authored, write_world
 
 
 def lamp(kind, *lines):

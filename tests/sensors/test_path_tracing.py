@@ -3,9 +3,9 @@
 import numpy as np
 import OpenEXR
 import pytest
-from support.scenes import product, variable, write_scene
 
 import heddle
+from support.scenes import product, variable, write_scene
 
 EXPOSURE = 1.10267091 * 0.02 / 5**2
 TRACED = 'token omni:rtx:rendermode = "PathTracing"\nbool omni:rtx:rt:fp32Target = true\n'
@@ -93,7 +93,9 @@ def render(start):
     """The green light at each pixel, in the units of a dome's intensity."""
 
     def run(*prims, samples=256, bounces=8, extra="", **options):
-        settings = f"{TRACED}int heddle:samples = {samples}\nint heddle:bounces = {bounces}\n{extra}"
+        settings = (
+            f"{TRACED}int heddle:samples = {samples}\nint heddle:bounces = {bounces}\n{extra}"
+        )
         with start(*prims, **{"settings": settings} | options) as sim:
             sim.step()
             return sim.tensor("HdrColor").numpy()[0, ..., 1] / EXPOSURE
@@ -115,7 +117,9 @@ def test_a_matte_heap_vanishes_in_a_white_furnace(render):
 
 
 @pytest.mark.parametrize("roughness", [0, 0.2, 0.5, 1])
-@pytest.mark.parametrize("layers", [{}, {"metallic": 1}, {"metallic": 0.5}, {"clearcoat": 1}], ids=str)
+@pytest.mark.parametrize(
+    "layers", [{}, {"metallic": 1}, {"metallic": 0.5}, {"clearcoat": 1}], ids=str
+)
 def test_a_shiny_ball_nearly_vanishes_in_a_white_furnace(render, layers, roughness):
     ball = prim("Sphere", "Ball", material(roughness=roughness, **layers))
     image = render(DOME, camera(2, 5), ball, side=8, samples=512) / 1000
@@ -247,7 +251,8 @@ def test_a_mirror_shows_a_light_as_bright_as_it_is(render):
 
 
 @pytest.mark.parametrize(
-    ("setting", "share"), [("bool inputs:shadow:enable = 0", 1), ("float inputs:diffuse = 0.5", 0.5)]
+    ("setting", "share"),
+    [("bool inputs:shadow:enable = 0", 1), ("float inputs:diffuse = 0.5", 0.5)],
 )
 @pytest.mark.parametrize("kind", ["Dome", "Sphere"])
 def test_a_light_without_shadows_or_with_less_diffuse(render, kind, setting, share):
@@ -260,7 +265,11 @@ def test_a_light_without_shadows_or_with_less_diffuse(render, kind, setting, sha
 def test_both_modes_agree_where_light_is_direct(render):
     lights = [DOME, light("Distant", 2500, name="Sun", turn=(30, 20, 0))]
     lights += [light("Sphere", 1e5, "float inputs:radius = 0.1", at=(2, 1, 4))]
-    scene = [*lights, camera(1, 5), prim("Sphere", "Ball", material((0.2, 0.5, 0.3), roughness=0.7))]
+    scene = [
+        *lights,
+        camera(1, 5),
+        prim("Sphere", "Ball", material((0.2, 0.5, 0.3), roughness=0.7)),
+    ]
     np.testing.assert_allclose(render(*scene), render(*scene, settings=FAST), rtol=0.02)
 
 
@@ -341,7 +350,10 @@ def test_a_bad_setting_names_its_product(start, setting):
 
 @pytest.mark.parametrize(
     ("settings", "words"),
-    [("int heddle:samples = 4", "PathTracing"), (TRACED + "bool omni:rtx:pt:denoising:enabled = 1", "denoiser")],
+    [
+        ("int heddle:samples = 4", "PathTracing"),
+        (TRACED + "bool omni:rtx:pt:denoising:enabled = 1", "denoiser"),
+    ],
 )
 def test_a_setting_without_effect_is_warned_of(start, settings, words):
     with pytest.raises(heddle.Error, match=f"/Render/Test.*{words}"):

@@ -9,6 +9,7 @@ import numpy as np
 import OpenEXR
 import pytest
 from PIL import Image
+
 from support.packages import LFS_POINTER, zipped
 
 AUTO, RAW, SRGB = range(3)

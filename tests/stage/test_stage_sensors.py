@@ -12,7 +12,9 @@ import heddle
 
 def test_the_example(device, capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples/lidar/run.py"))["main"](device)
-    found = np.array(re.findall(r"is (\S+) m ahead; braking at (\S+)", capsys.readouterr().out), float)
+    found = np.array(
+        re.findall(r"is (\S+) m ahead; braking at (\S+)", capsys.readouterr().out), float
+    )
     braking = np.array([0, 1, 1]) * 0.5 * 9.81
     ahead = 3 - np.array([0, 3, 4]) * 0.25 + braking * 0.25**2 / 2
     np.testing.assert_allclose(found, np.stack([ahead, braking], -1), atol=0.1)
@@ -21,10 +23,14 @@ def test_the_example(device, capsys):
 @pytest.mark.parametrize(("units", "up"), [(1, "Z"), (0.01, "Y")])
 @pytest.mark.parametrize("rows", [1, 128])
 def test_a_lidar_stands_upright(tmp_path, units, up, rows):
-    (tmp_path / "empty.usda").write_text(f'#usda 1.0\n(\nmetersPerUnit = {units}\nupAxis = "{up}"\n)\n')
+    (tmp_path / "empty.usda").write_text(
+        f'#usda 1.0\n(\nmetersPerUnit = {units}\nupAxis = "{up}"\n)\n'
+    )
     stage = heddle.Stage(tmp_path / "empty.usda")
     stage.add_ground(height=-2 / units)
-    names = stage.add_lidar(size=(7, rows), elevations=(-60, -20), channels=["Coordinates"], rate=20)
+    names = stage.add_lidar(
+        size=(7, rows), elevations=(-60, -20), channels=["Coordinates"], rate=20
+    )
     stage.set("/Lidar.omni:sensor:Core:rangeAccuracyM", 0)
     stage.save(tmp_path / "saved.usda")
     with heddle.Runtime(tmp_path / "saved.usda", device="cpu", strict=True) as sim:

@@ -191,8 +191,7 @@ void binder_to_arguments(lua_State *lua, int index, int position, const shader_r
     if (wanted->kind != RESOURCE_TEXTURE && wanted->kind != RESOURCE_TYPED_BUFFER) {
         argument->type = self->type.lanes ? self->type : argument->type;
         if (!script_of(lua)->desc.has_made_up_inputs &&
-            pass_count(lua, wanted, found.name, found.form, false, argument) &&
-            !found.is_memory) {
+            pass_count(lua, wanted, found.name, found.form, false, argument) && !found.is_memory) {
             padding_check_port(lua, wanted, found.name);
         }
         return;

@@ -24,10 +24,10 @@ typedef enum object_kind {
 
 typedef struct object_class {
     object_kind kind;
-    const char *name;      /* what tostring gives */
-    const char *noun;      /* for messages */
+    const char *name;       /* what tostring gives */
+    const char *noun;       /* for messages */
     const char *fields[10]; /* ends with NULL */
-    int user_values;       /* Lua values that each object holds, beside the script's own fields */
+    int user_values;        /* Lua values that each object holds, beside the script's own fields */
     const luaL_Reg *metamethods; /* added to the shared ones, or replacing them */
 } object_class;
 

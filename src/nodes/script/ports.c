@@ -17,7 +17,8 @@ void ports_create(script *program) {
     arena *memory = &program->memory;
     program->input_count = (int)desc->input_count;
     program->port_count = (int)(desc->input_count + desc->output_count);
-    program->ports = ARENA_NEW(memory, script_port, (size_t)program->port_count + desc->field_count);
+    program->ports =
+        ARENA_NEW(memory, script_port, (size_t)program->port_count + desc->field_count);
     program->packed = ARENA_NEW(memory, packed_input, desc->value_count + desc->field_count);
     string_list inputs = {0};
     for (size_t index = 0; index < desc->input_count; index++) {

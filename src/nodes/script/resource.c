@@ -90,7 +90,7 @@ static bool is_same_extra(const script_extra *left, const script_extra *right) {
     return left->kind == EXTRA_MEMORY
                ? string_equal(left->name, right->name)
                : left->serial == right->serial && left->value_index == right->value_index &&
- left->offset == right->offset;
+                     left->offset == right->offset;
 }
 
 int resource_add_extra(lua_State *lua, script_result *result, const script_extra *extra) {
@@ -156,7 +156,7 @@ found_resource resource_find(lua_State *lua, resource_name name, int position,
     }
     int index = resource_add_extra(lua, result, &memory);
     return (found_resource){index, memory.name, &result->extras[index - program->port_count].form,
- .is_memory = true};
+                            .is_memory = true};
 }
 
 void resource_make_image(lua_State *lua, int resource, script_result *result) {

@@ -42,7 +42,8 @@ element_type value_input_type(const script_value_input *input) {
     if (input->is_field) {
         type.code = input->per_env_form.element.code;
         type.bits = input->per_env_form.element.bits;
-    } else if (source->scalar == USD_SCALAR_FLOAT && strchr(input->type, 'h')) { /* half3, color3h */
+    } else if (source->scalar == USD_SCALAR_FLOAT &&
+               strchr(input->type, 'h')) { /* half3, color3h */
         type.bits = 16;
     } else if (source->scalar == USD_SCALAR_INT64 && input->type[0] == 'u') {
         type = (element_type){kDLUInt, 32, 1};

@@ -1,5 +1,6 @@
 /* The composites that a node reads. Their fields follow the value-inputs: a channel, or a param
- * that its sensor writes, is passed as a per-environment value is, and a constant as a plain one. */
+ * that its sensor writes, is passed as a per-environment value is, and a constant as a plain one.
+ */
 #include <string.h>
 
 #include "nodes/state/state.h"
@@ -21,13 +22,13 @@ static void add_field(node_values *self, const char *port, const output_field *f
     script_value_input *input = &self->inputs[index];
     const char *path = field_path(&self->memory, port, field);
     *link = (field_link){.data = data, .path = path, .is_constant = field->constant != NULL};
-    *input = (script_value_input){
-        .name = field->is_param ? string_copy(&self->memory, field->name) : path,
-        .type = param_is_matrix(&field->form) ? "matrix" : "param",
-        .is_field = true,
-        .version = ++self->live->versions,
-        .is_per_env = !link->is_constant,
-        .per_env_form = field->form};
+    *input = (script_value_input){.name = field->is_param ? string_copy(&self->memory, field->name)
+                                                          : path,
+                                  .type = param_is_matrix(&field->form) ? "matrix" : "param",
+                                  .is_field = true,
+                                  .version = ++self->live->versions,
+                                  .is_per_env = !link->is_constant,
+                                  .per_env_form = field->form};
     if (field->is_param) {
         hold(link, input, field->constant);
     }

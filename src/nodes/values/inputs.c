@@ -135,7 +135,10 @@ static heddle_status read_value(void *context, size_t index) {
 }
 
 script_host inputs_host(node_values *self) {
-    return (script_host){.context = self, .read_value = read_value, .read_status = composite_read_status, .scene = self};
+    return (script_host){.context = self,
+                         .read_value = read_value,
+                         .read_status = composite_read_status,
+                         .scene = self};
 }
 
 const node_values *inputs_find_node(const live_scene *live, const usd_prim *prim) {

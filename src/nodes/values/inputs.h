@@ -18,8 +18,8 @@ typedef struct composite_input {
     tensor *const *fields;   /* or else its one tensor */
 } composite_input;
 
-/* Before the script is loaded: adds the fields of `inputs`, one for each of `desc`'s, to its values.
- * Only the tensors have to last. */
+/* Before the script is loaded: adds the fields of `inputs`, one for each of `desc`'s, to its
+ * values. Only the tensors have to last. */
 void node_values_add_composites(node_values *self, const composite_input *inputs,
                                 script_desc *desc);
 /* Accepts NULL. */
@@ -32,7 +32,8 @@ const script_value_input *node_values_inputs(const node_values *self);
  * used, which stays unless something that the script can see has changed. */
 MUST_CHECK heddle_status node_values_plan(node_values *self, script **program, const layout *inputs,
                                           bool has_plan, script_result *result);
-/* Describes the result's per-environment values and fields in `extras`, which has a resource for each extra.
+/* Describes the result's per-environment values and fields in `extras`, which has a resource for
+ * each extra.
  */
 void node_values_place(const node_values *self, const script_result *result, plan_resource *extras);
 

@@ -145,7 +145,7 @@ struct node_values {
     size_t count;
     field_link *fields;
     size_t field_count;
-    script_composite *composites; /* [input_count] */
+    script_composite *composites;     /* [input_count] */
     size_t input_count, output_count; /* of ports */
     arena memory;
 

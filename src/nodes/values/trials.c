@@ -212,7 +212,7 @@ void find_steady_numbers(node_values *self, const script *program, const layout 
     find_literals(&memory, script_text(program), state);
     set_all(self, true);
     script_host host = {
-.context = &state->copy, .read_status = composite_read_status, .scene = &state->copy};
+        .context = &state->copy, .read_status = composite_read_status, .scene = &state->copy};
     if (script_load_copy(program, state->copy.inputs, host, true, &state->program) != HEDDLE_OK ||
         !try_all(state)) {
         set_all(self, false);

@@ -102,7 +102,8 @@ static void list_fields(blueprint *plan, const wire *whole, tensor_entry named) 
         wire *part = whole->fields[index];
         tensor_entry entry = named;
         entry.name = keep_name(plan->set, field_path(&plan->memory, named.name, part->field));
-        entry.source_name = keep_name(plan->set, field_path(&plan->memory, named.source_name, part->field));
+        entry.source_name =
+            keep_name(plan->set, field_path(&plan->memory, named.source_name, part->field));
         add_listing(plan, (listing){entry, part, is_feedable(part) ? part : NULL});
     }
 }
@@ -150,8 +151,10 @@ static const char *private_name(naming *state, const wire *self) {
     }
     return self->kind == WIRE_STATE
                ? self->source_name
-               : field_path(memory, string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
-                               self->source_name), self->field);
+               : field_path(memory,
+                            string_format(memory, "%s[%s]", usd_prim_path(self->product->prim),
+                                          self->source_name),
+                            self->field);
 }
 
 /* Like names, they outlast the blueprint. They follow from the model, which no edit changes. */
@@ -187,8 +190,9 @@ static void describe_wire(naming *state, wire *self) {
     self->desc.labels = self->labels ? keep_labels(plan, self) : NULL;
     if (self->field) {
         const char *name = self->desc.name;
-        self->desc.composite = keep_name(
-            plan->set, string_copy_length(&plan->memory, name, (size_t)(strrchr(name, '.') - name)));
+        self->desc.composite =
+            keep_name(plan->set,
+                      string_copy_length(&plan->memory, name, (size_t)(strrchr(name, '.') - name)));
         self->desc.initial = self->field->constant;
     }
     string_map_put(&plan->memory, &plan->wires_by_key, self->key, self);

@@ -194,7 +194,8 @@ static heddle_status start_vertex(blueprint *plan, vertex *self) {
     for (int is_earlier = 0; is_earlier <= 1; is_earlier++) { /* guesses need the others */
         for (size_t index = 0; index < self->input_count; index++) {
             wire *source = self->inputs[index].source;
-            TRY((source->live != NULL) == is_earlier ? provide_parts(plan, source, self) : HEDDLE_OK);
+            TRY((source->live != NULL) == is_earlier ? provide_parts(plan, source, self)
+                                                     : HEDDLE_OK);
         }
     }
     for (size_t index = 0; index < self->output_count; index++) {

@@ -1,6 +1,6 @@
 /* Finding where an attribute's value is kept. */
-#include "sensors/imu/imu.h"
 #include "sensors/entities/posing.h"
+#include "sensors/imu/imu.h"
 #include "sensors/knobs/internal.h"
 #include "sensors/knobs/showing.h"
 #include "sensors/labels/labels.h"
@@ -10,8 +10,8 @@
 #include "sensors/looks/looks.h"
 
 static heddle_status (*const finders[])(sensors *shared, knob_query *query) = {
-    looks_find_knobs,  lights_find_knobs, lenses_find_knobs,
-    labels_find_knobs, lidar_find_knobs,  imu_find_knobs,
+    looks_find_knobs,   lights_find_knobs,     lenses_find_knobs,
+    labels_find_knobs,  lidar_find_knobs,      imu_find_knobs,
     choices_find_knobs, visibility_find_knobs, posing_find_knobs,
 };
 

@@ -60,7 +60,8 @@ heddle_status upload_normals(sensors *shared, arena *scratch) {
         set->normals_offsets[mesh] = offset_of(shared, mesh, used);
         size_t count = normals[mesh] ? model->meshes.items[mesh].triangle_count : 0;
         for (size_t place = 0; place < count; place++) {
-            all[used++] = corners_of(normals[mesh], shared->geometry->meshes[mesh].order[place], true);
+            all[used++] =
+                corners_of(normals[mesh], shared->geometry->meshes[mesh].order[place], true);
         }
     }
     const void *address;

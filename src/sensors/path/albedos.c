@@ -9,7 +9,7 @@ static facet_albedo measure(float roughness, float facing) {
     scatterer layers = {.mirror = {.normal = {0, 0, 1},
                                    .eye = {sqrtf(1 - facing * facing), 0, facing},
                                    .facing = facing,
-                                   .base = lobe_of(vector(1, 0, 0), 1, roughness, facing, 1),
+                                   .base = lobe_of(vector(1, 0, 0), 1, roughness, facing, 1, 1),
                                    .has_base = true},
                         .base_chance = 1};
     layers.mirror.base.share = layers.mirror.base.single = 1;

@@ -56,7 +56,8 @@ KERNEL_FUNCTION void path_item(const path_parameters *tracer, uint64_t item) {
     uint32_t env = (uint32_t)((tracer->first_item + item) / per_env);
     uint32_t within = (uint32_t)((tracer->first_item + item) % per_env);
     uint32_t column = within / PATCH_PIXELS % across * PATCH_WIDTH + within % PATCH_WIDTH;
-    uint32_t row = within / PATCH_PIXELS / across * PATCH_HEIGHT + within % PATCH_PIXELS / PATCH_WIDTH;
+    uint32_t row =
+        within / PATCH_PIXELS / across * PATCH_HEIGHT + within % PATCH_PIXELS / PATCH_WIDTH;
     if (column >= CAMERA_WIDTH || row >= CAMERA_HEIGHT || (drawn->mask && !drawn->mask[env])) {
         return;
     }

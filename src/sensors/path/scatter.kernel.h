@@ -81,8 +81,9 @@ KERNEL_FUNCTION void correct_reflector(const facet_albedo *table, reflector *mir
         left -= largest(mirror->base.albedo);
     }
     float fitted_left = 1 - fitted - fitted_base;
-    mirror->diffuse = scale(mirror->diffuse, kernel_max(left, least_left) *
-                                                 kernel_reciprocal(kernel_max(fitted_left, least_left)));
+    mirror->diffuse =
+        scale(mirror->diffuse, kernel_max(left, least_left) *
+                                   kernel_reciprocal(kernel_max(fitted_left, least_left)));
 }
 
 KERNEL_FUNCTION scatterer scatterer_of(const surface *seen, vector3 eye,
@@ -158,8 +159,9 @@ KERNEL_FUNCTION scattering scatter(const scatterer *layers, sample_pair pair) {
         made.direction =
             reflect_off_facet(&axes, mirror->eye, made.roughness * made.roughness, pair);
     } else {
-        made.direction = basis_apply(&axes, point_on_ring(kernel_sqrt(pair.first),
-                                                         kernel_sqrt(1 - pair.first), pair.second));
+        made.direction =
+            basis_apply(&axes, point_on_ring(kernel_sqrt(pair.first), kernel_sqrt(1 - pair.first),
+                                             pair.second));
     }
     made.direction = normalize(made.direction);
     return made;

@@ -40,12 +40,9 @@ KERNEL_FUNCTION bool find_chances(const lighting *lights, const sky_chances *ski
 
 KERNEL_FUNCTION light_ray ray_to_dome(const lighting *lights, const placed_light *dome,
                                       vector3 towards, float extent) {
-    const light_ray made = {towards,
-                            dome->casts_shadows ? HUGE_LENGTH : 0,
-                            extent,
-                            scale(dome_radiance(lights, dome, towards, 0), extent),
-                            dome->diffuse,
-                            dome->specular};
+    const light_ray made = {towards,       dome->casts_shadows ? HUGE_LENGTH : 0,
+                            extent,        scale(dome_radiance(lights, dome, towards, 0), extent),
+                            dome->diffuse, dome->specular};
     return made;
 }
 
