@@ -32,8 +32,8 @@ typedef struct heddle_tensor_info {
     /* An element is a number or, from three axes on, the last axis: a position, pixel or struct. */
     uint64_t count;  /* of elements, over all environments: what a pass's `over` covers */
     uint64_t stride; /* the bytes of one */
-    const char
-        *source_name; /* of a RenderVar, such as "NormalSD" or "PointCloud.Counts"; or NULL */
+    /* Of a RenderVar, such as "NormalSD" or "PointCloud.Counts"; or NULL. */
+    const char *source_name;
 } heddle_tensor_info;
 
 HEDDLE_API heddle_status heddle_tensor_describe(heddle_runtime *runtime, const char *name,

@@ -111,10 +111,10 @@ static PyObject *add_camera(session *self, const heddle_camera_desc *desc) {
 PyObject *stage_add_camera(session *self, PyObject *arguments) {
     heddle_camera_desc desc = {.struct_size = sizeof desc};
     PyObject *outputs;
-    if (!PyArg_ParseTuple(arguments, "zziiddOO&O&O&z", &desc.prim, &desc.name, &desc.width,
+    if (!PyArg_ParseTuple(arguments, "zziiddOO&O&O&zd", &desc.prim, &desc.name, &desc.width,
                           &desc.height, &desc.fov, &desc.near_plane, &outputs, convert_doubles,
                           &desc.position, convert_doubles, &desc.look_at, convert_doubles,
-                          &desc.orientation, &desc.lens)) {
+                          &desc.orientation, &desc.lens, &desc.fill)) {
         return NULL;
     }
     const char **strings = borrow_strings(outputs, &desc.output_count);

@@ -239,6 +239,7 @@ class Stage:
         near: float | None = None,
         name: str | None = None,
         lens: str = "pinhole",
+        fill: float | None = None,
     ) -> dict[str, str]:
         """Adds a camera that rides on a prim or the world, and returns each output's tensor name.
 
@@ -246,6 +247,7 @@ class Stage:
         the scene. `position`, and `look_at` or `orientation` (w, x, y, z), are in the prim's
         coordinates. `size` is (width, height), `fov` is horizontal degrees, and `near` is 1 cm.
         With `lens="fisheye"`, `fov` spans an image circle as wide as the picture, and may be 360.
+        `fill` is the share of the picture that the box around a framed scene spans.
         """
         names = _names(outputs)
         if not names:
@@ -261,6 +263,7 @@ class Stage:
             _values.vector("look_at", look_at),
             _values.vector("orientation", orientation, 4),
             lens,
+            _values.positive("fill", fill),
         )
         return {output: f"{product}/{output}" for output in names}
 

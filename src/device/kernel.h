@@ -29,9 +29,9 @@
  *   kernel_multiply, kernel_multiply_add
  *                              round alike wherever they are inlined, whereas a GPU's compiler
  *                              fuses a plain product with a later sum as it sees fit
- *   kernel_sine_cosine         good to a last place or two, without a GPU's slow path for huge
- * angles kernel_reciprocal, kernel_sqrt, kernel_rsqrt, kernel_power on a GPU, fast forms that are
- * good to a few last places */
+ *   kernel_sine_cosine         good to a last place or two, with no slow path for huge angles
+ *   kernel_reciprocal, kernel_sqrt, kernel_rsqrt, kernel_power
+ *                              on a GPU, fast forms that are good to a few last places */
 #ifndef DEVICE_KERNEL_H
 #define DEVICE_KERNEL_H
 

@@ -63,7 +63,7 @@ def test_bad_usd(fails, tmp_path):
 
 def test_no_product(fails, tmp_path):
     scene = write_scene(tmp_path, "")
-    fails([scene], scene, "RenderProduct", "orderedVars")
+    fails([scene, "--as-is"], scene, "RenderProduct", "orderedVars")
 
 
 @pytest.mark.parametrize(

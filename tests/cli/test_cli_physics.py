@@ -10,7 +10,7 @@ from support.bodies import body_scene
 def test_a_scene_without_products_saves_its_state(command, tmp_path, device):
     path = body_scene(tmp_path, None)
     options = ("--envs=2", "--frames=20", "--dt=0.02", "--substeps=3", "--solver-iterations=2")
-    result = command("run", path, "--device", device, "--strict", *options)
+    result = command("run", path, "--device", device, "--strict", "--format=npy", *options)
     assert "out/physics/rigid.positions.{0000..0019}.npy" in result.stdout
     with heddle.Runtime(path, 2, device=device, solver_iterations=2) as sim:
         for _ in range(20):
@@ -21,7 +21,7 @@ def test_a_scene_without_products_saves_its_state(command, tmp_path, device):
 
 
 def test_an_overflow_is_a_warning(command, tmp_path, device):
-    arguments = ("run", body_scene(tmp_path, None), "--device", device, "--frames=40")
+    arguments = ("run", body_scene(tmp_path, None), "--device", device, "--frames=40", "--as-is")
     result = command(*arguments, "--max-contacts=1")
     assert "warning" in result.stderr and "max_contacts" in result.stderr
     command(*arguments, "--max-contacts=1", "--strict", status=1)

@@ -162,7 +162,7 @@ def test_a_cameras_other_outputs(tmp_path, device):
 def test_the_example_maps_heights(device, scene):
     path = heddle.example().parents[1] / "lidar" / scene
     with heddle.Stage(path) as stage:
-        stage.set("/World/Rover/Lidar.omni:sensor:Core:rotPatternFiringResDeg", 9.0)
+        stage.set("/World/Rover/Lidar.omni:sensor:Core:rotPatternFiringResDeg", 2.0)
         sim = heddle.Runtime(stage, 2, device=device, strict=True)
     with sim:
         poses = sim.bind("/World/Rover", "rigid_body_pose")

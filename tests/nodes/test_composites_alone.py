@@ -65,7 +65,7 @@ def test_a_cuda_kernel_gets_each_environments_fields(tmp_path, device):
     ],
 )
 def test_a_slang_block_gets_them_too(tmp_path, device, order, values):
-    source = f"""struct Given {{ {order} float4x4 pose; float3 start; uint maxPoints; uint frame; }};
+    source = f"""struct Given {{ {order} float4x4 pose; float3 start; uint maxPoints, frame; }};
     ParameterBlock<Given> given;
     StructuredBuffer<float> points;
     StructuredBuffer<int> counts;

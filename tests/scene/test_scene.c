@@ -277,7 +277,8 @@ static void warnings_are_grouped_by_reason(void **state) {
 }
 
 static void a_lidar_has_defaults(void **state) {
-    const scene *model = load(state, "def OmniLidar 'L' {}\n" PRODUCT("rel camera = </L>"));
+    const scene *model =
+        load(state, "def OmniLidar 'L' {}\n" PRODUCT("rel camera = </L>\n rel orderedVars = <V>"));
     assert_int_equal(model->products.items[0].lidar->tick_count, 3600);
     assert_int_equal(model->products.items[0].lidar->emitter_count, 128);
     assert_int_equal(warnings_of(state)->count, 0);

@@ -140,5 +140,8 @@ def test_a_scene_written_for_ovrtx_loads_without_warnings(tmp_path, device, mode
     extra = f'token omni:rtx:rendermode = "{mode}"\nuint[] deviceIds = [0]' if mode else ""
     products = product("Demo", ["/World/Camera"], (16, 9), [HDR], extra)
     image = render(tmp_path, device, products, OVRTX_WORLD)[f"/Render/Demo/{HDR}"]
-    light = np.array([0.5, 0.25, 0.125]) * (600 + 2500 / np.pi) + [60_000, 0, 0]
-    np.testing.assert_allclose(image[0, 4, 8, :3], light * EXPOSURE, rtol=1e-3)
+    # Head on, the specular layer takes 4%, and GGX's peak is 1 / (4 alpha^2) of a matte surface's.
+    sun, sheen = 2500 / np.pi, 0.04
+    light = np.array([0.5, 0.25, 0.125]) * (1 - sheen) * (600 + sun) + [60_000, 0, 0]
+    light += sheen * (600 + sun / (4 * 0.4**4))
+    np.testing.assert_allclose(image[0, 4, 8, :3], light * EXPOSURE, atol=0.04)

@@ -78,7 +78,7 @@ def test_a_bad_value_from_the_host_changes_nothing(sim, name, rows, words):
     before = bound.read().numpy()
     with pytest.raises(heddle.Error, match=words):
         bound.write(rows)
-    with pytest.raises(heddle.Error, match="index outside its rows.* 0 to 2"):
+    with pytest.raises(heddle.Error, match=r"index outside its rows.* 0 to 2"):
         bound.write(before + 1, indices=[0, -1])
     np.testing.assert_array_equal(bound.read().numpy(), before)
 
@@ -102,9 +102,9 @@ def test_extreme_lenses_give_no_nan(sim):
 
 
 def test_the_error_lists_what_can_be_bound(sim):
-    with pytest.raises(heddle.Error, match="Camera.projection cannot differ.*focalLength, hor"):
+    with pytest.raises(heddle.Error, match=r"Camera.projection cannot differ.*focalLength, hor"):
         sim.bind(CAMERA, attribute="projection")
-    with pytest.raises(heddle.Error, match="Floor.focalLength cannot differ|/World/Floor"):
+    with pytest.raises(heddle.Error, match=r"Floor.focalLength cannot differ|/World/Floor"):
         sim.bind([CAMERA, "/World/Floor"], attribute="focalLength")
     with pytest.raises(heddle.Error, match="matches no prim"):
         sim.bind([CAMERA, "/Nowhere"], attribute="focalLength")
@@ -155,7 +155,7 @@ def with_node(folder, value, extra=""):
     (folder / "kernel.cu.lua").write_text(f"""
 function kernel(inputs, outputs)
     outputs.Out = cuda.empty({{1}}, cuda.float)
-    return cuda.kernel({{args = {{cuda.float({value}), cuda.array(outputs.Out)}}, block = {{1}}, grid = {{1}}}})
+    return cuda.kernel({{args = {{cuda.float({value}), outputs.Out}}, block = {{1}}}})
 end""")
     node = shader("Node", {"In": f"{DISTANCE}.omni:rtx:aov"}, ["Out"], extra=extra)
     children = variable(DISTANCE) + variable("Out", "Node.outputs:Out") + node

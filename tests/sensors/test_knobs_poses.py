@@ -107,7 +107,7 @@ def test_a_whole_local_transform_is_composed_with_its_parents(tmp_path, device):
         np.testing.assert_allclose(
             world_of(sim, BALL), parent @ local.transpose(0, 2, 1), atol=1e-6
         )
-        with pytest.raises(heddle.Error, match="row 1.*translation in the last row"):
+        with pytest.raises(heddle.Error, match=r"row 1.*translation in the last row"):
             bound.write(local.transpose(0, 2, 1).copy())
         with pytest.raises(heddle.Error, match="omni:xform is bound"):
             sim.bind(BALL, attribute="xformOp:scale")
@@ -231,7 +231,7 @@ def test_a_script_reads_the_bound_pose(tmp_path, device):
 function kernel(inputs, outputs)
     outputs.Out = cuda.empty({1}, cuda.float)
     local height = rtx.stage.prim("/World/Props/Ball").world_matrix[15]
-    return cuda.kernel({args = {cuda.float(height), cuda.array(outputs.Out)}, block = {1}, grid = {1}})
+    return cuda.kernel({args = {cuda.float(height), outputs.Out}, block = {1}})
 end""")
     node = shader("Node", {"In": f"{DISTANCE}.omni:rtx:aov"}, ["Out"])
     other = product(

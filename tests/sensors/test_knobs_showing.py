@@ -102,11 +102,11 @@ def test_visibility_is_set_by_its_tokens(tmp_path, device):
         with pytest.raises(heddle.Error, match="use one of invisible, inherited"):
             sim.set(f"{BALL}.visibility", "visible")
         with pytest.raises(
-            heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"
+            heddle.Error, match=r"/World/Gone is authored invisible.*heddle:switchable"
         ):
             sim.set("/World/Gone.visibility", "inherited")
         with pytest.raises(
-            heddle.Error, match="/World/Gone is authored invisible.*heddle:switchable"
+            heddle.Error, match=r"/World/Gone is authored invisible.*heddle:switchable"
         ):
             sim.bind("/World/Gone", attribute="visibility")
 
@@ -126,7 +126,7 @@ def test_each_environment_equals_a_runtime_authored_with_its_mesh(tmp_path, devi
         bound = sim.bind("/World/Props/*", attribute="heddle:mesh")
         assert (bound.paths, bound.dtype) == ((BALL,) * 3, np.int32)
         bound.write(np.array([2, 0, 1]))
-        with pytest.raises(heddle.Error, match="row 2.*whole numbers from 0 to 2"):
+        with pytest.raises(heddle.Error, match=r"row 2.*whole numbers from 0 to 2"):
             bound.write(np.array([0, 0, 2**32]))
         images = render(sim)
     assert_all_differ(images)
@@ -174,5 +174,5 @@ def test_a_bad_list_names_its_prim(tmp_path, ball, words):
 
 def test_a_collider_that_chooses_its_mesh_warns(tmp_path):
     world = EXTRAS.replace("double radius = 0.3", "rel heddle:meshes = [</Library/Tent>]")
-    with pytest.raises(heddle.Error, match="Thrown/Shape: .*collides with its own shape"):
+    with pytest.raises(heddle.Error, match=r"Thrown/Shape: .*collides with its own shape"):
         heddle.Runtime(write_world(tmp_path, world=world, root=LIBRARY), device="cpu", strict=True)

@@ -46,7 +46,7 @@ def look(path, device):
 
 
 def offsets(cx, cy, zoom=1):
-    """Of each pixel's centre from the principal point, right and up, in the calibration's pixels."""
+    """Of each pixel's centre from the principal point, right and up, in calibrated pixels."""
     x, y = np.meshgrid(np.arange(WIDTH) + 0.5, np.arange(HEIGHT) + 0.5)
     return x * zoom - cx, cy - y * zoom
 
@@ -107,13 +107,15 @@ def test_opencv_fisheye_is_scaled_from_its_calibration(tmp_path, device):
 def test_ftheta_gives_the_angle_from_the_radius(tmp_path, device, spelling):
     terms = (0, 0.0052, 1e-6, -2e-9, 3e-12)
     if spelling == "schema":
-        lens = f'token omni:lensdistortion:model = "ftheta"\nfloat2 {FTHETA}opticalCenter = (412, 287)\n'
+        lens = 'token omni:lensdistortion:model = "ftheta"\n'
+        lens += f"float2 {FTHETA}opticalCenter = (412, 287)\n"
         names = [
             FTHETA + name
             for name in ["nominalWidth", "nominalHeight", "maxFov", "k0", "k1", "k2", "k3", "k4"]
         ]
     else:
-        lens = 'token cameraProjectionType = "fisheyePolynomial"\nfloat fthetaCx = 412\nfloat fthetaCy = 287\n'
+        lens = 'token cameraProjectionType = "fisheyePolynomial"\n'
+        lens += "float fthetaCx = 412\nfloat fthetaCy = 287\n"
         names = [
             "ftheta" + name
             for name in ["Width", "Height", "MaxFov", "PolyA", "PolyB", "PolyC", "PolyD", "PolyE"]
@@ -184,7 +186,7 @@ def test_other_models_warn(tmp_path, lens, words):
 
 def test_a_bad_calibration_names_its_place(tmp_path):
     lens = f'token omni:lensdistortion:model = "ftheta"\nfloat {FTHETA}k1 = 0'
-    with pytest.raises(heddle.Error, match="/World/Camera.*k1 must be greater than 0"):
+    with pytest.raises(heddle.Error, match=r"/World/Camera.*k1 must be greater than 0"):
         look(inside_sphere(tmp_path, lens), "cpu")
 
 

@@ -124,7 +124,6 @@ def test_a_shiny_ball_nearly_vanishes_in_a_white_furnace(render, layers, roughne
     ball = prim("Sphere", "Ball", material(roughness=roughness, **layers))
     image = render(DOME, camera(2, 5), ball, side=8, samples=512) / 1000
     within = np.linalg.norm(points(8, 2), axis=-1) < 1
-    print(layers, roughness, image[within].mean(), image.min(), image.max())
     assert 0.97 < image[within].mean() < 1.005
     assert 0.94 < image.min() <= image.max() < 1.03
 
