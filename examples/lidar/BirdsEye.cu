@@ -12,13 +12,13 @@ extern "C" __global__ void scatter(int capacity, const int *counts, const float 
     }
     float offset[3]; // from the lidar, along the world's axes
     for (int axis = 0; axis < 3; axis++) {
-        offset[axis] = coordinates[point] * toWorld[axis] +
-                       coordinates[capacity + point] * toWorld[4 + axis] +
-                       coordinates[2 * capacity + point] * toWorld[8 + axis];
+        const float *row = toWorld + 4 * axis;
+        offset[axis] = row[0] * coordinates[point] + row[1] * coordinates[capacity + point] +
+                       row[2] * coordinates[2 * capacity + point];
     }
     float column = floorf(0.5f * side + offset[0] / cellSize);
     float row = floorf(0.5f * side - offset[1] / cellSize);
-    float height = fmaxf(toWorld[14] + offset[2] - lowest, 0.0f);
+    float height = fmaxf(toWorld[11] + offset[2] - lowest, 0.0f);
     if (column >= 0 && column < side && row >= 0 && row < side) {
         atomicMax(&heights[int(row) * side + int(column)], unsigned(height * 1000) + 1);
     }

@@ -23,9 +23,9 @@ void scatter(uint3 thread: SV_DispatchThreadID) {
     }
     float4 measured = float4(coordinates[point], coordinates[map.maxPoints + point],
                              coordinates[2 * map.maxPoints + point], 0);
-    float3 offset = mul(measured, map.modelToAppTransform).xyz;
+    float3 offset = mul(map.modelToAppTransform, measured).xyz;
     float2 cell = floor(0.5 * map.side + float2(offset.x, -offset.y) / map.cellSize);
-    float height = max(map.modelToAppTransform[3].z + offset.z - map.lowest, 0.0);
+    float height = max(map.modelToAppTransform[2].w + offset.z - map.lowest, 0.0);
     if (all(cell >= 0) && all(cell < map.side)) {
         InterlockedMax(cells[int(cell.y) * map.side + int(cell.x)], uint(height * 1000) + 1);
     }

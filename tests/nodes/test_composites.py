@@ -172,14 +172,15 @@ def test_the_example_maps_heights(device, scene):
         fields = [sim.tensor(f"PointCloud.{name}").numpy() for name in names]
         heights, pictures = sim.tensor("Heights").numpy(), sim.tensor("BirdsEye").numpy()
     for (count,), points, pose, found in zip(*fields, heights, strict=True):
-        x, y, z = (points[:, :count].T.astype(float) @ pose[:3, :3]).T
+        x, y, z = pose[:3, :3] @ points[:, :count].astype(float)
         rows, columns = np.floor([80 - y / 0.1, 80 + x / 0.1]).astype(int)
         inside = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < 160)
         wanted = np.zeros((160, 160))
         np.maximum.at(
-            wanted, (rows[inside], columns[inside]), (z + pose[3, 2] + 0.1)[inside] * 1000
+            wanted, (rows[inside], columns[inside]), (z + pose[2, 3] + 0.1)[inside] * 1000
         )
-        assert (wanted > 1000).any() and (wanted > 0).sum() > 300
+        wall = round(80 - (6.3 - pose[1, 3]) / 0.1)  # its face runs along the world's X
+        assert (found[wall - 1 : wall + 1, 50:110].max(0) > 1000).mean() > 0.5
         assert (np.abs(found - wanted) > 2).sum() <= 2  # a point may lie on the edge of a cell
     assert (heights[0] != heights[1]).any()
     np.testing.assert_allclose(pictures[..., 0], 255 * np.minimum(heights / 1500, 1), atol=0.51)

@@ -1,10 +1,9 @@
 /* physics_kernel SCENE ARCHITECTURE: compiles a scene's step kernel for a GPU, and prints its
  * definitions. This needs NVRTC, but no GPU. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "physics/step/layout.h"
-#include "support/support.h"
+#include "support/kernels.h"
 
 static heddle_status compile_scene(const char *path, int architecture) {
     static diagnostics report;
@@ -27,11 +26,5 @@ static heddle_status compile_scene(const char *path, int architecture) {
 }
 
 int main(int count, char **arguments) {
-    heddle_status status = count == 3
-                               ? compile_scene(arguments[1], (int)strtol(arguments[2], NULL, 10))
-                               : FAIL(HEDDLE_ERROR_ARGUMENT, "give a scene and an architecture");
-    if (status != HEDDLE_OK) {
-        fprintf(stderr, "%s\n", error_message());
-    }
-    return status == HEDDLE_ERROR_UNAVAILABLE ? EXIT_SKIPPED : status != HEDDLE_OK;
+    return test_compile_command(count, arguments, compile_scene);
 }
