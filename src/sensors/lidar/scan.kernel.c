@@ -167,15 +167,10 @@ KERNEL_FUNCTION void write_params(const lidar_plan_parameters *parameters, uint6
                                   lidar_span covered, pose start, pose end) {
     WRITE_FIELD(uint64_t, CLOUD_TIMESTAMP, time_since_reset(parameters, covered.first));
     WRITE_FIELD(uint64_t, CLOUD_START_TIME, time_since_reset(parameters, covered.first));
-
     WRITE_FIELD(uint64_t, CLOUD_END_TIME, time_since_reset(parameters, covered.last));
-
     WRITE_FIELD(vector3, CLOUD_START_POSITION, start.position);
-
     WRITE_FIELD(vector3, CLOUD_END_POSITION, end.position);
-
     WRITE_FIELD(quaternion, CLOUD_START_ORIENTATION, start.rotation);
-
     WRITE_FIELD(quaternion, CLOUD_END_ORIENTATION, end.rotation);
 }
 
@@ -200,12 +195,10 @@ KERNEL_FUNCTION void plan_scan(const lidar_plan_parameters *parameters, uint64_t
     /* Where the points are packed, sum_clouds counts them later. */
     uint32_t count = window.delivers ? lidar_beams(shape) * shape->returns : 0;
     WRITE_FIELD(uint32_t, CLOUD_COUNTS, count);
-
     if (window.delivers) {
         bool began_earlier = lidar_holds(shape) && window.fresh_from > 0;
         WRITE_FIELD(uint64_t, CLOUD_FRAME_ID, clock->frames);
         WRITE_FIELD(square_matrix, CLOUD_TO_WORLD, to_world);
-
         write_params(parameters, env, covered, began_earlier ? clock->start : present, present);
     }
     if (!parameters->is_refresh) {
