@@ -27,7 +27,7 @@ def check_pictures(sim, shot):
     hit, subject = is_hit.mean(), (is_hit & ~np.isclose(depths, floor[:, None], 1e-3)).mean()
     assert shot.hit[0] <= hit <= shot.hit[1], f"{hit:.1%} of the pixels are hit"
     assert shot.subject[0] <= subject <= shot.subject[1], f"the subject covers {subject:.1%}"
-    assert colors[:, -1].std(axis=1).mean() > 8, "the floor is not checkered"
+    assert colors[:, -6:].std(axis=2).mean() > 8, "the floor is not checkered"
     assert len(np.unique(colors, axis=0)) > 0.9 * len(colors), "the environments do not differ"
     return hit, subject
 

@@ -9,8 +9,7 @@ from PIL import Image, ImageDraw
 
 import heddle
 
-EXAMPLES = heddle.example().parents[1]
-STUDIO = EXAMPLES / "studio" / "scene.usda"
+STUDIO = heddle.example("studio")
 PRODUCT = "/Render/Studio"
 WIDTH = 1600  # of each row of pictures, in pixels
 PALETTE = np.array(

@@ -9,7 +9,7 @@ from PIL import Image
 import heddle
 from support.scenes import COLOR, WORLD, product, variable, write_scene
 
-STUDIO = heddle.example().parents[1] / "studio"
+STUDIO = heddle.example("studio").parent
 
 
 def saved(folder, stem):

@@ -17,6 +17,8 @@ from reference_scene import (
     sun,
 )
 
+import heddle
+
 ENVS = 6
 KINDS = ["Sphere", "Cube", "Capsule", "Cylinder", "Cone"]
 SIEVED = 128  # instances, at most
@@ -83,3 +85,21 @@ def test_sieves_lose_nothing(tmp_path, device, count, size, focal_length, center
     for name in ("ids", "depth"):
         np.testing.assert_array_equal(sieved[name], walked[name])
     assert np.abs(sieved["color"].astype(int) - walked["color"]).max() <= 1
+
+
+def test_the_tree_is_added_when_an_output_first_needs_it(device):
+    stage = heddle.Stage(heddle.example("studio"))
+    stage.define("/Render/Studio", active=False)
+    depth = stage.add_camera(size=(24, 16), outputs=["DepthSD"], name="Eye")["DepthSD"]
+    with heddle.Runtime(stage, 2, device=device) as sim:
+        sim.step()
+        assert "instance.tree" not in [tensor.name for tensor in heddle.inspect(stage).tensors]
+        sim.set(f"{depth}.sourceName", "OcclusionSD")
+        sim.step()
+        edited = sim.tensor(depth).numpy()
+    stage.set(f"{depth}.sourceName", "OcclusionSD")
+    assert "instance.tree" in [tensor.name for tensor in heddle.inspect(stage).tensors]
+    with heddle.Runtime(stage, 2, device=device) as sim:
+        sim.step()
+        np.testing.assert_array_equal(edited, sim.tensor(depth).numpy())
+    assert (edited[..., 2] > 0).any()

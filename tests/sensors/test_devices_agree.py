@@ -5,7 +5,7 @@ import pytest
 
 import heddle
 
-STUDIO = heddle.example().parents[1] / "studio" / "scene.usda"
+STUDIO = heddle.example("studio")
 GEOMETRY = ["DistanceToCameraSD", "NormalSD", "TargetMotionSD", "InstanceIndex"]
 
 

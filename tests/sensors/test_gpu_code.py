@@ -7,7 +7,7 @@ import pytest
 import heddle
 
 SKIPPED = 77
-STUDIO = heddle.example().parents[1] / "studio" / "scene.usda"
+STUDIO = heddle.example("studio")
 IMAGES = ["LdrColor", "HdrColor", "DepthSD", "NormalSD", "TargetMotionSD", "StableIdSegmentation"]
 SURVEYED = ["SelectionState", "OcclusionSD", "BoundingBox2DTightSD"]
 CHANNELS = ["Coordinates", "Intensity", "HitNormal", "ObjectId", "MaterialId", "TimeOffsetNs"]

@@ -166,7 +166,7 @@ static heddle_status prepare_drawing(sensors *shared, camera_pass *pass) {
     uint32_t drawn_kinds = (uint32_t)(kinds & DRAWN_KINDS) & ~traced;
     uint32_t surveyed_kinds = (uint32_t)(kinds & SURVEYED_KINDS);
     TRY(traced ? path_create(shared, pass->product, &pass->paths) : HEDDLE_OK);
-    TRY(drawn_kinds ? fast_create(shared, pass->product, &pass->fast) : HEDDLE_OK);
+    TRY(drawn_kinds ? fast_create(shared, &pass->fast) : HEDDLE_OK);
     TRY(surveyed_kinds ? survey_create(shared, &pass->surveyor) : HEDDLE_OK);
     for (size_t tile = 0; tile < pass->product->tiles.count; tile++) {
         const picture drawn = describe_picture(pass, tile);

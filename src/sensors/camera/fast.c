@@ -2,6 +2,7 @@
 #include "sensors/camera/fast.kernel.h"
 #include "sensors/camera/picture.h"
 #include "sensors/lights/lights.h"
+#include "sensors/world/world.h"
 
 struct fast_mode {
     picture_kernels kernels;
@@ -19,6 +20,23 @@ static bool light_is_distant(const sensors *shared, uint32_t placed) {
     return light->kind == SCENE_DISTANT_LIGHT;
 }
 
+/* What lies behind a lamp meets all instances, which only a few can afford. */
+static bool light_has_sieve(const fast_mode *mode, uint32_t light) {
+    return light + 1 < mode->views &&
+           (mode->words == 1 || light_is_distant(mode->kernels.shared, light));
+}
+
+/* Whatever bindings may later do to the lights. */
+static bool sieves_serve_every_ray(const fast_mode *mode, const picture *drawn) {
+    const lighting *lights = &drawn->lights;
+    bool serves =
+        mode->words && drawn->lens != LENS_FISHEYE && !(lights->dome_count && lights->asked_rays);
+    for (uint32_t light = 0; serves && light < lights->count; light++) {
+        serves = light_has_sieve(mode, light);
+    }
+    return serves;
+}
+
 /* All but the address. `*has_all_lights` says whether no shadow needs the top level. */
 static sieve_table describe_sieves(const fast_mode *mode, const picture *drawn,
                                    bool *has_all_lights) {
@@ -31,11 +49,9 @@ static sieve_table describe_sieves(const fast_mode *mode, const picture *drawn,
         if (!light_may_cast_shadows(shared, light)) {
             continue;
         }
-        /* What lies behind a lamp meets all instances, which only a few can afford. */
-        bool is_lamp = !light_is_distant(shared, light);
-        if (light + 1 < mode->views && (!is_lamp || mode->words == 1)) {
+        if (light_has_sieve(mode, light)) {
             table.lights |= (uint16_t)(1U << light);
-            table.lamps |= (uint16_t)((is_lamp ? 1U : 0U) << light);
+            table.lamps |= (uint16_t)((light_is_distant(shared, light) ? 0U : 1U) << light);
         } else {
             *has_all_lights = false;
         }
@@ -57,8 +73,7 @@ static void define_sieves(const void *mode, const picture *drawn, text *definiti
                 has_all_lights);
 }
 
-heddle_status fast_create(sensors *shared, const scene_product *product, fast_mode **created) {
-    (void)product;
+heddle_status fast_create(sensors *shared, fast_mode **created) {
     fast_mode *mode = *created = ARENA_NEW(frame_memory(shared->owner), fast_mode, 1);
     mode->kernels = (picture_kernels){.shared = shared,
                                       .source = {.name = "draw_fast",
@@ -89,6 +104,9 @@ static heddle_status add_sieves(fast_mode *mode, uint32_t light_count) {
 
 heddle_status fast_request(fast_mode *mode, const picture *drawn, uint32_t kinds) {
     TRY(add_sieves(mode, drawn->lights.count));
+    if (!sieves_serve_every_ray(mode, drawn)) {
+        world_add_tree(mode->kernels.shared);
+    }
     return picture_request_kernel(&mode->kernels, drawn, kinds);
 }
 

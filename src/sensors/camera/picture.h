@@ -26,8 +26,7 @@ MUST_CHECK heddle_status picture_find_kernel(picture_kernels *kernels, const pic
  * is complete in the third. */
 typedef struct fast_mode fast_mode;
 
-MUST_CHECK heddle_status fast_create(sensors *shared, const scene_product *product,
-                                     fast_mode **created);
+MUST_CHECK heddle_status fast_create(sensors *shared, fast_mode **created);
 MUST_CHECK heddle_status fast_request(fast_mode *mode, const picture *drawn, uint32_t kinds);
 MUST_CHECK heddle_status fast_emit(fast_mode *mode, const picture *drawn);
 

@@ -14,6 +14,7 @@ struct flow_history {
 };
 
 heddle_status history_create(sensors *shared, const tensor *views, flow_history **created) {
+    world_add_tree(shared);
     flow_history *self = ARENA_NEW(frame_memory(shared->owner), flow_history, 1);
     *self = (flow_history){
         .shared = shared,

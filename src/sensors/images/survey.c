@@ -1,6 +1,7 @@
 #include "sensors/images/images.h"
 
 #include "sensors/images/survey.kernel.h"
+#include "sensors/world/world.h"
 
 struct survey {
     picture_kernels kernels;
@@ -9,6 +10,7 @@ struct survey {
 
 heddle_status survey_create(sensors *shared, survey **created) {
     TRY(labels_prepare(shared));
+    world_add_tree(shared);
     survey *self = *created = ARENA_NEW(frame_memory(shared->owner), survey, 1);
     self->kernels = (picture_kernels){
         .shared = shared,

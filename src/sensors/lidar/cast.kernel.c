@@ -1,6 +1,8 @@
 #include "sensors/lidar/echoes.kernel.h"
 #include "sensors/noise.kernel.h"
 
+enum { PATCH_TICKS = 8 };
+
 /* Turns a true echo into what the sensor reports. */
 KERNEL_FUNCTION void measure_echo(const lidar_parameters *parameters, const lidar_shape *shape,
                                   uint32_t env, const lidar_beam *fired, uint32_t number,
@@ -63,12 +65,23 @@ KERNEL_FUNCTION uint32_t serve_beam(const lidar_cast_parameters *cast, const lid
     return lidar_has(shape, LIDAR_KEEPS_INVALID) ? shape->returns : count;
 }
 
+/* Items go along a few ticks before they go to the next emitter. So a warp's beams are a patch, and
+ * not a column, and meet the same things. */
+KERNEL_FUNCTION uint32_t place_in_patch(const lidar_shape *shape, uint32_t order) {
+    uint32_t within = order % (PATCH_TICKS * shape->emitters);
+    uint32_t first = order - within;
+    return first + PATCH_TICKS * shape->emitters > lidar_beams(shape)
+               ? order
+               : first + within % PATCH_TICKS * shape->emitters + within / PATCH_TICKS;
+}
+
 /* One item delivers what a place holds and then fills it anew, so nothing is overwritten early. */
 KERNEL_FUNCTION void cast_place(const lidar_cast_parameters *cast, uint64_t item) {
     const lidar_parameters *parameters = &cast->lidar;
     const lidar_shape shape = LIDAR_SHAPE;
     uint32_t env = (uint32_t)(item / GROUP_BEAMS / lidar_groups(&shape));
-    uint32_t place = (uint32_t)item - env * lidar_groups(&shape) * GROUP_BEAMS;
+    uint32_t order = (uint32_t)item - env * lidar_groups(&shape) * GROUP_BEAMS;
+    uint32_t place = place_in_patch(&shape, order);
     if (parameters->mask && !parameters->mask[env]) {
         return;
     }
@@ -90,7 +103,7 @@ KERNEL_FUNCTION void cast_place(const lidar_cast_parameters *cast, uint64_t item
         }
     }
     if (lidar_packs(&shape) && window.delivers) {
-        parameters->beam_counts[item] = (uint8_t)count;
+        parameters->beam_counts[item - order + place] = (uint8_t)count;
     }
 }
 

@@ -94,6 +94,7 @@ static heddle_status find_pass(sensors *shared, const scene_product *product, ui
                                                .plan = lidar_plan_time,
                                                .state = pass,
                                                .always = true});
+    world_add_tree(shared);
     ARRAY_PUSH(memory, &shared->lidars, pass);
     return HEDDLE_OK;
 }

@@ -2,6 +2,7 @@
 #include "sensors/path/path.h"
 
 #include "sensors/path/sources.h"
+#include "sensors/world/world.h"
 
 /* A launch takes at most this much of a frame, so that none runs for long, and the totals between
  * rounds do not grow with the batch. */
@@ -26,6 +27,7 @@ static uint64_t window_of(uint64_t item_count) {
 
 heddle_status path_create(sensors *shared, const scene_product *product, path_mode **created) {
     TRY(prepare_path_sources(shared));
+    world_add_tree(shared);
     path_mode *mode = *created = ARENA_NEW(frame_memory(shared->owner), path_mode, 1);
     mode->kernels = (picture_kernels){.shared = shared,
                                       .source = {.name = "draw_paths",

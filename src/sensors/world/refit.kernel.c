@@ -30,7 +30,9 @@ KERNEL_FUNCTION void refit_item(const refit_parameters *parameters, uint64_t ite
         bounds = box_empty();
     }
     parameters->placements[item] = placed;
-
+    if (!parameters->top_nodes) {
+        return;
+    }
     bvh_node *nodes = parameters->top_nodes + env * parameters->top_node_count;
     for (uint32_t parent = model.parent; parent != BVH_NONE;) {
         bvh_node *node = &nodes[parent / 2];

@@ -23,7 +23,7 @@ typedef struct refit_parameters {
     visibility_rows visibility;
     const affine *transforms; /* [env, instance_count] by instance */
     placement *placements;
-    bvh_node *top_nodes;
+    bvh_node *top_nodes; /* or NULL */
     uint32_t instance_count, top_node_count;
 } refit_parameters;
 

@@ -10,12 +10,20 @@ static const uint32_t kernel_shapes[] = {
     [SCENE_PLANE] = SHAPE_PLANE};
 
 world world_view(const sensors *shared) {
-    world view = shared->geometry->constants;
-    if (view.instance_count) {
-        view.top_nodes = tensor_address(shared->geometry->top_nodes);
-        view.placements = tensor_address(shared->geometry->placements);
-    }
+    const world_set *set = shared->geometry;
+    world view = set->constants;
+    view.placements = set->placements ? tensor_address(set->placements) : NULL;
+    view.top_nodes = set->top_nodes ? tensor_address(set->top_nodes) : NULL;
+    view.top_node_count = set->top_nodes ? view.top_node_count : 0;
     return view;
+}
+
+void world_add_tree(sensors *shared) {
+    world_set *set = shared->geometry;
+    if (set->placements && !set->top_nodes) {
+        set->top_nodes = add_private_tensor(shared->owner, "instance.tree", set->topology,
+                                            set->constants.top_node_count, sizeof(bvh_node));
+    }
 }
 
 /* ---- Instances ---- */
@@ -95,17 +103,18 @@ static heddle_status upload_alternatives(sensors *shared, arena *scratch) {
 
 static heddle_status plan_refit(void *state, frame *owner) {
     const sensors *shared = state;
-    refit_parameters parameters = {.item_count = (uint64_t)frame_describe(owner)->envs *
-                                                 shared->geometry->constants.instance_count,
+    const world view = world_view(shared);
+    refit_parameters parameters = {.item_count =
+                                       (uint64_t)frame_describe(owner)->envs * view.instance_count,
                                    .prototypes = shared->geometry->prototypes,
                                    .alternatives = shared->geometry->alternatives,
                                    .choices = choices_view(shared),
                                    .visibility = visibility_view(shared, SCENE_INSTANCES),
                                    .transforms = tensor_address(shared->instance_transforms),
                                    .placements = tensor_address(shared->geometry->placements),
-                                   .top_nodes = tensor_address(shared->geometry->top_nodes),
-                                   .instance_count = shared->geometry->constants.instance_count,
-                                   .top_node_count = shared->geometry->constants.top_node_count};
+                                   .top_nodes = (bvh_node *)view.top_nodes,
+                                   .instance_count = view.instance_count,
+                                   .top_node_count = view.top_node_count};
     return frame_emit_items(owner, shared->geometry->refit, parameters.item_count, &parameters,
                             sizeof parameters);
 }
@@ -115,15 +124,14 @@ static heddle_status add_refit_pass(sensors *shared, const bvh_forest *top) {
     shared->geometry->placements =
         add_private_tensor(owner, "instance.placement", NULL,
                            shared->geometry->constants.instance_count, sizeof(placement));
-    shared->geometry->top_nodes = add_private_tensor(owner, "instance.tree", top->nodes.items,
-                                                     top->nodes.count, sizeof(bvh_node));
-    tensor *writes[] = {shared->geometry->placements, shared->geometry->top_nodes};
+    shared->geometry->topology =
+        arena_copy(frame_memory(owner), top->nodes.items, top->nodes.count * sizeof(bvh_node));
     frame_add_pass(owner, &(pass_desc){.name = "refit",
                                        .stage = STAGE_SENSORS,
                                        .reads = &shared->instance_transforms,
                                        .read_count = 1,
-                                       .writes = writes,
-                                       .write_count = COUNT_OF(writes),
+                                       .writes = &shared->geometry->placements,
+                                       .write_count = 1,
                                        .plan = plan_refit,
                                        .state = shared});
     engine_kernel kernel = {.name = "world_refit",
@@ -135,7 +143,6 @@ static heddle_status add_refit_pass(sensors *shared, const bvh_forest *top) {
 
 void world_list_reads(const sensors *shared, arena *memory, tensor_list *reads) {
     list_tensor(memory, reads, shared->geometry->placements);
-    list_tensor(memory, reads, shared->geometry->top_nodes);
 }
 
 void world_define(const sensors *shared, text *definitions) {

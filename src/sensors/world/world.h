@@ -14,16 +14,20 @@ typedef struct mesh_entry {
 } mesh_entry;
 
 typedef struct world_set {
-    tensor *placements, *top_nodes; /* NULL without instances */
-    world constants;                /* all but the tensors' addresses */
-    const mesh_entry *meshes;       /* [the scene's meshes] */
-    const prototype *prototypes;    /* on the device */
-    const prototype *alternatives;  /* likewise, or NULL */
+    tensor *placements;            /* NULL without instances */
+    tensor *top_nodes;             /* refitted with those; NULL until world_add_tree */
+    const bvh_node *topology;      /* what each environment's nodes start as */
+    world constants;               /* all but the tensors' addresses */
+    const mesh_entry *meshes;      /* [the scene's meshes] */
+    const prototype *prototypes;   /* on the device */
+    const prototype *alternatives; /* likewise, or NULL */
     device_kernel refit;
 } world_set;
 
 /* Uploads the geometry, and adds the pass that places it. */
 MUST_CHECK heddle_status world_create(sensors *shared);
+/* Gives each environment its top level, which `trace` walks. Sieves need none. */
+void world_add_tree(sensors *shared);
 /* What a pass that casts rays reads. */
 void world_list_reads(const sensors *shared, arena *memory, tensor_list *reads);
 /* For a launch that such a pass is planning. */

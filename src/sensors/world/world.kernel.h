@@ -52,8 +52,10 @@ typedef struct beam {
 
 KERNEL_FUNCTION world world_of_environment(const world *all, uint32_t env) {
     world one = *all;
-    if (one.instance_count) {
+    if (one.top_node_count) {
         one.top_nodes += (uint64_t)env * one.top_node_count;
+    }
+    if (one.instance_count) {
         one.placements += (uint64_t)env * one.instance_count;
     }
     one.sieves = sieves_of_environment(one.sieves, env);
