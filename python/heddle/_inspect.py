@@ -56,8 +56,8 @@ def inspect(
         no_nodes,
     )
     tensors = tuple(
-        OutlineTensor(name, np.dtype(f"{_KINDS[code]}{bits // 8}"), *facts)
-        for name, (code, bits), *facts in listed
+        OutlineTensor(row[0], np.dtype(f"{_KINDS[row[1][0]]}{row[1][1] // 8}"), *row[2:])
+        for row in listed
     )
 
     def pick(indices: tuple[int, ...]) -> tuple[OutlineTensor, ...]:

@@ -1,5 +1,5 @@
 /* Smooth normals for a mesh that has none: at each point, its faces' weighted by their angles. */
-#include "geometry/vector3d.h"
+#include "geometry/geometry.h"
 #include "scene/scene.h"
 
 /* The cosine of 50 degrees. Faces that differ by more meet in a sharp edge. */

@@ -1,5 +1,5 @@
 /* What varies over meshes, in the order of the world's triangles. */
-#include "geometry/vector3d.h"
+#include "geometry/geometry.h"
 #include "sensors/looks/look_set.h"
 #include "sensors/world/world.h"
 
