@@ -269,9 +269,8 @@ bool edited_stage_open(const options *chosen, heddle_stage **stage) {
 
 static bool has_prim_of(heddle_stage *stage, const assignment *setting) {
     file_path prim;
-    heddle_prim_info info = {.struct_size = sizeof info};
     snprintf(prim.text, sizeof prim.text, "%.*s", (int)strcspn(setting->name, "."), setting->name);
-    return heddle_stage_describe_prim(stage, prim.text, &info) == HEDDLE_OK;
+    return stage_has_prim(stage, prim.text);
 }
 
 /* What is set of the scene's own prims comes first, so that an added camera frames the result. */

@@ -53,3 +53,8 @@ bool stage_find_prims(heddle_stage *stage, const char *type, text_list *found) {
     }
     return true;
 }
+
+bool stage_has_prim(heddle_stage *stage, const char *path) {
+    heddle_prim_info info = {.struct_size = sizeof info};
+    return heddle_stage_describe_prim(stage, path, &info) == HEDDLE_OK;
+}

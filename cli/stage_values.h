@@ -18,5 +18,6 @@ bool stage_variable_is_sensed(heddle_stage *stage, const char *variable);
 
 /* Adds the paths of the prims of one type. Prints the error. */
 bool stage_find_prims(heddle_stage *stage, const char *type, text_list *found);
+bool stage_has_prim(heddle_stage *stage, const char *path);
 
 #endif

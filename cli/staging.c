@@ -31,7 +31,7 @@ static bool check(heddle_status status) {
 
 static bool is_shape(const char *type) {
     static const char *const shapes[] = {"Mesh",    "Cube", "Sphere", "Cylinder",
-                                         "Capsule", "Cone", "Plane"};
+                                         "Capsule", "Cone", "Plane",  "PointInstancer"};
     for (size_t index = 0; index < COUNT_OF(shapes); index++) {
         if (starts_with(type, shapes[index]) && !strstr(type, "Light")) {
             return true;
@@ -40,11 +40,15 @@ static bool is_shape(const char *type) {
     return false;
 }
 
-/* Omniverse saves the cameras and viewports that it made for itself. */
+/* Omniverse saves the cameras and viewports that it made for itself. A user's product may use one
+ * of those cameras, if it is there. */
 static bool is_editors(heddle_stage *stage, const char *path) {
     const char *const *cameras;
-    const char *camera = stage_targets(stage, path, "camera", &cameras) ? cameras[0] : path;
-    return starts_with(path, "/Render/OmniverseKit/") || starts_with(camera, "/OmniverseKit_");
+    if (starts_with(path, "/Render/OmniverseKit/") ||
+        !stage_targets(stage, path, "camera", &cameras)) {
+        return starts_with(path, "/Render/OmniverseKit/") || starts_with(path, "/OmniverseKit_");
+    }
+    return starts_with(cameras[0], "/OmniverseKit_") && !stage_has_prim(stage, cameras[0]);
 }
 
 static bool look_at(survey *found, const char *path) {
@@ -52,10 +56,12 @@ static bool look_at(survey *found, const char *path) {
     if (!check(heddle_stage_describe_prim(found->stage, path, &prim))) {
         return false;
     }
-    found->has_shape |= is_shape(prim.type);
-    found->has_light |= strstr(prim.type, "Light") && !strstr(prim.type, "Filter");
+    found->has_shape = found->has_shape || is_shape(prim.type);
+    found->has_light =
+        found->has_light || (strstr(prim.type, "Light") && !strstr(prim.type, "Filter"));
     for (size_t index = 0; index < prim.schema_count; index++) {
-        found->has_body |= strcmp(prim.schemas[index], "PhysicsRigidBodyAPI") == 0;
+        found->has_body =
+            found->has_body || strcmp(prim.schemas[index], "PhysicsRigidBodyAPI") == 0;
     }
     text_list *list = strcmp(prim.type, "Camera") == 0          ? &found->cameras
                       : strcmp(prim.type, "RenderProduct") == 0 ? &found->products
@@ -156,16 +162,14 @@ static bool add_camera(survey *found, const int32_t size[2]) {
 /* It takes the name of the camera, so that its files have that too. */
 static bool add_product(survey *found, const char *camera) {
     file_path product, variable;
-    heddle_prim_info taken = {.struct_size = sizeof taken};
     bool is_named = path_format(&product, "/Render/%s", last_name(camera));
-    for (int number = 2;
-         is_named && heddle_stage_describe_prim(found->stage, product.text, &taken) == HEDDLE_OK;
-         number++) {
+    for (int number = 2; is_named && stage_has_prim(found->stage, product.text); number++) {
         is_named = path_format(&product, "/Render/%s_%d", last_name(camera), number);
     }
     int32_t size[2];
     choose_size(found, camera, size);
     return is_named && path_format(&variable, "%s/LdrColor", product.text) &&
+           define(found, "/Render", NULL, HEDDLE_ON) &&
            define(found, product.text, "RenderProduct", HEDDLE_ON) &&
            define(found, variable.text, "RenderVar", HEDDLE_ON) &&
            set_text(found, variable.text, "sourceName", NULL, "LdrColor") &&
@@ -263,16 +267,31 @@ static bool add_what_is_missing(survey *found, bool *has_added_products) {
     return is_done && (!is_dark || add_light(found));
 }
 
-static bool apply_flags(const survey *found, const char *product) {
-    const options *chosen = found->chosen;
+static bool is_cameras(heddle_stage *stage, const char *product) {
     const char *const *cameras;
-    if (!stage_targets(found->stage, product, "camera", &cameras) ||
-        !text_list_contains(&found->cameras, cameras[0])) {
-        return true;
+    heddle_prim_info sensor = {.struct_size = sizeof sensor};
+    return stage_targets(stage, product, "camera", &cameras) &&
+           heddle_stage_describe_prim(stage, cameras[0], &sensor) == HEDDLE_OK &&
+           strcmp(sensor.type, "Camera") == 0;
+}
+
+static bool apply_flags(const survey *found) {
+    const options *chosen = found->chosen;
+    bool is_done = true, has_applied = false;
+    for (size_t index = 0; is_done && index < found->products.count; index++) {
+        const char *product = found->products.items[index];
+        if (is_cameras(found->stage, product)) {
+            has_applied = true;
+            is_done = (!chosen->size[0] || set_size(found, product, chosen->size)) &&
+                      (!chosen->mode ||
+                       set_text(found, product, "omni:rtx:rendermode", "token", chosen->mode));
+        }
     }
-    return (!chosen->size[0] || set_size(found, product, chosen->size)) &&
-           (!chosen->mode ||
-            set_text(found, product, "omni:rtx:rendermode", "token", chosen->mode));
+    if (is_done && !has_applied && (chosen->size[0] || chosen->mode)) {
+        return FAIL("--size and --mode are for a camera's RenderProduct, and the scene has none; "
+                    "leave them out");
+    }
+    return is_done;
 }
 
 bool stage_for_pictures(heddle_stage *stage, const options *chosen, bool *has_added_products) {
@@ -280,9 +299,7 @@ bool stage_for_pictures(heddle_stage *stage, const options *chosen, bool *has_ad
     *has_added_products = false;
     bool is_done =
         take_survey(&found) && (chosen->as_is || add_what_is_missing(&found, has_added_products));
-    for (size_t index = 0; is_done && index < found.products.count; index++) {
-        is_done = apply_flags(&found, found.products.items[index]);
-    }
+    is_done = is_done && apply_flags(&found);
     text_list_free(&found.cameras);
     text_list_free(&found.products);
     text_list_free(&found.variables);

@@ -36,7 +36,8 @@ static bool check_shape(const array_file *file, const heddle_tensor_info *target
 /* Where the file has the number that comes at `position` when the last axis varies fastest. */
 static size_t find_in_file(const array_file *file, size_t position) {
     size_t found = 0;
-    for (int axis = file->rank - 1; file->is_fortran_order && axis >= 0; axis--) {
+    for (int axis = file->rank - 1; file->is_fortran_order && axis >= 0 && axis < ARRAY_MAX_AXES;
+         axis--) {
         found = found * (size_t)file->shape[axis] + position % (size_t)file->shape[axis];
         position /= (size_t)file->shape[axis];
     }

@@ -162,10 +162,12 @@ MUST_CHECK heddle_status upload_array(frame *owner, const void *items, size_t co
 MUST_CHECK heddle_status upload_motion(frame *owner, const motion_keys *keys,
                                        motion_tables *tables);
 
-/* What a snapshot keeps beside tensors: the host's counts of rendered frames and of edits. */
+/* What a snapshot keeps beside tensors: the host's counts of rendered frames, of edits, and of
+ * attributes that are bound. */
 typedef struct host_stamp {
     uint64_t frames, edits;
     blob statuses; /* of composites' earlier frames; a snapshot copies them */
+    uint64_t bound_attributes;
 } host_stamp;
 
 /* ---- Exchange with other frameworks ---- */

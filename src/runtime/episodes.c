@@ -59,7 +59,9 @@ static heddle_status take_snapshot(heddle_runtime *runtime, heddle_stream reques
     device_stream stream;
     TRY(stream_enter(runtime, requested, &stream));
     TRY(snapshot_take(runtime->episodes, stream, taken));
-    snapshot_set_stamp(*taken, live_scene_stamp(runtime->nodes.shared.live));
+    host_stamp stamp = live_scene_stamp(runtime->nodes.shared.live);
+    stamp.bound_attributes = knobs_count_bound(runtime->sensors);
+    snapshot_set_stamp(*taken, stamp);
     heddle_status status = stream_leave(runtime, stream);
     if (status != HEDDLE_OK) {
         snapshot_destroy(*taken);
@@ -83,8 +85,9 @@ static heddle_status restore(heddle_runtime *runtime, const void *saved, const D
     TRY(live_scene_prepare_restore(runtime->nodes.shared.live, &held, mask, stream));
     TRY(snapshot_restore(runtime->episodes, saved, mask, stream));
     statuses_restore(runtime->frame, held.stamp.statuses, !mask);
-    TRY(move_again(runtime, held.stamp.edits, mask, stream));
-    return knobs_follow_restore(runtime->sensors, saved, snapshot_holds, mask, stream);
+    const knob_snapshot knobs = {saved, snapshot_holds, held.stamp.bound_attributes};
+    TRY(knobs_follow_restore(runtime->sensors, &knobs, mask, stream));
+    return move_again(runtime, held.stamp.edits, mask, stream);
 }
 
 heddle_status heddle_snapshot_restore(heddle_runtime *runtime, const heddle_snapshot *snapshot,

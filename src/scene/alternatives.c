@@ -1,5 +1,5 @@
 /* The shapes that a prim may show in place of its own. */
-#include "scene/loader.h"
+#include "scene/mesh.h"
 
 /* Reads it where it stands, for its materials and labels, and then takes it off the stage. */
 static heddle_status read_shape(loader *load, const usd_prim *prim, scene_shape shape,
@@ -27,11 +27,6 @@ static heddle_status read_shape(loader *load, const usd_prim *prim, scene_shape 
     scene *model = load->model;
     size_t count = model->instances.count;
     TRY(read_gprim(load, &at, shape));
-    if (model->instances.count == count) {
-        return USD_FAIL(prim, NULL,
-                        "it is one of a prim's " MESHES_ATTRIBUTE
-                        ", and has no faces; to show nothing, bind visibility");
-    }
     *index = (uint32_t)model->alternatives.count;
     ARRAY_PUSH(&model->memory, &model->alternatives, model->instances.items[count]);
     model->instances.count = count;
@@ -47,6 +42,13 @@ static heddle_status find_option(loader *load, string_map *known, const usd_prim
                         MESHES_ATTRIBUTE
                         " names %s, which is %s; name a Mesh or a shape such as a Cube",
                         path, prim ? "not geometry itself" : "not on the stage");
+    }
+    const mesh_source *mesh = NULL;
+    TRY(shape == SCENE_MESH ? find_mesh(load, prim, &mesh) : HEDDLE_OK);
+    if (shape == SCENE_MESH && !mesh) {
+        return USD_FAIL(prim, NULL,
+                        "it is one of a prim's " MESHES_ATTRIBUTE
+                        ", and has no faces; to show nothing, bind visibility");
     }
     uint32_t *index = string_map_get(known, path);
     if (!index && prim != chooser) {
@@ -85,9 +87,13 @@ static const string_list *meshes_of(const usd_prim *prim) {
     return usd_property_targets(usd_prim_property(prim, MESHES_ATTRIBUTE));
 }
 
+bool lists_meshes(const usd_prim *prim) {
+    return meshes_of(prim)->count > 0;
+}
+
 void omit_idle_choice(loader *load, const usd_prim *prim) {
     scene_shape shape;
-    if (meshes_of(prim)->count ? !find_shape(prim, &shape) : has_value(prim, MESH_ATTRIBUTE)) {
+    if (lists_meshes(prim) ? !find_shape(prim, &shape) : has_value(prim, MESH_ATTRIBUTE)) {
         omit(load, prim,
              "only a Mesh or a shape that has `rel " MESHES_ATTRIBUTE "` chooses its mesh");
     }
@@ -98,7 +104,7 @@ heddle_status read_alternatives(loader *load) {
     string_map known = {0}, choices = {0};
     for (size_t row = 0; row < model->instances.count; row++) {
         const usd_prim *prim = model->instances.items[row].prim;
-        if (!meshes_of(prim)->count) {
+        if (!lists_meshes(prim)) {
             continue;
         }
         uint32_t *number = string_map_get(&choices, usd_prim_path(prim));

@@ -6,18 +6,18 @@
 
 /* Looks down its -Z axis, with +Y up. */
 typedef struct scene_camera {
+    lens_settings lens;
     const usd_prim *prim;
     matrix4 transform;
     scene_mount mount;
-    bool has_no_lens;   /* it is a lidar or an IMU, and the rest is zeros */
-    lens_settings lens; /* the rest follows from it */
-    bool is_orthographic;
-    /* The aperture's width and height, and its centre: at a distance of 1 for a perspective
-     * camera, and in stage units for an orthographic one. */
+    /* The rest follows from the lens. The aperture's width and height, and its centre: at a
+     * distance of 1 for a perspective camera, and in stage units for an orthographic one. */
     double window_size[2], window_center[2];
     double clipping_range[2]; /* along the view axis */
     double exposure;          /* scales light before tone mapping */
     bool sets_exposure;       /* to something other than the fallbacks */
+    bool is_orthographic;
+    bool has_no_lens; /* it is a lidar or an IMU, and those are zeros */
 } scene_camera;
 
 /* What one camera of a product sees. */

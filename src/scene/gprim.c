@@ -115,7 +115,10 @@ heddle_status read_gprim(loader *load, const visit *at, scene_shape shape) {
                                .axis = 2};
     const mesh_source *mesh = NULL;
     TRY(shape == SCENE_MESH ? find_mesh(load, at->prim, &mesh) : read_drawn_shape(load, &instance));
-    if (shape == SCENE_MESH && !mesh) {
+    if (shape == SCENE_MESH && !mesh && lists_meshes(at->prim)) {
+        instance.shape = SCENE_SPHERE; /* holds its place, and is never shown */
+        set_half_size(&instance, 1, 1);
+    } else if (shape == SCENE_MESH && !mesh) {
         omit(load, at->prim, "a Mesh without faces is not drawn");
         return HEDDLE_OK;
     }

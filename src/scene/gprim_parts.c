@@ -79,6 +79,29 @@ static heddle_status read_display_color(loader *load, painter *self, const usd_p
     return HEDDLE_OK;
 }
 
+/* The instance has one colour, so a second link with another fallback keeps that to itself. */
+static void take_fallback(painter *self, const scene_link *wanted, scene_source *found) {
+    for (int channel = 0; channel < 3; channel++) {
+        if (!self->has_fallback) {
+            self->instance->color[channel] = wanted->fallback[channel];
+        } else if ((float)self->instance->color[channel] != wanted->fallback[channel]) {
+            found->kind = FROM_VALUE;
+            memcpy(found->value, wanted->fallback, sizeof found->value);
+        }
+    }
+    self->has_fallback = true;
+}
+
+static void omit_if_lacking(loader *load, const painter *self, const scene_link *wanted,
+                            const char *name) {
+    const visit *at = self->at;
+    if (!wanted->has_fallback && !has_value(at->prim, name) &&
+        !(at->instancer && has_value(at->instancer->prim, name))) {
+        omit(load, at->prim, "the prim lacks %s, which its material reads; a plain value stands in",
+             name);
+    }
+}
+
 static heddle_status find_display_color(loader *load, painter *self, const scene_link *wanted,
                                         scene_source *found) {
     const visit *at = self->at;
@@ -92,11 +115,10 @@ static heddle_status find_display_color(loader *load, painter *self, const scene
         TRY(read_display_color(load, self, owner, &read));
     }
     found->kind = found->channel == SCENE_NONE ? FROM_DISPLAY_COLOR : FROM_CHANNEL;
-    for (int channel = 0; !self->instance->color_source && !self->has_fallback && channel < 3;
-         channel++) {
-        self->instance->color[channel] = wanted->fallback[channel];
+    if (!read.values) {
+        take_fallback(self, wanted, found);
+        omit_if_lacking(load, self, wanted, DISPLAY_COLOR);
     }
-    self->has_fallback = true;
     return HEDDLE_OK;
 }
 
@@ -142,10 +164,8 @@ static heddle_status find_source(loader *load, painter *self, const scene_link *
         omit_minor(load, prim, "a mesh without coordinates gets the average of its texture");
     } else if (is_map && !wanted->has_fallback) {
         omit(load, prim, "the mesh lacks %s, so it gets the average of its texture", name);
-    } else if (!wanted->has_fallback &&
-               !(self->at->instancer && has_value(self->at->instancer->prim, name))) {
-        omit(load, prim, "the prim lacks %s, which its material reads; a plain value stands in",
-             name);
+    } else {
+        omit_if_lacking(load, self, wanted, name);
     }
     return HEDDLE_OK;
 }
@@ -176,9 +196,7 @@ heddle_status read_parts(loader *load, const visit *at, const struct mesh_source
     painter self = {.at = at, .instance = instance, .mesh = mesh};
     subset_list subsets = {0};
     TRY(read_subsets(load, at, &subsets));
-    scene_part only = {0};
-    scene_part *run =
-        subsets.count ? ARENA_NEW(&load->scratch, scene_part, subsets.count + 1) : &only;
+    scene_part *run = ARENA_NEW(&load->scratch, scene_part, subsets.count + 1);
     TRY(read_run(load, &self, &subsets, run));
     instance->first_part = store_parts(load, run);
     return HEDDLE_OK;

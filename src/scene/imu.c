@@ -20,17 +20,6 @@ static heddle_status omit_period(loader *load, const usd_prim *prim) {
     return HEDDLE_OK;
 }
 
-static void omit_misspelt(loader *load, const usd_prim *prim) {
-    for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
-        const char *name = usd_property_name(usd_prim_property_at(prim, index));
-        usd_definition definition;
-        if (string_starts_with(name, "heddle:") &&
-            !usd_schema_property(prim, name, &load->scratch, &definition)) {
-            omit(load, prim, "%s is no attribute of an IMU, and is ignored", name);
-        }
-    }
-}
-
 heddle_status read_imu(loader *load, const usd_prim *prim, scene_product *product) {
     static const unread_attribute unread[] = {{"enabled", 1},
                                               {"linearAccelerationFilterWidth", 1},
@@ -46,7 +35,7 @@ heddle_status read_imu(loader *load, const usd_prim *prim, scene_product *produc
     imu->averages = averages != 0;
     TRY(omit_period(load, prim));
     omit_attributes(load, prim, unread);
-    omit_misspelt(load, prim);
+    omit_misspelt_settings(load, prim, "an IMU");
     product->imu = imu;
     return HEDDLE_OK;
 }

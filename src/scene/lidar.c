@@ -275,13 +275,34 @@ static void omit_shifting_times(const lidar_reader *reader) {
     }
 }
 
+static void omit_late_beams(const lidar_reader *reader) {
+    const scene_lidar *lidar = reader->lidar;
+    for (size_t index = 0;
+         !lidar->is_instant && index < (size_t)lidar->state_count * lidar->emitter_count; index++) {
+        if (lidar->emitters[index].fire_time * lidar->rate * lidar->tick_count > 1e9) {
+            omit(reader->load, reader->prim,
+                 "a fireTimeNs is longer than a tick, so the last beams would fire after their "
+                 "scan; they fire at its end");
+            return;
+        }
+    }
+}
+
 static void omit_the_rest(lidar_reader *reader) {
+    const string_list known = string_map_keys(&reader->load->scratch, &reader->asked);
     for (size_t index = 0; index < usd_prim_property_count(reader->prim); index++) {
         const usd_property *property = usd_prim_property_at(reader->prim, index);
         const char *name = usd_property_name(property);
         const usd_value *value = usd_property_value(property);
-        if (value && string_starts_with(name, "omni:sensor:") &&
-            !string_map_get(&reader->asked, name) && !changes_nothing(name, value)) {
+        if (!value || !string_starts_with(name, "omni:sensor:") ||
+            string_map_get(&reader->asked, name)) {
+            continue;
+        }
+        const char *meant = find_misspelt(name, known.items, known.count);
+        if (meant) {
+            omit(reader->load, reader->prim, "%s is ignored; the nearest that counts is %s", name,
+                 meant);
+        } else if (!changes_nothing(name, value)) {
             omit(reader->load, reader->prim, "%s is ignored", name);
         }
     }
@@ -294,7 +315,9 @@ heddle_status read_lidar(loader *load, const usd_prim *prim, scene_product *prod
     TRY(read_optics(&reader));
     TRY(read_output(&reader));
     omit_shifting_times(&reader);
+    omit_late_beams(&reader);
     omit_the_rest(&reader);
+    omit_misspelt_settings(load, prim, "a lidar");
     for (size_t index = 0; index < product->variables.count; index++) {
         TRY(omit_unknown_channels(load, product->variables.items[index]));
     }

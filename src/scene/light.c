@@ -5,6 +5,9 @@
  * exposure take about 1,000. Lights that add up to less than the limit would give a black image. */
 #define UNIT_LIGHTS_LIMIT 12
 #define UNIT_LIGHTS_GAIN 1000
+#define UNIT_LIGHTS_REASON                                                                         \
+    "these lights are so weak that an intensity of 1 is taken for white, and each counts 1,000 "   \
+    "times; to choose, set `float " LIGHT_SCALE "` on them or above them"
 /* To judge its brightness, an area light is taken to fill this much of the sky; or if it is
  * normalised, to be this many metres away. */
 #define USUAL_SKY_SHARE 0.1
@@ -151,12 +154,21 @@ static void omit_links(loader *load, const usd_prim *prim) {
     }
 }
 
+static const usd_prim *scale_owner(const usd_prim *prim) {
+    while (prim && !has_value(prim, LIGHT_SCALE)) {
+        prim = usd_prim_parent(prim);
+    }
+    return prim;
+}
+
 heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
     scene_light light = default_light(kind);
     light.prim = at->prim;
     light.transform = at->transform;
     light.mount = mount_of(at);
     TRY(read_emission(at->prim, &light));
+    const usd_prim *owner = scale_owner(at->prim);
+    TRY(owner ? read_not_negative(owner, LIGHT_SCALE, &light.gain) : HEDDLE_OK);
     if (kind == SCENE_DOME_LIGHT) {
         TRY(read_dome(load, &light));
     } else {
@@ -168,24 +180,28 @@ heddle_status read_light(loader *load, const visit *at, scene_light_kind kind) {
     return HEDDLE_OK;
 }
 
+static double brightness_of(const scene_light *light) {
+    double share = 1;
+    if (light->normalizes) {
+        double sides = light->kind == SCENE_SPHERE_LIGHT ? 4 : 1;
+        share = 1 / (sides * M_PI * USUAL_DISTANCE * USUAL_DISTANCE);
+    } else if (light->kind != SCENE_DOME_LIGHT && light->kind != SCENE_DISTANT_LIGHT) {
+        share = USUAL_SKY_SHARE;
+    }
+    return fmax(fmax(light->color[0], light->color[1]), light->color[2]) * light->intensity *
+           exp2(light->exposure) * light->gain * share;
+}
+
 double scene_brightness(const scene *model) {
     double total = 0;
     for (size_t index = 0; index < model->lights.count; index++) {
-        const scene_light *light = &model->lights.items[index];
-        double share = 1;
-        if (light->normalizes) {
-            double sides = light->kind == SCENE_SPHERE_LIGHT ? 4 : 1;
-            share = 1 / (sides * M_PI * USUAL_DISTANCE * USUAL_DISTANCE);
-        } else if (light->kind != SCENE_DOME_LIGHT && light->kind != SCENE_DISTANT_LIGHT) {
-            share = USUAL_SKY_SHARE;
-        }
-        total += fmax(fmax(light->color[0], light->color[1]), light->color[2]) * light->intensity *
-                 exp2(light->exposure) * light->gain * share;
+        total += brightness_of(&model->lights.items[index]);
     }
     return total;
 }
 
-void convert_unit_lights(scene *model) {
+void convert_unit_lights(loader *load) {
+    scene *model = load->model;
     for (size_t index = 0; index < model->products.count; index++) {
         const scene_product *product = &model->products.items[index];
         for (size_t tile = 0; tile < product->tiles.count; tile++) {
@@ -194,8 +210,14 @@ void convert_unit_lights(scene *model) {
             }
         }
     }
+    for (size_t index = 0; index < model->lights.count; index++) {
+        if (scale_owner(model->lights.items[index].prim)) {
+            return;
+        }
+    }
     bool is_dim = scene_brightness(model) < UNIT_LIGHTS_LIMIT;
     for (size_t index = 0; is_dim && index < model->lights.count; index++) {
         model->lights.items[index].gain = UNIT_LIGHTS_GAIN;
+        omit_minor(load, model->lights.items[index].prim, UNIT_LIGHTS_REASON);
     }
 }

@@ -4,10 +4,12 @@
 static heddle_status add_dome_files(loader *load, scene_light *light, const char *attribute,
                                     size_t count) {
     scene *model = load->model;
+    texture_space space = texture_space_named(
+        usd_property_metadata_text(usd_prim_property(light->prim, attribute), "colorSpace"));
     light->first_file = (uint32_t)model->dome_files.count;
     for (size_t element = 0; element < count; element++) {
         uint32_t texture = SCENE_NONE;
-        TRY(add_texture(load, light->prim, attribute, element, SPACE_AUTO, &texture));
+        TRY(add_texture(load, light->prim, attribute, element, space, &texture));
         if (texture != SCENE_NONE || light->lists_files) {
             ARRAY_PUSH(&model->memory, &model->dome_files, texture);
             light->file_count++;

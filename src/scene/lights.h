@@ -4,6 +4,8 @@
 
 #include "scene/mounts.h"
 
+#define LIGHT_SCALE "heddle:intensityScale"
+
 typedef enum scene_light_kind {
     SCENE_DOME_LIGHT,
     SCENE_DISTANT_LIGHT,
@@ -17,7 +19,7 @@ typedef struct scene_light {
     const usd_prim *prim;
     scene_light_kind kind;
     double color[3], intensity, exposure;
-    double gain;        /* 1, unless the scene takes an intensity of 1 for white */
+    double gain;        /* LIGHT_SCALE, or the guess that stands in for it */
     double temperature; /* kelvin */
     double diffuse, specular;
     double radius, width, height; /* before the transform's scale */

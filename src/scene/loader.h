@@ -77,12 +77,13 @@ MUST_CHECK heddle_status read_product(loader *load, const usd_prim *prim);
 MUST_CHECK heddle_status read_path_settings(loader *load, scene_product *product);
 
 /* After the products: brightens lights that take an intensity of 1 for white. */
-void convert_unit_lights(scene *model);
+void convert_unit_lights(loader *load);
 
 /* After the physics: reads the shapes that the instances may show in place of their own. */
 MUST_CHECK heddle_status read_alternatives(loader *load);
 /* Notes attributes for that which do nothing on this prim. */
 void omit_idle_choice(loader *load, const usd_prim *prim);
+bool lists_meshes(const usd_prim *prim);
 
 MUST_CHECK heddle_status read_instancer(loader *load, const visit *at);
 MUST_CHECK heddle_status count_instanced(loader *load, const usd_prim *prim, size_t count);

@@ -75,6 +75,8 @@ static bool is_input(const shader_model *model, const char *name) {
 }
 
 static void omit_other_inputs(loader *load, const usd_prim *shader, const shader_model *model) {
+    static const char *const ones[] = {"inputs:specular", "inputs:specular_weight",
+                                       "inputs:specular_color", NULL};
     for (size_t index = 0; index < usd_prim_property_count(shader); index++) {
         const char *name = usd_property_name(usd_prim_property_at(shader, index));
         if (!string_starts_with(name, "inputs:") || is_input(model, name)) {
@@ -83,7 +85,7 @@ static void omit_other_inputs(loader *load, const usd_prim *shader, const shader
         scene_port source = find_producer(load, (scene_port){shader, name});
         const usd_value *value = is_shader_output(source) ? NULL : port_value(source);
         bool is_opacity = string_equal(name, model->opacity);
-        if (!source.prim || (value && is_neutral(value, is_opacity))) {
+        if (!source.prim || (value && is_neutral(value, is_opacity || is_listed(name, ones)))) {
             continue;
         }
         if (is_opacity) {
@@ -150,6 +152,12 @@ static heddle_status read_surface(loader *load, const usd_prim *prim, scene_mate
     }
     *read = neutral_material();
     read->emission_unit = slot.model->emission_unit;
+    for (size_t index = 0; index < COUNT_OF(slot.model->emission_maps); index++) {
+        if (*port_text(
+                find_producer(load, (scene_port){slot.shader, slot.model->emission_maps[index]}))) {
+            read->emission_unit = 0;
+        }
+    }
     for (slot.input = 0; slot.input < MATERIAL_INPUT_COUNT; slot.input++) {
         TRY(read_input(load, &slot, read));
     }

@@ -11,6 +11,8 @@
 bool is_shader_output(scene_port at);
 /* Along a chain of connections: the shader's output that ends it, or else the last value. */
 scene_port find_producer(const loader *load, scene_port from);
+/* Warns if that chain leads nowhere. */
+void omit_if_broken(loader *load, scene_port from);
 /* NULL or empty if the port has none. */
 const usd_value *port_value(scene_port at);
 const char *port_text(scene_port at);

@@ -61,16 +61,10 @@ static texture_space space_of(const loader *load, const map_reader *self) {
         name = usd_property_metadata_text(usd_prim_property(self->file.prim, self->file.name),
                                           "colorSpace");
     }
-    name = name ? name : "";
-    if (string_starts_with(name, "sRGB") || string_starts_with(name, "srgb")) {
-        return SPACE_SRGB;
-    }
     bool is_data = self->slot->input == MATERIAL_NORMAL ||
                    string_ends_with(shader_identifier(self->map.node), "_float");
-    return is_data || string_equal(name, "raw") || string_equal(name, "Raw") ||
-                   string_equal(name, "data") || string_starts_with(name, "lin")
-               ? SPACE_RAW
-               : SPACE_AUTO;
+    texture_space named = texture_space_named(name);
+    return named == SPACE_AUTO && is_data ? SPACE_RAW : named;
 }
 
 static heddle_status add_file(loader *load, map_reader *self, scene_port file, size_t element) {
@@ -155,6 +149,7 @@ static heddle_status read_transform(loader *load, const usd_prim *node, const te
 static heddle_status read_coordinates(loader *load, map_reader *self, scene_link *read) {
     static const texture_model transform = {
         .stretch = "inputs:scale", .rotation = "inputs:rotation", .shift = "inputs:translation"};
+    omit_if_broken(load, (scene_port){self->map.node, self->model->coordinates});
     scene_port from = find_producer(load, (scene_port){self->map.node, self->model->coordinates});
     if (is_node(from, "UsdTransform2d") && !self->model->stretch) {
         TRY(read_transform(load, from.prim, &transform, &self->map));
@@ -291,12 +286,17 @@ heddle_status read_shader_link(loader *load, const shader_slot *slot, const floa
     }
     scene_link made = {.kind = LINKED_TO_PRIMVAR, .primvar = DISPLAY_COLOR, .has_fallback = true};
     memcpy(made.fallback, own, sizeof made.fallback);
-    if (slot->input == MATERIAL_COLOR) {
+    bool keeps_own = is_reader(source) && own[0] + own[1] + own[2] > 0;
+    if (slot->input == MATERIAL_COLOR && !keeps_own) {
         dim_stand_in(own, made.fallback);
     }
     if (is_reader(source) && slot->input != MATERIAL_NORMAL) {
         *read = made;
-        return read_reader(load, source, read);
+        TRY(read_reader(load, source, read));
+        if (!read->primvar && !read->has_fallback) {
+            omit(load, source.prim, "the reader names no primvar; a plain value stands in");
+        }
+        return HEDDLE_OK;
     }
     if (slot->model->family != FAMILY_MDL) {
         omit_computed(load, slot->shader);

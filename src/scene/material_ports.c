@@ -46,6 +46,27 @@ scene_port find_producer(const loader *load, scene_port from) {
     return follow(load, from, NULL);
 }
 
+void omit_if_broken(loader *load, scene_port from) {
+    for (int step = 0; step < MAX_CONNECTIONS && from.prim && from.name; step++) {
+        const string_list *sources = usd_property_targets(usd_prim_property(from.prim, from.name));
+        if (!sources->count) {
+            return;
+        }
+        scene_port next;
+        next.prim = usd_stage_target(load->stage, sources->items[0], &next.name);
+        bool is_idle = next.prim && next.name && string_starts_with(next.name, "outputs:") &&
+                       !is_shader_output(next) && !has_value(next.prim, next.name) &&
+                       !usd_property_targets(usd_prim_property(next.prim, next.name))->count;
+        if (!next.prim || !next.name || is_idle) {
+            omit(load, from.prim,
+                 "%s is connected to something that is missing, inactive or no Shader's output; "
+                 "a plain value stands in",
+                 from.name);
+        }
+        from = next;
+    }
+}
+
 const usd_value *port_value(scene_port at) {
     return at.prim && at.name ? usd_property_value(usd_prim_property(at.prim, at.name)) : NULL;
 }
@@ -61,6 +82,7 @@ scene_setting plain_setting(float first, float second, float third) {
 }
 
 heddle_status read_shader_setting(loader *load, scene_port own, int count, scene_setting *setting) {
+    omit_if_broken(load, own);
     scene_port source = follow(load, own, setting);
     source = is_shader_output(source) ? own : source;
     const usd_value *value = port_value(source);

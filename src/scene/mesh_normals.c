@@ -1,4 +1,5 @@
-/* Smooth normals for a mesh that has none: at each point, its faces' weighted by their angles. */
+/* Smooth normals for a mesh that has none: at each point, its faces' weighted by their angles.
+ * Where no scheme asks for it, areas count too, so that a chamfer leaves a wide face flat. */
 #include "geometry/geometry.h"
 #include "scene/scene.h"
 
@@ -13,7 +14,7 @@ enum { MAX_COMPARED = 64 };
 typedef struct smoother {
     const scene_mesh *mesh;
     vector3d *faces; /* [triangle] of unit length, or 0 */
-    float *angles;   /* [triangle, corner] */
+    float *weights;  /* [triangle, corner] */
     size_t *firsts;  /* [point + 1] in `slots` */
     size_t *slots;   /* corners of triangles, by point */
     bool is_curved;
@@ -33,7 +34,7 @@ static void measure_faces(arena *scratch, smoother *self) {
     const scene_mesh *mesh = self->mesh;
     size_t count = mesh->triangle_count * 3;
     self->faces = ARENA_NEW(scratch, vector3d, mesh->triangle_count);
-    self->angles = ARENA_NEW(scratch, float, count);
+    self->weights = ARENA_NEW(scratch, float, count);
     self->firsts = ARENA_NEW(scratch, size_t, mesh->point_count + 1);
     self->slots = ARENA_NEW(scratch, size_t, count);
     for (size_t slot = 0; slot < count; slot++) {
@@ -42,7 +43,8 @@ static void measure_faces(arena *scratch, smoother *self) {
         vector3d last = subtract3d(point_at(mesh, first + (slot + 2) % 3), point_at(mesh, slot));
         vector3d normal = cross3d(next, last);
         self->faces[slot / 3] = unit_or_zero(normal);
-        self->angles[slot] = (float)atan2(length3d(normal), dot3d(next, last));
+        double size = mesh->smoothing == SMOOTH_SHALLOW ? length3d(normal) : 1;
+        self->weights[slot] = (float)(size * atan2(length3d(normal), dot3d(next, last)));
         self->firsts[mesh->triangles[slot]]++;
     }
     for (size_t point = 0; point < mesh->point_count; point++) {
@@ -59,7 +61,7 @@ static vector3d average_at(const smoother *self, size_t point, vector3d own, dou
     for (size_t index = self->firsts[point]; index < self->firsts[point + 1]; index++) {
         size_t slot = self->slots[index];
         if (dot3d(self->faces[slot / 3], own) >= least) {
-            total = add_scaled3d(total, self->faces[slot / 3], self->angles[slot]);
+            total = add_scaled3d(total, self->faces[slot / 3], self->weights[slot]);
         }
     }
     return unit_or_zero(total);

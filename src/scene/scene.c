@@ -117,7 +117,7 @@ static heddle_status read_stage(loader *load, diagnostics *report) {
     for (size_t index = 0; index < load->products.count; index++) {
         TRY(diagnostics_excuse(report, read_product(load, load->products.items[index])));
     }
-    convert_unit_lights(load->model);
+    convert_unit_lights(load);
     TRY(read_physics(load));
     omit_idle_sensors(load);
     TRY(read_alternatives(load));

@@ -133,8 +133,7 @@ heddle_status inherit_meaning(loader *load, visit *at) {
                              .path = usd_prim_path(at->prim),
                              .transform = at->transform,
                              .parent = meaning->object,
-                             .labels = labels,
-                             .motion_step = at->motion ? at->motion->step : MOTION_NONE};
+                             .labels = labels};
     object->class_name = name_class(load, object);
     meaning->object = object;
     return HEDDLE_OK;
@@ -151,7 +150,6 @@ static scene_object *copy_object(loader *load, scene_object *source, const scene
         scene_object *copy = arena_copy(&load->model->memory, source, sizeof *source);
         copy->path = string_copy_length(&load->model->memory, made->path, length);
         copy->transform = matrix4_multiply(&source->transform, placed);
-        copy->motion_step = made->mount.motion ? made->mount.motion->step : MOTION_NONE;
         copy->copy = NULL;
         source->copy = copy;
     }

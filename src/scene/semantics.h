@@ -17,7 +17,6 @@ typedef struct scene_object {
     matrix4 transform;
     struct scene_object *parent; /* the nearest above it, or NULL */
     string_list labels;          /* its own, each a taxonomy, a tab and a label */
-    uint32_t motion_step;        /* the innermost that moves it, or MOTION_NONE */
     struct scene_object *copy;   /* while loading: the latest that a PointInstancer made */
 } scene_object;
 

@@ -41,6 +41,17 @@ heddle_status read_other_sensor(loader *load, const usd_prim *prim, scene_produc
                     usd_prim_path(prim));
 }
 
+void omit_misspelt_settings(loader *load, const usd_prim *prim, const char *sensor) {
+    for (size_t index = 0; index < usd_prim_property_count(prim); index++) {
+        const char *name = usd_property_name(usd_prim_property_at(prim, index));
+        usd_definition definition;
+        if (string_starts_with(name, "heddle:") &&
+            !usd_schema_property(prim, name, &load->scratch, &definition)) {
+            omit(load, prim, "%s is no attribute of %s, and is ignored", name, sensor);
+        }
+    }
+}
+
 void omit_idle_sensors(loader *load) {
     const scene *model = load->model;
     string_map named = {0};

@@ -13,6 +13,8 @@ MUST_CHECK heddle_status place_other_sensor(loader *load, const visit *at);
 /* Sets `lidar` or `imu`, and `sensor`, of a product that has its variables. */
 MUST_CHECK heddle_status read_other_sensor(loader *load, const usd_prim *prim,
                                            scene_product *product);
+/* Of the prim's heddle: attributes. `sensor` is such as "an IMU". */
+void omit_misspelt_settings(loader *load, const usd_prim *prim, const char *sensor);
 /* After the products. */
 void omit_idle_sensors(loader *load);
 

@@ -14,11 +14,12 @@ typedef struct shader_input {
 /* A surface shader. */
 typedef struct shader_model {
     const char *identifier; /* a part of the shader's id or MDL name */
-    shader_family family;
     shader_input inputs[MATERIAL_INPUT_COUNT];
+    shader_family family;
     float emission_unit;
     const char *texture; /* an input that replaces the colour, if it names a file */
     const char *opacity;
+    const char *emission_maps[2]; /* unread, so with either the surface does not glow at all */
 } shader_model;
 
 /* A node that reads a texture, or an MDL shader that does so itself. Any name may be NULL. */

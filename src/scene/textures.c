@@ -1,6 +1,16 @@
 /* The list of the image files that a scene names. */
 #include "scene/loader.h"
 
+texture_space texture_space_named(const char *name) {
+    name = name ? name : "";
+    if (string_starts_with(name, "sRGB") || string_starts_with(name, "srgb")) {
+        return SPACE_SRGB;
+    }
+    bool is_raw = string_equal(name, "raw") || string_equal(name, "Raw") ||
+                  string_equal(name, "data") || string_starts_with(name, "lin");
+    return is_raw ? SPACE_RAW : SPACE_AUTO;
+}
+
 heddle_status add_texture(loader *load, const usd_prim *prim, const char *attribute, size_t element,
                           texture_space space, uint32_t *index) {
     *index = SCENE_NONE;

@@ -7,6 +7,9 @@
 /* How the numbers of an 8- or 16-bit file become linear. */
 typedef enum texture_space { SPACE_AUTO, SPACE_RAW, SPACE_SRGB } texture_space;
 
+/* SPACE_AUTO for NULL, or a name that says neither. */
+texture_space texture_space_named(const char *name);
+
 typedef struct scene_texture {
     const usd_prim *prim; /* the first that names it, for messages */
     const char *attribute;

@@ -36,6 +36,9 @@ typedef struct knob {
     uint32_t choices;
     float least, most; /* of each float */
     knob_rule rule;
+    /* The word after its numbers is 1 while the table's follower runs, where a binding has written.
+     */
+    bool notes_writes;
     const char *const *tokens; /* optional: the choices by name, and then NULL */
 } knob;
 

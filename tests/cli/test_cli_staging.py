@@ -15,6 +15,18 @@ BALL = """def Sphere "Ball" {
 }"""
 
 
+COPIES = """over "Parts" {
+    def Sphere "Ball" {
+        color3f[] primvars:displayColor = [(0.9, 0.1, 0.1)]
+    }
+}
+def PointInstancer "Copies" {
+    rel prototypes = </Parts/Ball>
+    int[] protoIndices = [0]
+    point3f[] positions = [(0, 0, 0)]
+}"""
+
+
 def picture(folder, name="Camera"):
     return np.asarray(Image.open(folder / f"out/{name}/LdrColor.0000.png"))[..., :3].astype(int)
 
@@ -88,3 +100,15 @@ def test_the_path_traced_mode_smooths_edges(command, tmp_path, device):
 def test_a_bad_size_or_mode_is_wrong_usage(command, flag):
     name, value = flag.split("=")
     assert f"{name} cannot be '{value}'" in command("demo", flag, status=2).stderr
+
+
+@pytest.mark.parametrize("world", [WORLD, COPIES], ids=["ball", "copies"])
+def test_overs_do_not_hide_the_shapes_or_the_product(command, tmp_path, world):
+    scene = write_scene(tmp_path, "", world)
+    scene.write_text(scene.read_text().replace('def Scope "Render"', 'over "Render"'))
+    command("run", scene, "--device=cpu", "--size=16x12")
+    assert is_red(picture(tmp_path))[6, 8]
+
+
+def test_a_size_is_refused_where_no_camera_takes_it(command):
+    assert "camera's RenderProduct" in command("demo", "lidar", "--size=8x8", status=1).stderr

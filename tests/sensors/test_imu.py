@@ -218,3 +218,34 @@ def test_bias_by_environment(tmp_path, device):
         sim.bind("/Body/Imu", attribute="heddle:gyroscope:bias").write(biases)
         sim.step()
         np.testing.assert_allclose(readings(sim, slice(None))[1], biases, atol=1e-6)
+
+
+def test_a_body_at_its_speed_limit_feels_its_weight(tmp_path, device):
+    capped = body(
+        "Body",
+        (0, 0, 0),
+        lines=["float physxRigidBody:maxLinearVelocity = 2", imu()],
+        schemas=["PhysxRigidBodyAPI"],
+    )
+    with sensing(tmp_path, device, capped) as sim:
+        for _ in range(30):
+            sim.step()
+        np.testing.assert_allclose(readings(sim)[0], UP @ MOUNT, atol=0.01)
+
+
+def test_an_average_spans_the_steps_since_the_last_reading(tmp_path, device):
+    """The readings add up to the change of velocity, which is none, plus gravity's share."""
+    crate = box(
+        "Body",
+        (0, 0, 0.5),
+        (0.4,) * 3,
+        lines=[imu("bool heddle:averageSubsteps = true", at=(0, 0, 0))],
+    )
+    forces = []
+    with sensing(tmp_path, device, floor(), crate) as sim:
+        for _ in range(12):
+            for _ in range(4):
+                sim.step_physics()
+            sim.step_sensors()
+            forces.append(MOUNT @ readings(sim)[0])
+    np.testing.assert_allclose(np.mean(forces, 0), UP, atol=0.05)

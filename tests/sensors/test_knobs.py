@@ -184,3 +184,13 @@ def test_nodes_see_what_the_camera_renders_with(tmp_path, device, value, extra):
             focal.write(floats(1, 2, -3))
         assert shown(sim) == [10, 20, 30]
         assert_all_differ([sim.tensor("HdrColor").numpy()])
+
+
+def test_a_snapshot_from_before_a_binding_gives_the_one_value(sim):
+    sim.bind(CAMERA, attribute="horizontalAperture")  # so the snapshot holds the lens
+    with sim.snapshot() as saved:
+        sim.set(f"{CAMERA}.focalLength", 30)
+        focal = sim.bind(CAMERA, attribute="focalLength")
+        focal.write(floats(1, 2, 3))
+        sim.restore(saved, [True, True, False])
+    assert focal.read().numpy().tolist() == [30, 30, 3]

@@ -241,3 +241,45 @@ end""")
         sim.bind(BALL, attribute="xformOp:translateZ").write(floats(1, 2))
         sim.step()
         np.testing.assert_allclose(sim.tensor("Out").numpy().ravel(), [1.5, 2.4], rtol=1e-6)
+
+
+def test_rows_that_no_write_reaches_keep_what_was_written_to_them(tmp_path, device):
+    with heddle.Runtime(write_world(tmp_path), 2, device=device) as sim:
+        props, camera = (
+            sim.bind(path, attribute="xformOp:translate") for path in ("/World/Props", CAMERA)
+        )
+        transforms = sim.tensor("instance.transform")
+        props.write(floats((0, 0, 1), (0, 0, 2)))
+        transforms.write(transforms.numpy() * floats(1, 0)[:, None, None, None])
+        with sim.snapshot() as saved:
+            sim.restore(saved)
+            sim.restore(saved, [True, False])
+        camera.write(floats((0, 0, 9), (0, 0, 9)))
+        sim.set("/World/Floor.xformOp:translate", (0, 0, -1))
+        props.write(floats((0, 0, 3), (0, 0, 3)), mask=[True, False])
+        assert world_of(sim, BALL)[:, 2, 3].tolist() == [3, 0]
+        props.write(floats((0, 0, 4), (0, 0, 2)), indices=[1])
+        assert world_of(sim, BALL)[:, 2, 3].tolist() == [3, 2]
+
+
+def test_ops_are_not_bound_beneath_a_whole_transform_that_was_set(tmp_path):
+    with heddle.Runtime(write_world(tmp_path), 2, device="cpu") as sim:
+        sim.set(f"{BALL}.omni:xform", np.eye(4))
+        with pytest.raises(heddle.Error, match="omni:xform has been set"):
+            sim.bind(BALL, attribute="xformOp:rotateZ")
+        sim.set(f"{BOX}.xformOp:rotateZ", 30)
+        assert sim.bind(BOX, attribute="xformOp:rotateZ").read().numpy().tolist() == [30, 30]
+
+
+@pytest.mark.parametrize("attribute", ["visibility", "xformOp:translate"])
+def test_a_prototype_is_refused(tmp_path, attribute):
+    copies = f"""def PointInstancer "Copies" {{
+        rel prototypes = <{BALL}>
+        int[] protoIndices = [0]
+        point3f[] positions = [(0, 2, 0)]
+    }}"""
+    with (
+        heddle.Runtime(write_world(tmp_path, world=copies), 2, device="cpu") as sim,
+        pytest.raises(heddle.Error, match="Ball is a prototype of /World/Copies"),
+    ):
+        sim.bind(BALL, attribute=attribute)

@@ -176,3 +176,18 @@ def test_a_collider_that_chooses_its_mesh_warns(tmp_path):
     world = EXTRAS.replace("double radius = 0.3", "rel heddle:meshes = [</Library/Tent>]")
     with pytest.raises(heddle.Error, match=r"Thrown/Shape: .*collides with its own shape"):
         heddle.Runtime(write_world(tmp_path, world=world, root=LIBRARY), device="cpu", strict=True)
+
+
+def test_a_mesh_without_faces_shows_its_choice(tmp_path, device):
+    def scene(choices):
+        path = write_world(tmp_path, ball=f"rel heddle:meshes = [{choices}]", root=LIBRARY)
+        path.write_text(path.read_text().replace('Sphere "Ball"', 'Mesh "Ball"'))
+        return path
+
+    with heddle.Runtime(scene("</Library/Pill>"), device=device, strict=True) as sim:
+        images = render(sim)
+        with pytest.raises(heddle.Error, match="where another mesh is shown"):
+            sim.bind(BALL, attribute="primvars:displayColor")
+    assert_close(images, 0, render_authored(in_place_of_the_ball(tmp_path, "Pill"), device, {}))
+    with pytest.raises(heddle.Error, match=r"Ball.*has no faces"):
+        heddle.Runtime(scene(f"<{BALL}>"), device=device)

@@ -373,3 +373,23 @@ def test_noise_range_and_pose_by_environment(tmp_path, device):
         np.testing.assert_allclose(points(sim)[:, 2], RADIUS, atol=1e-5)
         with pytest.raises(heddle.Error, match="nearRangeM"):
             sim.bind("/Lidar", attribute="focalLength")
+
+
+def test_a_surface_without_opacity_is_not_seen(tmp_path, device):
+    glass = sphere("Glass", (0, 0, 0), 2, ["float heddle:lidarOpacity = 0"])
+    with scanning(tmp_path, device, glass, sphere("Room", (0, 0, 0), 5), lidar(**RANGES)) as sim:
+        sim.step()
+        np.testing.assert_allclose(points(sim)[:, 2], 5, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"rangeAcuracyM": 0.0}, "the nearest that counts is omni:sensor:Core:rangeAccuracyM"),
+        ({"lines": ["float heddle:intensityRange = 3"]}, "no attribute of a lidar"),
+        ({"fireTimeNs": [0, 0, 2_000_000]}, "longer than a tick"),
+    ],
+)
+def test_a_setting_that_would_mislead_is_warned_of(tmp_path, settings, words):
+    with pytest.raises(heddle.Error, match=f"/Lidar: .*{words}"):
+        scanning(tmp_path, "cpu", lidar(**settings))

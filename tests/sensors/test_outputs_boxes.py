@@ -235,3 +235,16 @@ def test_a_prim_made_invisible_has_no_box(tmp_path, device):
         for source in (TIGHT, LOOSE, SOLID, OCCLUSION):
             shown, hidden = read(sim, source)[:, 0]
             assert shown[0] == 2 and (hidden == -1).all()
+
+
+@pytest.mark.parametrize("turn", [45, [45, 45]], ids=["set", "bound"])
+def test_turning_a_part_leaves_the_objects_frame(tmp_path, device, turn):
+    frame = pose((0.2, -0.1, 0.3), (0.1, 0.4, -0.2))
+    parts = 'def Cube "A" {}', group("Beside", 'def Cube "B" {}', transform=pose((4, 0, 0)))
+    pair = labelled(group("Pair", *parts, transform=frame), "pair")
+    with open_scene(tmp_path, device, [pair, View().usd("", [SOLID])], envs=2) as sim:
+        sim.set("/Pair/A.xformOp:rotateZ", turn)
+        sim.step()
+        row = read(sim, SOLID)[1, 0]
+    np.testing.assert_allclose(row[1:7], [-(2**0.5), -(2**0.5), -1, 5, 2**0.5, 1], atol=1e-5)
+    np.testing.assert_allclose(row[7:].reshape(4, 4).T[:3], frame, atol=1e-5)

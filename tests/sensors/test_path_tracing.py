@@ -357,3 +357,48 @@ def test_a_bad_setting_names_its_product(start, setting):
 def test_a_setting_without_effect_is_warned_of(start, settings, words):
     with pytest.raises(heddle.Error, match=f"/Render/Test.*{words}"):
         start(*SCENE, settings=settings, strict=True)
+
+
+# ---- Leaks, in both modes ----
+
+RIM = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+SIDES = "0, 1, 2, 3, 4, 5, 1, 0, 5, 6, 2, 1, 6, 7, 3, 2, 7, 4, 0, 3"
+
+
+def slab(drop, scheme):
+    """A floor 10 m wide, whose edge runs 2 cm outwards and `drop` down."""
+    corners = [(x * half, y * half, z) for half, z in [(5, 0), (5.02, -drop)] for x, y in RIM]
+    faces = f"int[] faceVertexCounts = {[4] * 5}\nint[] faceVertexIndices = [{SIDES}]"
+    return prim("Mesh", "Floor", f"point3f[] points = {corners}", faces, scheme, matte(1))
+
+
+@pytest.mark.parametrize("mode", [{}, {"settings": FAST + "int heddle:domeRays = 0"}], ids=len)
+@pytest.mark.parametrize("drop", [0.01, 0.02, 0.2])
+@pytest.mark.parametrize("scheme", ["", 'uniform token subdivisionScheme = "catmullClark"'])
+def test_smooth_shading_lets_no_light_into_a_closed_room(render, mode, drop, scheme):
+    room = prim("Cube", "Room", size=(6, 6, 0.3))
+    sun = light("Distant", 3000, turn=(82, 0, 0))
+    assert not render(sun, camera(9), room, slab(drop, scheme), side=8, samples=8, **mode).any()
+
+
+def test_a_chamfer_leaves_a_wide_face_flat(render):
+    sun = light("Distant", 3000, turn=(60, 0, 0))
+    image = render(sun, camera(9), slab(0.02, ""), settings=FAST)
+    np.testing.assert_allclose(image, 1500 / np.pi, rtol=0.02)
+
+
+@pytest.mark.parametrize(("scale", "wanted"), [("", 5000), ("1", 5), ("100", 500)])
+def test_an_intensity_scale_replaces_the_guess(render, scale, wanted):
+    lights = prim(
+        "Xform", "Lights", scale and f"float heddle:intensityScale = {scale}", light("Dome", 5)
+    )
+    np.testing.assert_allclose(render(lights, camera(), settings=FAST), wanted, rtol=1e-5)
+
+
+def test_a_sun_at_the_pole_of_a_dome_has_its_own_power(render, tmp_path):
+    texels = np.zeros((256, 512, 3), np.float32)
+    texels[0] = 10_000
+    OpenEXR.File({"type": OpenEXR.scanlineimage}, {"RGB": texels}).write(str(tmp_path / "s.exr"))
+    dome = light("Dome", 500, "asset inputs:texture:file = @s.exr@", turn=(90, 0, 0))
+    image = render(dome, camera(), floor(matte(1)), settings=FAST)
+    np.testing.assert_allclose(image, 500 * 10_000 * np.sin(np.pi / 256) ** 2, rtol=0.02)

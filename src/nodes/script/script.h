@@ -16,10 +16,10 @@ typedef struct script_value_input {
     const usd_property *property; /* what gives it a value; may be NULL */
     blob contents;                /* of an asset's file */
     uint64_t version;             /* changes whenever `value` or `contents` does */
-    /* Set if each environment has its own, in a tensor of `per_env_form`. A script can pass that to
-     * its kernel unread; before any other use of `value`, it calls `read_value`. */
-    bool is_per_env;
+    /* With `is_per_env`, each environment has its own, in a tensor of this form. A script can pass
+     * that to its kernel unread; before any other use of `value`, it calls `read_value`. */
     layout per_env_form;
+    bool is_per_env;
     /* A field of a composite. It has `per_env_form` even if it is a constant, and its lanes are of
      * that type. A channel has no `value`. */
     bool is_field;

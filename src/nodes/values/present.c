@@ -159,7 +159,8 @@ heddle_status live_scene_end_step(live_scene *live, heddle_status queued, bool i
 }
 
 host_stamp live_scene_stamp(const live_scene *live) {
-    return (host_stamp){live->frames, live->edits, statuses_save(live->owner)};
+    return (host_stamp){
+        .frames = live->frames, .edits = live->edits, .statuses = statuses_save(live->owner)};
 }
 
 heddle_status node_values_frame_id(node_values *self, uint64_t *id) {

@@ -182,7 +182,8 @@ static heddle_status start_fresh(blueprint *plan, const vertex *self) {
         wire *source = self->inputs[index].source;
         inputs[index] = describe_input(plan, source);
         runner->ports[index] = inputs[index].fields[0];
-        runner->waits_for_history |= source->composite && source->live;
+        runner->waits_for_history =
+            runner->waits_for_history || (source->composite && source->live);
     }
     for (size_t index = 0; index < self->output_count; index++) {
         runner->ports[self->input_count + index] = self->outputs[index].data;

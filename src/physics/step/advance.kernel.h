@@ -36,17 +36,17 @@ KERNEL_FUNCTION vector3 capped(vector3 a, float most) {
     return dot(a, a) > most * most ? scale(a, most * kernel_rsqrt(dot(a, a))) : a;
 }
 
-/* Returns what turning freely added to the angular velocity. */
-KERNEL_FUNCTION vector3 advance_root(const stepping *step, uint32_t index) {
+/* Returns what the caps and turning freely added to the velocity. */
+KERNEL_FUNCTION spatial advance_root(const stepping *step, uint32_t index) {
     const link_model *model = &step->tables->links[index];
     const link_work *link = &step->work.links[index];
     spatial velocity = spatial_add(link->velocity, link->change);
-    spatial drift = velocity;
+    spatial drift = velocity, solved = velocity;
     if (model->kind == LINK_FREE) {
         const slot_work *slots = step->work.slots + model->first_slot;
-        velocity =
-            spatial_of(capped(next_velocity(slots), model->max_linear_velocity),
-                       capped(next_velocity(slots + FIRST_TURN), model->max_angular_velocity));
+        solved = spatial_of(next_velocity(slots), next_velocity(slots + FIRST_TURN));
+        velocity = spatial_of(capped(solved.linear, model->max_linear_velocity),
+                              capped(solved.angular, model->max_angular_velocity));
         drift = spatial_of(capped(drift_velocity(slots), model->max_linear_velocity),
                            capped(drift_velocity(slots + FIRST_TURN), model->max_angular_velocity));
     } else if (step->sizes->counts.kinematic_links) {
@@ -71,7 +71,8 @@ KERNEL_FUNCTION vector3 advance_root(const stepping *step, uint32_t index) {
     store_link(step, index,
                pose_of(add_scaled(link->position, drift.linear, step->seconds), rotation), velocity,
                0);
-    return subtract(velocity.angular, before);
+    return spatial_of(subtract(velocity.linear, solved.linear),
+                      subtract(velocity.angular, solved.angular));
 }
 
 /* The inertia of a link about its ball, in the ball's own frame. */
@@ -127,7 +128,7 @@ KERNEL_FUNCTION void advance_link(const stepping *step, uint32_t index) {
     }
     spatial change = link->change;
     if (model->kind == LINK_FREE || model->kind == LINK_KINEMATIC) {
-        change.angular = add(change.angular, advance_root(step, index));
+        change = spatial_add(change, advance_root(step, index));
     } else if (is_ball(model)) {
         change = spatial_add(change, advance_ball(step, index));
     }

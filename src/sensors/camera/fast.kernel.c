@@ -5,11 +5,12 @@
 KERNEL_FUNCTION hit trace_pixel(const picture *drawn, const world *view, const sight *through,
                                 uint32_t column, uint32_t row) {
     if (!camera_is_sieved(&view->sieves)) {
-        return trace(view, through->cast.path, through->near, through->far, BVH_NONE, false);
+        return trace(view, through->cast.path, through->near, through->far, no_departure(), false);
     }
     slot_set slots = slots_in_strips(&view->sieves, column / strip_size(CAMERA_WIDTH, TILE_WIDTH),
                                      row / strip_size(CAMERA_HEIGHT, TILE_HEIGHT));
-    return trace_among(view, slots, through->cast.path, through->near, through->far, false);
+    return trace_among(view, slots, through->cast.path, through->near, through->far, no_departure(),
+                       false);
 }
 
 KERNEL_FUNCTION void draw_pixel(const picture *drawn, uint32_t env, uint32_t column, uint32_t row) {

@@ -98,7 +98,7 @@ typedef enum chain_kind { CHAIN_PLAIN, CHAIN_UNSCALED, CHAIN_ADJUSTED } chain_ki
 
 /* Gives the identity for MOTION_NONE. */
 KERNEL_CALLED stance world_of(const entity_env *at, uint32_t entity, chain_kind kind) {
-    stance world = stance_identity();
+    stance placed = stance_identity();
     KERNEL_ROLLED
     for (; entity != MOTION_NONE; entity = placer_of(&at->given->entities[entity])) {
         const adjustment change = kind == CHAIN_PLAIN ? no_adjustment() : adjustment_of(at, entity);
@@ -106,9 +106,9 @@ KERNEL_CALLED stance world_of(const entity_env *at, uint32_t entity, chain_kind 
         stance local = adjusted(
             kind == CHAIN_PLAIN ? modelled_local(at, model) : plain_local(at, model), &change);
         local = kind == CHAIN_UNSCALED ? local : scaled_stance(local, change.scale);
-        world = stance_multiply(&local, &world);
+        placed = stance_multiply(&local, &placed);
     }
-    return world;
+    return placed;
 }
 
 KERNEL_FUNCTION affine *transform_at(const entity_env *at, uint32_t kind, uint32_t row) {
@@ -126,19 +126,21 @@ KERNEL_FUNCTION bool are_apart(vector3 first, vector3 second, float size) {
     return !(sum(absolute(subtract(first, second))) <= 1e-5F * (size + sum(absolute(first))));
 }
 
-/* Replaces `*world` if the user has written something else to the entity's row of a transform
+/* Replaces `*placed` if the user has written something else to the entity's row of a transform
  * tensor. */
 KERNEL_FUNCTION bool find_displacement(const entity_env *at, const entity_model *model,
-                                       stance *world) {
+                                       stance *placed) {
     if (model->kind == MOTION_NONE || !at->given->transforms[model->kind]) {
         return false;
     }
     const stance drawn = stance_of_affine(transform_at(at, model->kind, model->row));
-    if (!are_apart(drawn.origin, world->origin, 1) && !are_apart(drawn.axes.x, world->axes.x, 0) &&
-        !are_apart(drawn.axes.y, world->axes.y, 0) && !are_apart(drawn.axes.z, world->axes.z, 0)) {
+    if (!are_apart(drawn.origin, placed->origin, 1) &&
+        !are_apart(drawn.axes.x, placed->axes.x, 0) &&
+        !are_apart(drawn.axes.y, placed->axes.y, 0) &&
+        !are_apart(drawn.axes.z, placed->axes.z, 0)) {
         return false;
     }
-    *world = drawn;
+    *placed = drawn;
     return true;
 }
 

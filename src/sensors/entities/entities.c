@@ -16,11 +16,11 @@ struct entities {
     entity_source source;
     sensors *drawing; /* or NULL */
     entity_tables tables;
-    tensor *bodies[BODY_TENSORS];
+    tensor *clock, *bodies[BODY_TENSORS];
     tensor *adjustments, *proposals;
     entity_parameters constants;
     device_kernel kernels[ENTITY_KERNEL_COUNT];
-    bool has_tables, has_poses, is_open;
+    bool has_tables, has_kernels, has_poses, is_open;
 };
 
 static const char *const reasons[] = {
@@ -37,8 +37,14 @@ static const char *const reasons[] = {
 
 /* ---- Launches ---- */
 
-static entity_parameters parameters_of(const entities *self) {
+entity_parameters entities_view(const entities *self) {
     entity_parameters parameters = self->constants;
+    parameters.motion.seconds = self->clock ? tensor_address(self->clock) : NULL;
+    if (parameters.body_count) {
+        parameters.centers = tensor_address(self->bodies[BODY_CENTERS]);
+        parameters.orientations = tensor_address(self->bodies[BODY_ORIENTATIONS]);
+        parameters.mass_frames = tensor_address(self->bodies[BODY_MASS_FRAMES]);
+    }
     if (self->drawing) {
         const tensor *rows[] = {self->drawing->instance_transforms,
                                 self->drawing->camera_transforms, self->drawing->light_transforms};
@@ -51,7 +57,7 @@ static entity_parameters parameters_of(const entities *self) {
 
 static entity_parameters drawing_of(const entities *self, const entity_row *rows, uint32_t count,
                                     row_choice draws) {
-    entity_parameters parameters = parameters_of(self);
+    entity_parameters parameters = entities_view(self);
     parameters.item_count = self->drawing ? (uint64_t)frame_describe(self->owner)->envs * count : 0;
     parameters.rows = rows;
     parameters.drawn_count = count;
@@ -81,7 +87,7 @@ static heddle_status run(const entities *self, entity_kernel kernel, entity_para
 
 static heddle_status pack(mirror *keys) {
     const entities *self = keys->desc.state;
-    return emit(self, RUN_show_entities, parameters_of(self));
+    return emit(self, RUN_show_entities, entities_view(self));
 }
 
 static heddle_status guard_bodies(const entities *self, write_moment moment) {
@@ -104,9 +110,9 @@ static heddle_status apply(mirror *keys) {
     if (self->drawing) {
         expose_rows(self->drawing);
     }
-    TRY(emit(self, RUN_propose_entities, parameters_of(self)));
+    TRY(emit(self, RUN_propose_entities, entities_view(self)));
     TRY(guard_bodies(self, WRITE_BEGINS));
-    TRY(emit(self, RUN_commit_entities, parameters_of(self)));
+    TRY(emit(self, RUN_commit_entities, entities_view(self)));
     TRY(guard_bodies(self, WRITE_ENDS));
     return emit(self, RUN_draw_entities, standing_of(self, DRAWS_PROPOSED));
 }
@@ -130,10 +136,9 @@ heddle_status entities_attach(entities *self, sensors *drawing) {
                          : HEDDLE_OK;
 }
 
-heddle_status entities_follow_model(entities *self, const usd_prim *prim, const uint8_t *mask,
-                                    device_stream stream) {
-    for (uint32_t index = 0; self && self->has_tables && index < self->source.model->entities.count;
-         index++) {
+static heddle_status follow_entity(entities *self, const usd_prim *prim, const uint8_t *mask,
+                                   device_stream stream) {
+    for (uint32_t index = 0; index < self->source.model->entities.count; index++) {
         const scene_entity *entity = &self->source.model->entities.items[index];
         if (entity->prim != prim || entity->body != SCENE_NONE) {
             continue;
@@ -146,13 +151,22 @@ heddle_status entities_follow_model(entities *self, const usd_prim *prim, const 
         if (!self->is_open || index >= self->constants.entity_count) {
             break;
         }
-        entity_parameters parameters = parameters_of(self);
+        entity_parameters parameters = entities_view(self);
         parameters.forgotten = index;
         parameters.forgets = mask;
         TRY(run(self, RUN_forget_entity, parameters, stream));
         return run(self, RUN_draw_entities, standing_of(self, DRAWS_PROPOSED), stream);
     }
     return HEDDLE_OK;
+}
+
+heddle_status entities_follow_model(entities *self, const usd_prim *prim, const uint8_t *mask,
+                                    device_stream stream) {
+    if (!self || !self->has_tables) {
+        return HEDDLE_OK;
+    }
+    TRY(follow_entity(self, prim, mask, stream));
+    return self->has_poses ? entities_draw_posed(self, prim, stream) : HEDDLE_OK;
 }
 
 /* ---- Opening ---- */
@@ -163,11 +177,12 @@ static heddle_status load_kernels(entities *self) {
         ENTITY_KERNELS(DESCRIBE_KERNEL)
 #undef DESCRIBE_KERNEL
     };
-    for (int index = 0; index < ENTITY_KERNEL_COUNT; index++) {
+    for (int index = 0; !self->has_kernels && index < ENTITY_KERNEL_COUNT; index++) {
         wanted[index].file = "sensors/entities/entities.kernel.c";
         wanted[index].files = sensors_embedded_files;
         TRY(frame_load_kernel(self->owner, &wanted[index], &self->kernels[index]));
     }
+    self->has_kernels = true;
     return HEDDLE_OK;
 }
 
@@ -177,28 +192,19 @@ static heddle_status find_inputs(entities *self) {
     entity_parameters *constants = &self->constants;
     const motion_keys *animation = &self->source.model->animation;
     if (animation->steps.count) {
-        tensor *clock;
-        TRY(frame_find_tensor(self->owner, CLOCK_TENSOR, &clock));
+        TRY(frame_find_tensor(self->owner, CLOCK_TENSOR, &self->clock));
         TRY(upload_motion(self->owner, animation, &constants->motion));
-        constants->motion.seconds = tensor_address(clock);
     }
-    if (constants->body_count) {
-        for (int index = 0; index < BODY_TENSORS; index++) {
-            TRY(frame_find_tensor(self->owner, names[index], &self->bodies[index]));
-        }
-        constants->centers = tensor_address(self->bodies[BODY_CENTERS]);
-        constants->orientations = tensor_address(self->bodies[BODY_ORIENTATIONS]);
-        constants->mass_frames = tensor_address(self->bodies[BODY_MASS_FRAMES]);
+    for (int index = 0; constants->body_count && index < BODY_TENSORS; index++) {
+        TRY(frame_find_tensor(self->owner, names[index], &self->bodies[index]));
     }
     return HEDDLE_OK;
 }
 
-/* All that takes no memory for each environment. */
-static heddle_status prepare_tables(entities *self) {
+heddle_status entities_prepare(entities *self) {
     if (self->has_tables) {
         return HEDDLE_OK;
     }
-    TRY(load_kernels(self));
     TRY(find_inputs(self));
     TRY(upload_entities(self->owner, &self->source, &self->tables));
     self->constants.entities = self->tables.entities;
@@ -219,7 +225,8 @@ static heddle_status add_adjustments(const entities *self, const char *name, boo
 static heddle_status open_keys(mirror *keys) {
     entities *self = keys->desc.state;
     entity_parameters *constants = &self->constants;
-    TRY(prepare_tables(self));
+    TRY(entities_prepare(self));
+    TRY(load_kernels(self));
     TRY(guard_bodies(self, WRITE_EXPECTED));
     TRY(add_adjustments(self, "what was written to entity.*", true, &self->adjustments));
     TRY(add_adjustments(self, "what is being written to entity.*", false, &self->proposals));
@@ -273,7 +280,8 @@ entities *entities_declare(frame *owner, const scene *model, placement_source lo
 
 heddle_status entities_pose(entities *self, uint32_t entity, const pose_op *ops, uint32_t count,
                             device_stream stream) {
-    TRY(prepare_tables(self));
+    TRY(entities_prepare(self));
+    TRY(load_kernels(self));
     const entity_posing posing = {ops, count};
     TRY(device_copy(frame_describe(self->owner)->device,
                     (void *)&self->tables.entities[entity].posing, &posing, sizeof posing,
@@ -282,12 +290,18 @@ heddle_status entities_pose(entities *self, uint32_t entity, const pose_op *ops,
     return HEDDLE_OK;
 }
 
-heddle_status entities_draw_posed(const entities *self, device_stream stream) {
+heddle_status entities_draw_posed(const entities *self, const usd_prim *moved,
+                                  device_stream stream) {
     const entity_tables *tables = &self->tables;
-    return run(self, RUN_draw_entities,
-               drawing_of(self, tables->standing, tables->standing_count + tables->light_count,
-                          DRAWS_POSED),
-               stream);
+    entity_parameters parameters = drawing_of(
+        self, tables->standing, tables->standing_count + tables->light_count, DRAWS_POSED);
+    for (uint32_t index = 0; moved && index < parameters.entity_count; index++) { /* depth first */
+        if (usd_prim_is_within(self->source.model->entities.items[index].prim, moved)) {
+            parameters.first_moved = parameters.end_moved ? parameters.first_moved : index;
+            parameters.end_moved = index + 1;
+        }
+    }
+    return run(self, RUN_draw_entities, parameters, stream);
 }
 
 heddle_status entities_find_local(const entities *self, const usd_prim *prim, matrix4 *local) {

@@ -121,8 +121,28 @@ KERNEL(forget_entity, entity_parameters, forget_item)
 
 /* ---- Drawing ---- */
 
-KERNEL_FUNCTION bool is_drawn(const entity_env *at, uint32_t entity) {
+/* Other rows keep what the user has written to them. Nobody can write a light's. */
+KERNEL_FUNCTION bool pose_has_changed(const entity_env *at, const entity_row *own) {
     const entity_parameters *given = at->given;
+    bool has_changed = own->kind == RIDER_LIGHT ||
+                       (own->entity >= given->first_moved && own->entity < given->end_moved);
+    KERNEL_ROLLED
+    for (uint32_t next = own->entity; next != MOTION_NONE;
+         next = placer_of(&given->entities[next])) {
+        const entity_posing posing = given->entities[next].posing;
+        for (uint32_t index = 0; index < posing.op_count; index++) {
+            has_changed = has_changed || op_is_written(&posing.ops[index], at->env);
+        }
+    }
+    return has_changed;
+}
+
+KERNEL_FUNCTION bool is_drawn(const entity_env *at, const entity_row *own) {
+    const entity_parameters *given = at->given;
+    uint32_t entity = own->entity;
+    if (given->draws == DRAWS_POSED && !pose_has_changed(at, own)) {
+        return false;
+    }
     if (given->draws == DRAWS_PROPOSED) {
         return given->proposals[at->first + entity].is_set;
     }
@@ -137,7 +157,7 @@ KERNEL_FUNCTION bool is_drawn(const entity_env *at, uint32_t entity) {
 KERNEL_FUNCTION void draw_item(const entity_parameters *given, uint64_t item) {
     const entity_env at = entity_env_at(given, item / given->drawn_count);
     const entity_row *own = &given->rows[item - at.env * given->drawn_count];
-    if (!given->transforms[own->kind] || !is_drawn(&at, own->entity)) {
+    if (!given->transforms[own->kind] || !is_drawn(&at, own)) {
         return;
     }
     affine *row = transform_at(&at, own->kind, own->row);

@@ -78,8 +78,9 @@ typedef struct entity_parameters {
     uint32_t row_counts[RIDER_KIND_COUNT];
     uint32_t entity_count; /* in the keys */
     uint32_t body_count, drawn_count;
-    uint32_t draws;     /* a row_choice */
-    uint32_t forgotten; /* an entity */
+    uint32_t draws;                  /* a row_choice */
+    uint32_t forgotten;              /* an entity */
+    uint32_t first_moved, end_moved; /* the entities whose rows the host has just placed */
 } entity_parameters;
 
 /* An item is one entity of one environment, but in the last it is one of `rows`. */

@@ -75,7 +75,7 @@ static void read_op(const knob_target *source, const char *name, double *numbers
 static heddle_status read_row(const sensors *shared, const knob_target *source, const char *name,
                               float *row) {
     const motion_step step = step_of_name(name);
-    double numbers[MOTION_MAX_WIDTH];
+    double numbers[MOTION_MAX_WIDTH] = {0};
     read_op(source, name, numbers);
     if (string_equal(name, WHOLE_NAME)) {
         matrix4 local;
@@ -84,6 +84,9 @@ static heddle_status read_row(const sensors *shared, const knob_target *source, 
     }
     for (uint32_t index = 0; index < step.width; index++) {
         row[index] = (float)numbers[step.kind == MOTION_ORIENT ? (index + 1) % 4 : index];
+    }
+    if (step.kind == MOTION_ORIENT && row[0] == 0 && row[1] == 0 && row[2] == 0 && row[3] == 0) {
+        row[3] = 1; /* as USD takes it */
     }
     return HEDDLE_OK;
 }
@@ -134,7 +137,7 @@ static heddle_status upload_ops(sensors *shared, arena *scratch, posed_prim *pos
     return entities_pose(shared->entities, posed->entity, posed->ops, (uint32_t)count, stream);
 }
 
-static heddle_status follow_ops(sensors *shared, device_stream stream) {
+static heddle_status upload_stale(sensors *shared, device_stream stream) {
     pose_set *set = shared->poses;
     for (; set->stale.count; set->stale.count--) {
         posed_prim *posed = set->stale.items[set->stale.count - 1];
@@ -144,7 +147,12 @@ static heddle_status follow_ops(sensors *shared, device_stream stream) {
         TRY(status);
         posed->is_stale = false;
     }
-    return entities_draw_posed(shared->entities, stream);
+    return HEDDLE_OK;
+}
+
+static heddle_status follow_ops(sensors *shared, device_stream stream) {
+    TRY(upload_stale(shared, stream));
+    return entities_draw_posed(shared->entities, NULL, stream);
 }
 
 /* ---- Binding ---- */
@@ -157,6 +165,25 @@ static const char *find_clash(const posed_prim *posed, const char *name) {
     return is_whole ? "one of the prim's ops is bound, and " WHOLE_NAME
                       " would replace it; use the ops"
                     : "the prim's " WHOLE_NAME " is bound, which replaces its ops; use that";
+}
+
+static const usd_value *set_value_of(const void *query, const char *name) {
+    const knob_query *asked = query;
+    return asked->find_set(asked->context, asked->prim, name);
+}
+
+/* Whether WHOLE_NAME has been set to something else than the ops give. */
+static bool ops_are_replaced(const knob_query *query) {
+    const usd_value *whole = set_value_of(query, WHOLE_NAME);
+    matrix4 local;
+    bool resets, differs = false;
+    if (whole && usd_local_transform_from(query->prim, &(usd_op_source){NULL, set_value_of, query},
+                                          &local, &resets) == HEDDLE_OK) {
+        for (size_t index = 0; index < 16; index++) {
+            differs = differs || usd_value_number(whole, index) != local.at[index / 4][index % 4];
+        }
+    }
+    return differs;
 }
 
 static const char *find_obstacle(const sensors *shared, arena *memory, const usd_prim *prim,
@@ -211,12 +238,12 @@ static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t 
     if (!op) {
         op = ARENA_NEW(memory, bound_op, 1);
         op->name = string_copy(memory, query->attribute);
-        float row[MOTION_MAX_WIDTH];
+        float row[MOTION_MAX_WIDTH + 1] = {0};
         TRY(read_row(shared, &posed->source, op->name, row));
         TRY(table_create(
             shared,
             string_format(memory, "the values of %s on %s", op->name, usd_prim_path(query->prim)),
-            row, 1, step_of_name(op->name).width * sizeof(float), &op->values));
+            row, 1, (step_of_name(op->name).width + 1) * sizeof(float), &op->values));
         op->values.follow = follow_ops;
         ARRAY_PUSH(memory, &posed->bound, op);
     }
@@ -229,8 +256,11 @@ static heddle_status bind_op(sensors *shared, const knob_query *query, uint32_t 
 
 static knob knob_of_op(const char *name, sensor_table *values) {
     const motion_step step = step_of_name(name);
-    knob made = {
-        .table = values, .count = step.width, .least = -KNOB_LARGEST, .most = KNOB_LARGEST};
+    knob made = {.table = values,
+                 .count = step.width,
+                 .least = -KNOB_LARGEST,
+                 .most = KNOB_LARGEST,
+                 .notes_writes = true};
     if (step.kind >= MOTION_ORIENT) {
         made.rule = step.kind == MOTION_ORIENT ? KNOB_QUATERNION : KNOB_AFFINE;
     }
@@ -248,8 +278,14 @@ heddle_status posing_find_knobs(sensors *shared, knob_query *query) {
     if (!transform_op_type(query->attribute) && !string_equal(query->attribute, WHOLE_NAME)) {
         return HEDDLE_OK;
     }
-    query->obstacle =
-        obstacle ? obstacle : find_clash(find_posed(shared, query->prim), query->attribute);
+    const posed_prim *posed = find_posed(shared, query->prim);
+    obstacle = find_prototype_obstacle(shared->model, query->prim, query->memory, obstacle);
+    query->obstacle = obstacle ? obstacle : find_clash(posed, query->attribute);
+    if (!query->obstacle && !posed && !string_equal(query->attribute, WHOLE_NAME) &&
+        ops_are_replaced(query)) {
+        query->obstacle =
+            "the prim's " WHOLE_NAME " has been set, which replaces its ops; bind that";
+    }
     if (!query->obstacle) {
         sensor_table *values = NULL;
         TRY(query->will_turn ? bind_op(shared, query, entity, &values) : HEDDLE_OK);
@@ -277,5 +313,6 @@ heddle_status knobs_follow_transform(sensors *shared, const knob_target *target,
     } else if (posed) {
         mark_stale(shared, posed);
     }
-    return shared && shared->poses ? follow_ops(shared, stream) : HEDDLE_OK;
+    TRY(posed ? upload_stale(shared, stream) : HEDDLE_OK);
+    return posed ? entities_draw_posed(shared->entities, target->prim, stream) : HEDDLE_OK;
 }

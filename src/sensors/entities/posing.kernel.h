@@ -7,15 +7,24 @@
 
 typedef struct pose_op {
     motion_step step; /* without keys */
-    table_rows bound; /* one row of `step.width` floats, with x, y, z, w; or zeros */
+    /* One row of `step.width` floats, with x, y, z, w, and the note of a write; or zeros. */
+    table_rows bound;
     double numbers[MOTION_MAX_WIDTH]; /* if it is not bound, as a key */
 } pose_op;
+
+KERNEL_FUNCTION const float *bound_row(const pose_op *op, uint64_t env) {
+    return (const float *)op->bound.first + env * op->bound.stride * (op->step.width + 1);
+}
+
+KERNEL_FUNCTION bool op_is_written(const pose_op *op, uint64_t env) {
+    return op->bound.first && ((const uint32_t *)bound_row(op, env))[op->step.width];
+}
 
 KERNEL_FUNCTION stance stance_of_op(const pose_op *op, uint64_t env) {
     if (!op->bound.first) {
         return stance_of_step(&op->step, op->numbers);
     }
-    const float *row = (const float *)op->bound.first + env * op->bound.stride * op->step.width;
+    const float *row = bound_row(op, env);
     if (op->step.kind == MOTION_ORIENT) {
         const quaternion turn =
             quaternion_normalize(quaternion_of(vector(row[0], row[1], row[2]), row[3]));

@@ -1,15 +1,17 @@
 /* Boxes and occlusion: the tables that describe the objects, and the launches. */
 #include "sensors/images/images.h"
 
+#include "sensors/entities/posing.h"
 #include "sensors/images/boxes.kernel.h"
 #include "sensors/poses/poses.h"
 #include "sensors/world/world.h"
 
 struct box_maker {
-    const sensors *shared;
+    sensors *shared;
     box_parameters constants; /* all but the tensors' addresses */
     tensor *tallies, *shown;
     device_kernel note, fill;
+    bool follows_entities;
 };
 
 static object_entry *list_objects(const sensors *shared, size_t count, arena *scratch) {
@@ -31,25 +33,33 @@ static object_entry *list_objects(const sensors *shared, size_t count, arena *sc
     return objects;
 }
 
-/* Whether no body and no animation lies between the two. */
+/* Whether no body lies between the two. */
 static bool is_fixed_to(const scene *model, const scene_instance *instance,
                         const scene_object *object) {
     const scene_mount *mount = &instance->mount;
     const usd_prim *body =
         mount->body == SCENE_NONE ? NULL : model->physics.bodies.items[mount->body].prim;
-    return (body == object->prim || !usd_prim_is_within(body, object->prim)) &&
-           (!mount->motion || mount->motion->step == object->motion_step);
+    return body == object->prim || !usd_prim_is_within(body, object->prim);
 }
 
-static object_member describe_member(const scene *model, uint32_t index,
-                                     const scene_object *object) {
+static object_member describe_member(box_maker *self, uint32_t index, const scene_object *object) {
+    const scene *model = self->shared->model;
     const scene_instance *instance = &model->instances.items[index];
     matrix4 relative = matrix4_identity();
     matrix4 inverse;
     if (instance->prim != object->prim && matrix4_invert(&instance->transform, &inverse)) {
         relative = matrix4_multiply(&object->transform, &inverse);
     }
-    return (object_member){affine_from_matrix(&relative), index};
+    object_member made = {affine_from_matrix(&relative), index, MOTION_NONE, MOTION_NONE};
+    /* Within an instancer's copy nothing moves. */
+    if (self->shared->entities && instance->prim != object->prim &&
+        usd_prim_is_within(instance->holder, object->prim) &&
+        is_fixed_to(model, instance, object)) {
+        made.object_entity = find_entity(self->shared, object->prim);
+        made.own_entity = instance->holder == instance->prim ? instance->mount.entity : MOTION_NONE;
+        self->follows_entities = true;
+    }
+    return made;
 }
 
 /* Those that are fixed to their object come first, as they know where it is. */
@@ -64,7 +74,7 @@ static heddle_status upload_members(box_maker *self, const object_entry *objects
             uint32_t index = entry->first_instance + place % entry->instance_count;
             if (is_fixed_to(model, &model->instances.items[index], object) ==
                 (place < entry->instance_count)) {
-                ARRAY_PUSH(scratch, &members, describe_member(model, index, object));
+                ARRAY_PUSH(scratch, &members, describe_member(self, index, object));
             }
         }
     }
@@ -72,7 +82,7 @@ static heddle_status upload_members(box_maker *self, const object_entry *objects
     TRY(upload_array(self->shared->owner, members.items, members.count, sizeof(object_member),
                      &address));
     self->constants.members = address;
-    return HEDDLE_OK;
+    return self->follows_entities ? entities_prepare(self->shared->entities) : HEDDLE_OK;
 }
 
 static look_extent extent_of(const sensors *shared, const scene_instance *look) {
@@ -158,6 +168,9 @@ heddle_status boxes_emit(const box_maker *self, uint32_t kind, void *filled) {
     parameters.tallies = tensor_address(self->tallies);
     parameters.transforms = transforms ? tensor_address(transforms) : NULL;
     parameters.shown = tensor_address(self->shown);
+    if (self->follows_entities) {
+        parameters.chains = entities_view(self->shared->entities);
+    }
     parameters.mask = frame_sensor_mask(owner);
     parameters.filled = filled;
     parameters.kind = kind;

@@ -1,5 +1,7 @@
 #include "sensors/images/boxes.kernel.h"
 
+#include "sensors/entities/chain.kernel.h"
+
 KERNEL_FUNCTION void note_slot(const shown_parameters *parameters, uint64_t item) {
     const solid_kind solid = parameters->placements[item].solid;
     parameters->shown[item - item % parameters->instance_count + solid.instance] =
@@ -87,6 +89,23 @@ KERNEL_FUNCTION void enclose(const affine *frame, const look_extent *extent, aff
     corners[1] = maximum(corners[1], add(center, half));
 }
 
+/* The object's frame, which goes along with whatever was written to the member's `transform`. */
+KERNEL_FUNCTION affine frame_from(const box_parameters *parameters, const object_member *member,
+                                  uint64_t env, const affine *transform) {
+    if (member->object_entity == MOTION_NONE) {
+        return affine_chain(transform, &member->from_object);
+    }
+    const entity_env at = entity_env_at(&parameters->chains, env);
+    const stance object = world_of(&at, member->object_entity, CHAIN_ADJUSTED);
+    if (member->own_entity == MOTION_NONE) {
+        return affine_of_stance(object);
+    }
+    const stance own = world_of(&at, member->own_entity, CHAIN_ADJUSTED);
+    const stance back = stance_invert(&own);
+    const affine from_object = affine_of_stance(stance_multiply(&back, &object));
+    return affine_chain(transform, &from_object);
+}
+
 /* All but the class. */
 KERNEL_FUNCTION void fill_solid_box(const box_parameters *parameters, const object_entry *object,
                                     uint64_t env, float *row) {
@@ -101,7 +120,7 @@ KERNEL_FUNCTION void fill_solid_box(const box_parameters *parameters, const obje
         if (shown[member.instance] != BVH_NONE) {
             const affine transform = kernel_load(&transforms[member.instance]);
             const look_extent extent = kernel_load(&parameters->extents[shown[member.instance]]);
-            frame = is_shown ? frame : affine_chain(&transform, &member.from_object);
+            frame = is_shown ? frame : frame_from(parameters, &member, env, &transform);
             is_shown = true;
             enclose(&frame, &extent, transform, corners);
         }

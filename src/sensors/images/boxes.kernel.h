@@ -2,6 +2,7 @@
 #ifndef SENSORS_IMAGES_BOXES_KERNEL_H
 #define SENSORS_IMAGES_BOXES_KERNEL_H
 
+#include "sensors/entities/entities.kernel.h"
 #include "sensors/images/tally.kernel.h"
 
 /* Numbers in a row. */
@@ -19,6 +20,9 @@ typedef struct object_entry {
 typedef struct KERNEL_ALIGNED object_member {
     affine from_object; /* to the instance's frame, as authored */
     uint32_t instance;
+    /* The entities that say where the object and the instance have been put. Without the first,
+     * `from_object` stands for both; without the second, the instance does not carry the frame. */
+    uint32_t object_entity, own_entity;
 } object_member;
 
 /* In the prim's own space: a box, grown by `rounding` in every direction. */
@@ -41,6 +45,7 @@ typedef struct box_parameters {
     const object_tally *tallies; /* [env, tile, object] */
     const object_entry *objects; /* [object] */
     const object_member *members;
+    entity_parameters chains;   /* zeros unless a member names an entity */
     const look_extent *extents; /* by look */
     const affine *transforms;   /* [env, instance] */
     const uint32_t *shown;

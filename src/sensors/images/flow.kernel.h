@@ -57,7 +57,7 @@ KERNEL_FUNCTION bool was_hidden(const camera_images *images, const world *view,
         return true;
     }
     float far = is_point ? place.t - slack : through.far;
-    return trace(view, through.cast.path, through.near, far, BVH_NONE, true).slot != BVH_NONE;
+    return trace(view, through.cast.path, through.near, far, no_departure(), true).slot != BVH_NONE;
 }
 
 KERNEL_FUNCTION float_pixel motion_of(const camera_images *images, const world *view,

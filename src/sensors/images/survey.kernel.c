@@ -6,7 +6,7 @@ enum { SELECTION_SAMPLES = 4, SELECTION_IS_VISIBLE = 1U << 8U };
 KERNEL_FUNCTION hit trace_leaf(const world *view, uint32_t link, const sight *through, float far) {
     world alone = *view;
     alone.top_root = link;
-    return trace(&alone, through->cast.path, through->near, far, BVH_NONE, false);
+    return trace(&alone, through->cast.path, through->near, far, no_departure(), false);
 }
 
 KERNEL_FUNCTION uint32_t key_of(const world *view, const uint32_t *keys, uint32_t slot) {

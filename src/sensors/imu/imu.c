@@ -17,7 +17,6 @@ typedef struct imu_pass {
     tensor *accelerations, *gravity, *memories;
     sensor_table settings; /* one imu_settings */
     device_kernel sum, read;
-    uint32_t substep;  /* the next of the step being planned */
     frame_pass *added; /* NULL while the product has no outputs */
     tensor *outputs[IMU_OUTPUT_COUNT];
 } imu_pass;
@@ -52,16 +51,9 @@ static imu_parameters describe_body(const imu_pass *pass) {
                             .body = pass->sensor->mount.body};
 }
 
-static heddle_status plan_first_substep(void *state, frame *owner) {
-    (void)owner;
-    ((imu_pass *)state)->substep = 0;
-    return HEDDLE_OK;
-}
-
 static heddle_status plan_substep(void *state, frame *owner) {
-    imu_pass *pass = state;
-    imu_parameters parameters = describe_body(pass);
-    parameters.substep = pass->substep++;
+    const imu_pass *pass = state;
+    const imu_parameters parameters = describe_body(pass);
     return frame_emit_items(owner, pass->sum, parameters.item_count, &parameters,
                             sizeof parameters);
 }
@@ -114,15 +106,12 @@ static heddle_status add_averaging(imu_pass *pass) {
     frame *owner = pass->shared->owner;
     TRY(request_kernel(owner, "sum_accelerations", sum_accelerations, &pass->sum));
     pass_desc desc = {.name = "averaging accelerations",
-                      .stage = STAGE_PHYSICS,
+                      .stage = STAGE_SUBSTEP,
                       .writes = &pass->memories,
                       .write_count = 1,
-                      .plan = plan_first_substep,
+                      .plan = plan_substep,
                       .state = pass,
                       .always = true};
-    frame_add_pass(owner, &desc);
-    desc.stage = STAGE_SUBSTEP;
-    desc.plan = plan_substep;
     frame_add_pass(owner, &desc);
     return HEDDLE_OK;
 }

@@ -21,10 +21,13 @@ KERNEL_FUNCTION body_acceleration sum_so_far(const imu_parameters *parameters, u
     return total;
 }
 
+/* Before each substep. */
 KERNEL_FUNCTION void sum_acceleration(const imu_parameters *parameters, uint64_t env) {
     const body_acceleration nothing = {{0, 0, 0}, {0, 0, 0}};
-    parameters->memories[env].sum = parameters->substep ? sum_so_far(parameters, env) : nothing;
-    parameters->memories[env].substeps = parameters->substep;
+    imu_memory *memory = &parameters->memories[env];
+    memory->sum = memory->is_unread ? sum_so_far(parameters, env) : nothing;
+    memory->substeps = memory->is_unread ? memory->substeps + 1 : 0;
+    memory->is_unread = 1;
 }
 
 KERNEL(sum_accelerations, imu_parameters, sum_acceleration)
@@ -83,7 +86,10 @@ KERNEL_FUNCTION void take_readings(const imu_parameters *parameters, uint64_t en
         ((quaternion *)parameters->outputs[IMU_ORIENTATION])[env] =
             quaternion_of(scale(orientation.imaginary, sign), orientation.real * sign);
     }
-    parameters->memories[env].frames += !parameters->is_refresh;
+    if (!parameters->is_refresh) {
+        parameters->memories[env].frames++;
+        parameters->memories[env].is_unread = 0;
+    }
 }
 
 KERNEL(read_imus, imu_parameters, take_readings)

@@ -26,8 +26,9 @@ typedef struct body_acceleration {
 /* Zeros are a new one. */
 typedef struct imu_memory {
     uint64_t frames;
-    body_acceleration sum; /* over the step's earlier substeps: in the body's axes, less gravity */
-    uint32_t substeps, unused;
+    body_acceleration sum; /* of the substeps before the latest: in the body's axes, less gravity */
+    uint32_t substeps;
+    uint32_t is_unread; /* no frame has read the latest, so the sum goes on */
 } imu_memory;
 
 typedef struct imu_parameters {
@@ -44,7 +45,6 @@ typedef struct imu_parameters {
     uint32_t body, sensor, sensor_count;
     float meters_per_unit;
     uint32_t is_refresh;
-    uint32_t substep; /* that is about to be taken */
 } imu_parameters;
 
 KERNEL_DECLARE(sum_accelerations);

@@ -20,6 +20,7 @@ struct knob_binding {
     device_buffer *places, *firsts;
     turn_parameters constants;
     arena memory;
+    bool notes_writes;
 };
 
 /* ---- Binding ---- */
@@ -60,7 +61,9 @@ static heddle_status find_columns(knob_binding *bound, const knob_target *target
         list_follower(&bound->memory, &bound->followers, bound->tables.items[index]);
     }
     for (size_t column = 0; column < count; column++) {
-        turned_attribute_of(bound->shared, &targets[column])->is_bound = true;
+        turned_attribute *turned = turned_attribute_of(bound->shared, &targets[column]);
+        turned->bound_as =
+            turned->bound_as ? turned->bound_as : ++bound->shared->knobs->bound_count;
     }
     return HEDDLE_OK;
 }
@@ -83,8 +86,10 @@ static heddle_status upload_places(knob_binding *bound) {
         for (const knob *next = knobs->items; next < knobs->items + knobs->count; next++) {
             const sensor_table *table = next->table;
             knob_place place = {
-                (uint32_t *)tensor_address(table->own) + knob_offset(next) / sizeof(uint32_t),
-                (uint32_t)(table->count * table->row_bytes / sizeof(uint32_t)), column, limits};
+                (uint32_t *)((char *)tensor_address(table->own) + knob_offset(next)),
+                (uint32_t)(table->count * table->row_bytes / sizeof(uint32_t)), column, limits,
+                next->notes_writes};
+            bound->notes_writes = bound->notes_writes || next->notes_writes;
             ARRAY_PUSH(&bound->memory, &places, place);
         }
         firsts[column + 1] = (uint32_t)places.count;
@@ -206,7 +211,10 @@ heddle_status knobs_write(const knob_binding *bound, const knob_input *input,
     }
     parameters.work = TURN_WRITE;
     TRY(turn(bound, &parameters, stream));
-    return run_followers(bound->shared, &bound->followers, stream);
+    TRY(run_followers(bound->shared, &bound->followers, stream));
+    parameters.work = TURN_FORGET;
+    parameters.item_count = parameters.envs * parameters.place_count;
+    return bound->notes_writes ? turn(bound, &parameters, stream) : HEDDLE_OK;
 }
 
 /* ---- Refusals ---- */

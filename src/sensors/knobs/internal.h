@@ -7,8 +7,8 @@
 
 /* An attribute that has been set or bound. */
 typedef struct turned_attribute {
-    knob_list knobs; /* once it is set */
-    bool is_bound;
+    knob_list knobs;   /* once it is set */
+    uint64_t bound_as; /* 1 for the first attribute to be bound; 0 if it is not */
 } turned_attribute;
 
 typedef struct knob_set {
@@ -16,6 +16,7 @@ typedef struct knob_set {
     tensor *verdict; /* made by the first binding */
     string_map turned_by_path;
     ARRAY(turned_attribute *) turned;
+    uint64_t bound_count;
     string_map watches_by_key;
     ARRAY(struct knob_watch *) watches;
 } knob_set;

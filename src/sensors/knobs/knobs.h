@@ -42,14 +42,20 @@ MUST_CHECK heddle_status knobs_check_transform(const struct sensors *shared,
 MUST_CHECK heddle_status knobs_follow_transform(struct sensors *shared, const knob_target *target,
                                                 device_stream stream);
 
+/* Accepts NULL. */
+uint64_t knobs_count_bound(const struct sensors *shared);
+
 struct heddle_snapshot;
-typedef bool (*snapshot_test)(const struct heddle_snapshot *saved, const tensor *original);
+
+typedef struct knob_snapshot {
+    const struct heddle_snapshot *saved;
+    bool (*holds)(const struct heddle_snapshot *saved, const tensor *original);
+    uint64_t bound_count; /* when it was taken */
+} knob_snapshot;
 
 /* After a snapshot has been restored: what was not bound then takes its one value. */
-MUST_CHECK heddle_status knobs_follow_restore(struct sensors *shared,
-                                              const struct heddle_snapshot *saved,
-                                              snapshot_test holds, const uint8_t *mask,
-                                              device_stream stream);
+MUST_CHECK heddle_status knobs_follow_restore(struct sensors *shared, const knob_snapshot *restored,
+                                              const uint8_t *mask, device_stream stream);
 
 /* ---- Bindings: dense arrays of [env, target, count] ---- */
 

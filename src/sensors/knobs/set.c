@@ -152,11 +152,17 @@ heddle_status knobs_set(sensors *shared, const knob_target *target, const double
 
 /* ---- Snapshots ---- */
 
+uint64_t knobs_count_bound(const sensors *shared) {
+    return shared && shared->knobs ? shared->knobs->bound_count : 0;
+}
+
 /* One value lasts through a restore, even if a binding of another has its table in the snapshot. */
-static heddle_status set_again(const sensors *shared, const uint8_t *mask, device_stream stream) {
+static heddle_status set_again(const sensors *shared, uint64_t bound_count, const uint8_t *mask,
+                               device_stream stream) {
     for (size_t index = 0; index < shared->knobs->turned.count; index++) {
         const turned_attribute *next = shared->knobs->turned.items[index];
-        for (size_t number = 0; !next->is_bound && number < next->knobs.count; number++) {
+        bool was_bound = next->bound_as && next->bound_as <= bound_count;
+        for (size_t number = 0; !was_bound && number < next->knobs.count; number++) {
             const knob *place = &next->knobs.items[number];
             TRY(spread(shared, place->table, knob_offset(place) / sizeof(uint32_t), place->count,
                        mask, stream));
@@ -165,17 +171,17 @@ static heddle_status set_again(const sensors *shared, const uint8_t *mask, devic
     return HEDDLE_OK;
 }
 
-heddle_status knobs_follow_restore(sensors *shared, const struct heddle_snapshot *saved,
-                                   snapshot_test holds, const uint8_t *mask, device_stream stream) {
+heddle_status knobs_follow_restore(sensors *shared, const knob_snapshot *restored,
+                                   const uint8_t *mask, device_stream stream) {
     if (!shared || !shared->knobs) {
         return HEDDLE_OK;
     }
     arena scratch = {0};
     follower_list followers = {0};
-    heddle_status status = set_again(shared, mask, stream);
+    heddle_status status = set_again(shared, restored->bound_count, mask, stream);
     for (size_t index = 0; status == HEDDLE_OK && index < shared->separated.count; index++) {
         const sensor_table *table = shared->separated.items[index];
-        if (!holds(saved, table->own)) {
+        if (!restored->holds(restored->saved, table->own)) {
             size_t words = table->count * table->row_bytes / sizeof(uint32_t);
             status = spread(shared, table, 0, words, mask, stream);
         }

@@ -58,11 +58,21 @@ KERNEL_FUNCTION void write_place(const turn_parameters *given, const knob_place 
         kept[index] = choices ? (uint32_t)choice
                               : ((const uint32_t *)given->array)[row * given->count + index];
     }
+    if (given->work == TURN_WRITE && place->notes_writes) {
+        kept[given->count] = 1;
+    }
 }
 
 KERNEL_FUNCTION void turn_item(const turn_parameters *given, uint64_t item) {
     if (given->work == TURN_READ) {
         read_row(given, item);
+        return;
+    }
+    if (given->work == TURN_FORGET) {
+        const knob_place *place = &given->places[item % given->place_count];
+        if (place->notes_writes) {
+            place->first[item / given->place_count * place->stride + given->count] = 0;
+        }
         return;
     }
     if (given->work == TURN_WRITE && given->verdict && *given->verdict) {

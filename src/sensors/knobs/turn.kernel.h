@@ -15,12 +15,14 @@ typedef struct knob_place {
     uint32_t stride;    /* words from one environment to the next */
     uint32_t column;    /* which of the binding's targets feeds it */
     knob_limits limits; /* those of all the column's places at once */
+    uint32_t notes_writes;
 } knob_place;
 
 enum {
     TURN_READ,  /* an item is a row */
     TURN_CHECK, /* an item is one place of one env; with indices, one of `widest` for each */
-    TURN_WRITE
+    TURN_WRITE,
+    TURN_FORGET /* an item is one place of one env, whose note it clears */
 };
 
 /* Words that tell the host of a refusal. */

@@ -80,8 +80,9 @@ static const char *find_obstacle(arena *memory, const usd_prim *prim) {
 heddle_status visibility_find_knobs(sensors *shared, knob_query *query) {
     static const char *const tokens[] = {"invisible", "inherited", NULL};
     const char *obstacle = find_obstacle(query->memory, query->prim);
-    if (obstacle && string_equal(query->attribute, "visibility")) {
-        query->obstacle = obstacle;
+    if (string_equal(query->attribute, "visibility")) {
+        obstacle = find_prototype_obstacle(shared->model, query->prim, query->memory, obstacle);
+        query->obstacle = obstacle ? obstacle : query->obstacle;
     }
     uint32_t entity = find_entity(shared, query->prim);
     if (obstacle || entity == SCENE_NONE ||

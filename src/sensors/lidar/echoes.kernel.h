@@ -66,13 +66,14 @@ KERNEL_FUNCTION void follow_ray(const lidar_cast_parameters *parameters, const l
                                 hit *nearest, float *power) {
     bool is_new = from < 0;
     KERNEL_ROLLED
-    while (is_new || (*power > 0 && nearest->t < from)) {
+    while (is_new || (*power > 0 && (nearest->t < from ||
+                                     opacity_of_hit(parameters, shape, view, *nearest) == 0))) {
         *power = is_new ? 1 : *power * (1 - opacity_of_hit(parameters, shape, view, *nearest));
         if (!(*power > 0)) {
             return;
         }
         float start = is_new ? near : nearest->t * PAST_SURFACE + TINY_DIVISOR;
-        *nearest = trace(view, path, start, far, BVH_NONE, false);
+        *nearest = trace(view, path, start, far, no_departure(), false);
         *power = nearest->slot == BVH_NONE ? 0 : *power;
         is_new = false;
         if (!lidar_has(shape, LIDAR_SEES_THROUGH) && from < 0) {

@@ -14,18 +14,16 @@
 /* Beams are counted in groups, and groups in blocks. A count within a group fits a byte. */
 enum { GROUP_BEAMS = 64, BLOCK_GROUPS = 64 };
 
-enum {
-    LIDAR_IS_SPHERICAL = 1,
-    LIDAR_KEEPS_INVALID = 2,
-    LIDAR_IS_PARTIAL = 4,
-    LIDAR_IS_INSTANT = 8,
-    LIDAR_IS_ANCHORED = 16,    /* echoes are kept in the world's frame, and not the sensor's */
-    LIDAR_IS_TRANSFORMED = 32, /* the cloud is in another frame than the echoes */
-    LIDAR_IS_IN_WORLD = 64,
-    LIDAR_LIMITS_AZIMUTH = 128,
-    LIDAR_DIVERGES = 256,
-    LIDAR_SEES_THROUGH = 512 /* some surface lets beams pass */
-};
+#define LIDAR_IS_SPHERICAL 1U
+#define LIDAR_KEEPS_INVALID 2U
+#define LIDAR_IS_PARTIAL 4U
+#define LIDAR_IS_INSTANT 8U
+#define LIDAR_IS_ANCHORED 16U    /* echoes are kept in the world's frame, and not the sensor's */
+#define LIDAR_IS_TRANSFORMED 32U /* the cloud is in another frame than the echoes */
+#define LIDAR_IS_IN_WORLD 64U
+#define LIDAR_LIMITS_AZIMUTH 128U
+#define LIDAR_DIVERGES 256U
+#define LIDAR_SEES_THROUGH 512U /* some surface lets beams pass */
 
 /* What a GPU's kernels are specialised to. */
 typedef struct lidar_shape {

@@ -2,8 +2,10 @@
 #include "sensors/lights/light_set.h"
 #include "sensors/textures/textures.h"
 
-/* The blur reads a level of about this size, whose texels are narrower than the narrowest lobe. */
-enum { SOURCE_WIDTH = 128, SOURCE_HEIGHT = 64, BLUR_POINTS = BLUR_SIDE * BLUR_SIDE };
+/* The blur reads a grid of patches, which are narrower than the narrowest lobe. They are summed
+ * from a much finer level, since a level's means forget that texels shrink towards the poles. */
+enum { PATCHES_ACROSS = 128, PATCHES_DOWN = 64, SOURCE_SIDE = 2048 };
+enum { PATCH_COUNT = PATCHES_ACROSS * PATCHES_DOWN, BLUR_POINTS = BLUR_SIDE * BLUR_SIDE };
 
 typedef struct sky_patch {
     vector3 direction;
@@ -11,28 +13,38 @@ typedef struct sky_patch {
 } sky_patch;
 
 typedef struct blur_job {
-    ARRAY(sky_patch) patches;
+    sky_patch *patches; /* [PATCHES_DOWN, PATCHES_ACROSS]; NULL without a texture */
     arena memory;
 } blur_job;
 
-/* A coarse texture is cut finer, so that every lobe finds some of it. */
+static vector3 direction_of_patch(uint32_t column, uint32_t row) {
+    double polar = M_PI * (row + 0.5) / PATCHES_DOWN;
+    double longitude = M_PI * (1 - 2 * (column + 0.5) / PATCHES_ACROSS);
+    const double direction[3] = {sin(polar) * sin(longitude), cos(polar),
+                                 sin(polar) * cos(longitude)};
+    return vector_from_doubles(direction);
+}
+
+/* A coarse texture is cut finer, so that every patch gets some of it. */
 static heddle_status list_patches(void *context, const float *texels, uint32_t width,
                                   uint32_t height) {
     blur_job *job = context;
-    uint32_t across = width < SOURCE_WIDTH ? SOURCE_WIDTH / width : 1;
-    uint32_t down = height < SOURCE_HEIGHT ? SOURCE_HEIGHT / height : 1;
-    for (uint32_t row = 0; row < height * down; row++) {
-        double polar = M_PI * (row + 0.5) / (height * down);
-        for (uint32_t column = 0; column < width * across; column++) {
-            double longitude = M_PI * (1 - 2 * (column + 0.5) / (width * across));
-            const double direction[3] = {sin(polar) * sin(longitude), cos(polar),
-                                         sin(polar) * cos(longitude)};
-            const float *color = texels + 4 * ((size_t)(row / down) * width + column / across);
-            sky_patch added = {vector_from_doubles(direction), {0, 0, 0, (float)sin(polar)}};
-            for (int channel = 0; channel < 3; channel++) {
-                added.light[channel] = clamp(color[channel], 0, HUGE_LENGTH) * added.light[3];
+    job->patches = ARENA_NEW(&job->memory, sky_patch, PATCH_COUNT);
+    for (uint32_t index = 0; index < PATCH_COUNT; index++) {
+        job->patches[index].direction =
+            direction_of_patch(index % PATCHES_ACROSS, index / PATCHES_ACROSS);
+    }
+    size_t across = divide_up(PATCHES_ACROSS, width), down = divide_up(PATCHES_DOWN, height);
+    size_t columns = width * across, rows = height * down;
+    for (size_t row = 0; row < rows; row++) {
+        float size = (float)sin(M_PI * ((double)row + 0.5) / (double)rows);
+        sky_patch *band = job->patches + row * PATCHES_DOWN / rows * PATCHES_ACROSS;
+        for (size_t column = 0; column < columns; column++) {
+            const float *color = texels + 4 * (row / down * width + column / across);
+            float *light = band[column * PATCHES_ACROSS / columns].light;
+            for (int channel = 0; channel < 4; channel++) {
+                light[channel] += size * (channel < 3 ? clamp(color[channel], 0, HUGE_LENGTH) : 1);
             }
-            ARRAY_PUSH(&job->memory, &job->patches, added);
         }
     }
     return HEDDLE_OK;
@@ -53,8 +65,8 @@ static void blur_point(const blur_job *job, vector3 normal, dome_texel *first_le
     for (int level = 0; level < BLUR_LEVELS; level++) {
         narrowing[level] = (1 - powf((float)(level + 1) / BLUR_LEVELS, 4)) / 2;
     }
-    for (size_t index = 0; index < job->patches.count; index++) {
-        const sky_patch *piece = &job->patches.items[index];
+    for (size_t index = 0; index < PATCH_COUNT; index++) {
+        const sky_patch *piece = &job->patches[index];
         float cosine = dot(normal, piece->direction);
         if (cosine <= 0) {
             continue;
@@ -76,8 +88,8 @@ static void blur_point(const blur_job *job, vector3 normal, dome_texel *first_le
 
 static heddle_status blur_texture(sensors *shared, uint32_t texture, blur_job *job, dome_map *map) {
     TRY(textures_find(shared, texture, &map->image));
-    TRY(textures_read(shared, texture, SOURCE_WIDTH, list_patches, job));
-    if (!job->patches.count) {
+    TRY(textures_read(shared, texture, SOURCE_SIDE, list_patches, job));
+    if (!job->patches) {
         return HEDDLE_OK;
     }
     const size_t count = (size_t)BLUR_LEVELS * BLUR_POINTS;

@@ -3,14 +3,12 @@
 
 #include "sensors/lights/light_set.h"
 
-enum {
-    DOMES = 1U << LIGHT_DOME,
-    DISTANT = 1U << LIGHT_DISTANT,
-    RECTS = 1U << LIGHT_RECT,
-    ROUND = 1U << LIGHT_SPHERE | 1U << LIGHT_DISK,
-    AREAS = RECTS | ROUND,
-    ALL = DOMES | DISTANT | AREAS
-};
+#define DOMES (1U << (uint32_t)LIGHT_DOME)
+#define DISTANT (1U << (uint32_t)LIGHT_DISTANT)
+#define RECTS (1U << (uint32_t)LIGHT_RECT)
+#define ROUND (1U << (uint32_t)LIGHT_SPHERE | 1U << (uint32_t)LIGHT_DISK)
+#define AREAS (RECTS | ROUND)
+#define ALL (DOMES | DISTANT | AREAS)
 
 #define AT(member) offsetof(light_settings, member)
 #define MOST_STOPS 100
@@ -65,9 +63,9 @@ static heddle_status free_knob(sensors *shared, const scene_light *light, uint32
         shared->revision++;
     }
     set->features |= entry->features;
-    freedom->shadows |= frees_shadows;
-    freedom->temperature |= entry->offset == AT(uses_temperature);
-    freedom->any_file |= entry->offset == AT(file);
+    freedom->shadows = freedom->shadows || frees_shadows;
+    freedom->temperature = freedom->temperature || entry->offset == AT(uses_temperature);
+    freedom->any_file = freedom->any_file || entry->offset == AT(file);
     return set->placed ? read_dome_maps(shared) : HEDDLE_OK;
 }
 

@@ -1,8 +1,8 @@
 /* The scene's lights, as a table of settings and as cameras see them. */
 #include "sensors/lights/light_set.h"
 
-/* A white surface with less exposed light than this comes out below 14 of 255. */
-#define DARKNESS 0.01
+/* A white surface with less exposed light than this comes out below 40 of 255. */
+#define DARKNESS 0.03
 /* Degrees. A distant light up to this wide is taken to set all at once. */
 #define NARROW_ANGLE 2
 
@@ -102,7 +102,8 @@ static heddle_status warn_of_darkness(const sensors *shared, const scene_product
     if (scene_brightness(model) * exposure < DARKNESS) {
         return diagnostics_warn(report,
                                 "%s: the lights are too dim to show; raise their intensity (1000 "
-                                "suits a dome, 3000 a distant light) or the camera's exposure",
+                                "suits a dome, 3000 a distant light), their " LIGHT_SCALE
+                                " or the camera's exposure",
                                 usd_prim_path(product->prim));
     }
     return HEDDLE_OK;

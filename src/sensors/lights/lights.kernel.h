@@ -28,13 +28,11 @@ enum { DITHER_SIDE = 4, DITHER_SETS = DITHER_SIDE * DITHER_SIDE };
 enum { LIGHT_DISTANT, LIGHT_SPHERE, LIGHT_RECT, LIGHT_DISK, LIGHT_DOME };
 
 /* What some light has, in some environment. */
-enum {
-    LIGHTS_CAST_SHADOWS = 1, /* other than domes */
-    LIGHTS_ARE_WIDE = 2,     /* a light that is enough more than a point to sink into a horizon */
-    LIGHTS_ARE_SHAPED = 4,   /* a cone or a focus */
-    LIGHTS_HAVE_FACTORS = 8, /* `diffuse` or `specular` is not 1 */
-    LIGHTS_HAVE_MAPS = 16    /* a textured dome */
-};
+#define LIGHTS_CAST_SHADOWS 1U /* other than domes */
+#define LIGHTS_ARE_WIDE 2U     /* a light that is enough more than a point to sink into a horizon */
+#define LIGHTS_ARE_SHAPED 4U   /* a cone or a focus */
+#define LIGHTS_HAVE_FACTORS 8U /* `diffuse` or `specular` is not 1 */
+#define LIGHTS_HAVE_MAPS 16U   /* a textured dome */
 
 /* A light as it stands in the world. All is finite, and one that is hidden is black and casts no
  * shadows. Light is in the units of a dome's intensity, which is a radiance. */

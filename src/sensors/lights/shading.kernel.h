@@ -126,7 +126,10 @@ KERNEL_FUNCTION vector3 add_light(const world *view, const lighting *lights, con
     if (LIGHTING_HAS(LIGHTS_ARE_WIDE) && fabsf(cosine) < from.sine) {
         cosine = sunken_cosine(cosine, from.sine);
     }
-    if (!(cosine > 0 && from.strength > 0)) {
+    /* A normal map may tilt towards a light that is behind the surface. */
+    bool is_behind = (LOOKS_INPUTS >> (uint32_t)LINK_NORMAL & 1U) &&
+                     dot(seen->smooth_normal, from.mean) <= -from.sine;
+    if (is_behind || !(cosine > 0 && from.strength > 0)) {
         return total;
     }
     vector3 color = shaped_color(lights, &light, from.towards);
@@ -136,9 +139,9 @@ KERNEL_FUNCTION vector3 add_light(const world *view, const lighting *lights, con
     /* Shading before the ray leaves few values to hold while it is traced. */
     vector3 lit = multiply_add(response_to(lights, &light, mirror, &from, cosine),
                                scale(color, cosine * from.strength), total);
-    bool is_lit =
-        !LIGHTING_HAS(LIGHTS_CAST_SHADOWS) || !light.casts_shadows ||
-        reaches_light(view, index, surface_ray(seen, from.towards), from.reach, seen->convex_slot);
+    bool is_lit = !LIGHTING_HAS(LIGHTS_CAST_SHADOWS) || !light.casts_shadows ||
+                  reaches_light(view, index, surface_ray(seen, from.towards), from.reach,
+                                surface_departure(seen, from.towards));
     return is_lit ? lit : total;
 }
 

@@ -71,7 +71,7 @@ KERNEL_FUNCTION vector3 link_value(const looks *paint, uint32_t env, const look_
     if (source_is(head->kind, SOURCE_DISPLAY_COLOR)) {
         return display_color;
     }
-    if (LOOKS_SOURCES < 1U << SOURCE_POINT || source_is(head->kind, SOURCE_VALUE)) {
+    if (LOOKS_SOURCES < 1U << (uint32_t)SOURCE_POINT || source_is(head->kind, SOURCE_VALUE)) {
         return kernel_load(&linked->tail).value;
     }
     if (LOOKS_MOST_LINKS < 2 || !(head->kind & KIND_REPEATS)) {

@@ -63,14 +63,19 @@ looks looks_view(const sensors *shared) {
     return view;
 }
 
+static uint32_t input_bit(uint32_t input) {
+    return 1U << input;
+}
+
 void looks_define(const sensors *shared, text *definitions) {
     const look_set *set = shared->looks ? shared->looks : &(look_set){0};
     const look_usage *usage = &set->usage;
     uint32_t turned = set->turned_inputs;
     uint32_t varied = turned | usage->fields[KIND_INPUT];
-    const uint32_t emissive = 1U << MATERIAL_EMISSION | 1U << MATERIAL_EMISSION_STRENGTH |
-                              1U << MATERIAL_EMISSION_WEIGHT | 1U << MATERIAL_EMITS;
-    const uint32_t metallic = 1U << MATERIAL_METALLIC | 1U << MATERIAL_USES_SPECULAR_COLOR;
+    const uint32_t emissive = input_bit(MATERIAL_EMISSION) | input_bit(MATERIAL_EMISSION_STRENGTH) |
+                              input_bit(MATERIAL_EMISSION_WEIGHT) | input_bit(MATERIAL_EMITS);
+    const uint32_t metallic =
+        input_bit(MATERIAL_METALLIC) | input_bit(MATERIAL_USES_SPECULAR_COLOR);
     bool has_metal = usage->has_metal || (turned & metallic);
     text_append(definitions,
                 "#define LOOKS_PART_FLAGS %uU\n"
@@ -91,8 +96,8 @@ void looks_define(const sensors *shared, text *definitions) {
                 "#define LOOKS_HAVE_SPECULAR %d\n"
                 "#define LOOKS_HAVE_CLEARCOAT %d\n",
                 usage->has_emission || (turned & emissive),
-                usage->has_occlusion || (varied & 1U << MATERIAL_OCCLUSION), has_metal,
+                usage->has_occlusion || (varied & input_bit(MATERIAL_OCCLUSION)), has_metal,
                 usage->has_specular || has_metal ||
-                    (varied & (1U << MATERIAL_IOR | 1U << MATERIAL_SPECULAR_COLOR)),
-                usage->has_clearcoat || (turned & 1U << MATERIAL_CLEARCOAT));
+                    (varied & (input_bit(MATERIAL_IOR) | input_bit(MATERIAL_SPECULAR_COLOR))),
+                usage->has_clearcoat || (turned & input_bit(MATERIAL_CLEARCOAT)));
 }

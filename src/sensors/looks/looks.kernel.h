@@ -39,14 +39,16 @@ enum { LINK_RGB = 4 };
 /* The fields of a link's `kind`, of four bits each. */
 enum { KIND_INPUT, KIND_SOURCE, KIND_CHANNEL, KIND_WRAP_S, KIND_WRAP_T, KIND_FIELD_COUNT };
 /* Its flags. */
-enum {
-    KIND_TURNED = 1U << 20U, /* the shape's y is up, where it is usually z */
-    KIND_REPEATS = 1U << 21U /* its texel is that of the link before it */
-};
+#define KIND_TURNED (1U << 20U)  /* the shape's y is up, where it is usually z */
+#define KIND_REPEATS (1U << 21U) /* its texel is that of the link before it */
 
 /* The tables that bindings may have changed. */
-enum { TURNS_COLORS = 1, TURNS_MATERIALS = 2, TURNS_MAPS = 4 };
-enum { PART_HAS_NORMALS = 1, PART_HAS_SUBSETS = 2, PART_IGNORES_COLOR = 4 };
+#define TURNS_COLORS 1U
+#define TURNS_MATERIALS 2U
+#define TURNS_MAPS 4U
+#define PART_HAS_NORMALS 1U
+#define PART_HAS_SUBSETS 2U
+#define PART_IGNORES_COLOR 4U
 
 /* A kernel that is not specialised has everything, and reads a `const looks *paint`. */
 #ifndef LOOKS_PART_FLAGS

@@ -146,13 +146,25 @@ static bool varies(const usd_prim *owner) {
     return interpolation && !string_equal(interpolation, "constant");
 }
 
+static bool may_show_itself(const scene *model, const scene_instance *instance) {
+    const scene_choice *choice =
+        instance->choice ? &model->choices.items[instance->choice - 1] : NULL;
+    for (uint32_t index = 0; choice && index < choice->count; index++) {
+        if (model->options.items[choice->first + index] == SCENE_NONE) {
+            return true;
+        }
+    }
+    return !choice;
+}
+
 static void list_knobs(sensors *shared) {
     const scene *model = shared->model;
     for (uint32_t row = 0; row < look_count(model); row++) {
         const scene_instance *instance = scene_look_at(model, row);
         const usd_prim *owner = instance->color_source;
         listed_knob added = {DISPLAY_COLOR, TURNS_COLORS, row, 0};
-        if (parts_show_display_color(&model->parts.items[instance->first_part])) {
+        if (may_show_itself(model, instance) &&
+            parts_show_display_color(&model->parts.items[instance->first_part])) {
             list_knob(shared, instance->prim, added);
             if (owner && owner != instance->prim && !varies(owner)) {
                 list_knob(shared, owner, added);
@@ -218,7 +230,7 @@ static heddle_status turn(sensors *shared, const listed_knob *listed) {
 static const char *obstacle_to(const knob_query *query) {
     if (string_equal(query->attribute, DISPLAY_COLOR)) {
         return "no prim shows it as a constant colour; where a material gives the colour, bind its "
-               "shader's input";
+               "shader's input, and where another mesh is shown, that one's colour";
     }
     if (!string_equal(usd_prim_type(query->prim), "Shader")) {
         return NULL;

@@ -9,6 +9,8 @@
 
 /* Below this, a ray may be stopped by its own facet or the next although the surface is smooth. */
 #define GRAZING_COSINE 0.2F
+/* A facet whose normals lean further, such as a box's, is no piece of a curved surface. */
+#define LEAST_CURVE_COSINE 0.8F
 
 typedef struct surface {
     vector3 position;      /* just clear of the surface */
@@ -16,9 +18,10 @@ typedef struct surface {
     vector3 normal;        /* the one to shade with */
     vector3 smooth_normal; /* the same before any normal map, and so the same without textures */
     float bulge; /* how far from a facet the curved surface that its normals imply can be */
-    uint32_t convex_slot; /* an instance that no ray leaving here can meet again, or BVH_NONE */
-    vector3 color;        /* the base colour, unlit */
-    vector3 emission;     /* in the units of a light's intensity */
+    uint32_t slot;
+    bool is_convex;   /* no ray that leaves it can meet that instance again */
+    vector3 color;    /* the base colour, unlit */
+    vector3 emission; /* in the units of a light's intensity */
     /* How it reflects. Without a material it is matte: only `diffuse` is not 0. */
     vector3 diffuse;  /* the albedo beneath the specular layer; 0 for a metal */
     vector3 specular; /* the reflectance at normal incidence */
@@ -52,7 +55,11 @@ KERNEL_FUNCTION void smooth_patch(patch *found, const triangle *face, const corn
                              dot(subtract(face->corners[1], point), normals->at[1]),
                              dot(subtract(face->corners[2], point), normals->at[2]));
     found->normal = scale(normal, side);
-    found->bulge = dot(weights, absolute(heights));
+    vector3 cosines =
+        vector(dot(found->flat_normal, normals->at[0]), dot(found->flat_normal, normals->at[1]),
+               dot(found->flat_normal, normals->at[2]));
+    bool is_curved = smallest(absolute(cosines)) > LEAST_CURVE_COSINE;
+    found->bulge = is_curved ? dot(weights, absolute(heights)) : 0;
 }
 
 /* Also completes the spot. */
@@ -146,7 +153,8 @@ KERNEL_FUNCTION surface surface_at(const world *view, const looks *paint, uint32
     seen.position =
         add_scaled(point, seen.flat_normal, SURFACE_CLEARANCE * (reach + fabsf(nearest.t)));
     seen.bulge = found.bulge * to_world;
-    seen.convex_slot = found.is_convex ? nearest.slot : BVH_NONE;
+    seen.slot = nearest.slot;
+    seen.is_convex = found.is_convex;
     seen.smooth_normal = seen.normal;
     const material_values values = material_at(paint, env, part_of(paint, part, nearest.part),
                                                look.color, &at, seen.flat_normal, &seen.normal);
@@ -154,19 +162,25 @@ KERNEL_FUNCTION surface surface_at(const world *view, const looks *paint, uint32
     return seen;
 }
 
-/* A ray that leaves the surface along a unit vector. It may ignore `convex_slot`. */
+/* A ray that leaves the surface along a unit vector. */
 KERNEL_FUNCTION ray surface_ray(const surface *seen, vector3 direction) {
-    /* Starting on the bulge keeps the facets out of a shadow's edge. */
-    float lift = dot(seen->flat_normal, direction) < GRAZING_COSINE ? seen->bulge : 0;
-    ray path = {WORLD_HAS_NORMALS ? add_scaled(seen->position, seen->flat_normal, lift)
-                                  : seen->position,
-                direction};
+    const ray path = {seen->position, direction};
     return path;
+}
+
+/* Starting on the bulge keeps a mesh's own facets out of a shadow's edge. */
+KERNEL_FUNCTION departure surface_departure(const surface *seen, vector3 direction) {
+    bool is_lifted = WORLD_HAS_NORMALS && dot(seen->flat_normal, direction) < GRAZING_COSINE;
+    const departure from = {seen->is_convex ? seen->slot : BVH_NONE,
+                            is_lifted ? seen->slot : BVH_NONE,
+                            scale(seen->flat_normal, seen->bulge)};
+    return from;
 }
 
 /* Whether nothing lies in this direction from the surface. */
 KERNEL_FUNCTION bool surface_sees(const world *view, const surface *seen, vector3 direction) {
-    return trace(view, surface_ray(seen, direction), 0, HUGE_LENGTH, seen->convex_slot, true)
+    return trace(view, surface_ray(seen, direction), 0, HUGE_LENGTH,
+                 surface_departure(seen, direction), true)
                .slot == BVH_NONE;
 }
 

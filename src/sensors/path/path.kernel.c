@@ -20,7 +20,7 @@ KERNEL_FUNCTION bool start_path(const path_setting *setting, path_state *state, 
     state->cast.spread *= narrowing;
     state->near = through.near;
     state->far = through.far;
-    state->ignored = BVH_NONE;
+    state->from = no_departure();
     state->bounces = 0;
     state->point = through.cast.path.origin;
     state->carried = whole;

@@ -29,7 +29,7 @@ typedef struct path_state {
     sequence numbers;
     beam cast;
     float near, far;
-    uint32_t ignored; /* a slot */
+    departure from;
     uint32_t bounces; /* so far */
     vector3 point;    /* of the latest surface */
     /* That surface's, for `cast`. Its colours are scaled by what gets from there to the camera. */
@@ -85,8 +85,10 @@ KERNEL_FUNCTION light_ray sample_group(const lighting *lights, uint32_t env, uin
 }
 
 /* A shading normal can send a ray into its own surface, which must then stop it. */
-KERNEL_FUNCTION uint32_t slot_to_ignore(const surface *seen, vector3 direction) {
-    return dot(seen->flat_normal, direction) > 0 ? seen->convex_slot : BVH_NONE;
+KERNEL_FUNCTION departure leaving(const surface *seen, vector3 direction) {
+    departure from = surface_departure(seen, direction);
+    from.ignored = dot(seen->flat_normal, direction) > 0 ? from.ignored : BVH_NONE;
+    return from;
 }
 
 /* What arrives along the ray, for each unit of its `light`. `glowing` is the instance that it is
@@ -98,15 +100,16 @@ KERNEL_FUNCTION vector3 follow_aim(const path_setting *setting, const surface *s
     if (!(aimed->reach > 0)) {
         return splat(1);
     }
-    const beam cast = {surface_ray(seen, aimed->towards), 0, 0};
-    const hit found = trace(&setting->view, cast.path, 0, aimed->reach,
-                            slot_to_ignore(seen, aimed->towards), !is_glow);
+    beam cast = {surface_ray(seen, aimed->towards), 0, 0};
+    const departure from = leaving(seen, aimed->towards);
+    const hit found = trace(&setting->view, cast.path, 0, aimed->reach, from, !is_glow);
     if (!is_glow) {
         return splat(found.slot == BVH_NONE ? 1.0F : 0.0F);
     }
     if (found.slot == BVH_NONE || setting->view.placements[found.slot].solid.instance != glowing) {
         return splat(0);
     }
+    cast.path = ray_for_slot(cast.path, &from, found.slot);
     return surface_at(&setting->view, &tracer->drawn.paint, setting->env, cast, found).emission;
 }
 
@@ -200,7 +203,7 @@ KERNEL_FUNCTION bool bounce(path_state *state, const surface *seen, const scatte
     state->cast.width += state->cast.spread * fabsf(distance);
     state->near = 0;
     state->far = HUGE_LENGTH;
-    state->ignored = slot_to_ignore(seen, sent.direction);
+    state->from = leaving(seen, sent.direction);
     state->point = seen->position;
     state->least_roughness = clamp(sent.roughness, state->least_roughness, CAUSTIC_ROUGHNESS);
     return reply.density > TINY_DIVISOR &&
@@ -219,9 +222,9 @@ KERNEL_FUNCTION void temper_surface(surface *seen, vector3 eye, float least_roug
 /* Follows the state's ray. False if the path ends. */
 KERNEL_FUNCTION bool extend_path(const path_setting *setting, path_state *state) {
     const picture *drawn = &setting->tracer->drawn;
-    const beam cast = state->cast;
+    beam cast = state->cast;
     const hit nearest =
-        trace(&setting->view, cast.path, state->near, state->far, state->ignored, false);
+        trace(&setting->view, cast.path, state->near, state->far, state->from, false);
     vector3 eye = normalize(negate(cast.path.direction));
     if (state->bounces) {
         meet_lights(setting, state, nearest);
@@ -232,6 +235,7 @@ KERNEL_FUNCTION bool extend_path(const path_setting *setting, path_state *state)
     if (nearest.slot == BVH_NONE) {
         return false;
     }
+    cast.path = ray_for_slot(cast.path, &state->from, nearest.slot);
     surface seen = surface_at(&setting->view, &drawn->paint, setting->env, cast, nearest);
     vector3 throughput = scale(add(state->carried.diffuse, state->carried.specular),
                                kernel_reciprocal(state->carried.density));

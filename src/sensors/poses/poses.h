@@ -10,6 +10,10 @@ affine affine_from_matrix(const matrix4 *matrix);
 MUST_CHECK heddle_status separate_light_transforms(sensors *shared);
 /* Whether a light is at or beneath the prim. */
 bool holds_light(const scene *model, const usd_prim *prim);
+/* Why the prim cannot be moved or hidden, if an instancer above or beside it copies it; or else
+ * `otherwise`. */
+const char *find_prototype_obstacle(const scene *model, const usd_prim *prim, arena *memory,
+                                    const char *otherwise);
 /* Its index in the scene's entities, or SCENE_NONE. */
 uint32_t find_entity(sensors *shared, const usd_prim *prim);
 

@@ -110,3 +110,18 @@ uint32_t find_entity(sensors *shared, const usd_prim *prim) {
     const scene_entity *found = string_map_get(&shared->entities_by_path, usd_prim_path(prim));
     return found ? (uint32_t)(found - model->entities.items) : SCENE_NONE;
 }
+
+const char *find_prototype_obstacle(const scene *model, const usd_prim *prim, arena *memory,
+                                    const char *otherwise) {
+    for (size_t row = 0; row < model->instances.count; row++) {
+        const scene_instance *next = &model->instances.items[row];
+        if (next->holder != next->prim && usd_prim_is_within(next->prim, prim) &&
+            !usd_prim_is_within(next->holder, prim)) {
+            return string_format(memory,
+                                 "%s is a prototype of %s, and its copies stay as they are; use "
+                                 "the instancer, or write " INSTANCE_TRANSFORM_TENSOR,
+                                 usd_prim_path(next->prim), usd_prim_path(next->holder));
+        }
+    }
+    return otherwise;
+}

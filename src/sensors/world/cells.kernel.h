@@ -9,7 +9,10 @@
 #include "geometry/bvh.kernel.h"
 #include "sensors/world/triangle.kernel.h"
 
-enum { CELL_CHILDREN = 4, CELL_ALL_CHILDREN = (1U << CELL_CHILDREN) - 1, MAX_CELLS = 1U << 28U };
+#define CELL_CHILDREN 4U
+#define CELL_ALL_CHILDREN ((1U << CELL_CHILDREN) - 1)
+
+enum { MAX_CELLS = 1U << 28U };
 
 typedef struct KERNEL_ALIGNED cell {
     /* Of a fork: its first child << CELL_CHILDREN, which is never 0. Of a leaf: 0. */

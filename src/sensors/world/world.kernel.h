@@ -70,9 +70,29 @@ KERNEL_FUNCTION ray ray_in_shape(const placement *placed, ray path) {
     return local;
 }
 
+/* How a ray treats the instance that it leaves. Each slot may be BVH_NONE. */
+typedef struct departure {
+    uint32_t ignored; /* a convex shape */
+    uint32_t lifted;  /* a mesh, which alone is tested from the ray's origin plus `lift` */
+    vector3 lift;
+} departure;
+
+KERNEL_FUNCTION departure no_departure(void) {
+    const departure none = {BVH_NONE, BVH_NONE, {0, 0, 0}};
+    return none;
+}
+
+KERNEL_FUNCTION ray ray_for_slot(ray path, const departure *from, uint32_t slot) {
+    if (from->lifted != BVH_NONE && slot == from->lifted) {
+        path.origin = add(path.origin, from->lift);
+    }
+    return path;
+}
+
 /* What one ray looks for, and the nearest that it has found. */
 typedef struct search {
     ray path;
+    departure from;
     float near;
     bool any_will_do;
     hit nearest;
@@ -101,13 +121,13 @@ KERNEL_FUNCTION void search_cell(search *state, const world *view, uint32_t slot
     }
 }
 
-/* The nearest surface with near <= t < far, from either side, apart from the `ignored` slot.
+/* The nearest surface with near <= t < far, from either side.
  *
  * One loop serves both levels, so that a warp's rays are each in a mesh of their own at once, and
  * don't wait for each other mesh by mesh. */
-KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, uint32_t ignored,
+KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, departure from,
                           bool any_will_do) {
-    search state = {path, near, any_will_do, {far, BVH_NONE, 0}};
+    search state = {path, from, near, any_will_do, {far, BVH_NONE, 0}};
     uint32_t top_stack[BVH_STACK_SIZE];
     uint32_t mesh_stack[BVH_STACK_SIZE];
     bvh_walk top = bvh_begin(view->top_nodes, path, top_stack);
@@ -123,9 +143,9 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, ui
             }
             slot = leaf_first(link);
             link = bvh_pop(&top);
-            if (slot != ignored) {
+            if (slot != from.ignored) {
                 const placement placed = kernel_load(&view->placements[slot]);
-                ray local = ray_in_shape(&placed, path);
+                ray local = ray_in_shape(&placed, ray_for_slot(path, &from, slot));
                 if (shape_is(placed.solid.shape, SHAPE_MESH)) {
                     cells_begin(&walk, &view->cells[placed.solid.root], local);
                 } else {
@@ -156,7 +176,7 @@ KERNEL_FUNCTION uint32_t search_shapes(search *state, const world *view, slot_se
     while (!slots_are_empty(slots) && !search_is_over(state)) {
         uint32_t slot = slots_take(slots);
         const placement placed = kernel_load(&view->placements[slot]);
-        ray local = ray_in_shape(&placed, state->path);
+        ray local = ray_in_shape(&placed, ray_for_slot(state->path, &state->from, slot));
         int32_t enter;
         if (!shape_is(placed.solid.shape, SHAPE_MESH)) {
             search_shape(state, slot, placed.solid, local);
@@ -173,8 +193,9 @@ KERNEL_FUNCTION uint32_t search_shapes(search *state, const world *view, slot_se
 
 /* The same as trace, where a sieve has said which slots the ray can meet. */
 KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, float near, float far,
-                                bool any_will_do) {
-    search state = {path, near, any_will_do, {far, BVH_NONE, 0}};
+                                departure from, bool any_will_do) {
+    slots_put(&slots, from.ignored, false);
+    search state = {path, from, near, any_will_do, {far, BVH_NONE, 0}};
     uint32_t upcoming = search_shapes(&state, view, &slots);
     uint32_t stack[BVH_STACK_SIZE];
     cell_walk walk;
@@ -185,7 +206,8 @@ KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, flo
             slot = upcoming;
             upcoming = slots_are_empty(&slots) ? BVH_NONE : slots_take(&slots);
             const placement placed = kernel_load(&view->placements[slot]);
-            cells_begin(&walk, &view->cells[placed.solid.root], ray_in_shape(&placed, path));
+            cells_begin(&walk, &view->cells[placed.solid.root],
+                        ray_in_shape(&placed, ray_for_slot(path, &from, slot)));
         }
         search_cell(&state, view, slot, &walk);
     }
@@ -195,13 +217,12 @@ KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, flo
 /* Whether nothing lies on the path, which leads to the centre of a placed light and gets there at
  * `far`. */
 KERNEL_FUNCTION bool reaches_light(const world *view, uint32_t light, ray path, float far,
-                                   uint32_t ignored) {
+                                   departure from) {
     if (!light_is_sieved(&view->sieves, light)) {
-        return trace(view, path, 0, far, ignored, true).slot == BVH_NONE;
+        return trace(view, path, 0, far, from, true).slot == BVH_NONE;
     }
     slot_set slots = slots_towards_light(&view->sieves, light, path.origin, view->instance_count);
-    slots_put(&slots, ignored, false);
-    return trace_among(view, slots, path, 0, far, true).slot == BVH_NONE;
+    return trace_among(view, slots, path, 0, far, from, true).slot == BVH_NONE;
 }
 
 #endif
