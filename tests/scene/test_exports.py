@@ -27,7 +27,9 @@ def test_lights_of_unit_strength_count_a_thousand_times(device):
     assert usual[..., :3].min() > 50
     np.testing.assert_array_equal(lit_ball(device, 0.5, 0.75), usual)
     assert np.abs(lit_ball(device, 0.5, 0.75, exposure=np.log2(1000)) - usual).max() <= 1
-    assert lit_ball(device, 10, 15)[..., :3].max() < 50
+    assert lit_ball(device, 14, 21)[..., :3].max() < 50
+    with pytest.raises(heddle.Error, match=r"too dim to show.*heddle:intensityScale"):
+        lit_ball(device, 6, 9)
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_an_image_too_small_for_its_tiles_is_refused(tmp_path, device):
         render(tmp_path, device, product("All", ["/C0", "/C1", "/C2"], (8, 1)))
 
 
-@pytest.mark.parametrize("intensity", [0.02 + 12, 800, 1e9])
+@pytest.mark.parametrize("intensity", [40, 800, 1e9])
 def test_the_hdr_image_is_the_exposed_light(tmp_path, device, intensity):
     world = WORLD.replace("= 800", f"= {intensity}").replace("0.3, 0.1)", "0.3, 0.001)")
     products = product("Half", ["/C0"], (17, 9), [COLOR, HDR])

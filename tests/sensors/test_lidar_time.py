@@ -44,7 +44,8 @@ def test_a_beam_is_cast_in_the_step_in_which_it_fires(tmp_path, device, dt, keep
     delays = [0, 700_000, 2_500_000]
     sensor = lidar(fireTimeNs=delays, maxReturns=1, includeInvalidPoints=keeps)
     offsets = np.minimum(SECONDS + np.tile(delays, 60) * 1e-9, 0.1 - 1e-9)
-    with scanning(tmp_path, device, MOVING_ROOM, sensor, channels=TIMED) as sim:
+    with scanning(tmp_path, device, MOVING_ROOM, sensor, channels=TIMED, strict=False) as sim:
+        assert ["longer than a tick" in warning for warning in sim.diagnostics()] == [True]
         sim.step_sensors()
         delivered = 0
         for step in range(round(0.5 / dt)):

@@ -232,7 +232,7 @@ def test_an_animated_light_moves_and_goes_out(tmp_path, device, kind):
     ("inputs", "gain"),
     [
         ({"intensity": 30}, 1000),
-        ({"intensity": 300}, 1),
+        ({"intensity": 400}, 1),
         ({"intensity": 300, "normalize": True}, 1000),
     ],
 )

@@ -14,7 +14,10 @@ from support.looks import (
     draw,
     linked,
     material,
+    mdl_material,
+    node,
     pixel_centres,
+    plane,
     reader,
     save_texture,
     square,
@@ -207,3 +210,68 @@ def test_a_roof_without_normals_is_smooth_or_sharp(device, tmp_path, scheme, deg
     wanted = share * faces + (1 - share) * np.array([0, 0, 1])
     wanted /= np.linalg.norm(wanted, axis=-1, keepdims=True)
     np.testing.assert_allclose(picture, wanted, atol=1e-5)
+
+
+def test_a_normal_map_takes_no_light_from_behind_the_surface(device, tmp_path):
+    save_texture(tmp_path, "n.png", np.broadcast_to((0.95, 0.5, 0.7), (2, 2, 3)))
+    paint = material(MATTE + linked("normal"), texture("n.png") + reader())
+    low, behind = (
+        draw(tmp_path, device, plane() + paint, light=SUN.replace("20, 25", f"0, {angle}"))
+        for angle in (80, 110)
+    )
+    assert low.min() > 0.01 and not behind.any()
+
+
+@pytest.mark.parametrize(
+    ("nodes", "warning"),
+    [
+        ("", "inputs:diffuseColor is connected to something that is missing"),
+        ('def "R" {}', "no Shader's output"),
+        (reader("tint", kind="float3"), "lacks primvars:tint"),
+        (reader("displayColor", kind="float3"), "lacks primvars:displayColor"),
+        (reader("", kind="float3"), "names no primvar"),
+    ],
+)
+def test_an_input_that_gets_nothing_keeps_its_own_value(tmp_path, nodes, warning):
+    own = "float3 inputs:diffuseColor = (0.9, 0.9, 0.9)\n"
+    paint = material(MATTE + own + linked("diffuseColor", "R.outputs:result"), nodes)
+    np.testing.assert_allclose(draw(tmp_path, "cpu", plane() + paint, [warning]), 0.9, rtol=1e-5)
+
+
+def test_a_subset_has_its_own_fallback_for_the_display_color(device, tmp_path):
+    red = reader("displayColor", inputs="float3 inputs:fallback = (1, 0, 0)", kind="float3")
+    subset = f"""def GeomSubset "All" {{
+        uniform token familyName = "materialBind"
+        int[] indices = [0]
+        {BOUND}}}"""
+    paint = material(MATTE + linked("diffuseColor", "R.outputs:result"), red)
+    np.testing.assert_allclose(
+        draw(tmp_path, device, square(subset) + paint)[8, 8], (1, 0, 0), 1e-5
+    )
+
+
+def test_emission_under_a_mask_that_is_not_read_is_left_out(tmp_path):
+    glowing = "bool inputs:enable_emission = true\nfloat inputs:emissive_intensity = 5000\n"
+    masked = glowing + "asset inputs:emissive_mask_texture = @led.png@"
+    lamp, prop, plain = (
+        draw(tmp_path, "cpu", plane() + mdl_material(inputs), ["MDL"])
+        for inputs in (glowing, masked, "")
+    )
+    assert lamp[..., 0].min() > 4 and np.array_equal(prop, plain)
+
+
+@pytest.mark.parametrize(("weight", "warns"), [(1, []), (0, ["MaterialX inputs other than"])])
+def test_only_an_unusual_specular_weight_is_warned_of(tmp_path, weight, warns):
+    surface = node("S", "ND_standard_surface_surfaceshader", f"float inputs:specular = {weight}")
+    output = "token outputs:mtlx:surface.connect = <S.outputs:out>"
+    paint = f'def Material "M" {{\n{output}\n{surface}}}'
+    assert draw(tmp_path, "cpu", plane() + paint, warns).min() > 0.7
+
+
+@pytest.mark.parametrize(("space", "wanted"), [("raw", 128 / 255), ("sRGB", 0.2159)])
+def test_a_domes_texture_has_a_color_space(tmp_path, space, wanted):
+    save_texture(tmp_path, "sky.png", np.full((4, 8, 3), 128 / 255))
+    file = f'\nasset inputs:texture:file = @sky.png@ (colorSpace = "{space}")\n}}'
+    np.testing.assert_allclose(
+        draw(tmp_path, "cpu", "", light=DOME.replace("}", file)), wanted, 2e-3
+    )
