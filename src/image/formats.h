@@ -7,6 +7,9 @@
 MUST_CHECK heddle_status decode_png(arena *memory, blob file, decoded_image *image);
 MUST_CHECK heddle_status decode_jpeg(arena *memory, blob file, decoded_image *image);
 MUST_CHECK heddle_status decode_exr(arena *memory, blob file, decoded_image *image);
+/* TGA has no signature, so it is known by a header that makes sense. */
+bool seems_targa(blob file);
+MUST_CHECK heddle_status decode_targa(arena *memory, blob file, decoded_image *image);
 
 static inline bool image_size_is_allowed(int64_t width, int64_t height) {
     return width >= 1 && height >= 1 && width <= IMAGE_MAX_SIDE && height <= IMAGE_MAX_SIDE &&

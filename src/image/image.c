@@ -42,6 +42,9 @@ heddle_status image_decode(arena *memory, blob file, decoded_image *image) {
             return formats[index].decode(memory, file, image);
         }
     }
-    return FAIL(HEDDLE_ERROR_UNSUPPORTED,
-                "it is not a PNG, JPEG or EXR file; convert it to one of those");
+    if (seems_targa(file)) {
+        return decode_targa(memory, file, image);
+    }
+    return FAIL(HEDDLE_ERROR_UNSUPPORTED, "it is not a PNG, JPEG or EXR file, or a TGA without a "
+                                          "palette; convert it to one of those");
 }

@@ -1,4 +1,4 @@
-/* Front header of the image layer: the bytes of a PNG, JPEG or EXR file, as pixels. */
+/* Front header of the image layer: the bytes of a PNG, JPEG, EXR or TGA file, as pixels. */
 #ifndef IMAGE_IMAGE_H
 #define IMAGE_IMAGE_H
 

@@ -81,3 +81,26 @@ def test_a_robot_shows_its_meshes_with_few_warnings(
         assert len(np.unique(ids)) > least_shapes
         assert np.ptp(colors[ids[..., 0] > 0, 0]) > least_contrast
         assert len(sim.diagnostics()) <= most_warnings, sim.diagnostics()
+
+
+def test_roughness_from_a_texture_looks_like_the_constant():
+    """Its TGA file holds (0, 153, 211) and is declared raw, though its labels would take sRGB."""
+
+    def picture(constants):
+        with heddle.Stage(CORPUS / next(root for root in ROOTS if "Roughness" in root)) as stage:
+            for name, roughness in constants.items():
+                shader = f"/Roughness/Materials/{name}/Principled_BSDF"
+                stage.set(f"{shader}.inputs:roughness.connect", [])
+                stage.set(f"{shader}.inputs:roughness", roughness)
+            stage.add_light(direction=(0, 1, 0))
+            color = stage.add_camera(size=(96, 48), fov=35, position=(0, -18, 0), look_at=(0, 0, 0))
+            with heddle.Runtime(stage, device="cpu") as sim:
+                sim.refresh()
+                return sim.tensor(color[COLOR]).numpy().astype(int)
+
+    textured = picture({})
+    assert (
+        np.abs(picture({"Tex000": 0, "Tex033": 153 / 255, "Tex066": 211 / 255}) - textured).max()
+        <= 2
+    )
+    assert np.abs(picture({"Tex033": 0.33}) - textured).max() > 10

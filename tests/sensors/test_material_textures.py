@@ -6,6 +6,7 @@ import pytest
 import heddle
 
 pytest.importorskip("PIL")
+from PIL import Image
 
 from support.looks import (
     BOUND,
@@ -82,6 +83,22 @@ def test_a_texture_without_inputs_repeats_over_the_main_coordinates(device, tmp_
     mesh = square(BOUND + coordinates([(s + 3, t - 2) for s, t in CORNERS], "map1"))
     paint = textured("random.png", wrap=None, coordinates=None)
     assert_close(draw(tmp_path, device, mesh + paint), sample(texels, U, V))
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+@pytest.mark.parametrize("options", [{}, {"compression": "tga_rle", "orientation": 1}])
+def test_a_targa_file_shows_its_pixels(tmp_path, mode, options):
+    pixels = np.random.default_rng(0).integers(0, 256, (4, 4, 4), np.uint8)
+    pixels[1] = pixels[0, 0]
+    image = Image.fromarray(pixels).convert(mode)
+    image.save(tmp_path / "t.tga", **options)
+    wanted = sample(np.array(image.convert("RGBA")) / 255, U, V)
+    for output, channels in [("rgb", [0, 1, 2]), ("a", [3])]:
+        inputs = MATTE + linked("diffuseColor", f"T.outputs:{output}")
+        prims = MAPPED + material(inputs, texture("t.tga") + reader())
+        assert_close(draw(tmp_path, "cpu", prims), wanted[..., channels])
+    (tmp_path / "t.tga").write_bytes((tmp_path / "t.tga").read_bytes()[:25])
+    assert_close(draw(tmp_path, "cpu", MAPPED + textured("t.tga"), ["a damaged TGA"]), 0.25)
 
 
 def test_each_texture_has_its_own_coordinates(device, tmp_path):
