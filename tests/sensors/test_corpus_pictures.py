@@ -84,7 +84,7 @@ def test_a_robot_shows_its_meshes_with_few_warnings(
 
 
 def test_roughness_from_a_texture_looks_like_the_constant():
-    """Its TGA file holds (0, 153, 211) and is declared raw, though its labels would take sRGB."""
+    """Its TGA file holds (0, 153, 211). Two materials read that as sRGB, and Tex033 as raw."""
 
     def picture(constants):
         with heddle.Stage(CORPUS / next(root for root in ROOTS if "Roughness" in root)) as stage:
@@ -100,7 +100,6 @@ def test_roughness_from_a_texture_looks_like_the_constant():
 
     textured = picture({})
     assert (
-        np.abs(picture({"Tex000": 0, "Tex033": 153 / 255, "Tex066": 211 / 255}) - textured).max()
-        <= 2
+        np.abs(picture({"Tex000": 0, "Tex033": 153 / 255, "Tex066": 0.651}) - textured).max() <= 2
     )
     assert np.abs(picture({"Tex033": 0.33}) - textured).max() > 10
