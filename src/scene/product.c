@@ -34,7 +34,8 @@ static heddle_status add_tile(scene *model, const usd_prim *sensor, scene_produc
             return HEDDLE_OK;
         }
     }
-    return USD_FAIL(product->prim, "camera", "camera names %s, which is not a Camera",
+    return USD_FAIL(product->prim, "camera",
+                    "camera names %s, which is not a Camera, an OmniLidar or an IsaacImuSensor",
                     usd_prim_path(sensor));
 }
 
