@@ -1,7 +1,7 @@
 /* TGA: a header, and then rows of gray, BGR or BGRA bytes, which may come in runs. */
 #include "image/formats.h"
 
-enum { HEADER_BYTES = 18, TYPE_COLOR = 2, TYPE_GRAY = 3, TYPE_RUNS = 8, MOST_IN_RUN = 128 };
+enum { HEADER_BYTES = 18, TYPE_COLOR = 2, TYPE_GRAY = 3, MOST_IN_RUN = 128 };
 enum {
     AT_NAME_BYTES,
     AT_HAS_PALETTE,
@@ -11,14 +11,18 @@ enum {
     AT_BITS = 16,
     AT_FLAGS
 };
-enum { ALPHA_BITS = 0x0f, FROM_RIGHT = 0x10, FROM_TOP = 0x20 };
+/* A bit of the type, and the bits of the flags. */
+#define TYPE_RUNS 0x08U
+#define ALPHA_BITS 0x0fU
+#define FROM_RIGHT 0x10U
+#define FROM_TOP 0x20U
 
 bool seems_targa(blob file) {
     const uint8_t *header = (const uint8_t *)file.data;
     if (file.size < HEADER_BYTES || header[AT_HAS_PALETTE]) {
         return false;
     }
-    unsigned type = header[AT_TYPE] & ~(unsigned)TYPE_RUNS;
+    unsigned type = header[AT_TYPE] & ~TYPE_RUNS;
     return (type == TYPE_GRAY && header[AT_BITS] == 8) ||
            (type == TYPE_COLOR && (header[AT_BITS] == 24 || header[AT_BITS] == 32));
 }

@@ -85,7 +85,8 @@ static heddle_status read_row(const sensors *shared, const knob_target *source, 
     for (uint32_t index = 0; index < step.width; index++) {
         row[index] = (float)numbers[step.kind == MOTION_ORIENT ? (index + 1) % 4 : index];
     }
-    if (step.kind == MOTION_ORIENT && row[0] == 0 && row[1] == 0 && row[2] == 0 && row[3] == 0) {
+    if (step.kind == MOTION_ORIENT && numbers[0] == 0 && numbers[1] == 0 && numbers[2] == 0 &&
+        numbers[3] == 0) {
         row[3] = 1; /* as USD takes it */
     }
     return HEDDLE_OK;
