@@ -5,8 +5,7 @@
 
 #include "options.h"
 
-/* Adds a camera, products and lights where the scene lacks them, and says so; and applies --size
- * and
+/* Adds a camera, products and lights where the scene lacks them, and says so. Applies --size and
  * --mode. `*has_added_products` is set if the scene had none of its own, and now has some. */
 bool stage_for_pictures(heddle_stage *stage, const options *chosen, bool *has_added_products);
 

@@ -56,8 +56,10 @@ def inspect(
         no_nodes,
     )
     tensors = tuple(
-        OutlineTensor(row[0], np.dtype(f"{_KINDS[row[1][0]]}{row[1][1] // 8}"), *row[2:])
-        for row in listed
+        OutlineTensor(
+            name, np.dtype(f"{_KINDS[code]}{bits // 8}"), shape, size, internal, writable, whole
+        )
+        for name, (code, bits), shape, size, internal, writable, whole in listed
     )
 
     def pick(indices: tuple[int, ...]) -> tuple[OutlineTensor, ...]:

@@ -31,10 +31,14 @@ uint64_t hash_bytes(const void *data, size_t bytes) {
     return hash;
 }
 
+uint64_t hash_text(const char *string) {
+    return hash_bytes(string, strlen(string));
+}
+
 /* The slot that holds `key`, or the empty one where it belongs. */
 static struct string_map_slot *find_slot(const string_map *map, const char *key) {
     size_t mask = map->capacity - 1;
-    size_t index = hash_bytes(key, strlen(key)) & mask;
+    size_t index = hash_text(key) & mask;
     while (map->slots[index].key && strcmp(map->slots[index].key, key) != 0) {
         index = (index + 1) & mask;
     }

@@ -54,6 +54,7 @@ string_list string_map_keys(arena *memory, const string_map *map);
 
 /* 64-bit FNV-1a: for tables and checksums, not for security. */
 uint64_t hash_bytes(const void *data, size_t bytes);
+uint64_t hash_text(const char *string);
 
 /* Adds a word to a hash, quickly enough for every frame. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {

@@ -30,7 +30,7 @@ typedef struct build_job {
 
 static void append_header_hashes(text *key, const embedded_file *files) {
     for (; files->name; files++) {
-        text_append(key, "%016" PRIx64 " ", hash_bytes(files->text, strlen(files->text)));
+        text_append(key, "%016" PRIx64 " ", hash_text(files->text));
     }
 }
 

@@ -46,7 +46,7 @@ static void fill_in_identity(node *self) {
             value[0] = (uint64_t)settings->first_env;
         } else if (plan->arguments[index].kind == ARGUMENT_RANDOM) {
             const char *path = node_path(self);
-            const uint64_t key[] = {settings->seed, hash_bytes(path, strlen(path))};
+            const uint64_t key[] = {settings->seed, hash_text(path)};
             value[0] = hash_bytes(key, sizeof key);
             value[1] = (uint64_t)settings->first_env;
         }

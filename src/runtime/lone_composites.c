@@ -100,10 +100,6 @@ output_form lone_describe_composite(arena *memory, const lone_composite *whole) 
         .fields = fields, .field_count = count, .name = whole->name, .doc = whole->doc};
 }
 
-static uint64_t hash_text(const char *string) {
-    return hash_bytes(string, strlen(string));
-}
-
 /* A sum, so that the order does not count. */
 uint64_t lone_digest_composite(const lone_composite *whole) {
     uint64_t sum = whole ? hash_mix(hash_text(whole->name), hash_text(whole->doc)) : 0;

@@ -65,6 +65,8 @@ void part_orient(part_writer *writer, const double turn[4]);
 /* `stem`, or "stem_2" and so on: the next that names a child of neither parent. "" is the root. */
 MUST_CHECK heddle_status part_name(part_writer *writer, const char *const parents[2],
                                    const char *stem, const char **name);
+/* Returns the length that it had. */
+double make_unit(double *vector, int count);
 /* A vector given for Z up, as it is for the stage's up axis. */
 void part_upright(const part_writer *writer, double vector[3]);
 /* Accepts NULL. */
@@ -82,6 +84,12 @@ MUST_CHECK heddle_status part_find_mount(part_writer *writer, const char **path)
 MUST_CHECK heddle_status part_name_sensor(part_writer *writer, const char *mount,
                                           const char *wanted, const char *stem,
                                           sensor_paths *paths);
+/* Each but `example`, a name to suggest, may be NULL. */
+MUST_CHECK heddle_status check_placing(const char *name, const char *example,
+                                       const double *position, const double *orientation);
+/* Without a position, at the origin. Only without an orientation is it aimed, as by part_aim. */
+void part_place(part_writer *writer, const double *position, const double *orientation,
+                const double *forward, const double *up);
 /* With a RenderVar for each source name. It leaves the writer at the product. */
 void part_product(part_writer *writer, const char *path, const char *sensor,
                   const char *const *outputs, size_t count);

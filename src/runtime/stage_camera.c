@@ -69,12 +69,8 @@ static heddle_status read_camera_desc(const heddle_camera_desc *given, double me
     if (desc->look_at && desc->orientation) {
         return FAIL(HEDDLE_ERROR_ARGUMENT, "both look_at and orientation were given; give one");
     }
-    if (desc->name && (!desc->name[0] || strchr(desc->name, '/'))) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "name is \"%s\"; use one such as Wrist", desc->name);
-    }
-    TRY(check_part_numbers(desc->position, 3, "position"));
+    TRY(check_placing(desc->name, "Wrist", desc->position, desc->orientation));
     TRY(check_part_numbers(desc->look_at, 3, "look_at"));
-    TRY(check_part_numbers(desc->orientation, 4, "orientation"));
     return check_outputs(desc);
 }
 
@@ -120,15 +116,11 @@ heddle_status part_find_mount(part_writer *writer, const char **path) {
 
 /* A board is seen more nearly from its front. */
 static void face_thin_side(const double halves[3], double away[3]) {
-    double length = 0;
     for (int axis = 0; axis < 3; axis++) {
         double breadth = fmin(halves[(axis + 1) % 3], halves[(axis + 2) % 3]);
         away[axis] *= THINNESS * halves[axis] < breadth ? 3 : 1;
-        length = hypot(length, away[axis]);
     }
-    for (int axis = 0; axis < 3; axis++) {
-        away[axis] /= length;
-    }
+    make_unit(away, 3);
 }
 
 /* How far from its centre, along `away`, all the box's corners are within the picture's share. */
@@ -237,12 +229,7 @@ static void write_camera(part_writer *writer, const char *path, const heddle_cam
     double far_plane =
         fmax(1e4 / writer->facts.meters_per_unit, fmax(100 * desc->near_plane, 2 * aim->reach));
     part_numbers(writer, "clippingRange", (double[]){desc->near_plane, far_plane}, 2);
-    part_numbers(writer, "xformOp:translate", aim->position, 3);
-    if (desc->orientation) {
-        part_orient(writer, desc->orientation);
-    } else {
-        part_aim(writer, aim->forward, aim->up);
-    }
+    part_place(writer, aim->position, desc->orientation, aim->forward, aim->up);
 }
 
 static heddle_status add_camera(heddle_stage *stage, const heddle_camera_desc *given,

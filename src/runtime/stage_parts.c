@@ -44,8 +44,7 @@ void part_texts(part_writer *writer, const char *name, const char *const *texts,
              &(heddle_value){.scalar = HEDDLE_SCALAR_TEXT, .data = texts, .components = count});
 }
 
-/* Returns the length that it had. */
-static double make_unit(double *vector, int count) {
+double make_unit(double *vector, int count) {
     double length = 0;
     for (int axis = 0; axis < count; axis++) {
         length = hypot(length, vector[axis]);

@@ -26,13 +26,23 @@ heddle_status part_name_sensor(part_writer *writer, const char *mount, const cha
     return HEDDLE_OK;
 }
 
-static heddle_status check_placing(const char *name, const double *position,
-                                   const double *orientation) {
+heddle_status check_placing(const char *name, const char *example, const double *position,
+                            const double *orientation) {
     if (name && (!name[0] || strchr(name, '/'))) {
-        return FAIL(HEDDLE_ERROR_ARGUMENT, "name is \"%s\"; use one such as Front", name);
+        return FAIL(HEDDLE_ERROR_ARGUMENT, "name is \"%s\"; use one such as %s", name, example);
     }
     TRY(check_part_numbers(position, 3, "position"));
     return check_part_numbers(orientation, 4, "orientation");
+}
+
+void part_place(part_writer *writer, const double *position, const double *orientation,
+                const double *forward, const double *up) {
+    part_numbers(writer, "xformOp:translate", position ? position : (double[3]){0}, 3);
+    if (orientation) {
+        part_orient(writer, orientation);
+    } else {
+        part_aim(writer, forward, up);
+    }
 }
 
 void part_product(part_writer *writer, const char *path, const char *sensor,
@@ -67,7 +77,7 @@ static heddle_status check_lidar(const heddle_lidar_desc *desc) {
     for (size_t index = 0; index < desc->channel_count; index++) {
         TRY(check_lidar_channel(desc->channels[index]));
     }
-    return check_placing(desc->name, desc->position, desc->orientation);
+    return check_placing(desc->name, "Front", desc->position, desc->orientation);
 }
 
 static heddle_status read_lidar_desc(const heddle_lidar_desc *given, heddle_lidar_desc *desc) {
@@ -107,14 +117,9 @@ static void write_lidar(part_writer *writer, const char *path, const heddle_lida
     } else {
         part_numbers(writer, LIDAR_PREFIX "instantLidar", &(double){1}, 1);
     }
-    part_numbers(writer, "xformOp:translate", desc->position ? desc->position : (double[3]){0}, 3);
     double up[3] = {0};
     up[writer->facts.up_axis - 'X'] = 1;
-    if (desc->orientation) {
-        part_orient(writer, desc->orientation);
-    } else {
-        part_aim(writer, (double[]){1, 0, 0}, up);
-    }
+    part_place(writer, desc->position, desc->orientation, (double[]){1, 0, 0}, up);
 }
 
 static heddle_status add_lidar(heddle_stage *stage, const heddle_lidar_desc *given,
@@ -128,18 +133,17 @@ static heddle_status add_lidar(heddle_stage *stage, const heddle_lidar_desc *giv
     TRY(part_name_sensor(&writer, desc.prim, desc.name, "Lidar", &paths));
     write_lidar(&writer, paths.sensor, &desc);
     part_product(&writer, paths.product, paths.sensor, (const char *[]){"PointCloud"}, 1);
-    TRY(writer.status);
-    const heddle_value channels = {.type = "token[]",
-                                   .scalar = HEDDLE_SCALAR_TEXT,
-                                   .data = desc.channels,
-                                   .is_array = true,
-                                   .count = desc.channel_count};
+    writer.path = string_format(writer.memory, "%s/PointCloud", paths.product);
+    part_set(&writer, "channels",
+             &(heddle_value){.type = "token[]",
+                             .scalar = HEDDLE_SCALAR_TEXT,
+                             .data = desc.channels,
+                             .is_array = true,
+                             .count = desc.channel_count});
     if (path) {
         *path = paths.product;
     }
-    return usd_editor_set(writer.editor,
-                          string_format(writer.memory, "%s/PointCloud.channels", writer.path),
-                          HEDDLE_DEFAULT_TIME, &channels);
+    return writer.status;
 }
 
 heddle_status heddle_stage_add_lidar(heddle_stage *stage, const heddle_lidar_desc *desc,
@@ -157,12 +161,12 @@ static heddle_status add_imu(heddle_stage *stage, const heddle_imu_desc *given, 
     TRY(part_start(stage, &writer));
     TRY(read_descriptor(given, &desc, sizeof desc, "heddle_imu_desc"));
     TRY(check_pointer(desc.prim, "prim"));
-    TRY(check_placing(desc.name, desc.position, desc.orientation));
+    TRY(check_placing(desc.name, "Front", desc.position, desc.orientation));
     TRY(part_find_mount(&writer, &desc.prim));
     TRY(part_name_sensor(&writer, desc.prim, desc.name, "Imu", &paths));
     part_define(&writer, paths.sensor, "IsaacImuSensor", NULL);
-    part_numbers(&writer, "xformOp:translate", desc.position ? desc.position : (double[3]){0}, 3);
-    part_orient(&writer, desc.orientation ? desc.orientation : (double[4]){1});
+    part_place(&writer, desc.position, desc.orientation ? desc.orientation : (double[4]){1}, NULL,
+               NULL);
     part_product(&writer, paths.product, paths.sensor, outputs, COUNT_OF(outputs));
     if (path) {
         *path = paths.product;

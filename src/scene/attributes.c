@@ -46,6 +46,16 @@ heddle_status read_not_negative(const usd_prim *prim, const char *name, double *
     return *number >= 0 ? HEDDLE_OK : USD_FAIL(prim, name, "%s must not be negative", name);
 }
 
+heddle_status read_whole_number(const usd_prim *prim, const char *name, int most, int *number) {
+    double read = *number;
+    TRY(read_finite(prim, name, 1, &read));
+    if (read < 0 || read > most || read != floor(read)) {
+        return USD_FAIL(prim, name, "%s must be a whole number from 0 to %d", name, most);
+    }
+    *number = (int)read;
+    return HEDDLE_OK;
+}
+
 heddle_status read_positive(const usd_prim *prim, const char *name, double *number) {
     TRY(read_finite(prim, name, 1, number));
     return *number > 0 ? HEDDLE_OK : USD_FAIL(prim, name, "%s must be greater than 0", name);

@@ -205,6 +205,8 @@ bool is_singular(const matrix4 *transform);
 MUST_CHECK heddle_status read_finite(const usd_prim *prim, const char *name, int components,
                                      double *numbers);
 MUST_CHECK heddle_status read_not_negative(const usd_prim *prim, const char *name, double *number);
+MUST_CHECK heddle_status read_whole_number(const usd_prim *prim, const char *name, int most,
+                                           int *number);
 MUST_CHECK heddle_status read_positive(const usd_prim *prim, const char *name, double *number);
 /* The position of a token in `choices`, which ends with NULL. */
 MUST_CHECK heddle_status read_choice(const usd_prim *prim, const char *name,

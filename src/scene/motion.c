@@ -4,7 +4,6 @@
 #include "scene/loader.h"
 
 #define OP_PREFIX "xformOp:"
-#define INVERT_PREFIX "!invert!"
 
 /* Sizes that differ by less than this fraction are the same. */
 #define SIZE_TOLERANCE 1e-3

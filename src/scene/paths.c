@@ -1,6 +1,4 @@
 /* A RenderProduct's settings for the path-traced mode. */
-#include <math.h>
-
 #include "scene/loader.h"
 
 enum { DEFAULT_SAMPLES = 256, MOST_SAMPLES = 65536, DEFAULT_BOUNCES = 8, MOST_BOUNCES = 256 };
@@ -11,13 +9,7 @@ static heddle_status read_count(const usd_prim *prim, const char *const *names, 
     while (names[1] && !has_value(prim, *names)) {
         names++;
     }
-    double number = *count;
-    TRY(read_finite(prim, *names, 1, &number));
-    if (number < 0 || number > most || number != floor(number)) {
-        return USD_FAIL(prim, *names, "%s must be a whole number from 0 to %d", *names, most);
-    }
-    *count = (int)number;
-    return HEDDLE_OK;
+    return read_whole_number(prim, *names, most, count);
 }
 
 heddle_status read_path_settings(loader *load, scene_product *product) {

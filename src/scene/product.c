@@ -108,14 +108,8 @@ static heddle_status read_sampling(const scene *model, scene_product *product) {
     product->has_float_hdr = has_float_hdr != 0;
 
     product->dithers_dome = product->tile_width * product->tile_height > SMALL_IMAGE_PIXELS;
-    double rays = default_dome_rays(model, product);
-    TRY(read_finite(prim, "heddle:domeRays", 1, &rays));
-    if (!is_whole_between(rays, 0, SCENE_MAX_DOME_RAYS)) {
-        return USD_FAIL(prim, "heddle:domeRays",
-                        "heddle:domeRays must be a whole number from 0 to %d", SCENE_MAX_DOME_RAYS);
-    }
-    product->dome_rays = (int)rays;
-    return HEDDLE_OK;
+    product->dome_rays = default_dome_rays(model, product);
+    return read_whole_number(prim, "heddle:domeRays", SCENE_MAX_DOME_RAYS, &product->dome_rays);
 }
 
 static heddle_status conform_windows(const scene *model, scene_product *product) {

@@ -128,8 +128,8 @@ typedef struct scene {
     ARRAY(uint32_t) dome_files; /* indices of textures, or SCENE_NONE */
     ARRAY(scene_camera) cameras;
     ARRAY(scene_entity) entities;
-    size_t
-        keyed_entities; /* those in the entity.* keys; the rest hold only lights that stand still */
+    /* Those in the entity.* keys. The rest hold only lights that stand still. */
+    size_t keyed_entities;
     bool has_switched_off; /* some prim is PRIM_SWITCHED_OFF */
     ARRAY(scene_product) products;
     scene_physics physics;

@@ -72,13 +72,8 @@ static heddle_status read_own(loader *load, const usd_prim *prim, string_list *l
     if (!has_value(prim, SELECTION_GROUP) || usd_prim_is_within(meaning->selection, prim)) {
         return HEDDLE_OK;
     }
-    double group = 0;
-    TRY(read_finite(prim, SELECTION_GROUP, 1, &group));
-    if (group < 0 || group >= SELECTION_GROUP_COUNT || group != floor(group)) {
-        return USD_FAIL(prim, SELECTION_GROUP,
-                        SELECTION_GROUP " must be a whole number from 0 to %d",
-                        SELECTION_GROUP_COUNT - 1);
-    }
+    int group = 0;
+    TRY(read_whole_number(prim, SELECTION_GROUP, SELECTION_GROUP_COUNT - 1, &group));
     meaning->selection = prim;
     meaning->selection_group = (uint32_t)group;
     return HEDDLE_OK;

@@ -33,7 +33,7 @@ moving_bodies moving_view(const sensors *shared, const moving_tensors *tensors) 
 
 uint64_t sensor_noise_key(const sensors *shared, const scene_product *product) {
     const char *path = usd_prim_path(shared->model->cameras.items[product->sensor].prim);
-    return noise_key(hash_bytes(path, strlen(path)), frame_describe(shared->owner)->seed);
+    return noise_key(hash_text(path), frame_describe(shared->owner)->seed);
 }
 
 void offer_knob(knob_query *query, const char *name, sensor_table *table, uint32_t offset,

@@ -6,7 +6,6 @@
 
 static const char order_name[] = "xformOpOrder";
 static const char op_prefix[] = "xformOp:";
-static const char invert_prefix[] = "!invert!";
 static const char reset_entry[] = "!resetXformStack!";
 
 typedef enum op_family { OP_TRANSLATE, OP_SCALE, OP_ROTATE, OP_ORIENT, OP_MATRIX } op_family;
@@ -103,7 +102,7 @@ static matrix4 op_matrix(const op_type *type, const double *numbers) {
 }
 
 static const char *attribute_of(const char *entry) {
-    return string_starts_with(entry, invert_prefix) ? entry + strlen(invert_prefix) : entry;
+    return string_starts_with(entry, INVERT_PREFIX) ? entry + strlen(INVERT_PREFIX) : entry;
 }
 
 static const usd_value *replacement(const usd_op_source *source, const char *name) {

@@ -237,6 +237,8 @@ typedef struct usd_op_source {
 
 MUST_CHECK heddle_status usd_local_transform_from(const usd_prim *prim, const usd_op_source *source,
                                                   matrix4 *transform, bool *resets);
+/* Of an entry of xformOpOrder that stands for an op's inverse. */
+#define INVERT_PREFIX "!invert!"
 /* The usual type of an op such as "xformOp:rotateXYZ:tilt"; NULL if the name is no op's. */
 const char *transform_op_type(const char *name);
 /* An xformOpOrder, which may be NULL, with the op in its place; empty if it is there already. */

@@ -101,7 +101,7 @@ static heddle_status find_attempt(arena *memory, fuser *self, const fused_plan *
                                   size_t *index) {
     build_request request = request_proof(memory, fused, self->architecture);
     const char *key = string_format(memory, "%s%s", request.source, request.included);
-    uint64_t hash = hash_bytes(key, strlen(key));
+    uint64_t hash = hash_text(key);
     for (*index = 0; *index < self->attempts.count; ++*index) {
         if (self->attempts.items[*index].source_hash == hash) {
             return HEDDLE_OK;

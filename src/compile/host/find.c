@@ -70,7 +70,7 @@ static uint64_t hash_recipe(arena *memory) {
     }
     uint64_t hashes[2] = {0};
     for (size_t index = 0; index < parts.count; index++) {
-        hashes[1] = hash_bytes(parts.items[index], strlen(parts.items[index]));
+        hashes[1] = hash_text(parts.items[index]);
         hashes[0] = hash_bytes(hashes, sizeof hashes);
     }
     return hashes[0];

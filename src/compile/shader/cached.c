@@ -39,8 +39,8 @@ static uint64_t hash_outcome(const shader_file *found) {
         return 0;
     }
     uint64_t hash = hash_bytes(found->contents.data, found->contents.size);
-    hash = hash_mix(hash, hash_bytes(found->name, strlen(found->name)));
-    return hash_mix(hash, hash_bytes(found->identity, strlen(found->identity)));
+    hash = hash_mix(hash, hash_text(found->name));
+    return hash_mix(hash, hash_text(found->identity));
 }
 
 static void append_items(text *value, const void *items, size_t bytes) {

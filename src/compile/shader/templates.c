@@ -128,8 +128,7 @@ static void instantiate_from(mender *self, const shader_file *file, const templa
         if (!plain) {
             return;
         }
-        const char *suffix =
-            string_format(memory, "_%llx", (unsigned long long)hash_bytes(plain, strlen(plain)));
+        const char *suffix = string_format(memory, "_%llx", (unsigned long long)hash_text(plain));
         if (!strstr(present, suffix)) {
             edit_add(self, (edit){.file = file,
                                   .place = stand_in,

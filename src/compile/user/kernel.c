@@ -142,7 +142,7 @@ static heddle_status select_variant(arena *scratch, user_kernel *kernel, const l
     build_request request = entry_generate(scratch, &kernel->source, &entry);
     const char *whole =
         string_format(scratch, "%s%s", request.source, kernel->source.includes.summary);
-    uint64_t hash = hash_bytes(whole, strlen(whole));
+    uint64_t hash = hash_text(whole);
     size_t index = variant_find(&kernel->variants, hash);
     if (index == kernel->variants.count) {
         TRY(add_variant(scratch, kernel, &request,

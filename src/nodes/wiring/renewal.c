@@ -7,7 +7,7 @@
 enum { MAX_DIGESTED_CONNECTIONS = 257 }; /* a longer chain is refused */
 
 static uint64_t digest_text(uint64_t digest, const char *string) {
-    const uint64_t both[] = {digest, hash_bytes(string, strlen(string))};
+    const uint64_t both[] = {digest, hash_text(string)};
     return hash_bytes(both, sizeof both);
 }
 

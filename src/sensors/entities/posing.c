@@ -5,7 +5,6 @@
 #include "sensors/poses/poses.h"
 
 #define WHOLE_NAME "omni:xform"
-#define INVERT_PREFIX "!invert!"
 
 typedef struct bound_op {
     const char *name; /* an op's, or WHOLE_NAME, which then is the only one */

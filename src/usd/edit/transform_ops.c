@@ -46,9 +46,9 @@ const char *transform_op_type(const char *name) {
 
 static op_rank rank_of(const char *entry) {
     const op_family *family = find_family(entry);
-    return family                                  ? family->rank
-           : string_starts_with(entry, "!invert!") ? RANK_INVERSE
-                                                   : RANK_RESET;
+    return family                                     ? family->rank
+           : string_starts_with(entry, INVERT_PREFIX) ? RANK_INVERSE
+                                                      : RANK_RESET;
 }
 
 string_list transform_order_with(arena *memory, const usd_value *value, const char *name) {
