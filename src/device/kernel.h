@@ -9,6 +9,8 @@
  *
  * Beyond plain C, kernels have:
  *
+ *   KERNEL_WITHIN(registers, ...)
+ *                              in place of KERNEL: a GPU's thread gets no more, and spills the rest
  *   KERNEL_ALIGNED             on a struct: aligns it to 16 bytes
  *   KERNEL_ROLLED              before a loop: keeps a GPU's compiler from unrolling it
  *   KERNEL_UNROLLED            before a loop of constant length: unrolls it, so that arrays that it
@@ -56,7 +58,13 @@ typedef unsigned long long uint64_t;
 #define KERNEL_FUNCTION static __device__ __forceinline__
 #define KERNEL_DECLARE(name) static_assert(true, #name)
 #define KERNEL(name, parameters_type, item_function)                                               \
-    extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS)                             \
+    KERNEL_BOUNDED(name, parameters_type, item_function, KERNEL_BLOCK_THREADS)
+/* A multiprocessor has 65,536 registers. */
+#define KERNEL_WITHIN(registers, name, parameters_type, item_function)                             \
+    KERNEL_BOUNDED(name, parameters_type, item_function, KERNEL_BLOCK_THREADS,                     \
+                   65536 / KERNEL_BLOCK_THREADS / (registers))
+#define KERNEL_BOUNDED(name, parameters_type, item_function, ...)                                  \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__)                                      \
         name(const __grid_constant__ parameters_type parameters) {                                 \
         uint64_t item = (uint64_t)blockIdx.x * KERNEL_BLOCK_THREADS + threadIdx.x;                 \
         if (item < parameters.item_count) {                                                        \
@@ -177,6 +185,8 @@ typedef void (*cpu_kernel)(const void *parameters, const cpu_blocks *blocks);
             item_function(&typed, item);                                                           \
         }                                                                                          \
     }
+
+#define KERNEL_WITHIN(registers, ...) KERNEL(__VA_ARGS__)
 
 #define KERNEL_ALIGNED __attribute__((aligned(16)))
 #define KERNEL_ROLLED

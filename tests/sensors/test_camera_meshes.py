@@ -53,3 +53,20 @@ def test_a_few_triangles(tmp_path, device, count):
     spread = np.random.default_rng(4).normal(0, 0.6, (count, 3, 3))
     mesh, view = soup(spread + np.array([(-1, -1, 0), (1, 0, 0), (0, 0, 1)])), View()
     check_geometry(render(tmp_path, device, [view, dome(), mesh]), view, [mesh])
+
+
+@pytest.mark.parametrize(("focal_length", "near"), [(40, 0.01), (None, 0.01), (None, -9)])
+def test_meshes_whose_boxes_lie_within_each_other(tmp_path, device, focal_length, near):
+    """The larger its box, the fewer rays a mesh stops, so most go through all the boxes."""
+    random = np.random.default_rng(2)
+    points, quads = globe(8, 10)
+    meshes = []
+    for layer in random.permutation(40):
+        corners = random.permutation(triangles_of(points, quads))[: 80 // (layer + 1)]
+        reach = np.linspace(-1, 1, 2).repeat(9).reshape(2, 3, 3)  # two corners of its box
+        meshes.append(soup(np.concatenate([corners, reach]) * (0.7 + 0.02 * layer)))
+        meshes[-1].name = f"Layer{layer}"
+    view = View(focal_length=focal_length, clipping=(near, 100))
+    if near < 0:
+        view.transform[:, 3] *= -1
+    check_geometry(render(tmp_path, device, [view, dome(), *meshes]), view, meshes)

@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 import heddle
-from support.randomised import assert_all_differ, assert_same, render, render_authored, write_world
+from support.randomised import (
+    assert_all_differ,
+    assert_close,
+    assert_same,
+    render,
+    render_authored,
+    write_world,
+)
 from support.scenes import DISTANCE, product, shader, variable
 
 CAMERA = "/World/Camera"
@@ -92,6 +99,37 @@ def test_a_bad_row_on_the_gpu_is_passed_over_and_reported(tmp_path, gpu):
         with pytest.raises(heddle.Error, match="row 1, which it passed over"):
             sim.sync()
         assert focal.read().numpy().tolist() == [20, 18, 24]
+
+
+def test_tensors_on_the_gpu_randomise_each_environment(tmp_path, gpu):
+    torch = pytest.importorskip("torch")
+    path = write_world(tmp_path)
+    ranges = {
+        "/World/Props/Ball.primvars:displayColor": (0, 1),
+        "/World/Sun.inputs:intensity": (500, 4000),
+        f"{CAMERA}.focalLength": (14, 24),
+        "/World/Props.xformOp:rotateZ": (-90, 90),
+    }
+    torch.manual_seed(0)
+    with heddle.Runtime(path, 3, device=gpu) as sim:
+        bound = {
+            name: sim.bind(name.split(".")[0], attribute=name.split(".")[1]) for name in ranges
+        }
+        for _ in range(2):  # the second writes come while a frame may still be drawn
+            values = {
+                name: torch.empty(bound[name].shape, device=sim.device).uniform_(*ranges[name])
+                for name in ranges
+            }
+            for name, rows in values.items():
+                bound[name].write(rows)
+            sim.step()
+        images = render(sim)
+    assert_all_differ(images)
+    for env in range(3):
+        authored = {name: rows[env].cpu().numpy() for name, rows in values.items()}
+        color = "/World/Props/Ball.primvars:displayColor"
+        authored[color] = authored[color][None]  # USD holds a list of colours
+        assert_close(images, env, render_authored(path, gpu, authored))
 
 
 def test_extreme_lenses_give_no_nan(sim):

@@ -1,6 +1,7 @@
 /* Draws a picture with one ray through the centre of each pixel. */
 #include "sensors/camera/fast.kernel.h"
 #include "sensors/lights/shading.kernel.h"
+#include "sensors/world/schedule.kernel.h"
 
 KERNEL_FUNCTION hit trace_pixel(const picture *drawn, const world *view, const sight *through,
                                 uint32_t column, uint32_t row) {
@@ -48,8 +49,9 @@ KERNEL_FUNCTION void fast_item(const fast_parameters *parameters, uint64_t item)
     uint32_t spacing = tile_spacing(LIGHTING_DOME_SETS);
     uint32_t tiles_across = tiles_over(CAMERA_WIDTH, TILE_WIDTH, spacing);
     uint32_t tiles = tiles_across * tiles_over(CAMERA_HEIGHT, TILE_HEIGHT, spacing);
-    uint32_t env = (uint32_t)(item / TILE_PIXELS) / tiles;
-    uint32_t tile = (uint32_t)(item / TILE_PIXELS) % tiles;
+    const ray_bundle bundle = bundle_at((uint32_t)(item / TILE_PIXELS),
+                                        (uint32_t)(parameters->item_count / TILE_PIXELS), tiles);
+    uint32_t env = bundle.env, tile = bundle.index;
     uint32_t lane = (uint32_t)item % TILE_PIXELS;
     uint32_t column = pixel_of_tile(tile % tiles_across, lane % TILE_WIDTH, TILE_WIDTH, spacing);
     uint32_t row = pixel_of_tile(tile / tiles_across, lane / TILE_WIDTH, TILE_HEIGHT, spacing);
@@ -58,4 +60,4 @@ KERNEL_FUNCTION void fast_item(const fast_parameters *parameters, uint64_t item)
     }
 }
 
-KERNEL(draw_fast, fast_parameters, fast_item)
+KERNEL_WITHIN(CASTING_REGISTERS, draw_fast, fast_parameters, fast_item)

@@ -1,5 +1,6 @@
 #include "sensors/lidar/echoes.kernel.h"
 #include "sensors/noise.kernel.h"
+#include "sensors/world/schedule.kernel.h"
 
 enum { PATCH_TICKS = 8 };
 
@@ -79,9 +80,12 @@ KERNEL_FUNCTION uint32_t place_in_patch(const lidar_shape *shape, uint32_t order
 KERNEL_FUNCTION void cast_place(const lidar_cast_parameters *cast, uint64_t item) {
     const lidar_parameters *parameters = &cast->lidar;
     const lidar_shape shape = LIDAR_SHAPE;
-    uint32_t env = (uint32_t)(item / GROUP_BEAMS / lidar_groups(&shape));
-    uint32_t order = (uint32_t)item - env * lidar_groups(&shape) * GROUP_BEAMS;
-    uint32_t place = place_in_patch(&shape, order);
+    uint32_t groups = lidar_groups(&shape);
+    const ray_bundle bundle = bundle_at((uint32_t)(item / GROUP_BEAMS),
+                                        (uint32_t)(cast->item_count / GROUP_BEAMS), groups);
+    uint32_t env = bundle.env;
+    uint32_t place =
+        place_in_patch(&shape, bundle.index * GROUP_BEAMS + (uint32_t)item % GROUP_BEAMS);
     if (parameters->mask && !parameters->mask[env]) {
         return;
     }
@@ -103,8 +107,8 @@ KERNEL_FUNCTION void cast_place(const lidar_cast_parameters *cast, uint64_t item
         }
     }
     if (lidar_packs(&shape) && window.delivers) {
-        parameters->beam_counts[item - order + place] = (uint8_t)count;
+        parameters->beam_counts[(uint64_t)env * groups * GROUP_BEAMS + place] = (uint8_t)count;
     }
 }
 
-KERNEL(cast_beams, lidar_cast_parameters, cast_place)
+KERNEL_WITHIN(CASTING_REGISTERS, cast_beams, lidar_cast_parameters, cast_place)

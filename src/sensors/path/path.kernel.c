@@ -73,4 +73,7 @@ KERNEL_FUNCTION void path_item(const path_parameters *tracer, uint64_t item) {
     }
 }
 
-KERNEL(draw_paths, path_parameters, path_item)
+/* A path holds more across a walk than a pixel of the fast mode does. */
+enum { PATH_REGISTERS = 96 };
+
+KERNEL_WITHIN(PATH_REGISTERS, draw_paths, path_parameters, path_item)

@@ -81,11 +81,18 @@ KERNEL_FUNCTION int32_t higher_rank(int32_t first, int32_t second) {
     return first > second ? first : second;
 }
 
+KERNEL_FUNCTION float probe_lead(float near) {
+    return near < 0 ? -near : 0;
+}
+
+KERNEL_FUNCTION int32_t probe_far(float near, float far) {
+    return rank_of(far + probe_lead(near)) + PROBE_SLACK;
+}
+
 /* `offset` leads from the ray's origin to that of the boxes. */
 KERNEL_FUNCTION box_probe probe_from(vector3 offset, vector3 slope, float near, float far) {
-    float lead = near < 0 ? -near : 0;
-    box_probe probe = {slope, multiply_add(offset, slope, splat(lead)),
-                       rank_of(far + lead) + PROBE_SLACK};
+    box_probe probe = {slope, multiply_add(offset, slope, splat(probe_lead(near))),
+                       probe_far(near, far)};
     return probe;
 }
 
@@ -109,17 +116,19 @@ typedef struct cell_walk {
     ray path; /* in the mesh's space */
     vector3 slope;
     ray_screen screen;
+    bool takes_nearest; /* of a fork's children first, which a ray that stops at any hit need not */
     /* Cells that are put off: their fork's `children`, plus a bit for each. 0 for none. */
     uint32_t waiting;
     uint32_t *top; /* just past the earlier values of `waiting` */
 } cell_walk;
 
 /* `stack` holds BVH_STACK_SIZE words. The rest is set by cells_begin. */
-KERNEL_FUNCTION void cells_prepare(cell_walk *walk, uint32_t *stack) {
+KERNEL_FUNCTION void cells_prepare(cell_walk *walk, uint32_t *stack, bool takes_nearest) {
     const cell_walk idle = {{WALK_IS_OVER, {{{0, 0, 0}, {{0}}}}},
                             {splat(0), splat(0)},
                             splat(0),
                             {splat(0), splat(0)},
+                            takes_nearest,
                             0,
                             stack};
     *walk = idle;
@@ -136,7 +145,7 @@ KERNEL_FUNCTION void cells_begin(cell_walk *walk, const cell *root, ray path) {
     walk->screen = screen_of(path.direction);
 }
 
-/* Returns the nearest child that the ray meets, or BVH_NONE, and puts off the others. */
+/* Returns a child that the ray meets, or BVH_NONE, and puts off the others. */
 KERNEL_FUNCTION uint32_t cross_fork(cell_walk *walk, float near, float far) {
     const cell *here = &walk->here;
     const box_probe probe =
@@ -152,7 +161,8 @@ KERNEL_FUNCTION uint32_t cross_fork(cell_walk *walk, float near, float far) {
                 lower_rank(nearest, (int32_t)(((uint32_t)enter & ~(CELL_CHILDREN - 1U)) | child));
         }
     }
-    uint32_t first = (uint32_t)nearest % CELL_CHILDREN;
+    uint32_t first = walk->takes_nearest ? (uint32_t)nearest % CELL_CHILDREN
+                                         : kernel_lowest_bit(met | 1U << (CELL_CHILDREN - 1));
     uint32_t others = met & ~(1U << first);
     if (others) {
         *walk->top++ = walk->waiting;
@@ -196,7 +206,7 @@ KERNEL_FUNCTION void go_to_cell(cell_walk *walk, const cell *cells, uint32_t nex
  * shortens `*far`, or returns BVH_NONE. */
 KERNEL_FUNCTION uint32_t cells_step(cell_walk *walk, const cell *cells, const triangle *triangles,
                                     float near, float *far) {
-    KERNEL_ROLLED
+    KERNEL_UNROLLED
     for (uint32_t fork = 0; fork < FORKS_IN_A_STEP && walk->here.children > WALK_IS_OVER; fork++) {
         go_to_cell(walk, cells, cross_fork(walk, near, *far));
     }

@@ -6,8 +6,8 @@
 #define SENSORS_WORLD_KERNEL_H
 
 #include "sensors/world/cells.kernel.h"
+#include "sensors/world/queue.kernel.h"
 #include "sensors/world/shapes.kernel.h"
-#include "sensors/world/sieve.kernel.h"
 
 typedef struct solid_kind {
     uint32_t shape;
@@ -132,7 +132,7 @@ KERNEL_FUNCTION hit trace(const world *view, ray path, float near, float far, de
     uint32_t mesh_stack[BVH_STACK_SIZE];
     bvh_walk top = bvh_begin(view->top_nodes, path, top_stack);
     cell_walk walk;
-    cells_prepare(&walk, mesh_stack);
+    cells_prepare(&walk, mesh_stack, !any_will_do);
     uint32_t link = view->top_root;
     uint32_t slot = BVH_NONE;
     while (!search_is_over(&state)) {
@@ -167,28 +167,31 @@ KERNEL_FUNCTION bool mesh_is_met(const world *view, uint32_t root, ray local, co
     return probe_meets(&probe, kernel_load(&view->cells[root - 1]).bounds, enter);
 }
 
-/* Searches the slots that are not meshes. It leaves the meshes whose boxes the ray meets, but for
- * the nearest, which it returns. */
-KERNEL_FUNCTION uint32_t search_shapes(search *state, const world *view, slot_set *slots) {
-    slot_set meshes = slots_none();
-    uint32_t first = BVH_NONE;
-    int32_t first_enter = rank_of(INFINITY);
-    while (!slots_are_empty(slots) && !search_is_over(state)) {
-        uint32_t slot = slots_take(slots);
+/* Searches the slots that are not meshes, and returns the meshes whose boxes the ray meets. */
+KERNEL_FUNCTION mesh_queue search_shapes(search *state, const world *view, slot_set slots) {
+    mesh_queue meshes = queue_empty(state->any_will_do ? 1 : QUEUE_MAX_SORTED);
+    while (!slots_are_empty(&slots) && !search_is_over(state)) {
+        uint32_t slot = slots_take(&slots);
         const placement placed = kernel_load(&view->placements[slot]);
         ray local = ray_in_shape(&placed, ray_for_slot(state->path, &state->from, slot));
         int32_t enter;
         if (!shape_is(placed.solid.shape, SHAPE_MESH)) {
             search_shape(state, slot, placed.solid, local);
         } else if (mesh_is_met(view, placed.solid.root, local, state, &enter)) {
-            slots_put(&meshes, slot, true);
-            first = enter <= first_enter ? slot : first;
-            first_enter = lower_rank(enter, first_enter);
+            queue_add(&meshes, slot, enter);
         }
     }
-    *slots = meshes;
-    slots_put(slots, first, false);
-    return first;
+    return meshes;
+}
+
+KERNEL_FUNCTION bool meshes_remain(const search *state, const cell_walk *walk,
+                                   const mesh_queue *meshes) {
+    bool has_next = state->any_will_do
+                        ? !queue_is_empty(meshes)
+                        : queue_starts_by(meshes, probe_far(state->near, state->nearest.t));
+    /* Given ||, a GPU's compiler makes a loop for each mesh, where a warp's rays wait for each
+     * other. */
+    return (uint32_t)cells_remain(walk) | (uint32_t)has_next;
 }
 
 /* The same as trace, where a sieve has said which slots the ray can meet. */
@@ -196,15 +199,14 @@ KERNEL_FUNCTION hit trace_among(const world *view, slot_set slots, ray path, flo
                                 departure from, bool any_will_do) {
     slots_put(&slots, from.ignored, false);
     search state = {path, from, near, any_will_do, {far, BVH_NONE, 0}};
-    uint32_t upcoming = search_shapes(&state, view, &slots);
+    mesh_queue meshes = search_shapes(&state, view, slots);
     uint32_t stack[BVH_STACK_SIZE];
     cell_walk walk;
-    cells_prepare(&walk, stack);
+    cells_prepare(&walk, stack, !any_will_do);
     uint32_t slot = BVH_NONE;
-    while ((cells_remain(&walk) || upcoming != BVH_NONE) && !search_is_over(&state)) {
+    while (meshes_remain(&state, &walk, &meshes) && !search_is_over(&state)) {
         if (!cells_remain(&walk)) {
-            slot = upcoming;
-            upcoming = slots_are_empty(&slots) ? BVH_NONE : slots_take(&slots);
+            slot = queue_take(&meshes);
             const placement placed = kernel_load(&view->placements[slot]);
             cells_begin(&walk, &view->cells[placed.solid.root],
                         ray_in_shape(&placed, ray_for_slot(path, &from, slot)));
